@@ -1,0 +1,1 @@
+"""Chart descriptions to matplotlib figures."""

@@ -1,0 +1,46 @@
+"""Writing a file so that a failure leaves the old one whole."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from engine.errors import UserError
+from engine.wording import listed
+
+
+def check_output(path: Path, suffixes: Iterable[str], sources: Iterable[str | Path] = ()) -> None:
+    """Refuse, before any work is done, an output that could not or should not be written."""
+    suffixes = list(suffixes)
+    if path.suffix.lower() not in suffixes:
+        raise UserError(f'"{path.name}" cannot be written in that format.', f"The formats are {listed(suffixes)}.")
+    if not path.parent.is_dir():
+        raise UserError(f'"{path}" cannot be written: its folder does not exist.', "Choose another folder.")
+    if path.is_dir():
+        raise UserError(f'"{path}" cannot be written: it is a folder.', "Choose another name.")
+    if path.exists() and any(Path(source).is_file() and path.samefile(source) for source in sources):
+        raise UserError(f'"{path.name}" is the source of the data, and is never overwritten.', "Choose another name.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft beside `path` that takes its place only once it is complete."""
+    destination = path.resolve()
+    draft = destination.with_name(f".foldwise-{uuid.uuid4().hex[:8]}.part")
+    try:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        if destination.exists():
+            shutil.copymode(destination, draft)
+        draft.replace(destination)
+    except OSError as error:
+        remedy = "Check the space on the disk, or choose another folder."
+        if isinstance(error, PermissionError):
+            remedy = "If it is open in Excel or another program, close it there. Otherwise choose another folder."
+        raise UserError(f'"{path}" cannot be written: {error.strerror or error}.', remedy) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,1 @@
+"""What a result means: intervals, comparisons, checks and advice."""

@@ -1,0 +1,1 @@
+"""Encoders, schemes, models and metrics, each declared once."""

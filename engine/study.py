@@ -1,0 +1,127 @@
+"""Everything that the user chose, as frozen values that a project file stores by name.
+
+A field left at None or empty is Foldwise's to choose; `findings.advice.complete` fills those in.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Task = Literal["regression", "classification"]
+Comparison = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "missing"]
+Operation = Literal["+", "-", "*", "/", "log"]
+Feature = tuple[str, ...]  # One column, or the columns of an interaction.
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A model or an encoder, with only the parameters that were set."""
+
+    name: str
+    parameters: tuple[tuple[str, float], ...] = ()
+
+    def with_parameters(self, **values: float) -> "Choice":
+        return Choice(self.name, tuple(sorted({**dict(self.parameters), **values}.items())))
+
+    def __str__(self) -> str:
+        settings = ",".join(f"{name}={value:g}" for name, value in self.parameters)
+        return f"{self.name}:{settings}" if settings else self.name
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str | None = None
+    folds: int | None = None
+    repeats: int | None = None
+    test_size: float | None = None
+    gap: int | None = None
+    group: str | None = None
+    time: str | None = None
+    fold_column: str | None = None
+    companion: Literal["splits", "test"] | None = None  # What the table's companion file holds.
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Keep, or drop, the rows that meet a condition."""
+
+    column: str
+    comparison: Comparison
+    value: str = ""
+    keep: bool = True
+
+    def __str__(self) -> str:
+        condition = "is missing" if self.comparison == "missing" else f"{self.comparison} {self.value}"
+        return f"{'Keep' if self.keep else 'Drop'} rows where {self.column} {condition}"
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """Add a column that is computed from others."""
+
+    name: str
+    operation: Operation
+    columns: tuple[str, ...]
+
+    def __str__(self) -> str:
+        formula = f"log({self.columns[0]})" if self.operation == "log" else f" {self.operation} ".join(self.columns)
+        return f"Add {self.name} = {formula}"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One act of preparation: exactly one field is set."""
+
+    filter: Filter | None = None
+    derivation: Derivation | None = None
+
+    def __str__(self) -> str:
+        return str(self.filter or self.derivation)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    model: Choice
+    encoder: Choice
+    features: tuple[Feature, ...]
+
+
+BASELINE_CANDIDATE = Candidate("Baseline", Choice("baseline"), Choice("auto"), ())
+
+
+@dataclass(frozen=True)
+class Study:
+    target: str = ""
+    task: Task | None = None
+    positive: str | None = None
+    feature_sets: tuple[tuple[Feature, ...], ...] = ()
+    models: tuple[Choice, ...] = ()
+    encoders: tuple[Choice, ...] = ()
+    scheme: Scheme = field(default_factory=Scheme)
+    seed: int = 0
+    metric: str | None = None  # What candidates are ranked and compared by.
+    tune: bool = False
+    steps: tuple[Step, ...] = ()
+    min_level: int = 0
+    log_target: bool = False
+
+    @property
+    def input_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for features in self.feature_sets for feature in features for name in feature))
+
+    @property
+    def splitting_columns(self) -> list[str]:
+        return [name for name in (self.scheme.group, self.scheme.time, self.scheme.fold_column) if name]
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """How a result is shown. Changing it never makes a result out of date."""
+
+    title: str = ""
+    author: str = ""
+    note: str = ""
+    row_level: bool = True
+    threshold: float = 0.5
+    miss_cost: float = 1.0
+    false_alarm_cost: float = 1.0

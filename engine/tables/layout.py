@@ -1,0 +1,250 @@
+"""Finding the table in a sheet: its header, and the titles and footnotes around it."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from engine.errors import UserError
+from engine.tables.dates import read_date
+from engine.tables.grid import Grid, column_letters
+from engine.tables.markers import ERROR_VALUE, MISSING_WORDS
+from engine.tables.numbers import read_numbers
+from engine.wording import name_key, quoted, unused_name
+
+_HEAD, _TAIL = 120, 40
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%$€£¥#-]|°.?|units?|text|date|count|n/a|"
+    r"([kmcµ]?[gmlswvj]|lbs?|oz|ft|in|mi|t|h|hrs?|min|sec|days?|years?|yrs?|pcs|k?wh|[kmh]?pa|mph|mpg|hp|ha|ppm"
+    r"|usd|eur|gbp|chf|sq ?(ft|m))[²³23]?(/\w+)?",
+    re.IGNORECASE,
+)
+_PROSE = re.compile(r"^[*†(#`]|^(source|note|quelle)s?\b|:|\S+ \S+ \S+", re.IGNORECASE)
+
+Row = list[str]
+
+
+@dataclass
+class Layout:
+    header: int | None  # Positions count from 0.
+    headings: Row  # As the file spells them.
+    start: int
+    skipped: dict[int, str] = field(default_factory=dict)  # Position to reason.
+    notes: list[str] = field(default_factory=list)
+
+
+class _Sample:
+    """The top and the bottom of a sheet, and which of its columns hold numbers or dates."""
+
+    def __init__(self, grid: Grid, first: int) -> None:
+        self.rows = dict(enumerate(grid.rows(first, first + _HEAD), first))
+        self.head = [position for position, row in self.rows.items() if any(row)]
+        tail_start = max(len(grid) - _TAIL, first)
+        self.rows |= dict(enumerate(grid.rows(tail_start, len(grid)), tail_start))
+        texts = list({cell for row in self.rows.values() for cell in row if cell})
+        is_number = read_numbers(pa.array(texts, pa.string())).is_number
+        self.values = {text for text, number in zip(texts, is_number) if number or _is_date(text)}
+        self.absent = {text for text in texts if text.lower() in MISSING_WORDS or re.match(ERROR_VALUE, text)} | {""}
+        fills = sorted(self.fill(position) for position in self.head)
+        self.width = fills[len(fills) * 3 // 4] if fills else 0
+        body = [row for position, row in self.rows.items() if self.is_full(position)]
+        self.seen = [Counter(column) for column in zip(*self.rows.values())]
+        self.typed = [
+            position
+            for position, cells in enumerate(zip(*(body[1:] or body)))
+            if sum(cell in self.values for cell in cells) * 2 >= max(sum(cell not in self.absent for cell in cells), 1)
+        ]
+
+    def fill(self, position: int) -> int:
+        return sum(map(bool, self.rows[position]))
+
+    def is_full(self, position: int) -> bool:
+        return self.fill(position) * 2 > self.width
+
+    def count_values(self, position: int) -> int:
+        return sum(self.rows[position][column] in self.values for column in self.typed)
+
+    def count_words(self, position: int) -> int:
+        """Words in columns that otherwise hold values."""
+        cells = (self.rows[position][column] for column in self.typed)
+        return sum(cell not in self.values and cell not in self.absent for cell in cells)
+
+    def recurs(self, position: int) -> bool:
+        """Whether one of its labels is also in an unlike row, as categories are and headings are not."""
+        row = self.rows[position]
+        # A heading merged down over two rows is no recurrence.
+        alike = [other for place, other in self.rows.items() if other == row or abs(place - position) == 1]
+        return any(
+            self.seen[column][cell] > sum(other[column] == cell for other in alike)
+            for column, cell in enumerate(row)
+            if cell and column not in self.typed
+        )
+
+    def is_data(self, position: int) -> bool:
+        return self.is_full(position) and self.count_values(position) > self.count_words(position)
+
+    def is_labels(self, position: int) -> bool:
+        words = self.count_words(position)
+        return self.fill(position) * 2 >= self.width and words > self.count_values(position) and not self.recurs(position)
+
+
+def _is_date(text: str) -> bool:
+    return any(map(str.isdigit, text[-8:])) and not all(map(math.isnan, read_date(text)))
+
+
+def find_layout(name: str, grid: Grid, header_row: int | None, first_filled: int) -> Layout:
+    if header_row is not None and not 0 <= header_row <= len(grid):
+        message = f'The header cannot be on row {header_row}: "{name}" has {len(grid):,} rows.'
+        raise UserError(message, "Choose another row.", "header_row")
+    if grid.has_names:
+        return Layout(0, grid.rows(0, 1)[0], 1)
+    sample = _Sample(grid, header_row - 1 if header_row else first_filled)
+    if header_row is None:
+        layout = _find_header(sample)
+    elif header_row:
+        layout = _headed_by(sample, header_row - 1)
+        if header_row in sample.rows and _is_units(sample, header_row):
+            _skip_units(layout, header_row)
+    else:
+        layout = Layout(None, [""] * len(grid.columns), first_filled)
+    for position in range(first_filled, layout.start if layout.header is None else layout.header):
+        layout.skipped.setdefault(position, "above the header")
+    layout.skipped |= dict.fromkeys(_footnotes(sample, layout.start, len(grid)), "a note below the table")
+    return layout
+
+
+def _headed_by(sample: _Sample, position: int) -> Layout:
+    return Layout(position, sample.rows[position], position + 1)
+
+
+def _find_header(sample: _Sample) -> Layout:
+    head = sample.head
+    first_full = next((position for position in head if sample.is_full(position)), head[0])
+    if not sample.typed:
+        near_full = (position for position in head if sample.fill(position) >= max(sample.width - 1, min(sample.width, 2)))
+        return _headed_by(sample, next(near_full, first_full))
+    # The data has begun at the first run of rows with values; export details above a table make shorter runs.
+    runs = (position for position in head if all(p in sample.rows and sample.is_data(p) for p in range(position, position + 3)))
+    begun = next(runs, None)
+    if begun is None or _is_detail_block(sample, begun):
+        begun = next((position for position in reversed(head[:20]) if sample.is_data(position)), head[-1] + 1)
+    labels = [position for position in head if position < begun and sample.is_labels(position)]
+    if not labels:
+        return _header_of_values(sample, first_full)
+    # Words in a row that follows a complete header and some data are strays, not a second header.
+    lower = next((p for p in labels if _is_complete(sample, p) and _data_follows(sample, p, labels[-1])), labels[-1])
+    upper = lower - 1
+    layout = _headed_by(sample, lower)
+    if upper not in sample.rows or sample.fill(upper) < min(sample.width, 2) or sample.count_values(upper) > sample.width / 2:
+        return layout
+    if upper in labels and _is_units(sample, lower):
+        layout = _headed_by(sample, upper)
+        _skip_units(layout, lower)
+    elif upper in labels and _is_complete(sample, upper) and sample.fill(upper) >= sample.fill(lower):
+        layout = _headed_by(sample, upper)
+        if sample.count_words(lower) > 1:
+            _skip_units(layout, lower)
+    elif joined := _joined_headings(sample.rows[upper], sample.rows[lower]):
+        layout.headings = joined
+        layout.skipped[upper] = "the upper row of a two-row header, joined to the names below it"
+    return layout
+
+
+def _is_detail_block(sample: _Sample, begun: int) -> bool:
+    """Whether this run is only a few lines such as "Rows: 120", with an empty row and a header after it."""
+    gap = next((p for p in range(begun, begun + 10) if p in sample.rows and not sample.fill(p)), None)
+    after = next((position for position in sample.head if gap is not None and position > gap), None)
+    if after is None or not sample.is_labels(after) or sample.fill(begun) > 2:
+        return False
+    return sum(position > after for position in sample.head) > after - begun
+
+
+def _is_complete(sample: _Sample, position: int) -> bool:
+    names = [cell for cell in sample.rows[position] if cell]
+    return len(set(names)) == len(names) >= sample.width
+
+
+def _data_follows(sample: _Sample, position: int, last_label: int) -> bool:
+    between = range(position + 1, last_label)
+    return len(between) > 0 and sample.is_data(position + 1) and all(sample.fill(row) for row in between) and (
+        not _is_complete(sample, last_label) or sample.count_words(last_label) < 2
+    )
+
+
+def _is_units(sample: _Sample, position: int) -> bool:
+    cells = [cell for cell in sample.rows[position] if cell]
+    known = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
+    return sample.count_words(position) > 0 and not sample.count_values(position) and known * 2 > len(cells)
+
+
+def _skip_units(layout: Layout, position: int) -> None:
+    layout.skipped[position] = "units or descriptions below the header"
+
+
+def _joined_headings(upper: Row, lower: Row) -> Row | None:
+    """Both rows as one, if the lower row needs the upper one to name every column apart."""
+    groups, group = [], ""
+    for above, below in zip(upper, lower):
+        group = above or (group if below else "")
+        groups.append(group)
+    joined = [below if group == below else f"{group} {below}".strip() for group, below in zip(groups, lower)]
+    used = [position for position, name in enumerate(joined) if name]
+    return joined if len({joined[p] for p in used}) > len({lower[p] for p in used} - {""}) else None
+
+
+def _header_of_values(sample: _Sample, position: int) -> Layout:
+    """The first row looks like data: it has numbers for names, or there is no header."""
+    row = sample.rows[position]
+    numbers = [row[column] for column in sample.typed if row[column] in sample.values]
+    whole = [int(number) for number in numbers if number.isdecimal()]
+    steps = {later - earlier for earlier, later in zip(whole, whole[1:])}
+    are_years = all(1900 <= number <= 2100 for number in whole)
+    is_series = len(whole) == len(numbers) and len(steps) == 1 and min(steps) > 0 and (are_years or (len(whole) > 2 and steps == {1}))
+    has_categories = any(
+        cell and column not in sample.typed and len(sample.seen[column]) * 2 < len(sample.head)
+        for column, cell in enumerate(row)
+    )
+    are_dates = len(numbers) > 1 and all(map(_is_date, numbers)) and not any(map(_is_date, sample.rows[sample.head[-1]]))
+    if not sample.recurs(position) and (sample.count_words(position) or is_series or has_categories or are_dates):
+        layout = _headed_by(sample, position)
+        layout.notes.append(f"Row {position + 1} was taken for the header, although it holds numbers or dates.")
+        return layout
+    note = f"No header was found: row {position + 1} holds values like the rest. If it names the columns, set the header row."
+    return Layout(None, [""] * len(row), position, notes=[note])
+
+
+def _footnotes(sample: _Sample, start: int, end: int) -> list[int]:
+    notes: list[int] = []
+    pending: list[int] = []  # Could be notes or sparse data, until an empty row above them settles it.
+    for position in range(end - 1, max(start, end - _TAIL) - 1, -1):
+        if not sample.fill(position):
+            if position > start:
+                notes, pending = notes + pending, []
+            continue
+        row = sample.rows[position]
+        is_prose = any(_PROSE.search(cell) for cell in row if cell not in sample.values)
+        is_sparse = not sample.is_full(position) or (is_prose and not sample.count_values(position) and sample.fill(position) < sample.width)
+        if not is_sparse or sample.recurs(position) or sample.width < 2 or (sample.count_values(position) and not is_prose):
+            break
+        pending.append(position)
+    has_prose = any(_PROSE.search(cell) for position in pending for cell in sample.rows[position])
+    return notes + (pending if has_prose and not any(map(sample.count_values, pending)) else [])
+
+
+def name_columns(headings: dict[int, str]) -> tuple[list[str], list[str]]:
+    """A distinct, tidy name for each heading by position, and notes on those that were made up."""
+    tidy = [" ".join(unicodedata.normalize("NFC", heading).split()) for heading in headings.values()]
+    taken = {name_key(name) for name in tidy}
+    names: list[str] = []
+    met: set[str] = set()
+    made_up = []
+    for position, name in zip(headings, tidy):
+        if not name or name_key(name) in met:
+            name = unused_name(name or f"Column {column_letters(position)}", taken)
+            made_up.append(name)
+        met.add(name_key(name))
+        names.append(name)
+    return names, [f"Columns with a blank or repeated name were named {quoted(made_up)}."] if made_up else []

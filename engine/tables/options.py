@@ -1,0 +1,49 @@
+"""What the user can tell the reader, and what it reports back. Free of heavy imports, for the window."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["number", "category", "date", "text"]
+KINDS: tuple[Kind, ...] = ("number", "category", "date", "text")
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+TYPED_SUFFIXES = (".parquet", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
+READABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, *TYPED_SUFFIXES)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves the decision to the reader."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None  # Counted from 1; 0 says that there is none.
+    decimal: str | None = None
+    date_order: str | None = None
+    keep_rows: tuple[int, ...] = ()  # Rows to bring back that would be skipped.
+    kinds: tuple[tuple[str, Kind], ...] = ()
+
+
+@dataclass(frozen=True)
+class SkippedRow:
+    row: int
+    reason: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a table came from and how it was read."""
+
+    name: str
+    path: str = ""
+    checksum: str = ""
+    asked: ReadOptions = ReadOptions()
+    decided: ReadOptions = ReadOptions()
+    sheets: tuple[str, ...] = ()
+    skipped: tuple[SkippedRow, ...] = ()
+    notes: tuple[str, ...] = ()
+    dates_from_1904: bool = False

@@ -1,0 +1,73 @@
+"""Finding rows that sum up other rows."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from engine.tables.table import Column
+
+_TOTALS = (
+    r"(grand |sub-? ?)?totals?|sum|overall|gesamt(summe|ergebnis)?|(zwischen)?summe|insgesamt|ergebnis|totaal|totale"
+    r"|total général|total general|somme|suma|soma|razem|итого|всего|合计|总计|合計|総計|합계"
+)
+_SUMMARY = re.compile(rf"({_TOTALS}|average|avg|mean|median|mittelwert|moyenne|min|max|count)\W*", re.IGNORECASE)
+_MENTIONS_TOTAL = rf"(?i)^({_TOTALS})($|[ :(])| ({_TOTALS}):?$"
+_LAST_ROWS = 5
+
+
+def find_totals(columns: list[Column]) -> list[int]:
+    """The positions of total and subtotal rows."""
+    size = len(columns[0].values)
+    numbers = [column.values for column in columns if column.kind == "number"]
+    if size < 3 or not numbers:
+        return []
+    totals = _labelled_sums(columns, numbers)
+    last = size - 1
+    while last >= max(size - _LAST_ROWS, 2) and (last in totals or _closes_the_table(columns, numbers, last, totals)):
+        totals.add(last)
+        last -= 1
+    return sorted(totals)
+
+
+def _labelled_sums(columns: list[Column], numbers: list[np.ndarray]) -> set[int]:
+    """Rows anywhere that call themselves a total and add up. "Total" alone may be a customer's name."""
+    labelled: set[int] = set()
+    for column in columns:
+        if column.levels is not None:
+            levels = np.flatnonzero(np.asarray(pc.match_substring_regex(column.levels, _MENTIONS_TOTAL)))
+            if len(levels):
+                labelled.update(np.flatnonzero(np.isin(column.values, levels)).tolist())
+    if not labelled or len(labelled) * 2 > len(numbers[0]):
+        return set()
+    rows = np.array(sorted(labelled))
+    matches = np.zeros(len(rows), int)
+    for values in numbers:
+        data = np.nan_to_num(values)
+        data[rows] = 0
+        running = np.cumsum(data)
+        block = np.diff(running[rows], prepend=0)
+        matches += _adds_up(values[rows], block) | _adds_up(values[rows], running[-1])
+    # A few chance matches among many such rows prove nothing.
+    return set(rows[matches > 0].tolist()) if np.mean(matches > 0) > 0.5 else set()
+
+
+def _closes_the_table(columns: list[Column], numbers: list[np.ndarray], row: int, totals: set[int]) -> bool:
+    cells = [(column, column.cells[row].as_py().strip()) for column in columns]
+    words = [(column, cell) for column, cell in cells if cell and (column.levels is not None or not column.present[row])]
+    for column, word in words:
+        is_alone = column.levels is None or np.count_nonzero(column.values == column.values[row]) == 1
+        if is_alone and (_SUMMARY.fullmatch(word) or (len(words) == 1 and re.match(r"(?i)(grand )?total\b", word))):
+            return True
+    filled = [values for values in numbers if not np.isnan(values[row])]
+    if row < 3 or not filled:
+        return False
+    earlier = [position for position in totals if position < row]
+    sums = sum(bool(_adds_up(values[row], np.nansum(values[:row]) - np.nansum(values[earlier]))) for values in filled)
+    has_gap = any(not cell and not column.missing > 1 for column, cell in cells)
+    return (sums > 1 and sums * 2 >= len(filled)) or (sums > 0 and not words and (has_gap or row > 10))
+
+
+def _adds_up(stated: np.ndarray, total: np.ndarray | float) -> np.ndarray:
+    # Totals are often rounded for show. A sum of 0 or 1 matches by chance too easily.
+    return (np.abs(stated - total) <= 1e-4 * np.abs(total)) & (np.abs(total) > 1)

@@ -1,0 +1,69 @@
+"""Numbers, lists and names as they are written for people."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+
+def figure(value: float | None, digits: int = 3) -> str:
+    """A number to a few significant digits, with no exponent at everyday sizes."""
+    if value is None or not math.isfinite(value):
+        return "n/a"
+    if value == 0:
+        return "0"
+    if not 1e-5 <= abs(value) < 1e15:
+        return f"{value:.{digits - 1}e}"
+    decimals = digits - 1 - math.floor(math.log10(abs(value)))
+    return f"{round(value, decimals):,.{max(decimals, 0)}f}"
+
+
+def percent(share: float | None, decimals: int = 0) -> str:
+    return "n/a" if share is None or not math.isfinite(share) else f"{share:.{decimals}%}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def quoted(names: Iterable[str], most: int = 8) -> str:
+    return listed((f'"{name}"' for name in names), most)
+
+
+def shortened(text: str, most: int = 40) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if seconds >= 1.5 * size:
+            return counted(round(seconds / size), unit)
+    return counted(max(round(seconds), 1), "second")
+
+
+def name_key(name: str) -> str:
+    """What two names share when they differ only in case, padding or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a column name, however they are joined: `StoreID`, `store_id` and `store id` are alike."""
+    return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    """`name`, numbered if need be. `taken` holds the keys of the names in use, and gains this one."""
+    candidate, number = name, 1
+    while name_key(candidate) in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    taken.add(name_key(candidate))
+    return candidate

@@ -1,0 +1,54 @@
+"""The ways of turning categories into numbers. `codes.py` computes them."""
+
+from collections.abc import Sequence
+
+from engine.methods.declarations import Catalogue, Method, Parameter
+from engine.study import Choice
+
+MOST_ONEHOT_LEVELS = 12
+_ALMOST_ALL = 0.9
+
+_LOO_PARAMETERS = (
+    Parameter("smoothing", "Smoothing", "Rows' worth of the overall mean added to each category.", 0, 0, 1e6, grid=(0, 5, 20)),
+    Parameter("sigma", "Noise", "Random noise on the training codes, as a share of each.", 0, 0, 10),
+)
+
+ENCODERS = Catalogue(
+    "encoder",
+    Method(
+        name="auto",
+        label="Automatic",
+        advice="One-hot for a few categories; otherwise a target encoding that is safe for the model.",
+        parameters=_LOO_PARAMETERS,
+    ),
+    Method(
+        name="loo",
+        label="Leave-one-out",
+        advice="The mean target of the category's other rows; for linear models only.",
+        parameters=_LOO_PARAMETERS,
+    ),
+    Method(
+        name="target",
+        label="Cross-fitted target",
+        advice="The category's smoothed mean target, learnt from other folds; safe for any model.",
+        parameters=(
+            Parameter("smoothing", "Smoothing", "Rows' worth of the overall mean; 0 estimates it from the data.", 0, 0, 1e6),
+            Parameter("folds", "Inner folds", "How many folds the codes are cross-fitted in.", 5, 2, 100, True),
+        ),
+    ),
+    Method(name="onehot", label="One-hot", advice="A yes-or-no column for each category."),
+    Method(name="ordinal", label="Ordinal", advice="Numbers the categories alphabetically; suits trees."),
+    Method(name="frequency", label="Frequency", advice="How common the category is; ignores the target."),
+)
+
+
+def resolve_encoder(encoder: Choice, model_is_linear: bool, level_counts: Sequence[int]) -> Choice:
+    """The encoder for one column. `auto` looks only at the sizes of the categories, never at a target."""
+    if encoder.name != "auto":
+        return encoder
+    if len(level_counts) <= MOST_ONEHOT_LEVELS:
+        return Choice("onehot")
+    # Where one level almost fills a column, its codes vary mostly with each row's own target.
+    if model_is_linear and max(level_counts) < _ALMOST_ALL * sum(level_counts):
+        return Choice("loo", encoder.parameters)
+    return Choice("target", tuple(setting for setting in encoder.parameters if setting[0] == "smoothing"))

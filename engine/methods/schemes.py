@@ -1,0 +1,101 @@
+"""The ways of splitting rows into training and test. `splits.py` generates them."""
+
+from dataclasses import dataclass
+
+from engine.methods.declarations import Catalogue, Method, Parameter
+from engine.study import Scheme
+from engine.wording import counted, percent
+
+
+@dataclass(frozen=True, kw_only=True)
+class SchemeMethod(Method):
+    column: str = ""  # The field of Scheme that names the column it needs.
+    is_random: bool = True  # Whether it treats rows as interchangeable.
+
+
+def _folds(default: int, low: int = 2) -> Parameter:
+    return Parameter("folds", "Folds", "How many parts the rows are tested in.", default, low, 1_000_000, True)
+
+
+def _repeats(default: int) -> Parameter:
+    return Parameter("repeats", "Repeats", "How many times the rows are drawn afresh.", default, 1, 100_000, True)
+
+
+_TEST_SIZE = Parameter("test_size", "Test share", "The share of rows that is held out.", 0.2, 0.001, 0.999)
+_GAP = Parameter("gap", "Gap", "How many time points to skip between training and test.", 0, 0, 10_000_000, True)
+
+SCHEMES = Catalogue(
+    "scheme",
+    SchemeMethod(
+        name="kfold",
+        label="K-fold",
+        advice="Tests every row once, in turn; the usual choice.",
+        parameters=(_folds(10), _repeats(1)),
+    ),
+    SchemeMethod(
+        name="stratified",
+        label="Stratified k-fold",
+        advice="K-fold with the same mix of the target in every fold; best for classes.",
+        parameters=(_folds(10), _repeats(1)),
+    ),
+    SchemeMethod(
+        name="holdout",
+        label="Holdout",
+        advice="One test on rows set aside; quick, but a matter of luck on a small table.",
+        parameters=(_TEST_SIZE,),
+    ),
+    SchemeMethod(
+        name="subsampling",
+        label="Random subsampling",
+        advice="Many holdouts; shows how much a single one can vary.",
+        parameters=(_TEST_SIZE, _repeats(500)),
+    ),
+    SchemeMethod(name="loo", label="Leave-one-out", advice="Tests one row at a time; instant for least squares and ridge."),
+    SchemeMethod(
+        name="bootstrap",
+        label="Bootstrap",
+        advice="Trains on rows drawn with replacement and tests on the rest; steady on small tables.",
+        parameters=(_repeats(200),),
+    ),
+    SchemeMethod(
+        name="group",
+        label="Group k-fold",
+        advice="Keeps each customer, patient or site on one side; for predicting new ones.",
+        parameters=(_folds(10),),
+        column="group",
+        is_random=False,
+    ),
+    SchemeMethod(
+        name="time",
+        label="Time order",
+        advice="Trains on the past and tests on what follows; for forecasting.",
+        parameters=(_folds(5, low=1), _GAP),
+        column="time",
+        is_random=False,
+    ),
+    SchemeMethod(
+        name="custom",
+        label="Your own splits",
+        advice="Uses your fold column, splits file or test file.",
+        column="fold_column",
+        is_random=False,
+    ),
+)
+
+
+def describe_scheme(scheme: Scheme) -> str:
+    """A completed scheme as a noun phrase."""
+    repeated = f", repeated {scheme.repeats} times" if (scheme.repeats or 1) > 1 else ""
+    own = {"splits": "the splits in your file", "test": "your test file", None: f'the folds in "{scheme.fold_column}"'}
+    return {
+        "kfold": f"{scheme.folds}-fold cross-validation{repeated}",
+        "stratified": f"stratified {scheme.folds}-fold cross-validation{repeated}",
+        "holdout": f"one holdout of {percent(scheme.test_size)} of the rows",
+        "subsampling": f"{counted(scheme.repeats or 0, 'random holdout')} of {percent(scheme.test_size)} of the rows",
+        "loo": "leave-one-out cross-validation",
+        "bootstrap": counted(scheme.repeats or 0, "bootstrap sample"),
+        "group": f'{scheme.folds}-fold cross-validation grouped by "{scheme.group}"',
+        "time": f'{counted(scheme.folds or 0, "forward test")} in the order of "{scheme.time}"'
+        + (f", with a gap of {scheme.gap}" if scheme.gap else ""),
+        "custom": own[scheme.companion],
+    }[scheme.name or ""]

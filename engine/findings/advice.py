@@ -58,7 +58,10 @@ def _advise_scheme(table: Table, rows: np.ndarray, target: Target, target_name: 
     name = "stratified" if target.classes else "kfold"
     reason = "it tests every row" + (", with the same mix of classes in each fold" if target.classes else "")
     if len(rows) < _SMALL:
-        scheme, reason = Scheme(name, repeats=5), f"{reason}, and repeats even out the luck of the draw on a small table"
+        scheme, reason = (
+            Scheme(name, repeats=5),
+            f"{reason}, and repeats even out the luck of the draw on a small table",
+        )
     elif len(rows) > _LARGE:
         scheme, reason = Scheme(name, folds=5), f"{reason}, and five folds are plenty on a table this large"
     else:
@@ -89,7 +92,8 @@ def complete(table: Table, study: Study) -> Study:
         positive=target.classes[target.positive] if target.classes else None,
         feature_sets=tuple(dict.fromkeys(_checked_features(table, study, features) for features in study.feature_sets))
         or (default_features(table, study),),
-        models=tuple(dict.fromkeys(study.models)) or (Choice("logistic" if target.classes else "ridge"), Choice(strong)),
+        models=tuple(dict.fromkeys(study.models))
+        or (Choice("logistic" if target.classes else "ridge"), Choice(strong)),
         encoders=tuple(dict.fromkeys(study.encoders)) or (Choice("auto"),),
         metric=study.metric or ("brier" if target.classes else "rmse"),
     )
@@ -134,7 +138,9 @@ def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
             raise UserError(_COLUMN_NEEDED[method.column], setting=method.column)
         column = table.column(getattr(scheme, method.column), method.column)
         if method.name == "time" and column.levels is not None:
-            raise UserError(f'"{column.name}" holds neither dates nor numbers, so it has no order in time.', setting="time")
+            raise UserError(
+                f'"{column.name}" holds neither dates nor numbers, so it has no order in time.', setting="time"
+            )
         completed = replace(completed, **{method.column: column.name})
         most_folds = column.distinct - (method.name == "time")
     for parameter in method.parameters:
@@ -153,7 +159,9 @@ def left_out_columns(table: Table, study: Study) -> dict[str, str]:
     """The columns that are no inputs by default, with the reasons."""
     derived = derived_from(study.target, study.steps)
     reasons = {
-        column.name: "it is computed from the target" if name_key(column.name) in derived else reason_to_leave_out(column)
+        column.name: "it is computed from the target"
+        if name_key(column.name) in derived
+        else reason_to_leave_out(column)
         for column in table.columns
         if column.name != study.target and column.name not in study.splitting_columns
     }
@@ -166,7 +174,9 @@ def default_features(table: Table, study: Study) -> tuple[Feature, ...]:
 
 
 def _checked_features(table: Table, study: Study, features: tuple[Feature, ...]) -> tuple[Feature, ...]:
-    checked = tuple(dict.fromkeys(tuple(table.column(name, "features").name for name in feature) for feature in features))
+    checked = tuple(
+        dict.fromkeys(tuple(table.column(name, "features").name for name in feature) for feature in features)
+    )
     derived = derived_from(study.target, study.steps)
     for name in (name for feature in checked for name in feature):
         if name == study.target or name_key(name) in derived:

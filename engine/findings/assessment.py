@@ -47,10 +47,20 @@ def _notes(original: Table, plan: Plan, result: Result) -> tuple[str, ...]:
             notes.append(f'Left out for having no "{name}": {counted(absent, "row")}.')
         usable &= present
     used = study.input_columns
-    notes += [f'"{name}" is not an input: {why}.' for name, why in left_out_columns(prepared, study).items() if name not in used]
+    notes += [
+        f'"{name}" is not an input: {why}.'
+        for name, why in left_out_columns(prepared, study).items()
+        if name not in used
+    ]
     if codes := [name for name in used if looks_like_codes(table.column(name))]:
-        notes.append(f"Used as numbers, although they look like codes: {quoted(codes)}. Consider making them categories.")
-    notes += [f"Leave-one-out for {outcome.name} was {outcome.computation}." for outcome in result.succeeded if outcome.computation]
+        notes.append(
+            f"Used as numbers, although they look like codes: {quoted(codes)}. Consider making them categories."
+        )
+    notes += [
+        f"Leave-one-out for {outcome.name} was {outcome.computation}."
+        for outcome in result.succeeded
+        if outcome.computation
+    ]
     return tuple(notes)
 
 

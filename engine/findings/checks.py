@@ -23,7 +23,18 @@ _MANY_CANDIDATES = 5
 
 def run_checks(plan: Plan, result: Result) -> tuple[Finding, ...]:
     """The gravest first."""
-    checks = (_failures, _target_leak, _loo_leak, _duplicates, _dependence, _baseline, _classes, _unseen, _unstable, _caveats)
+    checks = (
+        _failures,
+        _target_leak,
+        _loo_leak,
+        _duplicates,
+        _dependence,
+        _baseline,
+        _classes,
+        _unseen,
+        _unstable,
+        _caveats,
+    )
     return tuple(finding for check in checks for finding in check(plan, result))
 
 
@@ -124,7 +135,9 @@ def _classes(plan: Plan, result: Result) -> Iterator[Finding]:
         return
     counts = np.bincount(result.actual)
     folds = 5 if isinstance(plan.splits, LeaveOneOut) or plan.splits.per_pass == 1 else plan.splits.per_pass
-    if rare := [f'"{label}" ({counted(int(count), "row")})' for label, count in zip(result.classes, counts) if count < folds]:
+    if rare := [
+        f'"{label}" ({counted(int(count), "row")})' for label, count in zip(result.classes, counts) if count < folds
+    ]:
         yield Finding(
             "rare-class",
             f"Too few rows of class {listed(rare, 4)} for every split to train and test on it, so its figures are unreliable.",
@@ -164,7 +177,10 @@ def _unstable(_: Plan, result: Result) -> Iterator[Finding]:
     folds = best.figures[name].folds
     if folds is None or len(folds) < 3:
         return
-    if folds.std(ddof=1) > (0.15 if result.classes else 0.5 * folds.mean()) and np.ptp(folds) > 1e-9 * result.actual.std():
+    if (
+        folds.std(ddof=1) > (0.15 if result.classes else 0.5 * folds.mean())
+        and np.ptp(folds) > 1e-9 * result.actual.std()
+    ):
         show = METRICS[name].show
         yield Finding(
             "unstable",
@@ -182,8 +198,14 @@ def _caveats(_: Plan, result: Result) -> Iterator[Finding]:
         )
     if is_rough(result):
         parts = result.baseline.part_sums.shape[1]
-        cause = counted(len(result.actual), "row") if len(result.actual) < FEWEST_FIRM_ROWS else counted(parts, "independent test case")
-        yield Finding("rough-interval", f"With only {cause}, the intervals are rough.", "Treat them as a guide, not a promise.")
+        cause = (
+            counted(len(result.actual), "row")
+            if len(result.actual) < FEWEST_FIRM_ROWS
+            else counted(parts, "independent test case")
+        )
+        yield Finding(
+            "rough-interval", f"With only {cause}, the intervals are rough.", "Treat them as a guide, not a promise."
+        )
     if result.classes and result.study.scheme.name == "loo":
         yield Finding(
             "pooled-auc",

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal
 
-from engine.methods.models import MODELS
 from engine.findings.intervals import leave_part_out, standard_error, widening
+from engine.methods.models import MODELS
 from engine.validation.result import Outcome, Result
 
 Verdict = Literal["better", "worse", "too close to call"]

@@ -23,14 +23,18 @@ def _ranks(values: np.ndarray) -> np.ndarray:
 def _target_lines(target: Target, rows: np.ndarray) -> np.ndarray:
     """The target as centred lines of numbers: its ranks, or an indicator for each class."""
     values = target.values[rows]
-    lines = (values == np.arange(len(target.classes))[:, None]).astype(float) if target.classes else _ranks(values)[None]
+    lines = (
+        (values == np.arange(len(target.classes))[:, None]).astype(float) if target.classes else _ranks(values)[None]
+    )
     return lines - lines.mean(axis=1, keepdims=True)
 
 
 def _explained(levels: np.ndarray, lines: np.ndarray) -> float:
     """The share of the target's variation that the other rows of each level explain."""
     others = np.bincount(levels)[levels] - 1
-    residual = sum(np.sum((line - (np.bincount(levels, line)[levels] - line) / np.maximum(others, 1)) ** 2) for line in lines)
+    residual = sum(
+        np.sum((line - (np.bincount(levels, line)[levels] - line) / np.maximum(others, 1)) ** 2) for line in lines
+    )
     total = float(np.sum(lines**2))
     return 1 - residual / total if total else 0.0
 
@@ -45,7 +49,11 @@ def find_giveaways(columns: list[Column], rows: np.ndarray, target: Target) -> l
     if len(sample) < 12:
         return []
     lines = _target_lines(target, sample)
-    return [column.name for column in columns if _gives_away(column, column.values[rows[sample]], lines, bool(target.classes))]
+    return [
+        column.name
+        for column in columns
+        if _gives_away(column, column.values[rows[sample]], lines, bool(target.classes))
+    ]
 
 
 def _gives_away(column: Column, values: np.ndarray, lines: np.ndarray, has_classes: bool) -> bool:
@@ -73,13 +81,19 @@ def find_subjects(table: Table, rows: np.ndarray, target: Target, target_name: s
     lines = None
     for column in table.columns:
         words = name_words(column.name)
-        is_named = bool(words) and (words[-1] in _SUBJECTS or (words[0] in _SUBJECTS and words[-1] in ("name", "no", "number", "code")))
+        is_named = bool(words) and (
+            words[-1] in _SUBJECTS or (words[0] in _SUBJECTS and words[-1] in ("name", "no", "number", "code"))
+        )
         is_label = column.kind == "category" or (column.kind == "number" and is_named and is_whole(column.values))
         if column.name == target_name or not is_label or (column.levels is not None and len(column.levels) < 10):
             continue
         if column.missing > len(table) / 20:
             continue
-        levels = column.values[rows] + 1 if column.levels is not None else np.unique(column.values[rows], return_inverse=True)[1]
+        levels = (
+            column.values[rows] + 1
+            if column.levels is not None
+            else np.unique(column.values[rows], return_inverse=True)[1]
+        )
         subjects = np.count_nonzero(np.bincount(levels))
         if subjects < 10 or not 1.5 <= len(rows) / subjects <= (1_000 if is_named else 25):
             continue
@@ -95,7 +109,9 @@ def find_drift(table: Table, rows: np.ndarray, target: Target, target_name: str)
     sample = _spread_sample(len(rows))
     for column in table.columns:
         words = set(name_words(column.name))
-        is_time = column.kind == "date" or (column.kind == "number" and len(words) == 1 and words <= _TIMES - {"month", "quarter", "time"})
+        is_time = column.kind == "date" or (
+            column.kind == "number" and len(words) == 1 and words <= _TIMES - {"month", "quarter", "time"}
+        )
         if not is_time or column.name == target_name or words & _NOT_WHEN_OBSERVED or column.missing > len(table) / 20:
             continue
         known = sample[~np.isnan(column.values[rows[sample]])]

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.methods.encoders import ENCODERS
 from engine.methods.splits import inner_folds
+from engine.methods.tallies import sum_by
 from engine.study import Choice
 
 
@@ -26,8 +27,13 @@ class Training:
 
     @cached_property
     def centred(self) -> np.ndarray:
-        """Sums of these keep their precision when the target has a large offset."""
         return self.targets - self.prior
+
+    @cached_property
+    def origin(self) -> float:
+        """What to take off the targets before summing. Only a large offset needs it, and without it 1/4 is exact."""
+        prior = float(self.prior[0, 0])
+        return prior if abs(prior) > 1e3 * np.ptp(self.targets[0, :100]) > 0 else 0.0
 
     def folds(self, count: int) -> np.ndarray:
         return inner_folds(self.targets.shape[1], self.units, count, self.seed)
@@ -53,58 +59,54 @@ def fit_codes(encoder: Choice, name: str, levels: np.ndarray, size: int, trainin
             return codes
         random = np.random.default_rng([training.seed, zlib.crc32(name.encode())])
         return Codes(codes.of_training_rows * random.normal(1, settings["sigma"], len(levels)), codes.of_levels)
-    table = counts / len(levels) if encoder.name == "frequency" else np.where(counts > 0, np.cumsum(counts > 0) - 1.0, -1)
+    table = (
+        counts / len(levels) if encoder.name == "frequency" else np.where(counts > 0, np.cumsum(counts > 0) - 1.0, -1)
+    )
     return Codes(table[None, levels], table[None])
 
 
-def _sums(levels: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
-    return np.array([np.bincount(levels, line, size) for line in values])
-
-
-def _reciprocal(values: np.ndarray) -> np.ndarray:
-    """Zero where there is nothing to divide by, which leaves a centred code at the prior."""
-    return np.divide(1.0, values, out=np.zeros(values.shape), where=values > 0)
+def _divide(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """Zero where there is nothing to divide by."""
+    return top / np.where(bottom > 0, bottom, np.inf)
 
 
 def _leave_one_out(levels: np.ndarray, counts: np.ndarray, training: Training, smoothing: float) -> Codes:
-    sums = _sums(levels, training.centred, len(counts))
+    origin, copies = training.origin, training.copies
+    targets, prior = training.targets - origin if origin else training.targets, training.prior - origin
+    sums = sum_by(levels, targets, len(counts)) + smoothing * prior
+    rows = counts if copies is None else np.bincount(levels, 1 / copies, len(counts)).round()
     codes = sums.take(levels, axis=1)
-    if training.copies is None:
-        codes -= training.centred
-        codes *= _reciprocal(counts - 1 + smoothing).take(levels)
-        rows = counts
-    else:
-        codes -= training.centred * training.copies
-        others = counts[levels] - training.copies
-        codes *= _reciprocal(others + smoothing) * (others > 0)
-        rows = np.bincount(levels, 1 / training.copies, len(counts)).round()
-    codes += training.prior
-    trusted = (rows > 1) | (smoothing > 0)
-    return Codes(codes, training.prior + sums * _reciprocal(counts + smoothing) * trusted)
+    codes -= targets if copies is None else targets * copies
+    others = (counts + (smoothing - 1.0)).take(levels) if copies is None else counts[levels] - copies + smoothing
+    if (rows == 1).any():
+        alone = np.flatnonzero((rows == 1).take(levels))
+        codes[:, alone], others[alone] = prior, 1
+    codes /= others
+    table = np.where(rows > (0 if smoothing else 1), _divide(sums, counts + smoothing), prior)
+    return Codes(codes + origin if origin else codes, table + origin)
 
 
 def _cross_fitted(levels: np.ndarray, size: int, training: Training, smoothing: float, folds: int) -> Codes:
-    fold_of_row = training.folds(folds)
-    codes = np.tile(training.prior, len(levels))
+    fold_of_row, targets = training.folds(folds), training.targets - training.origin
+    codes = np.tile(training.prior - training.origin, len(levels))
     for fold in range(folds):
-        inside = fold_of_row == fold
-        if inside.any() and not inside.all():
-            means = _smoothed_means(levels[~inside], training.targets[:, ~inside], size, smoothing)
-            codes[:, inside] = means[:, levels[inside]]
-    return Codes(codes, _smoothed_means(levels, training.targets, size, smoothing))
+        inside, outside = np.flatnonzero(fold_of_row == fold), np.flatnonzero(fold_of_row != fold)
+        if len(inside) and len(outside):
+            means = _smoothed_means(levels.take(outside), targets.take(outside, axis=1), size, smoothing)
+            codes[:, inside] = means.take(levels.take(inside), axis=1)
+    return Codes(codes + training.origin, _smoothed_means(levels, targets, size, smoothing) + training.origin)
 
 
 def _smoothed_means(levels: np.ndarray, targets: np.ndarray, size: int, smoothing: float) -> np.ndarray:
-    prior = targets.mean(axis=1, keepdims=True)
-    centred = targets - prior
     counts = np.bincount(levels, minlength=size)
-    means = _sums(levels, centred, size) * _reciprocal(counts)
+    means = _divide(sum_by(levels, targets, size), counts)
     if smoothing:
-        return prior + means * counts / (counts + smoothing)
-    # Empirical Bayes (Micci-Barreca, 2001): trust a mean by its count and by how little its rows vary.
-    within = _sums(levels, (centred - means.take(levels, axis=1)) ** 2, size) * _reciprocal(counts)
-    evidence = np.mean(centred**2, axis=1, keepdims=True) * counts
-    return prior + means * evidence * _reciprocal(evidence + within)
+        trust = counts / (counts + smoothing)
+    else:  # Empirical Bayes (Micci-Barreca, 2001): trust a mean by its count and by how little its rows vary.
+        within = _divide(sum_by(levels, (targets - means.take(levels, axis=1)) ** 2, size), counts)
+        evidence = targets.var(axis=1, keepdims=True) * counts
+        trust = _divide(evidence, evidence + within)
+    return trust * means + (1 - trust) * targets.mean(axis=1, keepdims=True)
 
 
 def merge_rare(levels: np.ndarray, size: int, fewest: int) -> np.ndarray:

@@ -9,7 +9,9 @@ MOST_ONEHOT_LEVELS = 12
 _ALMOST_ALL = 0.9
 
 _LOO_PARAMETERS = (
-    Parameter("smoothing", "Smoothing", "Rows' worth of the overall mean added to each category.", 0, 0, 1e6, grid=(0, 5, 20)),
+    Parameter(
+        "smoothing", "Smoothing", "Rows' worth of the overall mean added to each category.", 0, 0, 1e6, grid=(0, 5, 20)
+    ),
     Parameter("sigma", "Noise", "Random noise on the training codes, as a share of each.", 0, 0, 10),
 )
 
@@ -32,7 +34,9 @@ ENCODERS = Catalogue(
         label="Cross-fitted target",
         advice="The category's smoothed mean target, learnt from other folds; safe for any model.",
         parameters=(
-            Parameter("smoothing", "Smoothing", "Rows' worth of the overall mean; 0 estimates it from the data.", 0, 0, 1e6),
+            Parameter(
+                "smoothing", "Smoothing", "Rows' worth of the overall mean; 0 estimates it from the data.", 0, 0, 1e6
+            ),
             Parameter("folds", "Inner folds", "How many folds the codes are cross-fitted in.", 5, 2, 100, True),
         ),
     ),

@@ -25,11 +25,21 @@ class Metric(Method):
 
 
 def _numeric(name: str, label: str, advice: str, scale: Scale, direction: int, is_share: bool = False) -> Metric:
-    return Metric(name=name, label=label, advice=advice, task="regression", scale=scale, direction=direction, is_share=is_share)
+    return Metric(
+        name=name, label=label, advice=advice, task="regression", scale=scale, direction=direction, is_share=is_share
+    )
 
 
 def _classes(name: str, label: str, advice: str, scale: Scale, direction: int, is_share: bool = False) -> Metric:
-    return Metric(name=name, label=label, advice=advice, task="classification", scale=scale, direction=direction, is_share=is_share)
+    return Metric(
+        name=name,
+        label=label,
+        advice=advice,
+        task="classification",
+        scale=scale,
+        direction=direction,
+        is_share=is_share,
+    )
 
 
 METRICS = Catalogue(
@@ -43,7 +53,9 @@ METRICS = Catalogue(
     _numeric("within_20", "Within 20%", "The share of rows predicted to within 20%.", "rate", 1, True),
     _classes("accuracy", "Accuracy", "The share of rows given the right class.", "rate", 1, True),
     _classes("recall", "Recall", "The share of the class of interest that is found.", "rate", 1, True),
-    _classes("precision", "Precision", "The share of flagged rows that really are in the class of interest.", "rate", 1, True),
+    _classes(
+        "precision", "Precision", "The share of flagged rows that really are in the class of interest.", "rate", 1, True
+    ),
     _classes("balanced_accuracy", "Balanced accuracy", "Accuracy with every class counted equally.", "rate", 1, True),
     _classes("f1", "F1", "Recall and precision in one figure.", "rate", 1),
     _classes("mcc", "MCC", "The correlation of predicted and actual classes: 0 is guessing.", "correlation", 1),

@@ -17,7 +17,7 @@ class Model(Method):
     seconds: Callable[[int, int, dict[str, Any]], float]  # A rough time to fit, from rows, columns and settings.
     fixed: Mapping[str, Any] = field(default_factory=dict)
     is_linear: bool = False
-    is_random: bool = False
+    is_trees: bool = False  # Takes a seed, and inputs in their own units.
     needs_dense: bool = False
 
     def arguments(self, choice: Choice) -> dict[str, Any]:
@@ -27,7 +27,7 @@ class Model(Method):
     def build(self, choice: Choice, task: Task, seed: int) -> Any:
         module, _, name = self.estimators[task].rpartition(".")
         estimator = getattr(importlib.import_module(f"sklearn.{module}"), name)
-        return estimator(**self.arguments(choice), **({"random_state": seed} if self.is_random else {}))
+        return estimator(**self.arguments(choice), **({"random_state": seed} if self.is_trees else {}))
 
 
 def _penalty(*grid: float) -> Parameter:
@@ -43,7 +43,9 @@ def _tree_seconds(rows: int, width: int) -> float:
     return 3e-4 + 1.1e-8 * rows * math.log2(rows + 1) * (min(width, 30) + width / 8)
 
 
-_DEPTH = Parameter("max_depth", "Depth limit", "How many questions in a row a tree may ask; 0 is no limit.", 0, 0, 1000, True)
+_DEPTH = Parameter(
+    "max_depth", "Depth limit", "How many questions in a row a tree may ask; 0 is no limit.", 0, 0, 1000, True
+)
 
 MODELS = Catalogue(
     "model",
@@ -77,8 +79,8 @@ MODELS = Catalogue(
         advice="Straight lines that drop the weakest inputs altogether.",
         parameters=(_penalty(0.001, 0.01, 0.1, 1, 10, 100, 1000),),
         estimators={"regression": "linear_model.Lasso"},
-        fixed={"max_iter": 10_000},
-        seconds=lambda rows, width, _: 1e-3 + 3e-9 * rows * width**2,
+        fixed={"max_iter": 10_000, "precompute": True},
+        seconds=lambda rows, width, _: 1e-3 + 2e-10 * (rows + 10_000) * width**2,
         is_linear=True,
     ),
     Model(
@@ -86,7 +88,15 @@ MODELS = Catalogue(
         label="Logistic regression",
         advice="The usual first choice for classes; easy to explain.",
         parameters=(
-            Parameter("C", "Freedom", "Smaller values pull the effects towards zero.", 1.0, 1e-9, 1e9, grid=(0.01, 0.1, 1, 10, 100)),
+            Parameter(
+                "C",
+                "Freedom",
+                "Smaller values pull the effects towards zero.",
+                1.0,
+                1e-9,
+                1e9,
+                grid=(0.01, 0.1, 1, 10, 100),
+            ),
         ),
         estimators={"classification": "linear_model.LogisticRegression"},
         fixed={"max_iter": 1000},
@@ -108,14 +118,24 @@ MODELS = Catalogue(
         parameters=(_leaf(5, 1, 5, 20, 50), _DEPTH),
         estimators={"regression": "tree.DecisionTreeRegressor", "classification": "tree.DecisionTreeClassifier"},
         seconds=lambda rows, width, _: 1e-3 + _tree_seconds(rows, width),
-        is_random=True,
+        is_trees=True,
     ),
     Model(
         name="knn",
         label="Nearest neighbours",
         advice="Copies the most similar rows; best with few inputs.",
         parameters=(
-            Parameter("n_neighbors", "Neighbours", "How many similar rows have a say.", 5, 1, 100_000, True, (1, 3, 5, 11, 25), "k"),
+            Parameter(
+                "n_neighbors",
+                "Neighbours",
+                "How many similar rows have a say.",
+                5,
+                1,
+                100_000,
+                True,
+                (1, 3, 5, 11, 25),
+                "k",
+            ),
         ),
         estimators={"regression": "neighbors.KNeighborsRegressor", "classification": "neighbors.KNeighborsClassifier"},
         seconds=lambda rows, width, _: 2e-3 + 2e-11 * rows**2 * (width + 10),
@@ -125,13 +145,18 @@ MODELS = Catalogue(
         label="Random forest",
         advice="Averages many trees; strong with no tuning, slow on large tables.",
         parameters=(
-            Parameter("n_estimators", "Trees", "More trees are steadier and slower.", 100, 1, 100_000, True, alias="trees"),
+            Parameter(
+                "n_estimators", "Trees", "More trees are steadier and slower.", 100, 1, 100_000, True, alias="trees"
+            ),
             _leaf(1, 1, 3, 10),
             _DEPTH,
         ),
-        estimators={"regression": "ensemble.RandomForestRegressor", "classification": "ensemble.RandomForestClassifier"},
+        estimators={
+            "regression": "ensemble.RandomForestRegressor",
+            "classification": "ensemble.RandomForestClassifier",
+        },
         seconds=lambda rows, width, settings: settings["n_estimators"] * (6e-4 + 0.7 * _tree_seconds(rows, width)),
-        is_random=True,
+        is_trees=True,
     ),
     Model(
         name="boosting",
@@ -139,7 +164,9 @@ MODELS = Catalogue(
         advice="Builds trees that mend each other's errors; often best on large tables.",
         parameters=(
             Parameter("max_iter", "Trees", "More trees fit more closely.", 100, 1, 100_000, True, alias="trees"),
-            Parameter("learning_rate", "Learning rate", "How much each tree counts.", 0.1, 1e-4, 1, grid=(0.03, 0.1, 0.3)),
+            Parameter(
+                "learning_rate", "Learning rate", "How much each tree counts.", 0.1, 1e-4, 1, grid=(0.03, 0.1, 0.3)
+            ),
             _leaf(20),
             _DEPTH,
         ),
@@ -151,7 +178,7 @@ MODELS = Catalogue(
         seconds=lambda rows, width, settings: (
             settings["max_iter"] * (min(rows, 800) * (1.5e-6 + 5e-8 * width) + 3e-9 * rows * (width + 10))
         ),
-        is_random=True,
+        is_trees=True,
         needs_dense=True,
     ),
 )

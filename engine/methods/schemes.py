@@ -50,7 +50,9 @@ SCHEMES = Catalogue(
         advice="Many holdouts; shows how much a single one can vary.",
         parameters=(_TEST_SIZE, _repeats(500)),
     ),
-    SchemeMethod(name="loo", label="Leave-one-out", advice="Tests one row at a time; instant for least squares and ridge."),
+    SchemeMethod(
+        name="loo", label="Leave-one-out", advice="Tests one row at a time; instant for least squares and ridge."
+    ),
     SchemeMethod(
         name="bootstrap",
         label="Bootstrap",

@@ -179,6 +179,26 @@ class Listed(Splits):
         return self.sides[index]
 
 
+@dataclass
+class Thinned(Splits):
+    """Other splits, trained on only a share of their rows. A smaller share's rows are among a larger one's."""
+
+    full: Splits
+    share: float
+
+    def __len__(self) -> int:
+        return len(self.full)
+
+    @property
+    def per_pass(self) -> int:
+        return self.full.per_pass
+
+    def _sides(self, index: int) -> tuple[np.ndarray, np.ndarray]:
+        split = self.full[index]
+        train = np.random.default_rng([self.seed, index, 3]).permutation(np.unique(split.train))
+        return np.sort(train[: max(round(self.share * len(train)), 2)]), split.test
+
+
 def group_folds(groups: np.ndarray, classes: np.ndarray | None, folds: int, seed: int) -> np.ndarray:
     """Each row's fold. Groups are dealt in turn, ordered so that every fold gets a like mix of sizes and classes."""
     sizes = np.bincount(groups)

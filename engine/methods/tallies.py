@@ -92,9 +92,13 @@ class ClassScorer(Scorer):
         truth = actual == np.arange(self.classes)[:, None]
         guess = predicted.argmax(axis=1) == np.arange(self.classes)[:, None]
         log_loss = _surprise(predicted[np.arange(len(actual)), actual])
-        brier = ((predicted.T - truth) ** 2).sum(axis=0) * self._brier_scale
         places = [_placements(truth[one], predicted[:, one], split) for one in self._ranked]
-        return np.vstack([np.ones(len(actual)), log_loss, brier, truth & guess, truth, guess, *places])
+        return np.vstack(
+            [np.ones(len(actual)), log_loss, self.brier(actual, predicted), truth & guess, truth, guess, *places]
+        )
+
+    def brier(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return ((predicted.T - (actual == np.arange(self.classes)[:, None])) ** 2).sum(axis=0) * self._brier_scale
 
     @property
     def _brier_scale(self) -> float:
@@ -152,7 +156,9 @@ def _placements(inside: np.ndarray, score: np.ndarray, split: np.ndarray) -> np.
 
 def bootstrap_estimates(metric: str, out_of_bag: float, apparent: float, unrelated: float) -> tuple[float, float]:
     """The .632 and .632+ estimates (Efron and Tibshirani, 1997), combined on the scale of the per-row loss."""
-    to_loss, from_loss = {"rmse": (np.square, np.sqrt), "accuracy": (np.negative, np.negative)}.get(metric, (np.positive,) * 2)
+    to_loss, from_loss = {"rmse": (np.square, np.sqrt), "accuracy": (np.negative, np.negative)}.get(
+        metric, (np.positive,) * 2
+    )
     held_out, fitted, ceiling = to_loss([out_of_bag, apparent, unrelated])
     plain = 0.368 * fitted + 0.632 * held_out
     capped = min(held_out, ceiling)

@@ -43,7 +43,9 @@ def merge_spellings(texts: pa.Array, counts: np.ndarray, usable: np.ndarray) -> 
     level_of_text = np.full(len(texts), -1, np.int32)
     level_of_text[kept] = level
     merged = np.flatnonzero(sizes > 1)
-    examples = [" = ".join(f'"{text}"' for text in texts.take(kept[level == one][:4]).to_pylist()) for one in merged[:5]]
+    examples = [
+        " = ".join(f'"{text}"' for text in texts.take(kept[level == one][:4]).to_pylist()) for one in merged[:5]
+    ]
     more = [f"{len(merged) - 5:,} more"] if len(merged) > 5 else []
     return level_of_text, levels, listed([*examples, *more])
 

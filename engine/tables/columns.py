@@ -106,7 +106,9 @@ class Cells:
         # Strays come first and apart, so that a thousand NAs cannot bury one.
         for texts in (which & self.meant_as_values, which & ~self.meant_as_values & ~self.blank):
             rows = np.flatnonzero(texts[self.text_of_row])
-            places = [f'row {self.sheet_rows[row]} "{shortened(self.cells[row].as_py())}"' for row in rows[:_MOST_LISTED]]
+            places = [
+                f'row {self.sheet_rows[row]} "{shortened(self.cells[row].as_py())}"' for row in rows[:_MOST_LISTED]
+            ]
             places += [f"{len(rows) - _MOST_LISTED:,} more"] * (len(rows) > _MOST_LISTED)
             if places:
                 count = counted(len(rows), "cell")

@@ -54,7 +54,9 @@ def read_delimited(name: str, data: bytes, options: ReadOptions) -> Grid:
         _require_closed_quotes(name, text, separator, first_line=2 if declared else 1)
     grid = None
     if not (quoted and f'{separator} "' in text):  # Arrow takes a quote after a space for plain text.
-        grid = read_even_lines(data if encoding == "utf-8" and not declared else text.encode(), separator, width, quoted)
+        grid = read_even_lines(
+            data if encoding == "utf-8" and not declared else text.encode(), separator, width, quoted
+        )
     grid = grid or read_uneven_lines(name, text, separator)
     grid.decided = ReadOptions(encoding=encoding, separator=separator)
     if not encoding.startswith("utf") and not options.encoding:

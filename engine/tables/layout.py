@@ -88,7 +88,9 @@ class _Sample:
 
     def is_labels(self, position: int) -> bool:
         words = self.count_words(position)
-        return self.fill(position) * 2 >= self.width and words > self.count_values(position) and not self.recurs(position)
+        return (
+            self.fill(position) * 2 >= self.width and words > self.count_values(position) and not self.recurs(position)
+        )
 
 
 def _is_date(text: str) -> bool:
@@ -124,10 +126,16 @@ def _find_header(sample: _Sample) -> Layout:
     head = sample.head
     first_full = next((position for position in head if sample.is_full(position)), head[0])
     if not sample.typed:
-        near_full = (position for position in head if sample.fill(position) >= max(sample.width - 1, min(sample.width, 2)))
+        near_full = (
+            position for position in head if sample.fill(position) >= max(sample.width - 1, min(sample.width, 2))
+        )
         return _headed_by(sample, next(near_full, first_full))
     # The data has begun at the first run of rows with values; export details above a table make shorter runs.
-    runs = (position for position in head if all(p in sample.rows and sample.is_data(p) for p in range(position, position + 3)))
+    runs = (
+        position
+        for position in head
+        if all(p in sample.rows and sample.is_data(p) for p in range(position, position + 3))
+    )
     begun = next(runs, None)
     if begun is None or _is_detail_block(sample, begun):
         begun = next((position for position in reversed(head[:20]) if sample.is_data(position)), head[-1] + 1)
@@ -138,7 +146,11 @@ def _find_header(sample: _Sample) -> Layout:
     lower = next((p for p in labels if _is_complete(sample, p) and _data_follows(sample, p, labels[-1])), labels[-1])
     upper = lower - 1
     layout = _headed_by(sample, lower)
-    if upper not in sample.rows or sample.fill(upper) < min(sample.width, 2) or sample.count_values(upper) > sample.width / 2:
+    if (
+        upper not in sample.rows
+        or sample.fill(upper) < min(sample.width, 2)
+        or sample.count_values(upper) > sample.width / 2
+    ):
         return layout
     if upper in labels and _is_units(sample, lower):
         layout = _headed_by(sample, upper)
@@ -169,8 +181,11 @@ def _is_complete(sample: _Sample, position: int) -> bool:
 
 def _data_follows(sample: _Sample, position: int, last_label: int) -> bool:
     between = range(position + 1, last_label)
-    return len(between) > 0 and sample.is_data(position + 1) and all(sample.fill(row) for row in between) and (
-        not _is_complete(sample, last_label) or sample.count_words(last_label) < 2
+    return (
+        len(between) > 0
+        and sample.is_data(position + 1)
+        and all(sample.fill(row) for row in between)
+        and (not _is_complete(sample, last_label) or sample.count_words(last_label) < 2)
     )
 
 
@@ -202,12 +217,19 @@ def _header_of_values(sample: _Sample, position: int) -> Layout:
     whole = [int(number) for number in numbers if number.isdecimal()]
     steps = {later - earlier for earlier, later in zip(whole, whole[1:])}
     are_years = all(1900 <= number <= 2100 for number in whole)
-    is_series = len(whole) == len(numbers) and len(steps) == 1 and min(steps) > 0 and (are_years or (len(whole) > 2 and steps == {1}))
+    is_series = (
+        len(whole) == len(numbers)
+        and len(steps) == 1
+        and min(steps) > 0
+        and (are_years or (len(whole) > 2 and steps == {1}))
+    )
     has_categories = any(
         cell and column not in sample.typed and len(sample.seen[column]) * 2 < len(sample.head)
         for column, cell in enumerate(row)
     )
-    are_dates = len(numbers) > 1 and all(map(_is_date, numbers)) and not any(map(_is_date, sample.rows[sample.head[-1]]))
+    are_dates = (
+        len(numbers) > 1 and all(map(_is_date, numbers)) and not any(map(_is_date, sample.rows[sample.head[-1]]))
+    )
     if not sample.recurs(position) and (sample.count_words(position) or is_series or has_categories or are_dates):
         layout = _headed_by(sample, position)
         layout.notes.append(f"Row {position + 1} was taken for the header, although it holds numbers or dates.")
@@ -226,8 +248,15 @@ def _footnotes(sample: _Sample, start: int, end: int) -> list[int]:
             continue
         row = sample.rows[position]
         is_prose = any(_PROSE.search(cell) for cell in row if cell not in sample.values)
-        is_sparse = not sample.is_full(position) or (is_prose and not sample.count_values(position) and sample.fill(position) < sample.width)
-        if not is_sparse or sample.recurs(position) or sample.width < 2 or (sample.count_values(position) and not is_prose):
+        is_sparse = not sample.is_full(position) or (
+            is_prose and not sample.count_values(position) and sample.fill(position) < sample.width
+        )
+        if (
+            not is_sparse
+            or sample.recurs(position)
+            or sample.width < 2
+            or (sample.count_values(position) and not is_prose)
+        ):
             break
         pending.append(position)
     has_prose = any(_PROSE.search(cell) for position in pending for cell in sample.rows[position])

@@ -36,7 +36,9 @@ def stack(known: Table, new: Table, names: Sequence[str]) -> Table:
             columns.append(_stack_column(upper, new.column(name)))
         else:
             blanks = np.full(len(new), np.nan if upper.levels is None else -1, upper.values.dtype)
-            columns.append(_stack_column(upper, replace(upper, cells=pa.chunked_array([pa.repeat("", len(new))]), values=blanks)))
+            columns.append(
+                _stack_column(upper, replace(upper, cells=pa.chunked_array([pa.repeat("", len(new))]), values=blanks))
+            )
     return Table(tuple(columns), np.concatenate([known.sheet_rows, new.sheet_rows]), known.source)
 
 

@@ -98,3 +98,7 @@ def holds_codes(cells: pa.ChunkedArray | pa.Array, values: np.ndarray) -> bool:
 
 def is_currency(unit: str) -> bool:
     return pc.match_substring_regex(pa.scalar(unit), f"^({_CURRENCY})$").as_py()
+
+
+def is_number_text(texts: pa.ChunkedArray | pa.Array) -> np.ndarray:
+    return np.asarray(pc.match_substring_regex(pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC")), _NUMBER))

@@ -47,7 +47,22 @@ def read_table(path: Path, options: ReadOptions | None = None) -> Table:
     with ThreadPoolExecutor(1) as pool:
         checksum = pool.submit(hashlib.sha256, data)
         table = table_from_grid(path.name, _read_grid(path, data, options), options)
-    return replace(table, source=replace(table.source, path=str(path.resolve()), checksum=checksum.result().hexdigest()))
+    return replace(
+        table, source=replace(table.source, path=str(path.resolve()), checksum=checksum.result().hexdigest())
+    )
+
+
+def read_like(path: Path, first: Table) -> Table:
+    """A second file. Where it is ambiguous, it is taken to follow the habits of the first."""
+    options = ReadOptions(encoding=first.source.asked.encoding)
+    while True:
+        try:
+            return read_table(path, options)
+        except UserError as error:
+            habit = getattr(first.source.decided, error.setting) if error.setting in ("decimal", "date_order") else None
+            if habit is None or getattr(options, error.setting):
+                raise
+            options = replace(options, **{error.setting: habit})
 
 
 def _read_grid(path: Path, data: bytes, options: ReadOptions) -> Grid:
@@ -87,7 +102,9 @@ def table_from_grid(name: str, grid: Grid, options: ReadOptions) -> Table:
     is_data[list(layout.skipped)] = False
     is_data[kept] = True
     if not is_data.any():
-        raise UserError(f'"{name}" has a header but no rows of data.', "Check the file, or the header row.", "header_row")
+        raise UserError(
+            f'"{name}" has a header but no rows of data.', "Check the file, or the header row.", "header_row"
+        )
 
     notes = [*grid.notes, *layout.notes, *_check_widths(name, grid, layout, is_data)]
     columns, conventions, naming_notes = _read_columns(grid, layout, is_data, options)
@@ -161,12 +178,16 @@ def _read_columns(
         Cells(name, cells[position], grid.stored[position][rows] if grid.stored else None, sheet_rows)
         for position, name in zip(used, names)
     ]
-    conventions = observe_conventions(raw, Conventions(options, grid.decided.separator, None, None, grid.dates_from_1904))
+    conventions = observe_conventions(
+        raw, Conventions(options, grid.decided.separator, None, None, grid.dates_from_1904)
+    )
     asked = {name_key(name): kind for name, kind in options.kinds}
 
     def read(position: int, column: Cells) -> Column:
         kind = asked.get(name_key(column.name), "category" if position in grid.labelled else None)
-        return replace(read_column(column, conventions, kind), heading=None if used[position] == column.name else used[position])
+        return replace(
+            read_column(column, conventions, kind), heading=None if used[position] == column.name else used[position]
+        )
 
     if len(rows) < 20_000:
         return list(map(read, used, raw)), conventions, notes
@@ -178,7 +199,9 @@ def with_kinds(table: Table, kinds: Iterable[tuple[str, Kind]]) -> Table:
     """The table with some columns read again as other kinds, from the cells that it already holds."""
     source = table.source
     decided = source.decided
-    conventions = Conventions(source.asked, decided.separator, decided.decimal, decided.date_order, source.dates_from_1904)
+    conventions = Conventions(
+        source.asked, decided.separator, decided.decimal, decided.date_order, source.dates_from_1904
+    )
     wanted = {table.column(name).name: kind for name, kind in kinds}
     columns = list(table.columns)
     for position, column in enumerate(columns):

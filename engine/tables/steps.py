@@ -17,14 +17,21 @@ from engine.tables.numbers import read_numbers
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, number_column
 from engine.wording import counted, name_key, quoted
 
-_COMPARE = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_COMPARE = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 _COMBINE = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 
 
 def apply_steps(table: Table, steps: Iterable[Step]) -> Table:
     for step in steps:
         if step.derivation:
-            table = replace(table, columns=(*table.columns, _derive(table, step.derivation)))
+            table = table.with_columns([_derive(table, step.derivation)])
         if step.filter:
             kept = _meets(table, step.filter) == step.filter.keep
             if not kept.any():
@@ -48,7 +55,9 @@ def _meets(table: Table, condition: Filter) -> np.ndarray:
     if condition.comparison == "missing":
         return ~column.present
     if column.levels is None and condition.comparison != "contains":
-        return column.present & _COMPARE[condition.comparison](column.values, _threshold(table, column, condition.value))
+        return column.present & _COMPARE[condition.comparison](
+            column.values, _threshold(table, column, condition.value)
+        )
     if column.levels is None or condition.comparison not in ("=", "!=", "contains"):
         message = f'"{column.name}" is a {column.kind} column, so "{condition.comparison}" does not apply to it.'
         raise UserError(message, "Choose another comparison, or change the column's kind.", "steps")
@@ -93,4 +102,6 @@ def _derive(table: Table, derivation: Derivation) -> Column:
     column = number_column(name, values / SECONDS_PER_DAY if between_dates else values)
     undefined = int(np.count_nonzero(np.all([source.present for source in sources], axis=0) & ~column.present))
     cause = "the log of zero or less" if operation == "log" else "a division by zero"
-    return replace(column, notes=(f'"{name}" is missing in {counted(undefined, "row")} that need {cause}.',) * bool(undefined))
+    return replace(
+        column, notes=(f'"{name}" is missing in {counted(undefined, "row")} that need {cause}.',) * bool(undefined)
+    )

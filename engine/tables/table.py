@@ -1,6 +1,7 @@
 """A table as it was read: the cells, each column's kind and values, and where they came from."""
 
 import difflib
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from engine.errors import UserError
 from engine.tables.options import Kind, Source
-from engine.wording import name_key, quoted
+from engine.wording import name_key, quoted, unused_name
 
 SECONDS_PER_DAY = 86_400
 
@@ -101,6 +102,13 @@ class Table:
         close = difflib.get_close_matches(name_key(name), self._by_key, n=1)
         remedy = f'Did you mean "{self._by_key[close[0]].name}"?' if close else f"It has {quoted(self.names, 12)}."
         raise UserError(f'"{self.source.name}" has no column "{name}".', remedy, setting)
+
+    def with_columns(self, added: Iterable[Column]) -> "Table":
+        """More columns on the right, renamed where a name is taken."""
+        taken = set(self._by_key)
+        return replace(
+            self, columns=(*self.columns, *(replace(one, name=unused_name(one.name, taken)) for one in added))
+        )
 
     def take(self, rows: np.ndarray) -> "Table":
         columns = tuple(column.take(rows) for column in self.columns)

@@ -54,7 +54,9 @@ def _labelled_sums(columns: list[Column], numbers: list[np.ndarray]) -> set[int]
 
 def _closes_the_table(columns: list[Column], numbers: list[np.ndarray], row: int, totals: set[int]) -> bool:
     cells = [(column, column.cells[row].as_py().strip()) for column in columns]
-    words = [(column, cell) for column, cell in cells if cell and (column.levels is not None or not column.present[row])]
+    words = [
+        (column, cell) for column, cell in cells if cell and (column.levels is not None or not column.present[row])
+    ]
     for column, word in words:
         is_alone = column.levels is None or np.count_nonzero(column.values == column.values[row]) == 1
         if is_alone and (_SUMMARY.fullmatch(word) or (len(words) == 1 and re.match(r"(?i)(grand )?total\b", word))):

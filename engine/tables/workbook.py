@@ -122,7 +122,9 @@ def _sheet_grid(name: str, sheet: calamine.CalamineSheet, survey: Survey) -> Gri
     for (row, column), digits in survey.zero_padded.items():
         if row < len(rows) and column < width and type(value := rows[row][column]) is float and value.is_integer():
             rows[row][column] = f"{value:0{digits}.0f}"
-    merged = [(first, last) for first, last in sheet.merged_cell_ranges or [] if last[0] > first[0] and first[1] < width]
+    merged = [
+        (first, last) for first, last in sheet.merged_cell_ranges or [] if last[0] > first[0] and first[1] < width
+    ]
     for (top, column), (bottom, _) in merged:
         for row in range(top + 1, min(bottom + 1, len(rows))):
             rows[row][column] = rows[top][column]

@@ -1,10 +1,8 @@
 """Running batches on Dask distributed."""
 
-import itertools
 import logging
 import pickle
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
@@ -27,7 +25,9 @@ def run_on_cluster(function: Callable[[Any, Any], T], job: object, tasks: Sequen
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise UserError(f'The scheduler at "{address}" cannot be reached.', "Check the address, and that it runs.") from error
+        raise UserError(
+            f'The scheduler at "{address}" cannot be reached.', "Check the address, and that it runs."
+        ) from error
     with client:
         try:
             client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)

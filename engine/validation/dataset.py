@@ -15,7 +15,7 @@ from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from engine.validation.inputs import Input, expand
 from engine.validation.target import read_target
-from engine.wording import counted
+from engine.wording import counted, name_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,9 @@ def make_scorer(actual: np.ndarray, classes: tuple[str, ...], positive: int) -> 
 
 def usable_rows(table: Table, study: Study) -> np.ndarray:
     """The rows that have a target, and whatever the scheme splits by."""
-    return np.flatnonzero(np.all([table.column(name).present for name in (study.target, *study.splitting_columns)], axis=0))
+    return np.flatnonzero(
+        np.all([table.column(name).present for name in (study.target, *study.splitting_columns)], axis=0)
+    )
 
 
 def with_new_rows(original: Table, new: Table, study: Study, needs_target: bool) -> Table:
@@ -99,20 +101,32 @@ def with_new_rows(original: Table, new: Table, study: Study, needs_target: bool)
     new = conform(new, original, needed)
     new = replace(new, columns=tuple(map(new.column, needed)))
     prepared = apply_steps(original, study.steps)
-    return stack(prepared, apply_steps(new, steps), [study.target, *study.input_columns, *study.splitting_columns])
+    new = apply_steps(new, steps)
+    if not needs_target:  # It may have been needed for a step, but these rows must not be trained on.
+        new = replace(
+            new, columns=tuple(column for column in new.columns if name_key(column.name) != name_key(study.target))
+        )
+    return stack(prepared, new, [study.target, *study.input_columns, *study.splitting_columns])
 
 
-def build_dataset(table: Table, study: Study, own_rows: int | None = None, rows_to_predict: np.ndarray | None = None) -> Dataset:
+def build_dataset(
+    table: Table, study: Study, own_rows: int | None = None, rows_to_predict: np.ndarray | None = None
+) -> Dataset:
     """`table` is prepared and `study` complete. Rows past `own_rows` come from another file."""
     rows = usable_rows(table, study)
     target = read_target(table.column(study.target), rows, study.task, study.positive)
     if study.log_target and (target.classes or target.values.min() <= 0):
-        cause = "holds classes" if target.classes else f"is zero or less in {counted(int((target.values <= 0).sum()), 'row')}"
+        cause = (
+            "holds classes"
+            if target.classes
+            else f"is zero or less in {counted(int((target.values <= 0).sum()), 'row')}"
+        )
         raise UserError(f'"{study.target}" {cause}, so it has no log.', "Model it as it is.", "log_target")
     own = len(rows) if own_rows is None else int(np.searchsorted(rows, own_rows))
     scheme = study.scheme
     groups, time_rank = (
-        np.unique(table.column(name).values[rows], return_inverse=True)[1] if name else None for name in (scheme.group, scheme.time)
+        np.unique(table.column(name).values[rows], return_inverse=True)[1] if name else None
+        for name in (scheme.group, scheme.time)
     )
     if rows_to_predict is not None:
         rows = np.concatenate([rows, rows_to_predict])
@@ -123,5 +137,16 @@ def build_dataset(table: Table, study: Study, own_rows: int | None = None, rows_
     inputs = {feature: expand(feature, columns, raw, own) for feature in features}
     values = {one.name: one.values(raw) for expanded in inputs.values() for one in expanded}
     return Dataset(
-        rows, own, target.values, target.classes, target.positive, raw, inputs, values, groups, time_rank, study.min_level, study.log_target
+        rows,
+        own,
+        target.values,
+        target.classes,
+        target.positive,
+        raw,
+        inputs,
+        values,
+        groups,
+        time_rank,
+        study.min_level,
+        study.log_target,
     )

@@ -1,4 +1,4 @@
-"""One split's inputs as a standardised matrix. Everything here is learnt from its training rows alone."""
+"""One split's inputs as a matrix. Everything here is learnt from its training rows alone."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -42,12 +42,13 @@ class Encoding:
         self._designs: dict[object, Design] = {}
 
     def design(self, recipe: Recipe) -> "Design":
-        if recipe.inputs not in self._designs:
+        key = (recipe.inputs, recipe.is_standardised)
+        if key not in self._designs:
             # Large matrices are kept one at a time; the codes that they are built from stay.
             if len(self.split.train) > 100_000:
                 self._designs.clear()
-            self._designs[recipe.inputs] = Design(self, recipe)
-        return self._designs[recipe.inputs]
+            self._designs[key] = Design(self, recipe)
+        return self._designs[key]
 
     def category(self, one: Input, encoder: Choice) -> _Category:
         if (one.name, encoder) not in self._categories:
@@ -89,11 +90,14 @@ class Design:
             elif one.name in self.lines:
                 _write_onehot(block[self.lines[one.name]], category.levels)
         self.means = block.mean(axis=1, keepdims=True)
-        block -= self.means
-        spread = np.sqrt(np.einsum("ij,ij->i", block, block)[:, None] / len(train))
-        # A column that is constant in training becomes zero, in new rows too.
-        self.weights = np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > 1e-14 * np.abs(self.means))
-        block *= self.weights
+        self.weights = np.ones_like(self.means)
+        self._is_standardised = recipe.is_standardised
+        if self._is_standardised:
+            block -= self.means
+            spread = np.sqrt(np.einsum("ij,ij->i", block, block)[:, None] / len(train))
+            # A column that is constant in training becomes zero, in new rows too.
+            self.weights = np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > 1e-14 * np.abs(self.means))
+            block *= self.weights
         self.matrix = self._with_sparse(block, lambda _, category: category.levels)
 
     @cached_property
@@ -117,13 +121,15 @@ class Design:
                 block[self.lines[one.name]] = category.codes.of_levels.take(levels_of(one, category), axis=1)
             elif one.name in self.lines:
                 _write_onehot(block[self.lines[one.name]], levels_of(one, category))
-        block -= self.means
-        block *= self.weights
+        if self._is_standardised:
+            block -= self.means
+            block *= self.weights
         return self._with_sparse(block, levels_of)
 
     def _with_sparse(self, block: np.ndarray, levels_of: Callable[[Input, _Category], np.ndarray]) -> Any:
         if not self.is_sparse:
-            return block.T
+            # Trees work in single precision anyway, and it keeps rounding from parting equal codes.
+            return block.T if self._is_standardised else block.T.astype(np.float32)
         from scipy import sparse  # Deferred: most studies never need it.
 
         parts, rows = [sparse.csr_matrix(block.T)], block.shape[1]
@@ -133,6 +139,7 @@ class Design:
                 shares = np.bincount(category.levels, minlength=category.size) / len(category.levels)
                 spread = np.sqrt(shares * (1 - shares))
                 weights = np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > 0)
+                weights = weights if self._is_standardised else np.ones(category.size)
                 levels = levels_of(one, category)
                 parts.append(sparse.csr_matrix((weights[levels], levels, np.arange(rows + 1)), (rows, category.size)))
         return sparse.hstack(parts, format="csr")

@@ -23,7 +23,9 @@ _ROWS_PER_BATCH = 200_000  # Bounds the row numbers that a batch holds.
 _STAGE = "Validating"
 
 
-def evaluate(plan: Plan, candidates: Sequence[Candidate], machines: Machines | None = None, watch: Watcher = unwatched) -> Result:
+def evaluate(
+    plan: Plan, candidates: Sequence[Candidate], machines: Machines | None = None, watch: Watcher = unwatched
+) -> Result:
     return _Evaluation(plan, [*candidates, BASELINE_CANDIDATE], machines or Machines(), watch).run()
 
 
@@ -50,7 +52,9 @@ class _Evaluation:
             self._loop(everyone, range(len(splits)))
         apparent = call_limited(run_alone, job, dataset.whole(splits.seed)) if isinstance(splits, Bootstrap) else None
         *outcomes, baseline = (
-            self._reductions[one].finish(self._candidates[one], job.recipes[one], apparent[one] if apparent else None, *computations[one])
+            self._reductions[one].finish(
+                self._candidates[one], job.recipes[one], apparent[one] if apparent else None, *computations[one]
+            )
             for one in everyone
         )
         if all(outcome.error for outcome in outcomes):
@@ -58,7 +62,16 @@ class _Evaluation:
         ends = (splits[0].train, splits[len(splits) - 1].train)
         share = float(np.mean([np.count_nonzero(np.diff(train)) + 1 for train in ends])) / dataset.own
         return Result(
-            self._plan.study, dataset.rows, dataset.actual, dataset.classes, dataset.positive, len(splits), self._first_split, share, tuple(outcomes), baseline
+            self._plan.study,
+            dataset.rows,
+            dataset.actual,
+            dataset.classes,
+            dataset.positive,
+            len(splits),
+            self._first_split,
+            share,
+            tuple(outcomes),
+            baseline,
         )
 
     def _loop(self, which: list[int], indices: Sequence[int]) -> None:

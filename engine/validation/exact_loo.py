@@ -88,7 +88,9 @@ class ExactLeaveOneOut:
         self._cells = np.ascontiguousarray(everything.T)
         self._products = everything @ everything.T
         self._by_level = [
-            np.stack([sum_by(c.levels, weighted, c.levels.max() + 1).T for weighted in (everything, everything * target)], 1)
+            np.stack(
+                [sum_by(c.levels, weighted, c.levels.max() + 1).T for weighted in (everything, everything * target)], 1
+            )
             for c in self._coded
         ]
         self._pairs = {
@@ -136,7 +138,11 @@ class ExactLeaveOneOut:
 
     def _shared(self, one: _Coded, other: _Coded) -> np.ndarray:
         """For each held-out row, the sum of the two columns' changes multiplied, over the rows that both reach."""
-        cells = one.levels if one is other else np.unique(one.levels * (other.levels.max() + 1) + other.levels, return_inverse=True)[1]
+        cells = (
+            one.levels
+            if one is other
+            else np.unique(one.levels * (other.levels.max() + 1) + other.levels, return_inverse=True)[1]
+        )
         count, total, squares = (np.bincount(cells, values)[cells] for values in (None, self._target, self._target**2))
         crossed = one.offset * other.slope + one.slope * other.offset
         return one.offset * other.offset * count + crossed * total + one.slope * other.slope * squares
@@ -184,6 +190,8 @@ class ExactLeaveOneOut:
         centred /= lengths[:, None, :]
         centred[~is_sound] = np.eye(width - 1)
         standardised = (new_row[:, 1:-1] - means[:, :-1]) * np.sqrt(others) / lengths[:, :-1]
-        predicted, trusted = predict_many(centred[:, :-1, :-1], centred[:, :-1, -1], self._penalty / others, standardised[:, :, None])
+        predicted, trusted = predict_many(
+            centred[:, :-1, :-1], centred[:, :-1, -1], self._penalty / others, standardised[:, :, None]
+        )
         fitted = self._mean + self._scale * (means[:, -1] + predicted[:, 0] * lengths[:, -1] / np.sqrt(others))
         return np.where(is_sound & trusted[:, 0], unlogged(fitted) if self._is_log else fitted, np.nan)

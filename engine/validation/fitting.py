@@ -100,8 +100,10 @@ class Fit:
         truth = np.eye(len(dataset.classes))[dataset.actual[rows]] if dataset.classes else dataset.fitted[rows]
         floor = _LEAK_FLOOR * np.mean((truth - truth.mean(axis=0)) ** 2)
         as_new = self.design.encode(lambda one: dataset.values[one.name].take(rows), len(rows))
-        fresh, trained = (np.mean((self._predict(matrix) - truth) ** 2) for matrix in (as_new, self.design.matrix[sample]))
-        return float((fresh + floor) / (trained + floor)) if floor else 0.0
+        fresh, trained = (
+            np.mean((self._predict(matrix) - truth) ** 2) for matrix in (as_new, self.design.matrix[sample])
+        )
+        return float(np.nan_to_num((fresh + floor) / (trained + floor))) if floor else 0.0
 
 
 def unlogged(values: np.ndarray) -> np.ndarray:

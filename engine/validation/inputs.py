@@ -96,7 +96,9 @@ def expand(feature: Feature, columns: Mapping[str, Column], raw: Raw, own: int) 
     if not numbers:
         return [replace(plain, keys=keys)]
     if len(keys) > _MOST_SLOPES:
-        message = f'The interaction "{name}" needs a slope for each of {len(keys):,} categories; the limit is {_MOST_SLOPES}.'
+        message = (
+            f'The interaction "{name}" needs a slope for each of {len(keys):,} categories; the limit is {_MOST_SLOPES}.'
+        )
         raise UserError(message, "Use a column with fewer categories.", "features")
     return [replace(plain, name=f"{name} ({plain.label(key, columns)})", only_key=key) for key in keys.tolist()]
 

@@ -15,9 +15,13 @@ def splits_from_file(file: Table, data_rows: np.ndarray, table_rows: int, seed: 
 
     def require(sound: np.ndarray, problem: str) -> None:
         if not sound.all():
-            raise UserError(f'Row {file.sheet_rows[sound.argmin()]} of "{file.source.name}" {problem}.', setting="fold_column")
+            raise UserError(
+                f'Row {file.sheet_rows[sound.argmin()]} of "{file.source.name}" {problem}.', setting="fold_column"
+            )
 
-    is_test, is_train = (np.array([*(label.lower() == word for label in role.labels), False])[role.values] for word in ("test", "train"))
+    is_test, is_train = (
+        np.array([*(label.lower() == word for label in role.labels), False])[role.values] for word in ("test", "train")
+    )
     require(split.present, "names no split")
     require(is_test | is_train, 'has a role other than "train" or "test"')
     require(np.isin(row.values, np.arange(1, table_rows + 1)), f"names a row outside 1 to {table_rows:,}")

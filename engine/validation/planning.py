@@ -34,6 +34,10 @@ class Recipe:
         return len(self.inputs) + extra + len(self.encoded_by("loo", "target")) * (len(dataset.targets) - 1)
 
     @property
+    def is_standardised(self) -> bool:
+        return not MODELS[self.model.name].is_trees
+
+    @property
     def penalty(self) -> float | None:
         """Ridge's penalty, 0 for least squares, and None for a model that sums of products cannot fit."""
         if self.model.name == "ridge":
@@ -49,14 +53,18 @@ class Plan:
     splits: Splits
 
 
+def studied_table(original: Table, study: Study) -> Table:
+    """The table after the study's steps, with a test file's rows below."""
+    if study.scheme.companion and original.companion is None:
+        raise UserError("The splits file or test file is missing.", "Choose it again.", "fold_column")
+    if study.scheme.companion == "test" and original.companion:
+        return with_new_rows(original, original.companion, study, needs_target=True)
+    return apply_steps(original, study.steps)
+
+
 def make_plan(original: Table, study: Study) -> Plan:
-    table = apply_steps(original, study.steps)
-    own_rows = len(table)
-    if study.scheme.companion:
-        if original.companion is None:
-            raise UserError("The splits file or test file is missing.", "Choose it again.", "fold_column")
-        if study.scheme.companion == "test":
-            table = with_new_rows(original, original.companion, study, needs_target=True)
+    table = studied_table(original, study)
+    own_rows = len(apply_steps(original, study.steps)) if study.scheme.companion == "test" else None
     dataset = build_dataset(table, study, own_rows)
     if study.scheme.companion == "splits" and original.companion:
         data_rows = np.searchsorted(original.sheet_rows, table.sheet_rows[dataset.rows])
@@ -117,7 +125,9 @@ def make_splits(table: Table, dataset: Dataset, study: Study) -> Splits:
         case "holdout" | "subsampling":
             training = schemes.training_rows(rows, scheme.test_size or 0)
             if training < 2:
-                message = f"A test share of {scheme.test_size:g} leaves {counted(training, 'row')} of {rows} to train on."
+                message = (
+                    f"A test share of {scheme.test_size:g} leaves {counted(training, 'row')} of {rows} to train on."
+                )
                 raise UserError(message, "Hold out fewer rows.", "test_size")
             return schemes.Subsamples(rows, seed, rows - training, repeats, classes)
         case "loo":
@@ -130,10 +140,16 @@ def make_splits(table: Table, dataset: Dataset, study: Study) -> Splits:
             return schemes.GivenFolds(rows, seed, schemes.group_folds(dataset.groups, classes, folds, seed), folds)
         case "time" if dataset.time_rank is not None:
             times = int(dataset.time_rank.max()) + 1
-            _require(folds + 1, times, f'{folds} folds need {folds + 1} different times, but "{scheme.time}" has only {times}.')
+            _require(
+                folds + 1,
+                times,
+                f'{folds} folds need {folds + 1} different times, but "{scheme.time}" has only {times}.',
+            )
             forward = schemes.Forward(rows, seed, dataset.time_rank, folds, scheme.gap or 0)
             if not len(forward[0].train):
-                raise UserError(f"A gap of {scheme.gap} leaves the first split no rows to train on.", "Shorten it.", "gap")
+                raise UserError(
+                    f"A gap of {scheme.gap} leaves the first split no rows to train on.", "Shorten it.", "gap"
+                )
             return forward
     if scheme.companion:
         if dataset.own in (0, rows):

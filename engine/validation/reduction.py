@@ -55,7 +55,9 @@ class Reduction:
     def scores_so_far(self, metric: str) -> np.ndarray:
         return self._dataset.scorer.scores(np.hstack(self._split_sums))[metric] if self._split_sums else np.empty(0)
 
-    def finish(self, candidate: Candidate, recipe: Recipe, apparent: Attempt | None, computation: str, refitted: int | None) -> Outcome:
+    def finish(
+        self, candidate: Candidate, recipe: Recipe, apparent: Attempt | None, computation: str, refitted: int | None
+    ) -> Outcome:
         """`apparent` is the fit on all rows that the bootstrap needs."""
         if error := self.error or (apparent and apparent.error):
             return Outcome(candidate, error)
@@ -70,7 +72,9 @@ class Reduction:
         figures = {}
         for metric, values in passes.items():
             estimate = float(mean_of_defined(values))
-            figures[metric] = Figure(estimate if np.isfinite(estimate) else None, None if self._is_loo else folds[metric], values)
+            figures[metric] = Figure(
+                estimate if np.isfinite(estimate) else None, None if self._is_loo else folds[metric], values
+            )
         if apparent:
             figures |= self._bootstrap_figures(figures, apparent.predictions[0])
         part_sums = np.asarray(self._part_sums)

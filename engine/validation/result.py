@@ -92,7 +92,6 @@ class Spread:
 class Dependence:
     column: str
     values: tuple[float, ...]
-    labels: tuple[str, ...]  # Empty for numbers.
     predictions: tuple[float, ...]
 
 

@@ -2,13 +2,11 @@
 
 import functools
 import importlib
-import itertools
 import multiprocessing
 import pickle
 import sys
 import tempfile
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager
@@ -48,7 +46,9 @@ def is_all_numpy(job: Job) -> bool:
     return all(recipe.model.name == "baseline" or recipe.penalty is not None for recipe in job.recipes)
 
 
-def run_tasks(function: Callable[[Job, Any], T], job: Job, tasks: Sequence[Any], seconds: float, machines: Machines) -> Iterator[T]:
+def run_tasks(
+    function: Callable[[Job, Any], T], job: Job, tasks: Sequence[Any], seconds: float, machines: Machines
+) -> Iterator[T]:
     """`seconds` is the expected work in all."""
     cores = min(machines.cores, len(tasks))
     if machines.scheduler:

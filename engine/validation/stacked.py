@@ -42,11 +42,15 @@ def predict_stacked(dataset: Dataset, recipe: Recipe, splits: list[Split]) -> li
     products *= weights[:, :, None] * weights[:, None, :]
 
     longest = max(len(split.test) for split in splits)
-    tested = np.array([split.test if len(split.test) == longest else np.resize(split.test, longest) for split in splits])
+    tested = np.array(
+        [split.test if len(split.test) == longest else np.resize(split.test, longest) for split in splits]
+    )
     new_rows = np.take_along_axis(centred[:, :-1], tested[:, None, :], axis=2) * weights[:, :-1, None]
     penalties = (recipe.penalty or 0.0) / counts.sum(axis=1)
     predicted, trusted = predict_many(products[:, :-1, :-1], products[:, :-1, -1], penalties, new_rows)
     predicted = means[:, -1:] + spread[:, -1:] * predicted
     if dataset.log_target:
         predicted = unlogged(predicted)
-    return [line[: len(split.test)] if sound else None for split, line, sound in zip(splits, predicted, trusted.all(axis=1))]
+    return [
+        line[: len(split.test)] if sound else None for split, line, sound in zip(splits, predicted, trusted.all(axis=1))
+    ]

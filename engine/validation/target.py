@@ -31,7 +31,9 @@ def default_task(column: Column) -> Task:
 def read_target(column: Column, rows: np.ndarray, task: Task | None, positive: str | None) -> Target:
     values, name = column.values[rows], column.name
     if column.kind == "date":
-        raise UserError(f'"{name}" holds dates, which cannot be predicted.', "Predict a number of days instead.", "target")
+        raise UserError(
+            f'"{name}" holds dates, which cannot be predicted.', "Predict a number of days instead.", "target"
+        )
     if not len(values):
         raise UserError(f'"{name}" is empty, so there is nothing to predict.', "Choose another column.", "target")
     if values.min() == values.max():

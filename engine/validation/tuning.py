@@ -30,7 +30,10 @@ def variants(recipe: Recipe) -> list[tuple[str, Recipe]]:
     loo = next((encoder for _, encoder in recipe.inputs if encoder and encoder.name == "loo"), None)
     found = []
     for for_encoder in _grid(ENCODERS["loo"], loo) if loo else [{}]:
-        inputs = tuple((one, loo.with_parameters(**for_encoder) if loo and encoder == loo else encoder) for one, encoder in recipe.inputs)
+        inputs = tuple(
+            (one, loo.with_parameters(**for_encoder) if loo and encoder == loo else encoder)
+            for one, encoder in recipe.inputs
+        )
         for for_model in _grid(MODELS[recipe.model.name], recipe.model):
             description = ", ".join(f"{name}={value:g}" for name, value in (for_model | for_encoder).items())
             found.append((description, Recipe(recipe.model.with_parameters(**for_model), inputs)))
@@ -45,7 +48,11 @@ def inner_splits(encoding: Encoding) -> list[Split]:
     else:
         folds = encoding.training.folds(INNER_FOLDS)
         sides = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(INNER_FOLDS)]
-    return [replace(outer, train=outer.train[train], test=outer.train[test]) for train, test in sides if len(train) and len(test)]
+    return [
+        replace(outer, train=outer.train[train], test=outer.train[test])
+        for train, test in sides
+        if len(train) and len(test)
+    ]
 
 
 def tune(encoding: Encoding, recipe: Recipe, metric: str) -> tuple[str, Recipe]:
@@ -64,6 +71,8 @@ def tune(encoding: Encoding, recipe: Recipe, metric: str) -> tuple[str, Recipe]:
             except UserError:  # Such as more neighbours than rows.
                 sums[position] = np.nan
                 continue
-            sums[position] += scorer.terms(dataset.actual[split.test], predicted, np.zeros(len(split.test), int)).sum(axis=1)
+            sums[position] += scorer.terms(dataset.actual[split.test], predicted, np.zeros(len(split.test), int)).sum(
+                axis=1
+            )
     scores = [scorer.scores(total)[metric] * METRICS[metric].direction if np.ndim(total) else np.nan for total in sums]
     return ("", recipe) if np.isnan(scores).all() else options[int(np.nanargmax(scores))]

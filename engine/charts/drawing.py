@@ -1,0 +1,192 @@
+"""Drawing a Chart on a matplotlib Figure. The window and the reports both come here."""
+
+import io
+import warnings
+from pathlib import Path
+
+import matplotlib
+import matplotlib.backends.backend_svg  # By name, or a frozen build leaves it out.
+import numpy as np
+from matplotlib import dates, ticker
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from engine.charts.fonts import fallback_fonts
+from engine.charts.theme import LIGHT, Theme
+from engine.content.blocks import Axis, Chart, Series
+from engine.files import check_output, replacing
+from engine.wording import shortened
+
+_MARKERS = "osD^vP"
+_MOST_NAMES = 30
+_MOST_NUMBERED_CELLS = 12
+
+matplotlib.rcParams.update(
+    {
+        "text.parse_math": False,  # A "$" in a user's name is a dollar sign.
+        "font.family": ["DejaVu Sans", *fallback_fonts()],
+        "font.size": 8.5,
+        "svg.hashsalt": "foldwise",
+    }
+)
+warnings.filterwarnings(
+    "ignore", "Glyph .* missing from font|constrained_layout not applied|.*Tight layout not applied"
+)
+
+
+def draw(chart: Chart, figure: Figure, theme: Theme = LIGHT) -> Axes:
+    figure.clear()
+    figure.set_facecolor(theme.paper)
+    axes = figure.add_subplot(facecolor=theme.paper)
+    axes.set_title(_label(chart.title, 62), loc="left", color=theme.ink, fontsize=9.5, fontweight="bold", y=1)
+    axes.tick_params(colors=theme.muted, labelcolor=theme.ink, length=0, pad=4)
+    axes.spines[:].set_visible(False)
+    axes.set_axisbelow(True)
+    for series in chart.series:
+        _draw_series(axes, series, theme)
+    is_grid = any(series.grid for series in chart.series)
+    for axis, drawn in ((chart.x, axes.xaxis), (chart.y, axes.yaxis)):
+        _dress(axis, drawn, theme, is_grid)
+    if chart.x.limits:
+        axes.set_xlim(chart.x.limits)
+    if chart.y.limits or chart.y.names:
+        axes.set_ylim(chart.y.limits or (len(chart.y.names) - 0.5, -0.5))
+    if len(chart.x.names) > 4:
+        axes.tick_params(axis="x", labelrotation=90)
+    _legend(axes, chart, theme)
+    return axes
+
+
+def _label(text: str, most: int) -> str:
+    return shortened("".join(letter if letter.isprintable() else " " for letter in text), most)
+
+
+def _draw_series(axes: Axes, series: Series, theme: Theme) -> None:
+    x, y, colour = series.x, series.y, theme.colour(series.colour)
+    marker = _MARKERS[series.colour % len(_MARKERS)]  # Shape as well as colour tells candidates apart.
+    match series.kind:
+        case "line":
+            axes.plot(x, y, color=colour, marker=marker, markersize=4, linewidth=1.5, gid=series.label)
+            if series.low:
+                axes.fill_between(x, series.low, series.high, color=colour, alpha=0.15, linewidth=0)
+        case "curve":
+            axes.plot(x, y, color=colour, linewidth=1.8)
+        case "guide":
+            axes.plot(x, y, color=theme.muted, linewidth=1, linestyle="--")
+        case "points":
+            size, alpha = (5, 0.8) if len(x) < 150 else (3.2, 0.4)
+            axes.plot(x, y, marker, color=colour, markersize=size, alpha=alpha, markeredgewidth=0, gid=series.label)
+        case "bars":
+            axes.barh(y, x, 0.68, color=colour)
+            if series.low:
+                axes.hlines(y, series.low, series.high, color=theme.ink, linewidth=1)
+        case "columns":
+            axes.bar(x, y, 0.9 * (x[1] - x[0] if len(x) > 1 else 1), color=colour)
+        case "ranges":
+            axes.hlines(y, series.low, series.high, color=colour, linewidth=2.2)
+            axes.plot(x, y, marker, color=colour, markersize=7)
+        case "boxes":
+            axes.hlines(y[0], x[0], x[4], color=colour, linewidth=1.2)
+            axes.barh(y[0], x[3] - x[1], 0.4, x[1], color=colour)
+            axes.vlines(x[2], y[0] - 0.2, y[0] + 0.2, color=theme.ink, linewidth=1.2)
+            axes.use_sticky_edges = False
+        case "matrix":
+            _draw_matrix(axes, np.array(series.grid), theme)
+        case "map":
+            rows, columns = np.shape(series.grid)
+            colours = ListedColormap(_map_colours(theme))
+            axes.imshow(
+                series.grid,
+                colours,
+                vmin=0,
+                vmax=2,
+                aspect="auto",
+                interpolation="nearest",
+                extent=(0.5, columns + 0.5, rows - 0.5, -0.5),
+            )
+            axes.hlines(np.arange(rows - 1) + 0.5, 0.5, columns + 0.5, color=theme.paper, linewidth=3)
+
+
+def _map_colours(theme: Theme) -> list[str]:
+    return [theme.colour(0), theme.colour(1), theme.rule]
+
+
+def _draw_matrix(axes: Axes, counts: np.ndarray, theme: Theme) -> None:
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)  # By actual class, so that a rare one shows.
+    edges = np.arange(len(counts) + 1) - 0.5
+    shades = LinearSegmentedColormap.from_list("", [theme.rule, theme.colour(0)])
+    is_small = len(counts) <= _MOST_NUMBERED_CELLS
+    axes.pcolormesh(edges, edges, shares, cmap=shades, vmin=0, vmax=1, edgecolors=theme.paper, linewidth=2 * is_small)
+    for (row, column), count in np.ndenumerate(counts if is_small else []):
+        ink = theme.paper if shares[row, column] > 0.6 else theme.ink
+        axes.text(column, row, f"{count:,}", ha="center", va="center", color=ink, fontsize=12 if len(counts) < 5 else 8)
+
+
+def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
+    drawn.set_label_text(_label(axis.label, 58 if drawn.axis_name == "x" else 36), color=theme.muted)
+    if axis.names:
+        step = len(axis.names) // _MOST_NAMES + 1
+        drawn.set_ticks(
+            range(0, len(axis.names), step),
+            [_label(name, 34 if drawn.axis_name == "y" else 16) for name in axis.names[::step]],
+        )
+        return
+    if not is_grid:
+        drawn.grid(True, color=theme.rule, linewidth=0.8)
+    if axis.style == "date":
+        locator = dates.AutoDateLocator(minticks=3, maxticks=6)
+        drawn.set_major_locator(locator)
+        drawn.set_major_formatter(dates.ConciseDateFormatter(locator))
+        return
+    is_count = axis.style == "count"
+    drawn.set_major_locator(
+        ticker.MaxNLocator(10 if is_count and axis.limits else 5, integer=is_count, steps=[1, 2, 5, 10])
+    )
+    scale, unit = (100, "%") if axis.style == "share" else (1, "")
+    drawn.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{round(value * scale, 12) + 0.0:,.12g}{unit}"))
+
+
+def _legend(axes: Axes, chart: Chart, theme: Theme) -> None:
+    entries: list[tuple[matplotlib.artist.Artist, str]] = [
+        (line, name) for line in axes.lines if (name := line.get_gid())
+    ]
+    for series in chart.series:
+        if series.kind == "map":
+            used = np.unique(series.grid).astype(int)
+            entries = [(Patch(color=_map_colours(theme)[role]), ("Train", "Test", "Not used")[role]) for role in used]
+    if entries:
+        labels = [_label(name, 34) for _, name in entries[:12]]
+        columns = max(1, min(4, 62 // (max(map(len, labels)) + 6)))
+        axes.figure.legend(
+            [handle for handle, _ in entries[:12]],
+            labels,
+            loc="outside lower center",
+            ncols=columns,
+            frameon=False,
+            labelcolor=theme.ink,
+        )
+
+
+def chart_inches(chart: Chart) -> tuple[float, float]:
+    """The size that a chart needs on a page."""
+    legend_lines = sum(bool(series.label) for series in chart.series) // 3
+    return 4.8, max(3.1, 1.0 + 0.19 * min(len(chart.y.names), _MOST_NAMES)) + 0.15 * min(legend_lines, 4)
+
+
+def picture(chart: Chart, form: str, dpi: int = 200, inches: tuple[float, float] | None = None) -> bytes:
+    """The chart as PNG or SVG, always light, as paper is."""
+    figure = Figure(inches or chart_inches(chart), layout="constrained")
+    draw(chart, figure)
+    with io.BytesIO() as buffer:
+        metadata = dict.fromkeys(("Date", "Creator", "Format", "Type")) if form == "svg" else None
+        figure.savefig(buffer, format=form, dpi=dpi, metadata=metadata)
+        return buffer.getvalue()
+
+
+def save_chart(chart: Chart, path: Path) -> None:
+    check_output(path, (".png", ".svg"))
+    with replacing(path) as draft:
+        draft.write_bytes(picture(chart, path.suffix[1:].lower()))

@@ -1,0 +1,66 @@
+"""Showing pages and progress in a terminal."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable
+
+from engine.content.blocks import Block, Listing, Text
+from engine.progress import Progress
+from engine.wording import duration
+
+
+def _printable(text: str) -> str:
+    """Users' text stays text here too: no cell may move the cursor or recolour the screen."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def tell(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(_printable(line), file=sys.stderr)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, allow_nan=False, indent=1))
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    for block in blocks:
+        if isinstance(block, Text):
+            print(_printable(("- " if block.style == "item" else "") + block.text))
+        elif isinstance(block, Listing):
+            rows = [[_printable(str(cell)) for cell in row] for row in (block.header, *block.rows)]
+            columns = [(max(map(len, cells)), block.is_numeric(position)) for position, cells in enumerate(zip(*rows))]
+            print(f"\n{_printable(block.title)}".rstrip(" ") if block.title else "")
+            for row in rows:
+                print(
+                    "  ".join(
+                        cell.rjust(width) if right else cell.ljust(width) for cell, (width, right) in zip(row, columns)
+                    ).rstrip()
+                )
+            print()
+
+
+class ProgressLine:
+    """Silent for a quick job. On a terminal it redraws one line; into a file it adds one now and then."""
+
+    def __init__(self) -> None:
+        self._started = self._shown = time.monotonic()
+        self._width = 0
+
+    def __call__(self, progress: Progress) -> None:
+        now, live = time.monotonic(), sys.stderr.isatty()
+        if not progress.done:
+            self._started = now
+        elif progress.done == progress.total:
+            self.clear()
+        elif now - self._shown > (0.5 if live else 10):
+            left = (now - self._started) * (progress.total / progress.done - 1)
+            line = f"{progress.stage}: {progress.done / progress.total:.0%}, about {duration(left)} left"
+            print(line.ljust(self._width), end="\r" if live else "\n", file=sys.stderr, flush=True)
+            self._shown, self._width = now, len(line) * live
+
+    def clear(self) -> None:
+        if self._width:
+            print(" " * self._width, end="\r", file=sys.stderr)
+            self._width = 0

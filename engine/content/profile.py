@@ -1,0 +1,62 @@
+"""What the Data tab says of each column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.content.blocks import Axis, Chart, Series
+from engine.tables.options import Kind
+from engine.tables.roles import is_whole, looks_like_codes, reason_to_leave_out
+from engine.tables.table import SECONDS_PER_DAY, Column
+
+_MOST_BARS = 8
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    name: str
+    kind: Kind
+    missing_share: float
+    distinct: int
+    left_out_because: str | None
+    looks_like_codes: bool
+    common_labels: list[str]
+    chart: Chart
+
+
+def profile(column: Column) -> ColumnProfile:
+    values, labels = column.values[column.present], []
+    if column.levels is not None:
+        counts = np.bincount(values)
+        common = np.argsort(-counts, kind="stable")[: min(100, column.distinct)]
+        labels, shown = column.levels.take(common).to_pylist(), counts[common[:_MOST_BARS]]
+        bars = Series("bars", shown.tolist(), list(range(len(shown))))
+        chart = Chart(column.name, Axis("Rows", style="count"), Axis(names=labels[:_MOST_BARS]), [bars])
+    else:
+        x = Axis(style="date" if column.kind == "date" else "number")
+        chart = Chart(
+            column.name,
+            x,
+            Axis("Rows", style="count"),
+            _histogram(values / SECONDS_PER_DAY if column.kind == "date" else values),
+        )
+    missing = column.missing / len(column.values)
+    return ColumnProfile(
+        column.name,
+        column.kind,
+        missing,
+        column.distinct,
+        reason_to_leave_out(column),
+        looks_like_codes(column),
+        labels,
+        chart,
+    )
+
+
+def _histogram(values: np.ndarray) -> list[Series]:
+    if not len(values) or not np.isfinite(span := np.ptp(values)):
+        return []
+    offsets = values - values.min()
+    width = 1.0 if span == 0 or (span <= 30 and is_whole(values)) else span / min(24, int(np.sqrt(len(values))) + 2)
+    counts = np.bincount((offsets / width + 0.5).astype(int))
+    return [Series("columns", (values.min() + width * np.arange(len(counts))).tolist(), counts.tolist())]

@@ -1,0 +1,119 @@
+"""A Chart as one of Excel's own, drawn from cells that the reader can see and change."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from xlsxwriter.utility import xl_range_abs
+
+from engine.charts.theme import LIGHT
+from engine.content.blocks import Axis, Chart, Series
+from engine.exports.worksheets import header_style, write_text
+
+CHART_ROWS = 16
+_FORMATS = {"share": "0%", "count": "#,##0", "date": "yyyy-mm-dd", "number": "General"}
+_EXCEL_DAY_OF_1970 = 25_569
+
+
+class NativeCharts:
+    def __init__(self, workbook: Any, sheet: Any) -> None:
+        self._workbook, self._sheet, self._heading = workbook, sheet, header_style(workbook)
+        self._next_column = 0
+        sheet.freeze_panes(1, 0)
+
+    def _cells(self, title: str, values: Sequence[float] | Sequence[str]) -> list[Any]:
+        """Write a column, and return its range. Names are referred to and never typed in, so none is a formula."""
+        column, self._next_column = self._next_column, self._next_column + 1
+        self._sheet.set_column(column, column, 18)
+        write_text(self._sheet, 0, column, title or " ", self._heading)
+        for row, value in enumerate(values, 1):
+            if isinstance(value, str):
+                write_text(self._sheet, row, column, value)
+            elif math.isfinite(value):
+                self._sheet.write_number(row, column, value)
+        return [self._sheet.name, 1, column, max(len(values), 1), column]
+
+    def _title(self, cells: list[Any]) -> list[Any]:
+        return [self._sheet.name, 0, cells[2]]
+
+    def make(self, chart: Chart) -> Any:
+        native = self._bars(chart) if chart.y.names else self._scatter(chart)
+        title = self._title(self._cells(chart.title, []))
+        native.set_title({"name": title, "name_font": {"size": 11}})
+        native.set_size({"width": 470, "height": 20 * CHART_ROWS - 10})
+        native.set_chartarea({"border": {"color": LIGHT.rule}})
+        return native
+
+    def _axis(self, axis: Axis, cells: list[Any]) -> dict[str, Any]:
+        lines = {"visible": True, "line": {"color": LIGHT.rule}}
+        limits = {"min": 0, "max": 1} if axis.limits and axis.style == "share" else {}
+        return {
+            "name": self._title(cells),
+            "name_font": {"bold": False},
+            "num_format": _FORMATS[axis.style],
+            "major_gridlines": lines,
+            "label_position": "low",
+            **limits,
+        }
+
+    def _bars(self, chart: Chart) -> Any:
+        values, minus, plus = ([math.nan] * len(chart.y.names) for _ in range(3))
+        for series in chart.series:
+            for position, value, low, high in _spans(series):
+                values[position], minus[position], plus[position] = value, value - low, high - value
+        cells = self._cells(chart.x.label, values)
+        bars = {
+            "categories": self._cells("Name", chart.y.names),
+            "values": cells,
+            "fill": {"color": LIGHT.colour(0)},
+            "gap": 50,
+        }
+        if any(reach > 0 for reach in plus):
+            below, above = (
+                f"='{self._sheet.name}'!{xl_range_abs(*self._cells(name, reach)[1:])}"
+                for name, reach in (("Below", minus), ("Above", plus))
+            )
+            bars["x_error_bars"] = {"type": "custom", "minus_values": below, "plus_values": above}
+        native = self._workbook.add_chart({"type": "bar"})
+        native.add_series(bars)
+        native.set_x_axis({**self._axis(chart.x, cells), "label_position": "high"})
+        native.set_y_axis({"reverse": True, "label_position": "low"})
+        native.set_legend({"none": True})
+        return native
+
+    def _scatter(self, chart: Chart) -> Any:
+        is_columns = chart.series[0].kind == "columns"
+        native = self._workbook.add_chart(
+            {"type": "column"} if is_columns else {"type": "scatter", "subtype": "straight_with_markers"}
+        )
+        for series in chart.series:
+            colour = LIGHT.colour(-1 if series.kind == "guide" else series.colour)
+            x = self._cells(
+                chart.x.label,
+                [value + _EXCEL_DAY_OF_1970 for value in series.x] if chart.x.style == "date" else series.x,
+            )
+            y = self._cells(series.label or chart.y.label, series.y)
+            marker = {"type": "circle", "size": 4, "fill": {"color": colour}, "border": {"none": True}}
+            line = {"color": colour, "width": 1.5, "dash_type": "dash" if series.kind == "guide" else "solid"}
+            style = {
+                "line": {"none": True} if series.kind == "points" else line,
+                "marker": marker if series.kind in ("line", "points") else {"type": "none"},
+            }
+            native.add_series(
+                {
+                    "name": self._title(y),
+                    "categories": x,
+                    "values": y,
+                    **({"fill": {"color": colour}, "gap": 10} if is_columns else style),
+                }
+            )
+        native.set_x_axis(self._axis(chart.x, x))
+        native.set_y_axis(self._axis(chart.y, self._cells(chart.y.label, [])))
+        native.set_legend({"position": "bottom"} if chart.series[0].label else {"none": True})
+        return native
+
+
+def _spans(series: Series) -> list[tuple[int, float, float, float]]:
+    if series.kind == "boxes":
+        return [(int(series.y[0]), series.x[2], series.x[0], series.x[4])]
+    return list(zip(map(int, series.y), series.x, series.low or series.x, series.high or series.x))

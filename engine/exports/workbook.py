@@ -1,0 +1,173 @@
+"""The report as an Excel workbook, with real numbers and Excel's own charts."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from engine.charts.theme import LIGHT
+from engine.content.answer import every_metric
+from engine.content.blocks import Alert, Block, Chart, Listing, Number, Text, rows_of_blocks
+from engine.content.focus import Focus, count_cell
+from engine.content.folds import folds_listing
+from engine.content.pages import Report
+from engine.content.preview import codes_listing
+from engine.content.provenance import settings_listing
+from engine.exports.native_charts import CHART_ROWS, NativeCharts
+from engine.exports.worksheets import (
+    MOST_LETTERS,
+    MOST_ROWS,
+    fits_worksheet,
+    header_style,
+    new_workbook,
+    write_table_sheet,
+    write_text,
+)
+from engine.validation.planning import make_plan, make_recipe
+from engine.validation.prediction import held_out_table
+
+_WIDTHS = (30, 15, 19, 13, 13, 15, 15, 16)
+_SECOND_CHART_COLUMN = 3
+_FEWEST_ROWS = 5
+_STYLES: dict[str, dict[str, Any]] = {
+    "title": {"font_size": 18, "bold": True},
+    "section": {"font_size": 14, "bold": True, "font_color": LIGHT.colour(0)},
+    "lead": {"font_size": 13},
+    "heading": {"bold": True},
+    "body": {},
+    "item": {},
+    "quiet": {"font_color": LIGHT.muted},
+    "alert": {"bg_color": "#FDF4E0"},
+}
+
+
+class _Sheet:
+    def __init__(self, workbook: Any, name: str) -> None:
+        self._workbook, self.sheet, self._row = workbook, workbook.add_worksheet(name), 0
+        self._formats: dict[str, Any] = {}
+        self.sheet.fit_to_pages(1, 0)
+
+    def _format(self, **properties: Any) -> Any:
+        key = repr(properties)
+        if key not in self._formats:
+            self._formats[key] = self._workbook.add_format({"valign": "top", **properties})
+        return self._formats[key]
+
+    def _wrapped(self, column: int, text: str, style: dict[str, Any]) -> None:
+        """Text from this column to the right edge. Excel does not size a merged row by itself."""
+        size, form = style.get("font_size", 11), self._format(text_wrap=True, **style)
+        if column < len(_WIDTHS) - 1:
+            self.sheet.merge_range(self._row, column, self._row, len(_WIDTHS) - 1, "", form)
+        write_text(self.sheet, self._row, column, text[:MOST_LETTERS], form)
+        lines = sum(math.ceil(max(len(line), 1) * size / 11 / sum(_WIDTHS[column:])) for line in text.splitlines())
+        self.sheet.set_row(self._row, min(1.35 * size * max(lines, 1) + 2, 409))
+
+    def paragraph(self, text: str, style: str) -> None:
+        self._row += style == "section"
+        self._wrapped(0, text, _STYLES[style])
+        self._row += 1
+
+    def listing(self, listing: Listing, in_page: bool = True) -> None:
+        self._row += in_page
+        if listing.title and in_page:
+            self.paragraph(listing.title, "heading")
+        for column, heading in enumerate(listing.header):
+            write_text(
+                self.sheet,
+                self._row,
+                column,
+                heading or " ",
+                header_style(self._workbook, "right" if listing.is_numeric(column) else "left"),
+            )
+        for cells in listing.rows[: MOST_ROWS - 1]:
+            self._row += 1
+            for column, cell in enumerate(cells):
+                if isinstance(cell, Number):
+                    if cell.value is not None:
+                        self.sheet.write_number(
+                            self._row, column, cell.value, self._format(num_format=_number_format(cell))
+                        )
+                elif in_page and column == len(cells) - 1 and column < len(_WIDTHS) and len(cell) > _WIDTHS[column]:
+                    self._wrapped(column, cell, {"indent": int(column > 1)})
+                else:
+                    write_text(
+                        self.sheet,
+                        self._row,
+                        column,
+                        cell[:MOST_LETTERS],
+                        self._format(text_wrap=True, indent=int(column > 1)),
+                    )
+        self._row += 2
+
+    def only(self, listing: Listing) -> None:
+        """A sheet that is one table."""
+        self.sheet.freeze_panes(1, 0)
+        for column, heading in enumerate(listing.header):
+            longest = max([len(heading), *(len(str(row[column])) for row in listing.rows[:200])])
+            self.sheet.set_column(column, column, min(longest + 4, 90))
+        self.listing(listing, in_page=False)
+
+    def blocks(self, row: list[Block], charts: NativeCharts) -> None:
+        drawn = []
+        for block in row:
+            match block:
+                case Text(text, style):
+                    self.paragraph(text, style)
+                case Alert(finding):
+                    self.paragraph(str(finding), "alert")
+                case Listing():
+                    self.listing(block)
+                case Chart() if block.series and block.series[0].kind == "matrix":
+                    counts = [
+                        [name, *(count_cell(int(count)) for count in line)]
+                        for name, line in zip(block.y.names, block.series[0].grid)
+                    ]
+                    self.listing(Listing(block.title, ["Actual, and predicted as", *block.x.names], counts))
+                case Chart() if block.series:
+                    drawn.append(charts.make(block))
+        for position, chart in enumerate(drawn):
+            self.sheet.insert_chart(self._row, position * _SECOND_CHART_COLUMN, chart, {"x_offset": 15 * position})
+        self._row += CHART_ROWS * bool(drawn)
+
+
+def _number_format(number: Number) -> str:
+    decimals = len(number.text.rstrip("%").partition(".")[2])
+    return (
+        "0.00E+00"
+        if "e" in number.text
+        else ("#,##0" if "," in number.text else "0") + ("." + "0" * decimals) * bool(decimals) + "%" * number.is_share
+    )
+
+
+def write_workbook(report: Report, focus: Focus, path: Path) -> None:
+    result, row_level = focus.result, focus.presentation.row_level
+    plan = make_plan(focus.original, result.study)
+    codes = codes_listing(
+        plan, make_recipe(plan.dataset, focus.outcome.candidate), MOST_ROWS, 1 if row_level else _FEWEST_ROWS
+    )
+    predictions = held_out_table(focus.original, result, result.succeeded) if row_level else None
+    with new_workbook(path) as workbook:
+        workbook.set_properties({"title": report.title, "author": focus.presentation.author})
+        summary = _Sheet(workbook, "Summary")
+        summary.sheet.hide_gridlines(2)
+        for column, width in enumerate(_WIDTHS):
+            summary.sheet.set_column(column, column, width)
+        _Sheet(workbook, "Metrics").only(
+            every_metric(result, [outcome for outcome in result.shown if not outcome.error])
+        )
+        _Sheet(workbook, "Folds").only(folds_listing(result))
+        if predictions and fits_worksheet(predictions):
+            write_table_sheet(workbook, "Predictions", predictions)
+        _Sheet(workbook, "Category codes").only(codes)
+        _Sheet(workbook, "Settings").only(settings_listing(result))
+        charts = NativeCharts(workbook, workbook.add_worksheet("Chart data"))
+
+        summary.paragraph(report.title, "title")
+        summary.paragraph(report.byline, "quiet")
+        if report.note:
+            summary.paragraph(report.note, "body")
+        for section in report.sections:
+            summary.paragraph(section.title, "section")
+            for row in rows_of_blocks(section.blocks):
+                summary.blocks(row, charts)
+        if predictions and not fits_worksheet(predictions):
+            summary.paragraph("The predictions are too many for a worksheet. Export them as .csv or .parquet.", "alert")

@@ -1,0 +1,103 @@
+"""Writing cells to Excel so that text stays text and nothing is dropped in silence."""
+
+import datetime as dt
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+
+from engine.errors import UserError
+from engine.files import replacing
+from engine.tables.table import SECONDS_PER_DAY, Column, Stored, Table
+
+MOST_ROWS = 1_048_576
+MOST_COLUMNS = 16_384
+MOST_LETTERS = 32_767
+_OTHER_FORMATS = "Save it as .csv or .parquet, which have no such limit."
+_FIRST_DATE = dt.datetime(1900, 3, 1, tzinfo=dt.UTC).timestamp()  # Excel has no true date before it.
+_BLOCK = 10_000
+
+
+@contextmanager
+def new_workbook(path: Path, rows_in_order: bool = False) -> Iterator[Any]:
+    with replacing(path) as draft:
+        buffer = io.BytesIO()
+        workbook = xlsxwriter.Workbook(buffer, {"constant_memory": rows_in_order, "use_zip64": True})
+        yield workbook
+        try:
+            workbook.close()
+        except FileCreateError as error:  # Its own temporary files.
+            raise error.args[0] from error
+        draft.write_bytes(buffer.getbuffer())
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    if len(text) > MOST_LETTERS:
+        raise UserError(f"A cell has {len(text):,} letters, and Excel holds only {MOST_LETTERS:,}.", _OTHER_FORMATS)
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would pass this on as markup.
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *([style] if style else []))
+    elif text:
+        sheet.write_string(row, column, text, style)
+
+
+def fits_worksheet(table: Table) -> bool:
+    return len(table) < MOST_ROWS and len(table.columns) <= MOST_COLUMNS
+
+
+def require_fit(table: Table) -> None:
+    if not fits_worksheet(table):
+        size = f"{len(table):,} rows and {len(table.columns):,} columns"
+        raise UserError(
+            f"A worksheet holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns, but this table has {size}.",
+            _OTHER_FORMATS,
+        )
+
+
+def header_style(workbook: Any, align: str = "left") -> Any:
+    return workbook.add_format({"bold": True, "bg_color": "#E8EEF4", "bottom": 1, "align": align})
+
+
+def write_table_sheet(workbook: Any, name: str, table: Table) -> None:
+    sheet, heading = workbook.add_worksheet(name), header_style(workbook)
+    sheet.freeze_panes(1, 0)
+    styles = []
+    for position, column in enumerate(table.columns):
+        sheet.set_column(position, position, min(max(len(column.name) + 2, 20 if column.kind == "date" else 12), 40))
+        write_text(sheet, 0, position, column.name, heading)
+        has_time = column.kind == "date" and bool(np.nansum(column.values % SECONDS_PER_DAY))
+        is_percent = column.kind == "number" and any(cell.endswith("%") for cell in column.cells[:20].to_pylist())
+        form = "yyyy-mm-dd" + " hh:mm:ss" * has_time if column.kind == "date" else "0.0#%" if is_percent else None
+        styles.append(workbook.add_format({"num_format": form}) if form else None)
+    for start in range(0, len(table), _BLOCK):
+        blocks = [_typed_cells(column, slice(start, start + _BLOCK)) for column in table.columns]
+        for row, cells in enumerate(zip(*blocks), start + 1):
+            for position, cell in enumerate(cells):
+                if type(cell) is float:
+                    sheet.write_number(row, position, cell, styles[position])
+                elif type(cell) is bool:
+                    sheet.write_boolean(row, position, cell)
+                else:
+                    write_text(sheet, row, position, cell)
+
+
+def _typed_cells(column: Column, rows: slice) -> list[Any]:
+    texts, values = column.cells[rows].to_pylist(), column.values[rows]
+    if column.kind == "date":
+        values = np.where(values >= _FIRST_DATE, values / SECONDS_PER_DAY + 25_569, np.nan)
+    if column.levels is None:
+        return [text if value != value else value for text, value in zip(texts, values.tolist())]
+    if column.stored is None:
+        return texts
+    return [
+        text == "TRUE"
+        if stored == Stored.BOOLEAN
+        else float(text)
+        if stored == Stored.NUMBER and 0 < len(text) <= 15 and "n" not in text
+        else text
+        for text, stored in zip(texts, column.stored[rows].tolist())
+    ]

@@ -1,0 +1,30 @@
+"""Running the same study on next month's file."""
+
+from dataclasses import replace
+
+from engine.errors import UserError
+from engine.findings.advice import complete
+from engine.study import Study
+from engine.tables.matching import column_changes, conform
+from engine.tables.steps import apply_steps
+from engine.tables.table import Table
+from engine.wording import name_key
+
+
+def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list[str]]:
+    """The new table with its columns read as before, the study with every choice fixed as before, and what changed."""
+    study = complete(apply_steps(old, study.steps), study)
+    if study.scheme.companion == "splits":
+        raise UserError(
+            "This study's splits file numbers the old file's rows, so it cannot split a new one.",
+            "Choose another scheme first.",
+        )
+    used = {study.target, *study.input_columns, *study.splitting_columns}
+    for step in study.steps:
+        used.update(step.derivation.columns if step.derivation else [step.filter.column] if step.filter else [])
+    keys, changes = set(map(name_key, used)), column_changes(old, new)
+    try:
+        conformed = conform(new, old, [name for name in old.names if name_key(name) in keys])
+    except UserError as error:
+        raise UserError(error.message, " ".join(changes)) from error
+    return replace(conformed, companion=old.companion), study, changes

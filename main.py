@@ -1,0 +1,22 @@
+"""Starts the window or a command."""
+
+import multiprocessing
+import sys
+from collections.abc import Sequence
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    multiprocessing.freeze_support()  # In the packaged executable, a worker process goes no further than this.
+    from engine.commands import exit_status, run_command
+    from engine.commands.parser import COMMANDS
+
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    if given and given[0] in COMMANDS:
+        return exit_status(lambda: run_command(given))
+    from gui.launch import launch
+
+    return exit_status(lambda: launch(given))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

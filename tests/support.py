@@ -1,0 +1,49 @@
+"""Helpers that the tests and benchmarks share."""
+
+from pathlib import Path
+
+import numpy as np
+
+from engine.study import Choice, Study
+from engine.tables.options import Source
+from engine.tables.table import Table, category_column, number_column
+
+DATA = Path(__file__).parent / "data"
+SAMPLES = Path(__file__).parent.parent / "resources" / "samples"
+
+
+def make_table(columns):
+    """A Table straight from arrays: numbers with NaN for missing, or labels with "" for missing."""
+    made = []
+    for name, values in columns.items():
+        values = np.asarray(values)
+        if values.dtype.kind in "fiub":
+            made.append(number_column(name, values.astype(float)))
+        else:
+            labels, codes = np.unique(values.astype(str), return_inverse=True)
+            blank = int(labels[0] == "")
+            made.append(category_column(name, codes - blank, labels[blank:].tolist()))
+    return Table(tuple(made), np.arange(len(made[0].values)) + 2, Source("table"))
+
+
+def choice(text):
+    name, _, settings = text.partition(":")
+    return Choice(
+        name, tuple((key, float(value)) for key, value in (one.split("=") for one in settings.split(",") if one))
+    )
+
+
+def make_study(target, models="", encoders="", features="", **settings):
+    """Models, encoders and sets of features are separated by spaces, and spelt as on the command line."""
+    sets = tuple(tuple(tuple(feature.split(":")) for feature in one.split(",")) for one in features.split())
+    return Study(
+        target,
+        models=tuple(map(choice, models.split())),
+        encoders=tuple(map(choice, encoders.split())),
+        feature_sets=sets,
+        **settings,
+    )
+
+
+def labels(codes, prefix="c"):
+    return np.char.add(prefix, np.asarray(codes).astype(str))

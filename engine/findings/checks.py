@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.findings.comparison import compare
-from engine.findings.intervals import FEWEST_FIRM_ROWS, is_rough
+from engine.findings.intervals import FEWEST_FIRM_ROWS, Evidence, is_rough
 from engine.findings.structure import find_copies, find_drift, find_giveaways, find_subjects
 from engine.methods.metrics import METRICS
 from engine.methods.schemes import SCHEMES
@@ -197,7 +197,7 @@ def _caveats(_: Plan, result: Result) -> Iterator[Finding]:
             "Confirm it on rows that played no part in the choice.",
         )
     if is_rough(result):
-        parts = result.baseline.part_sums.shape[1]
+        parts = Evidence.of(result).parts
         cause = (
             counted(len(result.actual), "row")
             if len(result.actual) < FEWEST_FIRM_ROWS

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal
 
-from engine.findings.intervals import leave_part_out, standard_error, widening
+from engine.findings.intervals import Evidence, leave_part_out, standard_error
 from engine.methods.models import MODELS
 from engine.validation.result import Outcome, Result
 
@@ -65,7 +65,7 @@ def _differences(result: Result, pairs: list[tuple[Outcome, Outcome]]) -> list[D
     for one, other in pairs:
         first, second = one.estimate(metric.name), other.estimate(metric.name)
         if first is not None and second is not None:
-            error = widening(result) * standard_error(replicates[one] - replicates[other])
+            error = Evidence.of(result).widening_of_differences * standard_error(replicates[one] - replicates[other])
             # Two routes to the same fit differ by rounding, and do so consistently.
             error = math.inf if math.isnan(error) else max(error, 1e-9 * max(abs(first), abs(second)), 1e-300)
             measured.append((one.name, other.name, first - second, error))

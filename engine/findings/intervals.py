@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.methods.metrics import METRICS
+from engine.methods.metrics import METRICS, Metric
+from engine.methods.models import MODELS
 from engine.validation.result import Outcome, Result
 
 FEWEST_FIRM_ROWS = 100
 FEWEST_FIRM_PARTS = 15
-Z = 1.959964
 
 
 @dataclass(frozen=True)
@@ -39,28 +39,59 @@ def standard_error(replicates: np.ndarray) -> float:
     return math.sqrt((len(defined) - 1) * defined.var()) if len(defined) > 1 else math.nan
 
 
-def widening(result: Result) -> float:
-    parts = result.baseline.part_sums.shape[1]
-    independent_rows = len(result.tested) if result.study.scheme.name != "group" else min(len(result.tested), 5 * parts)
-    return (1.2 + 2.2 / math.sqrt(independent_rows)) * (1 + 1.3 / max(parts - 1, 1))
+@dataclass(frozen=True)
+class Evidence:
+    """What an estimate rests on."""
+
+    rows: int
+    parts: int
+    training_share: float
+
+    @classmethod
+    def of(cls, result: Result) -> "Evidence":
+        return cls(len(result.tested), result.baseline.part_sums.shape[1], result.training_share)
+
+    @property
+    def few_parts(self) -> float:
+        """A standard error from few parts is itself unsure, as Student's t allows for."""
+        return 1 + 2.2 / max(self.parts - 1, 1)
+
+    def reaches(self, metric: Metric, is_linear: bool) -> tuple[float, float]:
+        """How many standard errors the interval reaches downwards and upwards."""
+        scarcity = 1 / math.sqrt(self.rows)
+        reach = (2.15 + 3.3 * scarcity + (0 if is_linear else 0.35)) * self.few_parts
+        # A small sample more often misses the rare large errors than has too many of them.
+        skew = 3.3 * scarcity if metric.scale in ("log", "r2") else 0
+        # A fit on fewer rows is worse than the fit on all of them, which the interval is for.
+        handicap = 3 * max(1 / self.training_share - 1.1, 0) * abs(metric.direction)
+        better, worse = reach - skew + handicap, reach + skew
+        return (worse, better) if metric.direction > 0 else (better, worse)
+
+    @property
+    def widening_of_differences(self) -> float:
+        return (1.15 + 1.5 / math.sqrt(self.rows)) * self.few_parts
 
 
 def is_rough(result: Result) -> bool:
-    return len(result.actual) < FEWEST_FIRM_ROWS or result.baseline.part_sums.shape[1] < FEWEST_FIRM_PARTS
+    return len(result.actual) < FEWEST_FIRM_ROWS or Evidence.of(result).parts < FEWEST_FIRM_PARTS
 
 
 def intervals(result: Result, outcome: Outcome) -> dict[str, Interval]:
     if outcome.error:
         return {}
-    replicates, reach = leave_part_out(result, outcome), Z * widening(result)
+    replicates, evidence = leave_part_out(result, outcome), Evidence.of(result)
+    is_linear = MODELS[outcome.candidate.model.name].is_linear
     found = {}
     for name, figure in outcome.figures.items():
         error = standard_error(replicates[name])
         if figure.estimate is None or math.isnan(error):
             found[name] = Interval(figure.estimate)
-        else:
-            low, high = _limits(name, figure.estimate, error, reach, _rows_behind(result, name))
-            found[name] = Interval(figure.estimate, min(low, figure.estimate), max(high, figure.estimate))
+            continue
+        # For flexible models .632+ is still optimistic, so its interval takes in the out-of-bag figure's.
+        centres = [figure.estimate, *([figure.bootstrap["out_of_bag"]] if figure.bootstrap else [])]
+        (down, up), rows = evidence.reaches(METRICS[name], is_linear), _rows_behind(result, name)
+        low, high = _limits(name, min(centres), error, down, rows)[0], _limits(name, max(centres), error, up, rows)[1]
+        found[name] = Interval(figure.estimate, min(low, figure.estimate), max(high, figure.estimate))
     return found
 
 

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,11 +23,16 @@ def check_output(path: Path, suffixes: Iterable[str], sources: Iterable[str | Pa
         raise UserError(f'"{path.name}" is the source of the data, and is never overwritten.', "Choose another name.")
 
 
+def draft_path(path: Path, process: int) -> Path:
+    """Known in advance, so that whoever kills a process can clear its draft away."""
+    return path.resolve().with_name(f".foldwise-{process}.part")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft beside `path` that takes its place only once it is complete."""
     destination = path.resolve()
-    draft = destination.with_name(f".foldwise-{uuid.uuid4().hex[:8]}.part")
+    draft = draft_path(destination, os.getpid())
     try:
         yield draft
         with draft.open("rb+") as written:

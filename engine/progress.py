@@ -9,8 +9,8 @@ class Progress:
     stage: str
     done: int
     total: int
-    # Each candidate's score on the splits so far. A function, since most reports are never shown.
-    folds: Callable[[], Mapping[str, Sequence[float]]] | None = None
+    # The metric, and each candidate's score on the splits so far. A function, since most of these are never shown.
+    folds: Callable[[], tuple[str, Mapping[str, Sequence[float]]]] | None = None
 
 
 Watcher = Callable[[Progress], None]

@@ -6,6 +6,10 @@ A field left at None or empty is Foldwise's to choose; `findings.advice.complete
 from dataclasses import dataclass, field
 from typing import Literal
 
+from engine.wording import name_key
+
+MOST_SEED = 2**31 - 1
+
 Task = Literal["regression", "classification"]
 Comparison = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "missing"]
 Operation = Literal["+", "-", "*", "/", "log"]
@@ -74,6 +78,11 @@ class Step:
     filter: Filter | None = None
     derivation: Derivation | None = None
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that it reads."""
+        return self.derivation.columns if self.derivation else (self.filter.column,) if self.filter else ()
+
     def __str__(self) -> str:
         return str(self.filter or self.derivation)
 
@@ -108,6 +117,15 @@ class Study:
     @property
     def input_columns(self) -> list[str]:
         return list(dict.fromkeys(name for features in self.feature_sets for feature in features for name in feature))
+
+    @property
+    def derived_from_target(self) -> set[str]:
+        """The keys of the columns that are computed from the target, however indirectly."""
+        keys = {name_key(self.target)}
+        for step in self.steps:
+            if step.derivation and keys & set(map(name_key, step.columns)):
+                keys.add(name_key(step.derivation.name))
+        return keys - {name_key(self.target)}
 
     @property
     def splitting_columns(self) -> list[str]:

@@ -41,7 +41,7 @@ def draw(chart: Chart, figure: Figure, theme: Theme = LIGHT) -> Axes:
     figure.clear()
     figure.set_facecolor(theme.paper)
     axes = figure.add_subplot(facecolor=theme.paper)
-    axes.set_title(_label(chart.title, 62), loc="left", color=theme.ink, fontsize=9.5, fontweight="bold", y=1)
+    figure.suptitle(_label(chart.title, 54), x=0.01, ha="left", color=theme.ink, fontsize=9.5, fontweight="bold")
     axes.tick_params(colors=theme.muted, labelcolor=theme.ink, length=0, pad=4)
     axes.spines[:].set_visible(False)
     axes.set_axisbelow(True)
@@ -80,7 +80,7 @@ def _draw_series(axes: Axes, series: Series, theme: Theme) -> None:
             size, alpha = (5, 0.8) if len(x) < 150 else (3.2, 0.4)
             axes.plot(x, y, marker, color=colour, markersize=size, alpha=alpha, markeredgewidth=0, gid=series.label)
         case "bars":
-            axes.barh(y, x, 0.68, color=colour)
+            axes.barh(y, x, min(0.68, 0.14 * len(y)), color=colour)
             if series.low:
                 axes.hlines(y, series.low, series.high, color=theme.ink, linewidth=1)
         case "columns":
@@ -126,7 +126,7 @@ def _draw_matrix(axes: Axes, counts: np.ndarray, theme: Theme) -> None:
 
 
 def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
-    drawn.set_label_text(_label(axis.label, 58 if drawn.axis_name == "x" else 36), color=theme.muted)
+    drawn.set_label_text(_label(axis.label, 58 if drawn.axis_name == "x" else 36), color=theme.ink, alpha=0.75)
     if axis.names:
         step = len(axis.names) // _MOST_NAMES + 1
         drawn.set_ticks(
@@ -190,3 +190,8 @@ def save_chart(chart: Chart, path: Path) -> None:
     check_output(path, (".png", ".svg"))
     with replacing(path) as draft:
         draft.write_bytes(picture(chart, path.suffix[1:].lower()))
+
+
+def warm_up() -> None:
+    """Draw a first chart, which loads the fonts and takes several times as long as any other."""
+    picture(Chart("Title", Axis("x"), Axis("y"), [Series("line", [0, 1], [0, 1], "line")]), "png", 50)

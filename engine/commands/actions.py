@@ -18,12 +18,11 @@ from engine.exports.project import Project, open_project, save_project
 from engine.exports.reports import write_report
 from engine.exports.tables import write_table
 from engine.files import check_output
-from engine.findings.advice import MOST_SEED
 from engine.findings.assessment import run_study
 from engine.findings.rerun import carry_over
 from engine.methods.encoders import ENCODERS
 from engine.methods.schemes import describe_scheme
-from engine.study import Presentation, Study
+from engine.study import MOST_SEED, Presentation, Study
 from engine.tables.options import ReadOptions
 from engine.tables.reader import read_like, read_table
 from engine.tables.roles import looks_like_codes, reason_to_leave_out

@@ -5,7 +5,7 @@ import numpy as np
 from engine.content.blocks import Axis, Block, Chart, Placement, Series, Text
 from engine.content.focus import Focus, in_slots
 from engine.findings.decisions import Flagging, Ranking, calibration
-from engine.wording import counted, figure, percent
+from engine.wording import counted, percent
 
 _CURVE_POINTS = 300
 _CHANCE = Series("guide", [0, 1], [0, 1])
@@ -66,8 +66,8 @@ def decisions_page(focus: Focus) -> list[Block]:
     return [
         Text(_flagging_words(chosen, positive)),
         Text(
-            f"If a miss costs {costs[0]:,g} and a false alarm {costs[1]:,g}, that costs {figure(chosen.cost(*costs), 4)} on these rows. "
-            f"The cheapest threshold is {100 * cheapest.threshold:g}%, at {figure(cheapest.cost(*costs), 4)}; "
+            f"If a miss costs {costs[0]:,g} and a false alarm {costs[1]:,g}, that costs {chosen.cost(*costs):,.12g} on these rows. "
+            f"The cheapest threshold is {100 * cheapest.threshold:g}%, at {cheapest.cost(*costs):,.12g}; "
             "it was picked on these same rows, so expect a little more on new ones."
         ),
         _confusion(

@@ -71,7 +71,7 @@ def _importance_chart(explanation: Explanation) -> Chart:
         high=[one.high for one in shown],
     )
     caption = f"On held-out rows; the lines span {counted(explanation.splits, 'split')}. Columns that say the same thing share their credit."
-    x = Axis(f"Rise in {METRICS[explanation.metric].label} when the column is shuffled")
+    x = Axis(f"Rise in {METRICS[explanation.metric].label} when shuffled")
     return Chart("How much each input matters", x, Axis(names=[one.column for one in shown]), [bars], caption)
 
 

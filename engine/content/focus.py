@@ -20,6 +20,7 @@ class Focus:
     outcome: Outcome
     presentation: Presentation = field(default_factory=Presentation)
     column: str | None = None  # The input to show errors along.
+    metric: str | None = None  # The one to show folds by.
 
     @cached_property
     def table(self) -> Table:

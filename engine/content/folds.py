@@ -47,8 +47,8 @@ def fold_chart(metric: Metric, folds: Mapping[str, Sequence[float]], total: int)
     )
 
 
-def folds_page(focus: Focus, metric: Metric | None = None) -> list[Block]:
-    result, metric = focus.result, metric or focus.result.metric
+def folds_page(focus: Focus) -> list[Block]:
+    result, metric = focus.result, METRICS[focus.metric or focus.result.study.metric]
     outcomes = _shown(result)
     names = [outcome.name for outcome in outcomes]
     estimates = []

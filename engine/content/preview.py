@@ -91,8 +91,10 @@ def _picture(plan: Plan) -> Chart:
         split, roles = splits[index], np.full(len(dataset), 2)
         roles[split.train], roles[split.test] = 0, 1
         grid.append(roles[order].tolist())
-    title = "Which rows train and which test" + (
-        f" (the first {len(grid)} of {len(splits):,} splits)" if len(splits) > len(grid) else ""
+    title = (
+        f"The first {len(grid)} of {len(splits):,} splits"
+        if len(splits) > len(grid)
+        else "Which rows train and which test"
     )
     return Chart(
         title,
@@ -117,10 +119,13 @@ def codes_listing(plan: Plan, recipe: Recipe, most_levels: int, fewest_rows: int
         for level in np.argsort(-counts, kind="stable")[
             : min(most_levels, np.count_nonzero(counts >= fewest_rows))
         ].tolist():
-            start = [one.name, one.label(int(one.keys[level]), columns), count_cell(int(counts[level]))]
+            label, count = one.label(int(one.keys[level]), columns), count_cell(int(counts[level]))
             if codes is None:
-                rows.append([*start, encoder.name, "its own 0/1 column"])
+                rows.append([one.name, label, "0 or 1", count, encoder.name])
                 continue
             kinds = [f"{encoder.name}: {label}" for label in dataset.classes] if len(codes) > 1 else [encoder.name]
-            rows += [[*start, kind, Number(float(code), figure(code, 4))] for kind, code in zip(kinds, codes[:, level])]
-    return Listing("", ["Column", "Category", "Rows", "Encoder", "Code"], rows)
+            rows += [
+                [one.name, label, Number(float(code), figure(code, 4)), count, kind]
+                for kind, code in zip(kinds, codes[:, level])
+            ]
+    return Listing("", ["Column", "Category", "Code", "Rows", "Encoder"], rows)

@@ -153,10 +153,13 @@ def write_pdf(report: Report, path: Path) -> None:
         document.paragraph(report.note, "body")
     for section in report.sections:
         document.ln(3)
-        document.keep_together(85 if any(isinstance(block, Chart) for block in section.blocks[:2]) else 45)
+        document.keep_together(95 if any(isinstance(block, Chart) for block in section.blocks[:2]) else 45)
         document.start_section(section.title)
         document.paragraph(section.title, "section")
-        for row in rows_of_blocks(section.blocks):
+        rows = rows_of_blocks(section.blocks)
+        for row, following in zip(rows, [*rows[1:], [None]]):
+            if isinstance(row[0], Text) and isinstance(following[0], Chart):  # A sentence stays with its chart.
+                document.keep_together(82)
             document.blocks(row)
     with replacing(path) as draft:
         draft.write_bytes(document.output())

@@ -1,7 +1,10 @@
 """Writing a Table as CSV, Excel or Parquet, with every original value kept."""
 
 import csv
+import io
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,12 +19,12 @@ from engine.tables.table import Column, Stored, Table
 from engine.wording import counted
 
 _FORMULA = r"^\s*[=+\-@].*[^\s\-]|^\s*=|^[\t\r]"
-_BLOCK = 50_000
+_BLOCK = 2_000  # Small enough that a thread copying rows never holds up the window.
 
 
-def write_table(table: Table, path: Path) -> list[str]:
+def write_table(table: Table, path: Path, other_sources: Sequence[str] = ()) -> list[str]:
     """Returns notes on anything that had to be written differently."""
-    check_output(path, TABLE_FORMATS, table.source_paths)
+    check_output(path, TABLE_FORMATS, [*table.source_paths, *other_sources])
     match path.suffix.lower():
         case ".xlsx":
             require_fit(table)
@@ -61,6 +64,20 @@ def without_formulas(cells: pa.ChunkedArray | pa.Array) -> tuple[pa.ChunkedArray
     ), int(risky.sum())
 
 
+def tab_separated(columns: Sequence[pa.ChunkedArray | Sequence[str]]) -> str:
+    """Columns of cells as the text that Excel pastes."""
+    arrays = (cells if isinstance(cells, pa.ChunkedArray) else pa.array(cells, pa.string()) for cells in columns)
+    guarded = [without_formulas(cells)[0] for cells in arrays]
+    with io.StringIO() as text:
+        _write_rows(csv.writer(text, delimiter="\t", lineterminator="\n"), guarded)
+        return text.getvalue()
+
+
+def _write_rows(writer: Any, columns: list[pa.ChunkedArray]) -> None:
+    for start in range(0, len(columns[0]), _BLOCK):
+        writer.writerows(zip(*(cells[start : start + _BLOCK].to_pylist() for cells in columns)))
+
+
 def _write_text(table: Table, path: Path) -> list[str]:
     decided = table.source.decided
     decimal = decided.decimal or ("," if decided.separator == ";" else ".")
@@ -81,7 +98,6 @@ def _write_text(table: Table, path: Path) -> list[str]:
     with replacing(path) as draft, draft.open("w", encoding="utf-8" if is_ascii else "utf-8-sig", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else separator or ",")
         writer.writerow(header.to_pylist())
-        for start in range(0, len(table), _BLOCK):
-            writer.writerows(zip(*(cells[start : start + _BLOCK].to_pylist() for cells in columns)))
+        _write_rows(writer, columns)
     note = f"{counted(guarded, 'cell')} that Excel would run as a formula got an apostrophe in front; .xlsx needs none."
     return [note] if guarded else []

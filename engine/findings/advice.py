@@ -10,15 +10,13 @@ from engine.methods.encoders import ENCODERS, MOST_ONEHOT_LEVELS
 from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS
 from engine.methods.schemes import SCHEMES
-from engine.study import Choice, Feature, Scheme, Study
+from engine.study import MOST_SEED, Choice, Feature, Scheme, Study
 from engine.tables.roles import reason_to_leave_out
-from engine.tables.steps import derived_from
 from engine.tables.table import Table
 from engine.validation.dataset import usable_rows
 from engine.validation.target import Target, default_task, read_target
 from engine.wording import name_key, quoted
 
-MOST_SEED = 2**31 - 1
 _SMALL, _LARGE = 200, 100_000
 _COLUMN_NEEDED = {
     "group": "Grouped folds need a group column (--group).",
@@ -157,7 +155,7 @@ def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
 
 def left_out_columns(table: Table, study: Study) -> dict[str, str]:
     """The columns that are no inputs by default, with the reasons."""
-    derived = derived_from(study.target, study.steps)
+    derived = study.derived_from_target
     reasons = {
         column.name: "it is computed from the target"
         if name_key(column.name) in derived
@@ -177,7 +175,7 @@ def _checked_features(table: Table, study: Study, features: tuple[Feature, ...])
     checked = tuple(
         dict.fromkeys(tuple(table.column(name, "features").name for name in feature) for feature in features)
     )
-    derived = derived_from(study.target, study.steps)
+    derived = study.derived_from_target
     for name in (name for feature in checked for name in feature):
         if name == study.target or name_key(name) in derived:
             cause = "is the target" if name == study.target else f'is derived from the target, "{study.target}"'

@@ -20,8 +20,7 @@ def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list
             "Choose another scheme first.",
         )
     used = {study.target, *study.input_columns, *study.splitting_columns}
-    for step in study.steps:
-        used.update(step.derivation.columns if step.derivation else [step.filter.column] if step.filter else [])
+    used.update(name for step in study.steps for name in step.columns)
     keys, changes = set(map(name_key, used)), column_changes(old, new)
     try:
         conformed = conform(new, old, [name for name in old.names if name_key(name) in keys])

@@ -39,7 +39,7 @@ def stack(known: Table, new: Table, names: Sequence[str]) -> Table:
             columns.append(
                 _stack_column(upper, replace(upper, cells=pa.chunked_array([pa.repeat("", len(new))]), values=blanks))
             )
-    return Table(tuple(columns), np.concatenate([known.sheet_rows, new.sheet_rows]), known.source)
+    return Table(tuple(columns), np.concatenate([known.sheet_rows, new.sheet_rows]), known.source, known.companion)
 
 
 def _stack_column(upper: Column, lower: Column) -> Column:

@@ -46,7 +46,12 @@ def read_table(path: Path, options: ReadOptions | None = None) -> Table:
         raise UserError(f'"{path}" cannot be read: {error.strerror}.', "Check that you may open it.") from error
     with ThreadPoolExecutor(1) as pool:
         checksum = pool.submit(hashlib.sha256, data)
-        table = table_from_grid(path.name, _read_grid(path, data, options), options)
+        grid = _read_grid(path, data, options)
+        try:
+            table = table_from_grid(path.name, grid, options)
+        except UserError as error:
+            error.sheets = grid.sheets
+            raise
     return replace(
         table, source=replace(table.source, path=str(path.resolve()), checksum=checksum.result().hexdigest())
     )

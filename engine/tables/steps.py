@@ -15,7 +15,7 @@ from engine.tables.categories import level_keys, match_levels
 from engine.tables.dates import read_date
 from engine.tables.numbers import read_numbers
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, number_column
-from engine.wording import counted, name_key, quoted
+from engine.wording import counted, quoted
 
 _COMPARE = {
     "=": operator.eq,
@@ -38,15 +38,6 @@ def apply_steps(table: Table, steps: Iterable[Step]) -> Table:
                 raise UserError(f'No row is left after the step "{step}".', "Change the condition.", "steps")
             table = table.take(np.flatnonzero(kept))
     return table
-
-
-def derived_from(name: str, steps: Iterable[Step]) -> set[str]:
-    """The keys of the columns that are computed from this one, however indirectly."""
-    keys = {name_key(name)}
-    for step in steps:
-        if step.derivation and keys & set(map(name_key, step.derivation.columns)):
-            keys.add(name_key(step.derivation.name))
-    return keys - {name_key(name)}
 
 
 def _meets(table: Table, condition: Filter) -> np.ndarray:

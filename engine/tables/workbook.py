@@ -88,7 +88,11 @@ def _read_sheet(name: str, data: bytes, wanted: str | None, archive: zipfile.Zip
                 raise UserError(f'"{name}" has no sheet "{wanted}".', f"Its sheets are {quoted(names, 20)}.", "sheet")
         best, best_rank = Grid([]), -1
         for choice in choices:
-            survey = survey_sheet(name, archive, choice) if archive else Survey()
+            try:
+                survey = survey_sheet(name, archive, choice) if archive else Survey()
+            except UserError as error:
+                error.sheets = tuple(names)
+                raise
             grid = _sheet_grid(name, book.get_sheet_by_name(choice), survey)
             if (rank := _likeness_to_a_table(grid)) > best_rank:
                 best, best_rank = grid, rank

@@ -89,15 +89,13 @@ def usable_rows(table: Table, study: Study) -> np.ndarray:
 def with_new_rows(original: Table, new: Table, study: Study, needs_target: bool) -> Table:
     """The prepared table with another file's rows below it. Rows to predict are never filtered out."""
     steps = [step for step in study.steps if needs_target or step.derivation]
-    wanted = {*study.input_columns, *([study.target] if needs_target else [])}
+    wanted = set(map(name_key, (*study.input_columns, *([study.target] if needs_target else []))))
     for step in reversed(steps[:]):
-        if step.filter:
-            wanted.add(step.filter.column)
-        elif step.derivation and step.derivation.name in wanted:
-            wanted.update(step.derivation.columns)
-        else:
+        if step.derivation and name_key(step.derivation.name) not in wanted:
             steps.remove(step)
-    needed = [name for name in original.names if name in wanted]
+        else:
+            wanted.update(map(name_key, step.columns))
+    needed = [name for name in original.names if name_key(name) in wanted]
     new = conform(new, original, needed)
     new = replace(new, columns=tuple(map(new.column, needed)))
     prepared = apply_steps(original, study.steps)

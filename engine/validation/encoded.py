@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.methods.codes import Codes, fit_codes
-from engine.methods.encoders import ENCODERS, resolve_encoder
+from engine.methods.encoders import ENCODERS, SAFE_FOR, resolve_encoder
 from engine.study import Choice, Scheme, Study
 from engine.tables.limits import require_within_limits
 from engine.tables.reader import with_kinds
@@ -17,16 +17,6 @@ from engine.validation.dataset import Dataset, build_dataset, with_new_rows
 from engine.validation.inputs import Input
 from engine.validation.target import default_task
 
-_ANY_MODEL = "These codes do not use the target, so they are safe for any model."
-SAFE_FOR = {
-    "loo": "Leave-one-out codes are safe for fitting a linear model. A tree, forest or boosting can read the target off "
-    "them, and a score measured on this file is too good. For those, export the cross-fitted form.",
-    "target": "Cross-fitted codes are safe for fitting any model. A score measured on this file alone is still a little "
-    "too good, because every code has seen other rows' targets; Foldwise's own estimate has not.",
-    "onehot": _ANY_MODEL,
-    "ordinal": _ANY_MODEL,
-    "frequency": _ANY_MODEL,
-}
 _NEW_ROWS = "These rows' targets played no part in their codes, so they are safe for scoring a model."
 
 

@@ -99,9 +99,9 @@ class _Evaluation:
         self._first_split[rows[fresh][::-1]] = splits[fresh][::-1]  # The last assignment wins.
         return self._first_split[rows] == splits
 
-    def _folds_so_far(self) -> dict[str, Sequence[float]]:
+    def _folds_so_far(self) -> tuple[str, dict[str, Sequence[float]]]:
         metric = self._plan.study.metric or ""
-        return {
+        return metric, {
             candidate.name: reduction.scores_so_far(metric).tolist()
             for candidate, reduction in zip(self._candidates, self._reductions)
             if not reduction.error

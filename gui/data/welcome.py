@@ -1,0 +1,52 @@
+"""The Data tab before a file is open."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from engine.wording import shortened
+from gui.widgets.basics import STRETCH, Label, button, clear, column, panel, row
+from resources.samples_index import SAMPLES
+
+
+class Welcome(QWidget):
+    open_asked = Signal()
+    paste_asked = Signal()
+    file_chosen = Signal(object)
+    sample_chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        invitation = [
+            Label("Drop a spreadsheet here", "title"),
+            Label("Then choose the column to predict, and press Run.", "lead"),
+            Label("Excel, CSV, OpenDocument, Parquet, SPSS, Stata or SAS. Nothing leaves this computer.", "quiet"),
+        ]
+        for label in invitation:
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        opener = button("Open a file…", "Choose a spreadsheet or a saved project.", self.open_asked.emit)
+        paster = button("Paste cells", "Use the cells that you copied in Excel.", self.paste_asked.emit)
+        zone = QFrame(objectName="zone")
+        zone.setStyleSheet("#zone { border: 2px dashed palette(mid); border-radius: 12px; background: palette(base); }")
+        zone.setLayout(column(*invitation, row(STRETCH, opener, paster, STRETCH, margin=8), margin=44, spacing=10))
+
+        samples = row(spacing=20)
+        for name, sample in SAMPLES.items():
+            opening = button(sample.title, "Open this sample.", partial(self.sample_chosen.emit, name))
+            samples.addLayout(column(opening, Label(sample.description, "quiet"), STRETCH, spacing=4), 1)
+        self._recent_heading, self._recent = Label("Recent", "heading"), row()
+        middle = panel(
+            column(zone, Label("Or try a sample", "heading"), samples, self._recent_heading, self._recent, spacing=14)
+        )
+        middle.setFixedWidth(780)
+        self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH))
+
+    def show_recent(self, files: Sequence[str]) -> None:
+        clear(self._recent)
+        self._recent_heading.setVisible(bool(files))
+        for path in map(Path, files[:4]):
+            self._recent.addWidget(button(shortened(path.name, 24), str(path), partial(self.file_chosen.emit, path)))
+        self._recent.addStretch(1)

@@ -1,0 +1,195 @@
+"""The Results tab: the verdict first, and everything else one click away."""
+
+from dataclasses import fields
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
+
+from engine.content.blocks import Block, Text
+from engine.content.catalogue import PAGES
+from engine.errors import UserError
+from engine.methods.schemes import describe_scheme
+from engine.study import Study
+from engine.wording import counted, shortened
+from gui.results.exports import ExportBar
+from gui.results.page_controls import PageControls
+from gui.results.picked_rows import PickedRows
+from gui.session import Session
+from gui.widgets.basics import STRETCH, Label, column, explained, invitation, panel, plain_tip, row, scrolling
+from gui.widgets.blocks_view import BlocksView
+from gui.widgets.chart_slot import ChartSlot
+from gui.widgets.notice import Notice
+from gui.widgets.picker import Picker
+from gui.worker.messages import Answer, Status
+from gui.workspace import Run
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from engine.validation.result import Finding
+
+
+class ResultsTab(QStackedWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._answer: Answer | None = None
+        self._asked = 0  # Numbers the requests for pages, so that a late reply is known for one.
+        self.runs = Picker(
+            "Run",
+            "Earlier runs stay here for comparison.",
+            lambda number: self._show_answer(session.answers[number]),
+            60,
+        )
+        self.stale, self.answer, self.page, self.picked = Notice(), BlocksView(), BlocksView(), PickedRows()
+        self.pages = explained(QTabBar(expanding=False, drawBase=True), "Pages", "Closer looks at this result.")
+        for page in PAGES:
+            self.pages.setTabToolTip(self.pages.addTab(page.label), plain_tip(page.advice))
+        self.controls = PageControls(session)
+        self.exports = ExportBar(session, self._focus)
+        strut = panel(column())  # Keeps a short page from scrolling the tabs away from under the mouse.
+        strut.setFixedSize(0, 290)
+        self._runs_row = panel(row(self.runs, STRETCH))
+        self.scroll_area = scrolling(
+            column(
+                self._runs_row,
+                self.stale,
+                self.answer,
+                self.pages,
+                self.controls,
+                row(column(self.page, STRETCH), strut, spacing=0),
+                STRETCH,
+                margin=12,
+            )
+        )
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.scroll_area)
+        splitter.addWidget(self.picked)
+        splitter.setSizes([420, 200])
+        layout = column(splitter, self.exports, spacing=0)
+        layout.setStretch(0, 1)
+        self.live = ChartSlot(340)
+        self._empty, self._finished = invitation("Press Run, and the answer appears here."), panel(layout)
+        self._running = scrolling(
+            column(Label("Running. Each split appears here as it finishes.", "lead"), self.live, STRETCH, margin=12)
+        )
+        for page_widget in (self._empty, self._running, self._finished):
+            self.addWidget(page_widget)
+
+        session.runs_changed.connect(self._show_runs)
+        session.study_changed.connect(self._show_staleness)
+        session.worker.activity.connect(self._show_state)
+        session.worker.status.connect(self._show_status)
+        session.worker.dropped.connect(self._show_dropped)
+        self.pages.currentChanged.connect(lambda: self._ask_for_page(is_new_page=True))
+        self.pages.tabBarClicked.connect(self._ask_again)
+        self.controls.changed.connect(self._ask_for_page)
+        self.page.picked.connect(self._show_picked)
+        self.answer.fix_chosen.connect(self._fix)
+        self._show_runs()
+
+    def _focus(self) -> tuple[Run, str]:
+        assert self._answer
+        return self._answer.run, self.controls.candidate.value
+
+    def _show_state(self) -> None:
+        is_running = self._session.is_running
+        if not is_running:
+            self.live.show_chart(None)
+        self.setCurrentWidget(self._running if is_running else self._finished if self._session.answers else self._empty)
+
+    def _show_status(self, status: Status) -> None:
+        if status.chart:
+            self.live.show_chart(status.chart)
+
+    def _show_runs(self) -> None:
+        answers = self._session.answers
+        labels = [
+            f"Run {number}: {shortened(one.run.study.target, 24)}, {counted(len(one.candidates), 'candidate')}, {describe_scheme(one.run.study.scheme)}"
+            for number, one in enumerate(answers, 1)
+        ]
+        self.runs.offer(list(zip(labels, range(len(labels))))[::-1], len(labels) - 1)
+        self._runs_row.setVisible(len(labels) > 1)
+        self._show_state()
+        self._answer = None
+        if answers:
+            self._show_answer(answers[-1])
+
+    def _show_answer(self, answer: Answer) -> None:
+        self._answer = None  # No page is asked for until the controls match.
+        self.answer.show_blocks(answer.blocks)
+        self.controls.show_answer(answer)
+        for position, page in enumerate(PAGES):
+            self.pages.setTabVisible(position, not page.needs_classes or answer.run.study.task == "classification")
+        if PAGES[self._page_name].is_slow or not self.pages.isTabVisible(self.pages.currentIndex()):
+            self.pages.setCurrentIndex(0)
+        self._answer = answer
+        self.picked.hide()
+        self.scroll_area.verticalScrollBar().setValue(0)
+        self._show_staleness()
+        self._ask_for_page(is_new_page=True)
+
+    def _show_staleness(self) -> None:
+        is_stale = self._answer is not None and self._session.is_out_of_date(self._answer.run)
+        if is_stale != bool(self.stale.text()):
+            again = ("Run again", "Run with the current data and settings.", self._session.run)
+            self.stale.say(
+                "Out of date: the data or the settings have changed since this run." * is_stale, "news", again
+            )
+
+    @property
+    def _page_name(self) -> str:
+        return PAGES.names[self.pages.currentIndex()]
+
+    def _ask_for_page(self, is_new_page: bool = False) -> None:
+        if not self._answer:
+            return
+        page, controls = PAGES[self._page_name], self.controls
+        controls.show_page(page.name)
+        self._asked = asked = self._asked + 1
+        if is_new_page or page.is_slow:
+            self.page.show_blocks([Text(f"{page.advice} Working on it…", "quiet")])
+
+        def done(blocks: list[Block]) -> None:
+            if asked == self._asked:
+                self.page.show_blocks(blocks)
+
+        def failed(error: UserError) -> None:
+            done([Text(str(error))])
+
+        arguments = (
+            *self._focus(),
+            page.name,
+            self._session.workspace.presentation,
+            controls.column.value,
+            controls.metric.value,
+        )
+        self._session.ask(
+            "page", arguments, done, page.label if page.is_slow else "", replaceable=True, on_error=failed
+        )
+
+    def _ask_again(self, position: int) -> None:
+        if (
+            position == self.pages.currentIndex()
+            and len(self.page.blocks) == 1
+            and not self._session.worker.is_doing("page")
+        ):
+            self._ask_for_page()
+
+    def _show_dropped(self, job: str) -> None:
+        if job == "page" and not self._session.worker.is_doing("page"):
+            self.page.show_blocks([Text("Cancelled. Click this page's name to start it again.", "quiet")])
+
+    def _show_picked(self, positions: "np.ndarray") -> None:
+        if len(positions):
+            self._session.ask("rows", (*self._focus(), positions), self.picked.show_rows, replaceable=True)
+        else:
+            self.picked.hide()
+
+    def _fix(self, finding: "Finding") -> None:
+        """Only what the finding changes is applied, so that edits made since the run stay."""
+        ran, fixed = self._focus()[0].study, finding.fixed
+        names = [field.name for field in fields(Study) if getattr(fixed, field.name) != getattr(ran, field.name)]
+        self._session.change(**{name: getattr(fixed, name) for name in names})
+        self._session.run()

@@ -1,0 +1,50 @@
+"""What is remembered between starts."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from engine.errors import UserError
+from engine.files import replacing
+from engine.home import home_folder
+
+_MOST_RECENT = 6
+
+
+def settings_path() -> Path:
+    return home_folder() / "settings.json"
+
+
+@dataclass(frozen=True)
+class Settings:
+    recent_files: tuple[str, ...] = ()
+
+    def with_recent(self, path: Path) -> "Settings":
+        return replace(
+            self, recent_files=tuple(dict.fromkeys((str(path.resolve()), *self.recent_files)))[:_MOST_RECENT]
+        )
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.recent_files[0]).parent if self.recent_files else Path.home()
+
+    def save(self) -> None:
+        with suppress(UserError), replacing(settings_path()) as draft:  # Not worth interrupting the user for.
+            draft.write_bytes(msgspec.json.encode(self))
+
+
+def load_settings() -> tuple[Settings, str]:
+    """The settings, and what to tell the user if they could not be read."""
+    try:
+        return msgspec.json.decode(settings_path().read_bytes(), type=Settings), ""
+    except FileNotFoundError:
+        return Settings(), ""
+    except (OSError, ValueError, msgspec.MsgspecError):
+        with suppress(OSError):
+            settings_path().replace(settings_path().with_suffix(".damaged"))
+        return (
+            Settings(),
+            "The settings file was damaged, so the list of recent files starts afresh. No project is affected.",
+        )

@@ -1,0 +1,49 @@
+"""The status bar: what is under way, how long is left, and Cancel."""
+
+import time
+
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from engine.wording import duration
+from gui.widgets.basics import Label, button, explained
+from gui.worker.client import Worker
+from gui.worker.messages import Status
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self.label, self.bar = (
+            Label(wrap=False),
+            explained(QProgressBar(textVisible=False), "Progress", "How far the work has come."),
+        )
+        self.bar.setFixedSize(220, 14)
+        self.cancel = button("Cancel", "Stop the work. Your data and settings stay as they are.", worker.cancel)
+        self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
+        self.setContentsMargins(8, 0, 0, 0)
+        self.addWidget(self.label, 1)
+        self.addPermanentWidget(self.bar)
+        self.addPermanentWidget(self.cancel)
+        self._activity, self._started = "none yet", 0.0
+        worker.activity.connect(self._show_activity)
+        worker.status.connect(self._show_status)
+        self._show_activity("")
+
+    def _show_activity(self, activity: str) -> None:
+        if activity != self._activity:
+            self._activity, self._started = activity, time.monotonic()
+            self.label.setText(f"{activity}…" if activity else "Ready")
+            self.bar.setRange(0, 0)
+            self.bar.setVisible(bool(activity))
+            self.cancel.setVisible(bool(activity))
+
+    def _show_status(self, status: Status) -> None:
+        if not self._activity:
+            return
+        if not status.done:
+            self._started = time.monotonic()
+            return
+        left = (time.monotonic() - self._started) * (status.total / status.done - 1)
+        self.bar.setRange(0, 1000)
+        self.bar.setValue(1000 * status.done // status.total)
+        self.label.setText(f"{status.stage}: {status.done / status.total:.0%} done, about {duration(left)} left")

@@ -1,0 +1,136 @@
+"""Labels, buttons and layouts with the house rules built in: text is plain, and every control explains itself."""
+
+import html
+from collections.abc import Callable
+from typing import Literal, TypeVar
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QGuiApplication, QPalette
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+W = TypeVar("W", bound=QWidget)
+B = TypeVar("B", bound=QBoxLayout)
+LabelStyle = Literal["title", "lead", "heading", "body", "item", "quiet"]
+STRETCH = None
+_SCALES = {"title": 1.9, "lead": 1.3, "heading": 1.1}
+
+
+def plain_tip(text: str) -> str:
+    """Qt takes a tooltip for HTML if it looks like any, so make it HTML that shows the text as it is."""
+    return f'<p style="white-space: pre-wrap">{html.escape(text, quote=False)}</p>'
+
+
+def explained(widget: W, name: str, tip: str) -> W:
+    widget.setAccessibleName(name)
+    widget.setToolTip(plain_tip(tip))
+    return widget
+
+
+class Label(QLabel):
+    def __init__(self, text: str = "", style: LabelStyle = "body", wrap: bool = True) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setWordWrap(wrap)
+        if wrap:
+            self.setMinimumWidth(40)  # Else one long name would widen the window.
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * _SCALES.get(style, 1))
+        font.setBold(style in ("title", "heading"))
+        self.setFont(font)
+        self._is_quiet = style == "quiet"
+        self._tint()
+
+    def _tint(self) -> None:
+        if self._is_quiet:  # Darker than Qt's placeholder text, which is too faint to read at length.
+            palette, colour = QPalette(), QGuiApplication.palette().color(QPalette.ColorRole.WindowText)
+            colour.setAlpha(165)
+            palette.setColor(QPalette.ColorRole.PlaceholderText, colour)
+            self.setPalette(palette)
+            self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.foregroundRole() == QPalette.ColorRole.PlaceholderText:
+            self._tint()  # Setting an equal palette raises no further change.
+
+
+def button(text: str, tip: str, on_click: Callable[[], object]) -> QPushButton:
+    made = explained(QPushButton(text.replace("&", "&&")), text.rstrip("…"), tip)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+def check_box(text: str, tip: str, on_click: Callable[[bool], object]) -> QCheckBox:
+    made = explained(QCheckBox(text), text, tip)
+    made.clicked.connect(lambda: on_click(made.isChecked()))  # Only the user triggers `clicked`.
+    return made
+
+
+def _filled(layout: B, items: tuple[QWidget | QLayout | None, ...], margin: int, spacing: int) -> B:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, QWidget):
+            layout.addWidget(item)
+        else:
+            layout.addLayout(item)
+    return layout
+
+
+def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, margin, spacing)
+
+
+def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, margin, spacing)
+
+
+def panel(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def captioned(control: QWidget) -> QWidget:
+    """A control with its name before it; hide the pair by hiding what this returns."""
+    return panel(row(Label(control.accessibleName(), wrap=False), control, spacing=5))
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """On the colour of paper, which is what charts are drawn on."""
+    area, content = QScrollArea(), panel(layout)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    content.setBackgroundRole(QPalette.ColorRole.Base)
+    area.setWidget(content)
+    return area
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def invitation(text: str) -> Label:
+    """What an empty tab shows."""
+    label = Label(text, "lead")
+    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return label

@@ -1,0 +1,74 @@
+"""Asking the user for a file, a confirmation or a few values."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QMessageBox, QWidget
+
+from engine.exports.formats import PROJECT_SUFFIX
+from engine.tables.options import READABLE_SUFFIXES
+from gui.widgets.basics import Label, column, explained
+
+_Button = QDialogButtonBox.StandardButton
+
+
+def _chosen(dialog: QFileDialog) -> Path | None:
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
+
+
+def ask_for_table(parent: QWidget, title: str, folder: Path, or_project: bool = False) -> Path | None:
+    patterns = " ".join(f"*{suffix}" for suffix in (*READABLE_SUFFIXES, *[PROJECT_SUFFIX] * or_project))
+    dialog = QFileDialog(
+        parent, title, str(folder), f"Tables{' and projects' * or_project} ({patterns});;All files (*)"
+    )
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog)
+
+
+def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, formats: Mapping[str, str]) -> Path | None:
+    suffixes = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
+    dialog = QFileDialog(parent, title, str(suggestion.parent), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.selectNameFilter(next(name for name, suffix in suffixes.items() if suffix == suggestion.suffix))
+    dialog.selectFile(suggestion.name)
+    dialog.setDefaultSuffix(suggestion.suffix)
+    dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(suffixes[name]))
+    return _chosen(dialog)
+
+
+def message_box(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Question) -> QMessageBox:
+    box = QMessageBox(icon, "Foldwise", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return box
+
+
+class FormDialog(QDialog):
+    """A few controls, each beside its name, over OK and Cancel."""
+
+    def __init__(self, parent: QWidget, title: str, accept: str, introduction: str = "") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(480)
+        self.form, buttons = QFormLayout(), QDialogButtonBox(_Button.Ok | _Button.Cancel)
+        self.accept_button = explained(buttons.button(_Button.Ok), accept, f"{title}.")
+        self.accept_button.setText(accept)
+        explained(buttons.button(_Button.Cancel), "Cancel", "Close this, and change nothing.")
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(
+            column(*([Label(introduction)] if introduction else []), self.form, buttons, margin=16, spacing=12)
+        )
+
+    def add(self, *controls: QWidget) -> None:
+        for control in controls:
+            self.form.addRow(control.accessibleName(), control)
+        controls[0].setFocus()
+
+    def ask(self) -> bool:
+        """Its controls can still be read afterwards, until the event loop next turns."""
+        accepted = bool(self.exec())
+        self.deleteLater()
+        return accepted

@@ -1,0 +1,47 @@
+"""A tinted strip that says something, with a button or two."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from gui.widgets.basics import Label, button, clear, row
+
+Tone = Literal["warning", "error", "news"]
+Action = tuple[str, str, Callable[[], object]]  # Label, tooltip, and what it does.
+_COLOURS = {"warning": "230, 159, 0", "error": "213, 70, 30", "news": "0, 130, 200"}
+
+
+class Notice(QFrame):
+    """The tint is translucent, so that it suits light and dark alike."""
+
+    def __init__(self, dismissible: bool = False) -> None:
+        super().__init__()
+        self._label, self._buttons, self._dismissible = Label(), row(), dismissible
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        layout = row(self._label, self._buttons)
+        layout.setContentsMargins(12, 5, 6, 5)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self._said: object = None
+        self.hide()
+
+    def text(self) -> str:
+        return "" if self.isHidden() else self._label.text()
+
+    def say(self, text: str, tone: Tone = "warning", *actions: Action) -> "Notice":
+        """Empty text hides it."""
+        if text and (actions or self._said != (text, tone)):
+            self._said, colour = None if actions else (text, tone), _COLOURS[tone]
+            self.setStyleSheet(f"Notice {{ background: rgba({colour}, 36); border-left: 4px solid rgb({colour}); }}")
+            self._label.setText(text)
+            clear(self._buttons)
+            for action in (*actions, *[("Close", "Hide this message.", self.hide)] * self._dismissible):
+                self._buttons.addWidget(button(*action))
+        if self.parentWidget():  # Shown without one, it would be a window of its own.
+            self.setVisible(bool(text))
+        return self
+
+    def warn(self, problem: object) -> None:
+        self.say(str(problem), "error")

@@ -1,0 +1,185 @@
+"""The window's side of the worker: a queue of requests, and Cancel."""
+
+import atexit
+import functools
+import gc
+import importlib
+import os
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.errors import UserError
+from engine.files import draft_path
+from engine.log import record_fault
+from gui.worker.messages import Status
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+    from multiprocessing.process import BaseProcess
+
+# What the window needs to show any reply. They load on the listening thread, before the first one is passed on.
+_FOR_REPLIES = ("numpy", "pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawing", "engine.content.preview")
+_STOPPED = UserError(
+    "The work stopped unexpectedly, perhaps for lack of memory.",
+    "Your data and settings are intact; try again, with fewer rows or inputs if it repeats.",
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    job: str  # A method of `Jobs`.
+    arguments: tuple[Any, ...]
+    on_done: Callable[[Any], None]
+    on_error: Callable[[UserError], None]
+    label: str = ""  # For the status bar; a request without one is too quick or too minor to mention.
+    replaceable: bool = False  # A newer request for the same job makes this one pointless.
+    writes: Path | None = None
+
+
+class Worker(QObject):
+    activity = Signal(str)  # What is under way, or "" when nothing is.
+    status = Signal(object)
+    dropped = Signal(str)  # The job of a request that was cancelled.
+    idle = Signal()
+    _received = Signal(object, object)
+
+    def __init__(self, folder: Path, parent: QObject) -> None:
+        super().__init__(parent)
+        self._folder = folder
+        self._process: BaseProcess | None = None
+        self._connection: Connection | None = None
+        self._is_ready = False
+        self._queue: deque[Request] = deque()
+        self._current: Request | None = None
+        self._received.connect(self._receive)
+
+    @property
+    def process_id(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    @property
+    def _requests(self) -> list[Request]:
+        return [*filter(None, [self._current]), *self._queue]
+
+    def is_doing(self, *jobs: str) -> bool:
+        """With no job named, whether it is doing anything."""
+        return any(request.job in jobs or not jobs for request in self._requests)
+
+    def start(self) -> None:
+        if self._process:
+            return
+        from engine.processes import SPAWN
+        from gui.worker.process import serve
+
+        # Cancel kills the pool, whose semaphores Python then tidies away with a warning.
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+        self._connection, theirs = SPAWN.Pipe()  # type: ignore[assignment]
+        self._process, self._is_ready = SPAWN.Process(target=serve, args=(theirs, self._folder)), False
+        self._process.start()
+        theirs.close()
+        atexit.register(self.stop)  # Else Python would wait for the worker, which waits for the window.
+        threading.Thread(target=self._listen, args=(self._connection,), daemon=True).start()
+
+    def submit(self, request: Request) -> None:
+        if request.replaceable:
+            self._queue = deque(waiting for waiting in self._queue if waiting.job != request.job)
+        self._queue.append(request)
+        self.start()
+        self._advance()
+
+    def cancel(self) -> None:
+        """Stop everything that the status bar shows. Minor requests are asked of the new worker."""
+        requests = self._requests
+        self.stop()
+        self._queue.extend(request for request in requests if not request.label)
+        self.start()
+        for request in requests:
+            if request.label:
+                self.dropped.emit(request.job)
+        self._advance()
+
+    def stop(self) -> None:
+        process, current = self._process, self._current
+        self._process = self._connection = self._current = None
+        self._queue.clear()
+        atexit.unregister(self.stop)
+        if process and process.pid:
+            import psutil
+
+            with suppress(psutil.Error):
+                for child in psutil.Process(process.pid).children(recursive=True):
+                    with suppress(psutil.Error):
+                        child.kill()
+            process.kill()
+            process.join(0.1)  # Freeing a large process takes longer, and the window need not wait for it.
+            if current and current.writes:
+                with suppress(OSError):
+                    draft_path(current.writes, process.pid).unlink()
+
+    def _advance(self) -> None:
+        if self._queue and not self._current and self._is_ready and self._connection:
+            self._current = self._queue.popleft()
+            with suppress(OSError):  # The listener reports a worker that has died.
+                self._connection.send((self._current.job, self._current.arguments))
+        self.activity.emit(next((request.label for request in self._requests if request.label), ""))
+        if not self._requests:
+            self.idle.emit()
+
+    def _listen(self, connection: "Connection") -> None:
+        _load_for_replies()
+        with connection, suppress(RuntimeError):  # The window may be gone.
+            while True:
+                try:
+                    self._received.emit(connection, connection.recv())
+                except (EOFError, OSError):
+                    self._received.emit(connection, _STOPPED)
+                    return
+                except Exception as error:
+                    self._received.emit(connection, UserError(record_fault(error)))
+
+    def _receive(self, connection: object, message: object) -> None:
+        if connection is not self._connection:
+            return  # From a worker that was stopped.
+        if isinstance(message, Status):
+            self.status.emit(message)
+        elif message is _STOPPED:
+            self._replace_dead_worker()
+        elif not self._is_ready:
+            self._is_ready = True
+            self._advance()
+        elif request := self._current:
+            self._current = None
+            try:
+                if isinstance(message, UserError):
+                    request.on_error(message)
+                else:
+                    request.on_done(message)
+            finally:
+                self._advance()
+
+    def _replace_dead_worker(self) -> None:
+        # One that died before it was ready would die again, so everything that waits for it fails.
+        requests, was_ready = self._requests, self._is_ready
+        failed = 1 if was_ready else len(requests)
+        self.stop()
+        self._queue.extend(requests[failed:])
+        if was_ready:
+            self.start()
+        for request in requests[:failed]:
+            request.on_error(_STOPPED)
+        self._advance()
+
+
+@functools.cache
+def _load_for_replies() -> None:
+    for name in _FOR_REPLIES:
+        importlib.import_module(name)
+    importlib.import_module("engine.charts.drawing").warm_up()
+    gc.freeze()  # Else every full collection would walk these libraries, and stall the window.

@@ -1,0 +1,107 @@
+"""What the user has open, and the rules for editing a study by mouse. No Qt here."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from engine.methods.models import MODELS
+from engine.study import Feature, Presentation, Scheme, Step, Study
+from engine.wording import name_key
+
+Role = Literal["predict", "input", "ignore", "group", "time", "fold"]
+ROLES: tuple[Role, ...] = ("predict", "input", "ignore", "group", "time", "fold")
+_SPLITTING = {"group": ("group", "group"), "time": ("time", "time"), "fold": ("custom", "fold_column")}
+
+
+@dataclass(frozen=True)
+class Run:
+    """Tables and results are files in the scratch folder, so that a new worker can take over from a killed one."""
+
+    table: str
+    result: str
+    draft: Study
+    study: Study
+
+
+@dataclass(frozen=True)
+class Workspace:
+    table: str = ""
+    study: Study = field(default_factory=Study)
+    runs: tuple[Run, ...] = ()
+    presentation: Presentation = field(default_factory=Presentation)
+    project: str = ""  # Where it was last saved.
+
+    @property
+    def files(self) -> set[str]:
+        return {self.table, *(name for run in self.runs for name in (run.table, run.result))}
+
+
+def role_of(study: Study, name: str, inputs: Collection[str] | None = None) -> Role:
+    """`study` has its defaults filled in. Pass its `inputs` when asking about many columns."""
+    scheme = study.scheme
+    named: dict[str | None, Role] = {
+        scheme.fold_column: "fold",
+        scheme.time: "time",
+        scheme.group: "group",
+        study.target: "predict",
+    }
+    return named.get(name, "input" if name in (study.input_columns if inputs is None else inputs) else "ignore")
+
+
+def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
+    """`shown` is the draft with its defaults filled in; only what the edit touches stops being a default."""
+    before = role_of(shown, name)
+    if role == before:
+        return draft
+    if before == "predict":
+        draft = replace(draft, target="")
+    elif before in _SPLITTING:
+        draft = replace(draft, scheme=Scheme("stratified" if shown.positive else "kfold"))
+    if role == "predict":
+        for_any_target = all(len(MODELS[model.name].estimators) == 2 for model in draft.models)
+        draft = replace(
+            draft,
+            target=name,
+            task=None,
+            positive=None,
+            metric=None,
+            log_target=False,
+            models=draft.models * for_any_target,
+        )
+    elif role in _SPLITTING:
+        scheme, column = _SPLITTING[role]
+        draft = replace(draft, scheme=replace(Scheme(scheme), **{column: name}))  # type: ignore[arg-type]
+    if role == "input":
+        first, *rest = shown.feature_sets
+        return replace(draft, feature_sets=((*(one for one in first if one != (name,)), (name,)), *rest))
+    return _without(replace(draft, feature_sets=shown.feature_sets) if role == "ignore" else draft, {name})
+
+
+def _without(study: Study, names: Collection[str]) -> Study:
+    def kept(features: tuple[Feature, ...]) -> tuple[Feature, ...]:
+        return tuple(feature for feature in features if not any(name in names for name in feature))
+
+    return replace(study, feature_sets=tuple(map(kept, study.feature_sets)))
+
+
+def with_step(study: Study, step: Step) -> Study:
+    """A new column joins the inputs, as it would by default, unless it comes from the target."""
+    study = replace(study, steps=(*study.steps, step))
+    if step.derivation and study.feature_sets and name_key(step.derivation.name) not in study.derived_from_target:
+        first, *rest = study.feature_sets
+        return replace(study, feature_sets=((*first, (step.derivation.name,)), *rest))
+    return study
+
+
+def fitted_to(study: Study, columns: Collection[str]) -> Study:
+    """The study without whatever names a column that the table, or an earlier step, does not provide."""
+    known, steps = set(columns), []
+    for step in study.steps:
+        if known.issuperset(step.columns):
+            steps.append(step)
+            known.update([step.derivation.name] if step.derivation else [])
+    if study.target not in known:
+        study = Study(seed=study.seed, encoders=study.encoders, scheme=study.scheme, feature_sets=study.feature_sets)
+    study = _without(study, set(study.input_columns) - known)
+    scheme = study.scheme if known.issuperset(study.splitting_columns) else Scheme()
+    return replace(study, steps=tuple(steps), scheme=scheme, feature_sets=tuple(filter(None, study.feature_sets)))

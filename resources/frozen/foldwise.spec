@@ -1,0 +1,72 @@
+# The PyInstaller recipe. Run it through `python resources/tasks.py build`.
+import re
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+
+ROOT = Path(SPECPATH).parent.parent
+sys.path.insert(0, str(ROOT))
+
+from engine import __version__
+from engine.methods.models import MODELS
+from resources.frozen.windows_version import version_resource
+
+ICON = str(ROOT / "resources" / "icons" / "foldwise.png")
+# Arrow's cloud and query engines, Qt's translations and unused plugins, and what only a compiler reads.
+UNUSED = re.compile(
+    r"arrow_(python_)?(flight|substrait|azure|gcs|s3|acero|dataset)|pyarrow/(include|includes|src|tests)/"
+    r"|pyarrow/_(flight|substrait|azurefs|gcsfs|s3fs|hdfs|acero|dataset|orc)"
+    r"|/translations/|/plugins/(tls|networkinformation|egldeviceintegrations|generic)/"
+    r"|qeglfs|qvnc|qlinuxfb|qminimal|qvkkhr|qgtk3|qpdf|qtvirtualkeyboard|Qt6(EglF|Pdf|Qml|Quick|VirtualKeyboard)|opengl32sw"
+    r"|mpl-data/(sample_data|fonts/(afm|pdfcorefonts))|sklearn/datasets/|\.(pxd|pxi|pyx|pyi|h|cc|tp|build)$"
+)
+
+analysis = Analysis(
+    [str(ROOT / "main.py")],
+    pathex=[str(ROOT)],
+    datas=[
+        *((str(ROOT / "resources" / folder), f"resources/{folder}") for folder in ("samples", "templates", "icons")),
+        (str(ROOT / "resources" / "guide.md"), "resources"),
+        *copy_metadata("numpy"),
+        *copy_metadata("scikit-learn"),
+    ],
+    hiddenimports=[
+        *(f"sklearn.{name.rpartition('.')[0]}" for model in MODELS for name in model.estimators.values()),
+        *collect_submodules("pyreadstat"),
+        *collect_submodules("scipy._lib.array_api_compat.numpy"),
+        *collect_submodules("sklearn.externals.array_api_compat.numpy"),
+    ],
+    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "QtAgg"]}},
+    # The tests' peers and the cluster extra may share the environment, and some libraries import them if they can.
+    excludes=[
+        *("dask", "distributed", "fsspec", "tornado", "yaml", "click", "rich", "pygments", "mypy", "pytest", "setuptools"),
+        *("category_encoders", "mlxtend", "statsmodels", "openpyxl", "odf", "xlwt", "pypdf", "tkinter", "pyarrow.tests"),
+        *("PySide6.QtNetwork", "PySide6.QtTest", "PIL.AvifImagePlugin", "PIL._avif"),
+    ],
+)
+
+
+def used(entries):
+    return [entry for entry in entries if not UNUSED.search(Path(entry[0]).as_posix())]
+
+
+# That hook gives every process a new font cache, which takes seconds to fill and outlives a cancelled worker.
+scripts = [script for script in analysis.scripts if "mplconfig" not in script[0]]
+archive = PYZ(analysis.pure)
+
+
+def executable(name, console):
+    version = version_resource(__version__) if sys.platform == "win32" else None
+    icon = None if sys.platform == "linux" else ICON
+    return EXE(archive, scripts, exclude_binaries=True, name=name, console=console, icon=icon, version=version)
+
+
+if sys.platform == "win32":  # A windowed program has no standard output, so commands need a twin.
+    executables = [executable("Foldwise", console=False), executable("foldwise-cli", console=True)]
+else:
+    executables = [executable("foldwise", console=sys.platform == "linux")]
+folder = COLLECT(*executables, used(analysis.binaries), used(analysis.datas), name="Foldwise")
+
+if sys.platform == "darwin":
+    BUNDLE(folder, name="Foldwise.app", icon=ICON, bundle_identifier="app.foldwise.Foldwise", version=__version__)

@@ -1,0 +1,83 @@
+"""Set Foldwise up in .venv, with nothing but Python, and do one task there.
+
+python resources/tasks.py demo     open the window on a sample
+python resources/tasks.py test     run the tests; further arguments go to pytest
+python resources/tasks.py build    build the executable
+python resources/tasks.py lint     run ruff, mypy and import-linter
+python resources/tasks.py smoke    drive the executable that was built
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = str(PROGRAMS / "python")
+EXTRAS = {"demo": "", "test": "[test]", "build": "[package]", "lint": "[lint]", "smoke": "[test]"}
+
+
+def install(extra: str) -> None:
+    recipe = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    stamp = ENVIRONMENT / f"installed-{hashlib.sha256(recipe + extra.encode()).hexdigest()[:12]}"
+    if stamp.exists():
+        return
+    print("Installing into .venv. This takes a minute or two, once.", file=sys.stderr)
+    if not any(PROGRAMS.glob("pip*")):
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    subprocess.run(
+        [PYTHON, "-m", "pip", "install", "--quiet", "-c", "constraints.txt", "-e", f".{extra}"], cwd=ROOT, check=True
+    )
+    stamp.touch()
+
+
+def without_window_tests() -> list[str]:
+    """On a Linux machine that lacks Qt's libraries, say so and run the rest."""
+    sys.path.insert(0, str(ROOT))
+    from gui.platform_check import missing_libraries_message
+
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    if not (message := missing_libraries_message()):
+        return []
+    print(f"The window's tests are left out. {message}", file=sys.stderr)
+    return ["-p", "no:pytest-qt", "--ignore", "tests/gui"]
+
+
+def commands(task: str, arguments: list[str]) -> list[list[str]]:
+    if task == "test":
+        return [[PYTHON, "-m", "pytest", "-q", "-n", "2", *without_window_tests(), *arguments]]
+    return {
+        "demo": [[PYTHON, "main.py", "--sample", *(arguments or ["houses"])]],
+        "build": [[PYTHON, "-m", "resources.frozen.build"]],
+        "smoke": [[PYTHON, "-m", "pytest", "-q", "tests/frozen", *arguments]],
+        "lint": [
+            [PYTHON, "-m", "ruff", "check", "."],
+            [PYTHON, "-m", "ruff", "format", "--check", "."],
+            [PYTHON, "-m", "mypy"],
+            [str(PROGRAMS / "lint-imports"), "--no-cache"],
+        ],
+    }[task]
+
+
+def main() -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Foldwise needs Python 3.11 or later.")
+    if len(sys.argv) < 2 or sys.argv[1] not in EXTRAS:
+        sys.exit(__doc__)
+    try:
+        install(EXTRAS[sys.argv[1]])
+        for command in commands(sys.argv[1], sys.argv[2:]):
+            subprocess.run(command, cwd=ROOT, check=True)
+    except subprocess.CalledProcessError as error:
+        return error.returncode
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -58,8 +58,8 @@ class MainWindow(QMainWindow):
         corner = row(captioned(self.target), self.run_button, spacing=12)
         corner.setContentsMargins(0, 2, 10, 3)
         self.tabs.setCornerWidget(panel(corner))
-        layout = column(self.tabs, self.banner, spacing=0)
-        layout.setStretch(0, 1)
+        layout = column(self.banner, self.tabs, spacing=0)
+        layout.setStretch(1, 1)
         self.setCentralWidget(panel(layout))
         self.setStatusBar(self.status)
         self.setTabOrder(self.tabs.tabBar(), self.target)
@@ -127,7 +127,7 @@ class MainWindow(QMainWindow):
                 partial(self.tabs.setCurrentIndex, position),
                 f"Ctrl+{position + 1}",
             )
-        add(about, "&Guide", self._open_guide, "F1")
+        add(about, "&Guide", self.open_guide, "F1")
         add(about, "&About Foldwise", self._about)
 
     def _show_state(self) -> None:
@@ -186,7 +186,7 @@ class MainWindow(QMainWindow):
                 lambda _=False, path=path: self.files.open(path)
             )
 
-    def _open_guide(self) -> QWidget:
+    def open_guide(self) -> QWidget:
         from gui.help import Guide
 
         guide = Guide(self)

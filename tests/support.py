@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from engine.study import Choice, Study
 from engine.tables.options import Source
@@ -47,3 +48,41 @@ def make_study(target, models="", encoders="", features="", **settings):
 
 def labels(codes, prefix="c"):
     return np.char.add(prefix, np.asarray(codes).astype(str))
+
+
+def mixed_columns(rows=80, seed=0, classes=0):
+    """Numbers, one with gaps, and a small and a many-level category, with columns to split by."""
+    random = np.random.default_rng(seed)
+    x, z = random.normal(size=(2, rows))
+    small, many = random.integers(3, size=rows), random.integers(rows // 4, size=rows)
+    y = 20 + 2 * x - z + small + random.normal(size=rows)[many] + random.normal(size=rows)
+    if classes:
+        y = labels(np.searchsorted(np.quantile(y, np.arange(1, classes) / classes), y), "class")
+    z[random.random(rows) < 0.1] = np.nan
+    splitting = {"g": random.integers(12, size=rows), "t": random.integers(30, size=rows), "f": np.arange(rows) % 4}
+    return {"x": x, "z": z, "small": labels(small), "many": labels(many), "y": y, **splitting}
+
+
+def write_csv(path, columns):
+    import pandas as pd
+
+    pd.DataFrame(columns).to_csv(path, index=False)
+    return path
+
+
+def codes_of(result):
+    return [finding.code for finding in result.findings]
+
+
+def alive(processes):
+    def is_alive(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return list(filter(is_alive, processes))
+
+
+def values_of(table):
+    return {column.name: [column.value_at(row) for row in range(len(table))] for column in table.columns}

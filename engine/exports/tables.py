@@ -69,7 +69,7 @@ def tab_separated(columns: Sequence[pa.ChunkedArray | Sequence[str]]) -> str:
     arrays = (cells if isinstance(cells, pa.ChunkedArray) else pa.array(cells, pa.string()) for cells in columns)
     guarded = [without_formulas(cells)[0] for cells in arrays]
     with io.StringIO() as text:
-        _write_rows(csv.writer(text, delimiter="\t", lineterminator="\n"), guarded)
+        _write_rows(csv.writer(text, delimiter="\t"), guarded)
         return text.getvalue()
 
 

@@ -107,8 +107,9 @@ def _require_closed_quotes(name: str, text: str, separator: str, first_line: int
     sound = (
         r'(?:[^"]++'
         rf'|(?<=[^{edge}])(?<![{edge}] )"'  # An inch mark: not at the start of a cell.
-        rf'|"(?:[^"]++|"")*+"(?= *(?:[{edge}]|\Z))'  # A quoted cell.
-        r'|"[^"\r\n]*+")*+'  # A cell that only starts with a quotation.
+        rf'|"(?:[^"]++|""|(?!))*+"(?= *(?:[{edge}]|\Z))'  # A quoted cell.
+        r'|"[^"\r\n]*+"'  # A cell that only starts with a quotation.
+        r"|(?!))*+"  # Before Python 3.11.5, a possessive repeat goes wrong without a last branch that always fails.
     )
     checked = re.match(sound, text)
     if checked and checked.end() < len(text):

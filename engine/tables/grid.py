@@ -16,6 +16,7 @@ class Grid:
     stored: list[np.ndarray] | None = None
     decided: ReadOptions = field(default_factory=ReadOptions)
     notes: list[str] = field(default_factory=list)
+    column_notes: dict[int, str] = field(default_factory=dict)  # By position.
     sheets: tuple[str, ...] = ()
     has_names: bool = False  # The format itself says that row 1 names the columns and the rest is data.
     labelled: frozenset[int] = frozenset()  # Columns that the format says are categories.

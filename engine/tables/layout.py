@@ -146,11 +146,7 @@ def _find_header(sample: _Sample) -> Layout:
     lower = next((p for p in labels if _is_complete(sample, p) and _data_follows(sample, p, labels[-1])), labels[-1])
     upper = lower - 1
     layout = _headed_by(sample, lower)
-    if (
-        upper not in sample.rows
-        or sample.fill(upper) < min(sample.width, 2)
-        or sample.count_values(upper) > sample.width / 2
-    ):
+    if upper not in sample.rows or sample.fill(upper) < min(sample.width, 2):
         return layout
     if upper in labels and _is_units(sample, lower):
         layout = _headed_by(sample, upper)
@@ -224,12 +220,14 @@ def _header_of_values(sample: _Sample, position: int) -> Layout:
         and (are_years or (len(whole) > 2 and steps == {1}))
     )
     has_categories = any(
-        cell and column not in sample.typed and len(sample.seen[column]) * 2 < len(sample.head)
+        cell and column not in sample.typed and len(sample.seen[column]) < 0.6 * len(sample.head)
         for column, cell in enumerate(row)
     )
     are_dates = (
         len(numbers) > 1 and all(map(_is_date, numbers)) and not any(map(_is_date, sample.rows[sample.head[-1]]))
     )
+    if sample.count_words(position) > len(numbers):  # Words after all, one of which is also a category.
+        return _headed_by(sample, position)
     if not sample.recurs(position) and (sample.count_words(position) or is_series or has_categories or are_dates):
         layout = _headed_by(sample, position)
         layout.notes.append(f"Row {position + 1} was taken for the header, although it holds numbers or dates.")

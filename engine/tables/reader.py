@@ -190,9 +190,9 @@ def _read_columns(
 
     def read(position: int, column: Cells) -> Column:
         kind = asked.get(name_key(column.name), "category" if position in grid.labelled else None)
-        return replace(
-            read_column(column, conventions, kind), heading=None if used[position] == column.name else used[position]
-        )
+        made = read_column(column, conventions, kind)
+        notes = (*filter(None, [grid.column_notes.get(position)]), *made.notes)
+        return replace(made, notes=notes, heading=None if used[position] == column.name else used[position])
 
     if len(rows) < 20_000:
         return list(map(read, used, raw)), conventions, notes

@@ -11,9 +11,10 @@ _TOTALS = (
     r"(grand |sub-? ?)?totals?|sum|overall|gesamt(summe|ergebnis)?|(zwischen)?summe|insgesamt|ergebnis|totaal|totale"
     r"|total général|total general|somme|suma|soma|razem|итого|всего|合计|总计|合計|総計|합계"
 )
-_SUMMARY = re.compile(rf"({_TOTALS}|average|avg|mean|median|mittelwert|moyenne|min|max|count)\W*", re.IGNORECASE)
+_TOTAL = re.compile(rf"({_TOTALS})\W*", re.IGNORECASE)
+_SUMMARY = re.compile(rf"({_TOTALS}|average|avg|mean|median|mittelwert|moyenne|min|max|count)\b", re.IGNORECASE)
 _MENTIONS_TOTAL = rf"(?i)^({_TOTALS})($|[ :(])| ({_TOTALS}):?$"
-_LAST_ROWS = 5
+_LAST_ROWS = 4
 
 
 def find_totals(columns: list[Column]) -> list[int]:
@@ -23,10 +24,12 @@ def find_totals(columns: list[Column]) -> list[int]:
     if size < 3 or not numbers:
         return []
     totals = _labelled_sums(columns, numbers)
-    last = size - 1
-    while last >= max(size - _LAST_ROWS, 2) and (last in totals or _closes_the_table(columns, numbers, last, totals)):
-        totals.add(last)
-        last -= 1
+    last_rows = range(max(size - _LAST_ROWS, 2), size)
+    # The summaries end the table. Each is judged against the rows above the first of them.
+    for first in last_rows:
+        rows = range(first, size)
+        if all(row in totals or _closes_the_table(columns, numbers, row, {*totals, *rows}) for row in reversed(rows)):
+            return sorted({*totals, *rows})
     return sorted(totals)
 
 
@@ -57,17 +60,34 @@ def _closes_the_table(columns: list[Column], numbers: list[np.ndarray], row: int
     words = [
         (column, cell) for column, cell in cells if cell and (column.levels is not None or not column.present[row])
     ]
-    for column, word in words:
-        is_alone = column.levels is None or np.count_nonzero(column.values == column.values[row]) == 1
-        if is_alone and (_SUMMARY.fullmatch(word) or (len(words) == 1 and re.match(r"(?i)(grand )?total\b", word))):
-            return True
-    filled = [values for values in numbers if not np.isnan(values[row])]
+    named = [(column, word) for column, word in words if _SUMMARY.match(word)]
+    alone = [
+        word for column, word in named if column.levels is None or np.sum(column.values == column.values[row]) == 1
+    ]
+    if any(_TOTAL.fullmatch(word) for word in alone):
+        return True  # Even if it does not add up: it may be stale, or cover only the rows that a filter showed.
+    end = next(first for first in range(row, -1, -1) if first - 1 not in totals)
+    earlier = [one for one in totals if one < end]
+    filled = [
+        (values[row], np.delete(values[:end], earlier) if earlier else values[:end])
+        for values in numbers
+        if not np.isnan(values[row])
+    ]
     if row < 3 or not filled:
         return False
-    earlier = [position for position in totals if position < row]
-    sums = sum(bool(_adds_up(values[row], np.nansum(values[:row]) - np.nansum(values[earlier]))) for values in filled)
-    has_gap = any(not cell and not column.missing > 1 for column, cell in cells)
+    if alone:  # "Max" may be somebody's name.
+        return sum(_summarises(stated, above[~np.isnan(above)]) for stated, above in filled) * 2 > len(filled)
+    sums = sum(bool(_adds_up(stated, above.sum(where=~np.isnan(above)))) for stated, above in filled)
+    has_gap = any(not cell and column.missing <= 1 for column, cell in cells)
     return (sums > 1 and sums * 2 >= len(filled)) or (sums > 0 and not words and (has_gap or row > 10))
+
+
+def _summarises(stated: float, above: np.ndarray) -> bool:
+    summaries = [
+        len(above),
+        *(summary(above) for summary in (np.sum, np.mean, np.median, np.min, np.max) if len(above)),
+    ]
+    return bool(np.isclose(stated, summaries, rtol=5e-3).any())
 
 
 def _adds_up(stated: np.ndarray, total: np.ndarray | float) -> np.ndarray:

@@ -55,6 +55,8 @@ def _naming_damage(name: str) -> Iterator[None]:
         raise UserError(f'"{name}" is protected by a password.', "Save a copy without one, and open that.") from error
     except BaseException as error:
         damage = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, StopIteration, EOFError)
+        if isinstance(error, calamine.CalamineError) and "Cell limit" in str(error):
+            raise MemoryError from error
         # A panic in calamine arrives as a BaseException of a class that cannot be imported.
         if isinstance(error, damage) or type(error).__name__ == "PanicException":
             message = f'"{name}" is damaged, or is not a workbook.'
@@ -138,7 +140,7 @@ def _sheet_grid(name: str, sheet: calamine.CalamineSheet, survey: Survey) -> Gri
     if hidden := [row for row in survey.hidden_rows if row <= len(rows)]:
         grid.notes.append(f"{counted(len(hidden), 'row')} hidden or filtered out in Excel were read: {listed(hidden)}.")
     for column, count in Counter(column for _, column in survey.uncalculated).items():
-        grid.notes.append(
+        grid.column_notes[column] = (
             f"Column {column_letters(column)} has {counted(count, 'formula')} with no stored value, read as missing. "
             "Open the workbook in Excel and save it, so that they are calculated."
         )

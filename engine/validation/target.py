@@ -35,7 +35,8 @@ def read_target(column: Column, rows: np.ndarray, task: Task | None, positive: s
             f'"{name}" holds dates, which cannot be predicted.', "Predict a number of days instead.", "target"
         )
     if not len(values):
-        raise UserError(f'"{name}" is empty, so there is nothing to predict.', "Choose another column.", "target")
+        remedy = " ".join(column.notes) or "Choose another column."
+        raise UserError(f'"{name}" is empty, so there is nothing to predict.', remedy, "target")
     if values.min() == values.max():
         message = f'"{name}" is constant: it has the same value in every row, so there is nothing to predict.'
         raise UserError(message, "Choose another column.", "target")

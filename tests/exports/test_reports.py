@@ -1,0 +1,193 @@
+import re
+import subprocess
+import sys
+
+import numpy as np
+import openpyxl
+import pypdf
+import pytest
+from bs4 import BeautifulSoup
+
+from engine.charts.drawing import draw, save_chart
+from engine.charts.fonts import fallback_fonts
+from engine.content.blocks import Axis, Chart, Series
+from engine.methods.metrics import METRICS
+from tests.support import mixed_columns, write_csv
+
+NAMES = ["=1+1", "<b>x</b>", "$a_b$", '"); print("x', "Größe Ωμέγα Цена", "**{nb}**"]
+
+
+def html_text(path):
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").body.get_text(" ")
+
+
+def pdf_text(path):
+    return " ".join(page.extract_text() for page in pypdf.PdfReader(path).pages)
+
+
+def workbook_text(path):
+    cells = [cell for sheet in openpyxl.load_workbook(path) for row in sheet for cell in row]
+    assert "f" not in {cell.data_type for cell in cells}
+    return " ".join(str(cell.value) for cell in cells if cell.value is not None)
+
+
+def reports(foldwise, folder, columns, *flags, forms=("html", "pdf", "xlsx")):
+    outputs = [word for form in forms for word in ("--report", folder / f"r.{form}")]
+    document = foldwise("validate", write_csv(folder / "t.csv", columns), "--json", *flags, outputs).json
+    readers = {"html": html_text, "pdf": pdf_text, "xlsx": workbook_text}
+    return document, {form: " ".join(readers[form](folder / f"r.{form}").split()) for form in forms if form in readers}
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_every_form_has_the_figures_and_warnings_of_the_json(foldwise, tmp_path, classes):
+    flags = "--target y --features x,small,many --model tree:min_samples_leaf=1 --model knn --encoder loo --folds 3 --repeats 2 --audit --title Rents --author Finance --note Draft"
+    document, texts = reports(foldwise, tmp_path, mixed_columns(classes=classes), flags)
+    headline = METRICS["accuracy" if classes else "rmse"]
+    candidates = [*document["candidates"], document["baseline"]]
+    for form, text in texts.items():
+        assert text.startswith("Rents Finance") and "Draft" in text[:80]
+        assert "rough-interval" in [warning["code"] for warning in document["warnings"]]
+        for words in (
+            *(warning["message"] for warning in document["warnings"]),
+            document["views"]["audit"]["summary"],
+            "The seed was 0",
+        ):
+            assert words in text, form
+        for metric in (candidate["metrics"][headline.name] for candidate in candidates):
+            assert f"{headline.show(metric['low'])} to {headline.show(metric['high'])}" in text, form
+        order = [
+            text.index(title)
+            for title in (
+                "The answer",
+                "How the candidates compare",
+                "What drives the prediction",
+                "SHA-256",
+                "The seed was",
+            )
+        ]
+        assert order == sorted(order)
+    assert "Page 2" in texts["pdf"]
+
+    book = openpyxl.load_workbook(tmp_path / "r.xlsx")
+    assert {"Summary", "Folds", "Predictions", "Category codes", "Settings"} <= set(book.sheetnames)
+    assert book["Folds"].freeze_panes == book["Predictions"].freeze_panes == "A2"
+    assert len(book["Summary"]._charts) >= 5
+    stored = {(row[0], row[1]): row[2:5] for row in book["Metrics"].iter_rows(min_row=2, values_only=True)}
+    for candidate in candidates:
+        for name, metric in candidate["metrics"].items():
+            if metric["estimate"] is not None:
+                assert stored[candidate["name"], METRICS[name].label] == pytest.approx(
+                    (metric["estimate"], metric["low"], metric["high"])
+                )
+    assert [row[2] for row in book["Folds"].iter_rows(min_row=2, max_row=7, values_only=True)] == pytest.approx(
+        candidates[0]["metrics"][headline.name]["folds"]
+    )
+
+    page = BeautifulSoup((tmp_path / "r.html").read_text(encoding="utf-8"), "html.parser")
+    assert all(tag["src"].startswith("data:") for tag in page.find_all(src=True))
+    assert not page.find_all(["script", "link", "a"])
+
+
+def test_awkward_names_come_out_as_themselves(foldwise, tmp_path):
+    names = [*NAMES, *["東京 价格 서울"] * bool(fallback_fonts())]
+    random = np.random.default_rng(0)
+    columns = {name: random.normal(size=60) for name in names[2:]} | {
+        names[0]: random.normal(size=60),
+        names[1]: random.choice(names, 60),
+    }
+    flags = ["--target", names[0], "--title", " ".join(names), "--model", "ridge", "--folds", "3", "--repeats", "1"]
+    document, texts = reports(foldwise, tmp_path, columns, flags, forms=("html", "pdf", "xlsx", "py"))
+    for form, text in texts.items():
+        assert all(text.count(name) >= 2 for name in names), form
+    assert_script_matches(tmp_path / "r.py", document)
+
+
+def test_chart_labels_are_plain_text(tmp_path):
+    from matplotlib.figure import Figure
+
+    chart = Chart(r"$\broken{$", Axis("$a_b$"), Axis(names=NAMES), [Series("line", [0, 1], [0, 1], "_hidden")])
+    axes = draw(chart, figure := Figure())
+    assert [label.get_text() for label in axes.get_yticklabels()] == NAMES
+    assert [label.get_text() for label in figure.legends[0].get_texts()] == ["_hidden"]
+    assert not axes.xaxis.label.get_parse_math()
+    for suffix, start in ((".png", b"\x89PNG"), (".svg", b"<?xml")):
+        save_chart(chart, tmp_path / f"chart{suffix}")
+        assert (tmp_path / f"chart{suffix}").read_bytes().startswith(start)
+
+
+def test_single_rows_can_be_left_out(foldwise, tmp_path):
+    columns = mixed_columns()
+    columns["y"][5], columns["many"] = 99, np.where(np.arange(80) == 5, "Lone Customer", columns["many"])
+    columns["x"] = np.where(np.arange(80) == 7, "private remark", columns["x"].astype(str))
+    for flag, is_shown in (([], True), (["--no-row-data"], False)):
+        _, texts = reports(
+            foldwise,
+            tmp_path,
+            columns,
+            "--target y --model ridge --features x,many --folds 3 --repeats 1",
+            flag,
+            forms=("html", "xlsx"),
+        )
+        assert [secret in text for text in texts.values() for secret in ("Lone Customer", "private remark")] == [
+            is_shown
+        ] * 4
+
+
+def run_script(path):
+    finished = subprocess.run([sys.executable, path], capture_output=True, text=True, check=True)
+    assert not re.search(
+        r"^(import|from) (?!numpy|pandas|sklearn|category_encoders|pathlib|functools)",
+        path.read_text(encoding="utf-8"),
+        re.M,
+    )
+    return finished.stdout
+
+
+def assert_script_matches(path, document):
+    lines = run_script(path).splitlines()[1:]
+    for line, candidate in zip(lines, [*document["candidates"], document["baseline"]], strict=True):
+        name, _, figures = line.rpartition(": ")
+        printed = {metric: float(value) for metric, value in (figure.split("=") for figure in figures.split())}
+        assert name == candidate["name"] and len(printed) == 4
+        assert printed == pytest.approx(
+            {metric: candidate["metrics"][metric]["estimate"] for metric in printed}, abs=1e-7
+        ), name
+
+
+@pytest.mark.parametrize(
+    ("classes", "flags"),
+    [
+        (
+            0,
+            "--model linear --model tree --encoder loo --encoder target --encoder onehot --encoder ordinal --encoder frequency --folds 3 --repeats 2",
+        ),
+        (
+            0,
+            "--model ridge --model forest:trees=5 --model boosting:trees=5 --model knn --model lasso --log-target --group g --folds 3",
+        ),
+        (2, "--model logistic --model naive-bayes --model tree --scheme subsampling --repeats 2"),
+        (3, "--model logistic --encoder target --time t --folds 2"),
+        (0, "--model ridge --scheme loo --where t<9"),
+    ],
+)
+def test_the_script_prints_the_same_figures(foldwise, tmp_path, classes, flags):
+    document, _ = reports(
+        foldwise,
+        tmp_path,
+        mixed_columns(classes=classes),
+        "--target y --features x,z,small,many,x:small",
+        flags,
+        forms=["py"],
+    )
+    assert_script_matches(tmp_path / "r.py", document)
+
+
+def test_a_script_that_cannot_match_says_why(foldwise, tmp_path):
+    finished = foldwise(
+        "validate",
+        write_csv(tmp_path / "t.csv", mixed_columns()),
+        "--target y --model ridge --encoder loo:smoothing=2 --folds 2 --repeats 1 --report",
+        tmp_path / "r.py",
+    )
+    assert "will not match Foldwise for Ridge: category_encoders has no smoothing" in finished.err
+    assert "Not expected to match Foldwise" in run_script(tmp_path / "r.py")

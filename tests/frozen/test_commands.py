@@ -1,0 +1,121 @@
+"""Every reader, model and writer in the frozen build, which is where a hidden import fails."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from engine.methods.models import MODELS
+from tests.files import PLAIN_ROWS, WRITERS
+from tests.support import DATA, SAMPLES, labels, mixed_columns, write_csv
+
+
+@pytest.fixture
+def frozen(executable, tmp_path):
+    """Runs it with no Python on the path."""
+
+    def run(words):
+        environment = {
+            name: os.environ[name]
+            for name in ("FOLDWISE_HOME", "HOME", "SYSTEMROOT", "USERPROFILE", "TEMP")
+            if name in os.environ
+        }
+        finished = subprocess.run(
+            [executable, *words.split()],
+            cwd=tmp_path,
+            env=environment | {"PATH": str(tmp_path)},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert finished.returncode == 0, finished.stderr
+        return finished.stdout
+
+    return run
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_every_reader(frozen, tmp_path, suffix):
+    WRITERS[suffix](tmp_path / f"t{suffix}", PLAIN_ROWS)
+    assert json.loads(frozen(f"inspect t{suffix} --json"))["columns"][1]["sum"] == 72
+
+
+def test_code_pages(frozen, tmp_path):
+    (tmp_path / "t.csv").write_bytes("東京;n\n大阪;1,5\n京都;2\n".encode("cp932"))
+    assert json.loads(frozen("inspect t.csv --encoding cp932 --json"))["columns"][0]["name"] == "東京"
+    assert json.loads(frozen("inspect t.csv --json"))["rows"] == 2
+
+
+@pytest.mark.parametrize(("task", "classes"), [("regression", 0), ("classification", 3)])
+def test_every_model_and_report(frozen, foldwise, tmp_path, task, classes):
+    path = write_csv(tmp_path / "t.csv", mixed_columns(120, classes=classes))
+    flags = "--target y --folds 3 --repeats 2 --json --explain --audit" + "".join(
+        f" --model {one.name}" for one in MODELS if task in one.estimators
+    )
+    outputs = "--report r.html --report r.pdf --report r.xlsx --report r.py --predictions p.parquet --save s.foldwise --title 東京"
+    ours, source = json.loads(frozen(f"validate t.csv {flags} {outputs}")), foldwise("validate", path, flags).json
+    assert [one["error"] for one in ours["candidates"]] == [None] * len(ours["candidates"])
+    assert ours["candidates"] == source["candidates"]
+    assert all((tmp_path / name).stat().st_size > 3000 for name in ("r.html", "r.pdf", "r.xlsx", "r.py", "p.parquet"))
+    frozen("predict s.foldwise t.csv --output n.xlsx")
+    assert pd.read_excel(tmp_path / "n.xlsx").predicted.notna().all()
+
+
+def test_sparse_columns_and_the_pool(frozen, tmp_path):
+    write_csv(tmp_path / "t.csv", mixed_columns(2000) | {"many": labels([row % 700 for row in range(2000)])})
+    document = json.loads(
+        frozen(
+            "validate t.csv --target y --encoder onehot --model ridge --model forest:trees=40 --scheme kfold --jobs 2 --json"
+        )
+    )
+    assert [one["error"] for one in document["candidates"]] == [None, None]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The desktop entry is Linux's")
+def test_the_folder_has_its_licences_and_a_desktop_entry(executable, tmp_path):
+    licences = executable.with_name("THIRD-PARTY-LICENCES.txt").read_text(encoding="utf-8")
+    assert all(name in licences for name in ("scikit-learn", "PySide6", "tidymodels", "LESSER GENERAL PUBLIC LICENSE"))
+    subprocess.run(
+        [executable.with_name("add-to-menu.sh")], env=os.environ | {"XDG_DATA_HOME": str(tmp_path)}, check=True
+    )
+    assert f'Exec="{executable}" %f' in (tmp_path / "applications" / "foldwise.desktop").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Once is enough")
+def test_an_installed_wheel_runs_outside_the_checkout(tmp_path):
+    """The wheel alone is installed; its dependencies are this environment's."""
+    subprocess.run(["git", "clone", "--quiet", DATA.parent.parent, tmp_path / "clone"], check=True)
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--no-deps",
+            "--target",
+            tmp_path / "site",
+            tmp_path / "clone",
+        ],
+        check=True,
+    )
+    command = [
+        tmp_path / "site" / "bin" / "foldwise",
+        "validate",
+        SAMPLES / "mtcars.csv",
+        "--target",
+        "mpg",
+        "--model",
+        "ridge",
+        "--report",
+        "r.html",
+    ]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")}, check=True)
+    assert (tmp_path / "r.html").exists()
+    assert all(
+        (tmp_path / "site" / "resources" / name).exists()
+        for name in ("guide.md", "samples/churn.csv", "icons/foldwise.png")
+    )

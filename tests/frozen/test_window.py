@@ -1,0 +1,156 @@
+"""The packaged window under Xvfb, by mouse and keyboard alone."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import psutil
+import pypdf
+import pytest
+
+from engine.exports.project import open_project
+from engine.processes import usable_cores
+from tests.support import DATA, alive, mixed_columns
+
+
+def wait(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "Still waiting"
+        time.sleep(0.1)
+    return found
+
+
+class Screen:
+    def __init__(self, environment):
+        self.environment, self.places, self.window = environment, {}, None
+
+    def do(self, *words):
+        return subprocess.run(
+            ["xdotool", *map(str, words)], env=self.environment, capture_output=True, text=True, check=False
+        ).stdout.strip()
+
+    def title(self):
+        return self.do("getactivewindow", "getwindowname")
+
+    def click(self, name):
+        time.sleep(0.5)
+        self.do("mousemove", "--window", self.window, *self.places[name], "click", 1)
+
+    def answer(self, title, *keys, text=None):
+        wait(lambda: self.title() == title)
+        time.sleep(0.4)
+        if text:
+            self.do("key", "ctrl+a", "type", "--delay", 4, text)
+        self.do("key", *keys, "Return")
+        wait(lambda: self.title() != title)
+
+
+@pytest.fixture
+def screen(tmp_path):
+    read, write = os.pipe()
+    server = subprocess.Popen(
+        ["Xvfb", "-displayfd", str(write), "-noreset", "-nolisten", "tcp", "-screen", "0", "1400x1000x24"],
+        pass_fds=[write],
+        stderr=subprocess.DEVNULL,
+    )
+    os.close(write)
+    environment = {"DISPLAY": f":{os.read(read, 20).decode().strip()}", "LANG": "C.UTF-8", "HOME": str(tmp_path)}
+    environment |= {name: os.environ[name] for name in ("PATH", "FOLDWISE_HOME")}
+    os.close(read)
+    manager = subprocess.Popen(["openbox"], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    yield Screen(environment)
+    for process in (manager, server):
+        process.terminate()
+        process.wait()
+
+
+def test_it_starts_and_keeps_running(executable, home):
+    """All that can be checked of the window on every system."""
+    windowed = executable.with_name("Foldwise.exe") if sys.platform == "win32" else executable
+    with subprocess.Popen([windowed, "--sample", "cars"]) as application:
+        try:
+            wait(lambda: list(home.glob("scratch/*/*.table")))
+            assert application.poll() is None
+        finally:
+            application.kill()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Needs Xvfb")
+def test_the_whole_job(executable, screen, tmp_path, home):
+    noise = {f"n{number}": line for number, line in enumerate(np.random.default_rng(1).normal(size=(40, 2000)))}
+    frame = pd.DataFrame(mixed_columns(2000) | noise)
+    frame.to_excel(workbook := tmp_path / "book.xlsx", index=False)
+    placing = screen.environment | {"FOLDWISE_HOME": str(tmp_path / "placing")}
+    screen.places = json.loads(
+        subprocess.check_output(
+            [sys.executable, "-m", "tests.frozen.places", workbook], env=placing, cwd=DATA.parent.parent
+        )
+    )
+
+    application = psutil.Popen([executable], cwd=tmp_path, env=screen.environment | {"PATH": str(tmp_path)})
+    try:
+        wait(lambda: screen.title() == "Foldwise")
+        screen.window = screen.do("getactivewindow")
+        screen.click("Open a file…")
+        screen.answer("Open", text=workbook)
+        wait(lambda: screen.title().startswith("book.xlsx"))
+        screen.click("target")
+        time.sleep(0.5)
+        screen.do("key", "y", "Return")
+
+        def busy_pool():
+            pool = [process for child in application.children() for process in child.children()]
+            return [process for process in pool if process.cpu_percent(0.2) > 25]
+
+        wait(lambda: any(child.children() for child in application.children()) or usable_cores() == 1)
+        wait(lambda: not busy_pool())
+        screen.click("Run")
+        wait(lambda: len(busy_pool()) >= 2 or usable_cores() == 1, 30)
+        working = [
+            process for child in application.children() if child.children() for process in (child, *child.children())
+        ]
+        screen.click("Cancel")
+        wait(lambda: not alive(working), 10)
+        assert "*" not in screen.title()
+
+        screen.click("Run")
+        wait(lambda: "*" in screen.title())
+        for form, name in enumerate(("r.html", "r.pdf", "r.xlsx")):
+            screen.click("Report…")
+            screen.answer("Save a report", *["Down"] * form)
+            screen.answer("Save the report", text=tmp_path / name)
+            wait((tmp_path / name).exists)
+        exports = {
+            "Encoded data…": [("Save the encoded data", None), ("Save the encoded", "e.csv")],
+            "Held-out predictions…": [("Save the predictions", "p.xlsx")],
+            "Python script…": [("Save the study", "s.py")],
+            "Predict a new file…": [("Choose the new file", "book.xlsx"), ("Save the predicted", "n.parquet")],
+        }
+        for label, dialogs in exports.items():
+            screen.click(label)
+            for title, name in dialogs:
+                screen.answer(title, text=name and tmp_path / name)
+            wait((tmp_path / name).exists)
+
+        everything = application.children(recursive=True)
+        screen.do("key", "ctrl+q")
+        screen.answer("Foldwise")
+        screen.answer("Save the project", text=tmp_path / "s.foldwise")
+        assert application.wait(60) == 0
+        wait(lambda: not alive(everything), 10)
+    finally:
+        for process in alive([application]):
+            process.kill()
+
+    (_, result), *others = open_project(tmp_path / "s.foldwise").runs
+    assert not others and not list(home.glob("scratch/*"))
+    assert pd.read_excel(tmp_path / "p.xlsx")["Ridge: error"].abs().mean() == pytest.approx(
+        result.outcomes[0].estimate("mae")
+    )
+    assert "typical error" in pypdf.PdfReader(tmp_path / "r.pdf").pages[0].extract_text()
+    assert "many_loo" in pd.read_csv(tmp_path / "e.csv") and len(pd.read_parquet(tmp_path / "n.parquet")) == 2000

@@ -1,0 +1,102 @@
+"""Driving the real window, with its real worker, as a user would."""
+
+import sys
+import time
+
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Driver:
+    def __init__(self, window):
+        self.window, self.session = window, window.session
+
+    def wait(self, condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, f"Still waiting. {self.window.banner.text()}"
+            QApplication.processEvents()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            time.sleep(0.002)
+
+    def settle(self):
+        def is_still():
+            canvas = sys.modules.get("gui.widgets.canvas")
+            return not self.session.worker.is_doing() and not (canvas and canvas.is_drawing())
+
+        for _ in range(3):  # A reply lays widgets out, which asks for drawing in turn.
+            QApplication.processEvents()
+            self.wait(is_still)
+
+    def button(self, text, within=None):
+        (found,) = [
+            one for one in (within or self.window).findChildren(QPushButton) if one.text() == text and one.isVisible()
+        ]
+        return found
+
+    def click(self, text, within=None):
+        QTest.mouseClick(self.button(text, within), LEFT)
+
+    def pick(self, picker, label):
+        position = picker.findText(label)
+        assert position >= 0, label
+        picker.setCurrentIndex(position)
+        picker.activated.emit(position)
+
+    def open(self, path, target=None):
+        self.window.files.open(path)
+        self.settle()
+        if target:
+            self.pick(self.window.target, target)
+            self.settle()
+
+    def run(self, **changes):
+        self.session.change(**changes)
+        self.click("Run")
+        self.settle()
+
+    def show_page(self, label):
+        pages = self.window.results.pages
+        position = next(one for one in range(pages.count()) if pages.tabText(one) == label)
+        QTest.mouseClick(pages, LEFT, pos=pages.tabRect(position).center())
+
+    def texts(self, widget):
+        return " ".join(label.text() for label in widget.findChildren(QLabel) if label.isVisibleTo(widget))
+
+    def answering(self, *answers):
+        """Give each of the next modal dialogs, in turn, to one of these functions."""
+        pending, timer = list(answers), QTimer(self.window, interval=10)
+
+        def answer():
+            if dialog := QApplication.activeModalWidget():
+                act = pending.pop(0)
+                if not pending:
+                    timer.stop()
+                act(dialog)
+
+        timer.timeout.connect(answer)
+        timer.start()
+
+
+def choosing(path):
+    def choose(dialog):
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+
+    return choose
+
+
+def accepting(dialog):
+    dialog.accept()
+
+
+def pressing(standard_button):
+    return lambda box: box.button(standard_button).click()
+
+
+def point_on(canvas, x, y):
+    across, up = canvas.figure.axes[0].transData.transform((x, y)) / canvas.device_pixel_ratio
+    return QPoint(round(across), round(canvas.height() - up))

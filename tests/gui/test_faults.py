@@ -1,0 +1,184 @@
+"""Whatever goes wrong ends in a plain message or a clean exit, with nothing lost and no process left."""
+
+import gc
+import shutil
+import subprocess
+import sys
+
+import psutil
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from engine.study import Choice, Scheme
+from gui.settings import settings_path
+from tests.gui.driver import choosing, pressing
+from tests.support import DATA, SAMPLES, alive
+
+Button = QMessageBox.StandardButton
+QUICK = {"models": (Choice("ridge"),), "scheme": Scheme("kfold", 5)}
+ENDLESS = {"models": (Choice("forest", (("n_estimators", 100_000),)),), "scheme": Scheme("kfold", 5)}
+
+
+def start_endless_run(user):
+    """Returns the worker and its children, once they are fitting."""
+    user.session.change(**ENDLESS)
+    user.settle()
+    worker = psutil.Process(user.session.worker.process_id)
+    user.click("Run")
+    user.wait(lambda: user.session.is_running and (worker.children() or psutil.cpu_count() == 1))
+    return [worker, *worker.children(recursive=True)]
+
+
+@pytest.fixture
+def houses(user, tmp_path):
+    user.open(shutil.copy(SAMPLES / "sacramento.csv", tmp_path / "houses.csv"), "price")
+    return user
+
+
+def assert_gone(user, processes):
+    user.wait(lambda: not alive(processes), 20)
+
+
+def test_cancel_a_long_fit_and_run_again_although_the_source_has_vanished(houses, tmp_path):
+    window, session = houses.window, houses.session
+    processes = start_endless_run(houses)
+    session.run()
+    houses.click("Run")
+    assert [request.job for request in session.worker._requests] == ["run"]
+    window.files.open(SAMPLES / "mtcars.csv")
+    assert "A run is under way" in window.banner.text()
+
+    (tmp_path / "houses.csv").unlink()
+    houses.click("Cancel")
+    assert_gone(houses, processes)
+    assert (window.status.label.text(), session.answers) == ("Ready", [])
+    houses.run(**QUICK)
+    assert "typical error of Ridge" in houses.texts(window.results.answer)
+
+    before = session.workspace
+    session.read_again(header_row=2)
+    houses.settle()
+    assert "There is no file" in window.banner.text()
+    session.open(DATA / "open-quote.csv")
+    houses.settle()
+    assert "never closes" in window.banner.text()
+    session.export("export_predictions", tmp_path / "absent" / "p.csv", before.runs[0])
+    houses.settle()
+    assert "cannot be written" in window.banner.text()
+    assert session.workspace == before
+
+
+def test_folds_appear_as_they_finish_with_the_time_left(houses):
+    houses.session.change(models=(Choice("tree"),), scheme=Scheme("subsampling", repeats=100_000))
+    houses.click("Run")
+    houses.wait(lambda: houses.window.results.live._canvas and "left" in houses.window.status.label.text())
+    assert houses.window.results.live.isVisible() and houses.window.results.live._canvas.chart.series[0].y
+
+
+def test_a_killed_worker(houses):
+    processes = start_endless_run(houses)
+    processes[0].kill()
+    houses.wait(lambda: "stopped unexpectedly" in houses.window.banner.text())
+    assert_gone(houses, processes)
+    houses.run(**QUICK)
+    assert len(houses.session.answers) == 1
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="Only Linux can limit another process's memory")
+def test_a_worker_that_runs_out_of_memory(houses, tmp_path):
+    houses.run(**QUICK)
+    worker = psutil.Process(houses.session.worker.process_id)
+    houses.wait(worker.children)
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(3_000_000_000)
+    worker.rlimit(psutil.RLIMIT_AS, (worker.memory_info().vms + 1_000_000_000,) * 2)
+    houses.session.open(tmp_path / "huge.csv")
+    houses.settle()
+    assert "not enough memory" in houses.window.banner.text()
+    houses.run(seed=1)
+    assert len(houses.session.answers) == 2
+
+
+def test_closing_during_a_run_asks_first_and_leaves_nothing(houses, tmp_path):
+    window = houses.window
+    houses.run(**QUICK)
+    processes = start_endless_run(houses)
+    houses.answering(pressing(Button.Cancel))
+    window.close()
+    assert window.isVisible() and houses.session.is_running
+    houses.answering(pressing(Button.Save), choosing(tmp_path / "kept.foldwise"))
+    window.close()
+    houses.wait(lambda: not window.isVisible())
+    assert_gone(houses, processes)
+    assert (tmp_path / "kept.foldwise").exists() and not houses.session.scratch.folder.exists()
+
+
+CRASHING = """
+from PySide6.QtWidgets import QApplication
+from gui.window import MainWindow
+from tests.gui.test_faults import *
+from tests.gui.driver import Driver
+
+application, window = QApplication([]), MainWindow()
+window.show()
+user = Driver(window)
+user.open(SAMPLES / "sacramento.csv", "price")
+user.run(**QUICK)
+start_endless_run(user)
+print("running", flush=True)
+application.exec()
+"""
+
+
+def test_a_window_killed_during_a_run_leaves_no_process_and_its_work_is_recovered(start):
+    with subprocess.Popen(
+        [sys.executable, "-c", CRASHING], cwd=DATA.parent.parent, stdout=subprocess.PIPE, text=True
+    ) as crashing:
+        assert crashing.stdout.readline() == "running\n"
+        processes = psutil.Process(crashing.pid).children(recursive=True)
+        crashing.kill()
+    user = start(lambda user: user.answering(pressing(Button.Yes)))
+    assert_gone(user, processes)
+    user.settle()
+    assert "typical error of Ridge" in user.texts(user.window.results.answer)
+    assert user.session.study.models == ENDLESS["models"] and user.window.isWindowModified()
+    assert user.session.scratch.abandoned() is None
+
+
+def test_a_damaged_settings_file(start):
+    settings_path().write_bytes(b'{"recent_files": \xff')
+    user = start()
+    assert "settings file was damaged" in user.window.banner.text()
+    user.open(DATA / "rents.csv")
+    assert start().button("rents.csv")
+
+
+def test_fifty_runs_leave_no_widgets_or_figures_behind(houses):
+    def counts():
+        gc.collect()
+        return len(QApplication.allWidgets()), sum(type(one).__name__ == "Figure" for one in gc.get_objects())
+
+    houses.run(**QUICK)
+    houses.run(seed=1)
+    before = counts()
+    for seed in range(2, 50):
+        houses.session.change(seed=seed)
+        houses.session.run()
+        houses.wait(lambda: not houses.session.is_running)
+    houses.settle()
+    assert len(houses.session.answers) == 50
+    assert all(after <= earlier + 4 for after, earlier in zip(counts(), before))
+
+
+def test_the_window_shows_before_the_numeric_libraries_load():
+    code = (
+        "import sys, main, gui.launch; from PySide6.QtWidgets import QApplication; from gui.window import MainWindow;"
+        "application = QApplication([]); window = MainWindow(); window.show(); application.processEvents();"
+        "print(sorted({'numpy', 'pandas', 'sklearn', 'matplotlib', 'pyarrow'} & set(sys.modules)))"
+    )
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", code], cwd=DATA.parent.parent, capture_output=True, text=True, check=True
+        ).stdout
+        == "[]\n"
+    )

@@ -1,0 +1,37 @@
+from dataclasses import replace
+
+from engine.study import Choice, Derivation, Filter, Scheme, Step, Study
+from gui.workspace import fitted_to, role_of, with_role, with_step
+
+DRAFT = Study("y")
+SHOWN = replace(DRAFT, feature_sets=((("a",), ("b",), ("a", "b")),), scheme=Scheme("kfold"))
+
+
+def test_ignoring_a_column_takes_its_interactions_too():
+    assert with_role(DRAFT, SHOWN, "a", "ignore").feature_sets == ((("b",),),)
+
+
+def test_a_new_target_leaves_the_inputs_and_drops_models_that_may_not_suit_it():
+    study = with_role(replace(SHOWN, models=(Choice("ridge"),), positive="x"), SHOWN, "b", "predict")
+    assert (study.target, study.feature_sets, study.models, study.positive) == ("b", ((("a",),),), (), None)
+
+
+def test_a_splitting_role_sets_the_scheme_and_giving_it_up_resets_it():
+    study = with_role(SHOWN, SHOWN, "a", "time")
+    assert (study.scheme, role_of(study, "a")) == (Scheme("time", time="a"), "time")
+    assert role_of(with_role(study, study, "a", "input"), "a") == "input"
+
+
+def test_a_new_column_joins_the_inputs_unless_it_comes_from_the_target():
+    assert "c" in with_step(SHOWN, Step(derivation=Derivation("c", "+", ("a", "b")))).input_columns
+    assert "c" not in with_step(SHOWN, Step(derivation=Derivation("c", "+", ("a", "y")))).input_columns
+
+
+def test_a_vanished_column_takes_whatever_depends_on_it():
+    steps = (
+        Step(derivation=Derivation("c", "log", ("a",))),
+        Step(filter=Filter("c", ">", "1")),
+        Step(filter=Filter("b", ">", "1")),
+    )
+    study = fitted_to(replace(SHOWN, steps=steps, scheme=Scheme("group", group="a")), ["b", "y"])
+    assert (study.steps, study.input_columns, study.scheme) == (steps[2:], ["b"], Scheme())

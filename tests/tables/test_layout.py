@@ -1,0 +1,108 @@
+import pytest
+
+from engine.errors import UserError
+from tests.support import values_of
+
+HEADER = "town,area,rent\n"
+BODY = "mill,42,610\npark,55,905\ndock,38,480\nmill,61,790\npark,47,842\ndock,70,735\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "skipped"),
+    [
+        ("Rents, by town\n\n" + HEADER + BODY, [1]),
+        ("Report:,Rents\nExported:,2024-01-05\nRows:,6\n\n" + HEADER + BODY, [1, 2, 3]),
+        ("Year,2024\nRows,6\nVersion,2\n\n" + HEADER + BODY, [1, 2, 3]),
+        (",Size,\n" + HEADER + BODY, [1]),
+        (HEADER + ",m²,EUR\n" + BODY, [2]),
+        (HEADER + "(text),(sq ft),(per month)\n" + BODY, [2]),
+        (HEADER + BODY + "Total,313,4362\n", [8]),
+        (HEADER + BODY + ",313,4362\n", [8]),
+        (HEADER + BODY + "Gesamt,,4362\n", [8]),
+        (HEADER + BODY + "All towns,313,4362\n", [8]),
+        (HEADER + BODY + "Total,313,4362\nAverage,52.2,727\n", [8, 9]),
+        (HEADER + "Total,313,4362\n" + BODY, [2]),
+        (HEADER + BODY + "\nTotal,313,4362\n\nSource: the council\n", [9, 11]),
+        (HEADER + BODY + "* Rents exclude heating,,\n", [8]),
+        (
+            HEADER + BODY[:36] + "Subtotal,135,1995\n" + BODY[36:] + "Subtotal,178,2367\nGrand total,313,4362\n",
+            [5, 9, 10],
+        ),
+        (HEADER + BODY[:36] + HEADER + BODY[36:], [5]),
+        (HEADER + BODY[:36] + "\n  \n,,\n" + BODY[36:] + ",,\n", []),
+        ("\n\n" + "".join(f",,{line},\n" for line in (HEADER + BODY).splitlines()), []),
+        (" town ,area\t,\xa0rent\n" + BODY, []),
+    ],
+)
+def test_what_surrounds_a_table_is_skipped_and_listed(read, text, skipped):
+    table = read(text)
+    assert values_of(table) == values_of(read(HEADER + BODY))
+    assert [row.row for row in table.source.skipped] == skipped
+    assert all(any(f"Row {row} was skipped" in note for note in table.notes) for row in skipped)
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "Total,50,700\nTotal,52,710\n",
+        "hill,,\n",
+        "mill,,\n",
+        ",50,700\n",
+        "hill,pending,700\n",
+        "Max,50,700\n",
+        "Total Fitness,50,700\n",
+    ],
+)
+def test_real_rows_at_the_bottom_are_kept(read, last):
+    assert len(read(HEADER + BODY + last)) == 6 + last.count("\n")
+
+
+@pytest.mark.parametrize("first", ["hill,pending,700", "hill,,", "hill,n/a,n/a", "mill,unknown,unknown"])
+def test_an_odd_first_row_is_no_header(read, first):
+    table = read(f"{HEADER}{first}\n{BODY}")
+    assert (table.names, len(table)) == (["town", "area", "rent"], 7)
+
+
+def test_a_total_does_not_decide_a_kind(read):
+    table = read("id,rent\n1,10\n2,20\n3,35\n4,15\nTotal,80\n")
+    assert (len(table), table.column("id").notes) == (4, ())
+
+
+def test_a_skipped_row_can_be_brought_back(read):
+    table = read(HEADER + BODY + "Total,313,4362\n", keep_rows=(8,))
+    assert (table.sheet_rows[-1], table.source.skipped) == (8, ())
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (",area,area\n", ["Column A", "area", "area (2)"]),
+        ("town,2023,2024\n", ["town", "2023", "2024"]),
+        ("town,0.5,10\n", ["town", "0.5", "10"]),
+        ("town,Flat,\n,area,rent\n", ["town", "Flat area", "Flat rent"]),
+        (",2023,2024\ntown,rent,rent\n", ["town", "2023 rent", "2024 rent"]),
+        ("mill,area,rent\n", ["mill", "area", "rent"]),
+        ("", ["Column A", "Column B", "Column C"]),
+    ],
+)
+def test_headers(read, header, names):
+    table = read(header + BODY)
+    assert (table.names, len(table)) == (names, 6)
+
+
+def test_the_header_row_can_be_set(read):
+    assert "No header" in read(BODY).notes[0]
+    assert read(BODY, header_row=1).names == ["mill", "42", "610"]
+    assert len(read(HEADER + BODY, header_row=0)) == 7
+    with pytest.raises(UserError, match="row 99"):
+        read(BODY, header_row=99)
+
+
+def test_a_table_of_words_alone(read):
+    assert read("Survey\n\nplan,left\nbasic,yes\nplus,no\nbasic,no\n").names == ["plan", "left"]
+
+
+def test_names_match_whatever_their_case_or_form(read):
+    assert read("Größe,Café\n1,2\n3,5\n").column(" CAFE\u0301").name == "Café"
+    with pytest.raises(UserError, match='Did you mean "rent"'):
+        read(HEADER + BODY).column("rnet")

@@ -1,0 +1,104 @@
+import numpy as np
+import pandas as pd
+import pytest
+from category_encoders import CountEncoder
+from mlxtend.evaluate import bootstrap_point632_score
+from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
+from sklearn.metrics import mean_absolute_error
+from sklearn.model_selection import PredefinedSplit
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.preprocessing import OrdinalEncoder, TargetEncoder
+
+from engine.findings.assessment import plan_study, run_study
+from engine.methods.splits import inner_folds
+from engine.study import Scheme
+from tests.peers import leave_one_out, one_hot, pipeline
+from tests.support import labels, make_study, make_table, mixed_columns
+
+CATEGORIES = ["small", "many"]
+
+
+def peer_encoders(name, split):
+    inner = PredefinedSplit(inner_folds(len(split.train), None, 5, split.seed))
+    return {
+        "loo": [leave_one_out(CATEGORIES)],
+        "onehot": [one_hot(CATEGORIES)],
+        "auto": [one_hot(["small"]), leave_one_out(["many"])],
+        "target": [(TargetEncoder(target_type="continuous", cv=inner), CATEGORIES)],
+        "target:smoothing=4": [(TargetEncoder(target_type="continuous", smooth=4, cv=inner), CATEGORIES)],
+        "ordinal": [(OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1), CATEGORIES)],
+        "frequency": [(CountEncoder(cols=CATEGORIES, normalize=True, handle_unknown=0), CATEGORIES)],
+    }[name]
+
+
+def assert_same_predictions(columns, model, peer, encoder, scheme, tolerance=1e-8):
+    table, frame = make_table(columns), pd.DataFrame(columns)
+    study = make_study("y", model, encoder, "x,z,small,many", scheme=scheme)
+    result = run_study(table, study)
+    assert result.best.error is None
+    for index, split in enumerate(plan_study(table, study).splits):
+        train, test = (frame.iloc[rows].reset_index(drop=True) for rows in (split.train, split.test))
+        target = (train.y == result.classes[result.positive]).astype(int) if result.classes else train.y
+        fitted = pipeline(peer, ["x", "z"], *peer_encoders(encoder, split)).fit(train, target)
+        expected = fitted.predict_proba(test)[:, 1] if result.classes else fitted.predict(test)
+        ours = (
+            result.best.predictions[split.test, result.positive]
+            if result.classes
+            else result.best.predictions[split.test]
+        )
+        kept = result.first_split[split.test] == index
+        np.testing.assert_allclose(ours[kept], expected[kept], rtol=0, atol=tolerance)
+
+
+@pytest.mark.parametrize("encoder", ["loo", "onehot", "auto", "target", "target:smoothing=4", "ordinal", "frequency"])
+@pytest.mark.parametrize(("model", "peer"), [("linear", LinearRegression()), ("ridge:alpha=3", Ridge(alpha=3))])
+def test_linear_models_with_every_encoder(model, peer, encoder):
+    assert_same_predictions(mixed_columns(), model, peer, encoder, Scheme("kfold", 4))
+
+
+@pytest.mark.parametrize(
+    "scheme",
+    [
+        Scheme("loo"),
+        Scheme("subsampling", repeats=4),
+        Scheme("group", 3, group="g"),
+        Scheme("time", 3, time="t"),
+        Scheme("custom", fold_column="f"),
+    ],
+    ids=lambda scheme: scheme.name,
+)
+def test_ridge_under_other_schemes(scheme):
+    assert_same_predictions(mixed_columns(48), "ridge", Ridge(), "loo", scheme)
+
+
+@pytest.mark.parametrize(
+    ("model", "peer", "classes"),
+    [
+        ("lasso:alpha=0.05", Lasso(alpha=0.05), 0),
+        ("knn", KNeighborsRegressor(), 0),
+        ("logistic", LogisticRegression(max_iter=1000), 2),
+        ("naive-bayes", GaussianNB(), 2),
+    ],
+)
+def test_other_models(model, peer, classes):
+    assert_same_predictions(mixed_columns(classes=classes), model, peer, "loo", Scheme("kfold", 4))
+
+
+@pytest.mark.parametrize(("model", "peer"), [("linear", LinearRegression()), ("ridge", Ridge())])
+def test_wide_one_hot_columns_are_sparse_and_give_the_same_predictions(model, peer):
+    columns = mixed_columns(2000) | {"many": labels(np.arange(2000) % 700)}
+    assert_same_predictions(columns, model, peer, "onehot", Scheme("holdout"))
+
+
+def test_the_bootstrap_is_close_to_mlxtends():
+    """It draws other samples, and corrects each one before averaging, so the two agree only roughly."""
+    columns = mixed_columns(150)
+    result = run_study(
+        make_table(columns), make_study("y", "linear", features="x", scheme=Scheme("bootstrap", repeats=200))
+    )
+    for ours, theirs in (("out_of_bag", "oob"), ("632", ".632")):
+        scores = bootstrap_point632_score(
+            LinearRegression(), columns["x"][:, None], columns["y"], 200, theirs, mean_absolute_error, random_seed=0
+        )
+        assert result.best.figures["mae"].bootstrap[ours] == pytest.approx(scores.mean(), rel=0.015)

@@ -3,8 +3,8 @@
 A field left at None or empty is Foldwise's to choose; `findings.advice.complete` fills those in.
 """
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from engine.wording import name_key
 
@@ -42,6 +42,9 @@ class Scheme:
     time: str | None = None
     fold_column: str | None = None
     companion: Literal["splits", "test"] | None = None  # What the table's companion file holds.
+
+    def setting(self, name: str, value: Any) -> "Scheme":
+        return replace(self, **{name: value})
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ QTabBar::tab:selected { border-bottom-color: #1a86c7; }
 QTabBar::tab:hover, QTabBar::tab:selected:focus { background: rgba(128, 128, 128, 35); }
 """
 _RUN_STYLE = """
-QPushButton { background: #0072b2; color: white; font-weight: bold; border: none; border-radius: 4px; padding: 6px 30px; }
+QPushButton { background: #0072b2; color: white; font-weight: bold; border-radius: 4px; padding: 6px 30px; }
 QPushButton:hover, QPushButton:focus { background: #005c91; }
 QPushButton:disabled { background: rgba(128, 128, 128, 70); color: palette(placeholder-text); }
 """
@@ -134,10 +134,11 @@ class MainWindow(QMainWindow):
         session = self.session
         data, workspace = session.data, session.workspace
         self.target.offer(data.rows.table.names if data else (), workspace.study.target)
-        for control in (self.target, *self._needing_data):
-            control.setEnabled(bool(data))
-        for runner in (self.run_button, self._run_action):
-            runner.setEnabled(bool(data) and not session.is_running)
+        self.target.setEnabled(bool(data))
+        for action in self._needing_data:
+            action.setEnabled(bool(data))
+        self.run_button.setEnabled(bool(data) and not session.is_running)
+        self._run_action.setEnabled(self.run_button.isEnabled())
         self._undo.setEnabled(session.can_undo)
         self._cancel.setEnabled(not self.status.cancel.isHidden())
         name = Path(workspace.project).name if workspace.project else data.rows.table.source.name if data else ""
@@ -195,7 +196,10 @@ class MainWindow(QMainWindow):
         return guide
 
     def _about(self) -> None:
-        text = f"Foldwise {__version__} tells you how far a prediction can be trusted.\n\nFaults are logged in {log_path()}."
+        text = (
+            f"Foldwise {__version__} tells you how far a prediction can be "
+            f"trusted.\n\nFaults are logged in {log_path()}."
+        )
         message_box(self, text, QMessageBox.Icon.Information).exec()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -70,7 +70,7 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
         )
     elif role in _SPLITTING:
         scheme, column = _SPLITTING[role]
-        draft = replace(draft, scheme=replace(Scheme(scheme), **{column: name}))  # type: ignore[arg-type]
+        draft = replace(draft, scheme=Scheme(scheme).setting(column, name))
     if role == "input":
         first, *rest = shown.feature_sets
         return replace(draft, feature_sets=((*(one for one in first if one != (name,)), (name,)), *rest))

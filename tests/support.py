@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 from engine.study import Choice, Study
 from engine.tables.options import Source
@@ -72,16 +71,6 @@ def write_csv(path, columns):
 
 def codes_of(result):
     return [finding.code for finding in result.findings]
-
-
-def alive(processes):
-    def is_alive(process):
-        try:
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return list(filter(is_alive, processes))
 
 
 def values_of(table):

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.axis import XAxis
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -126,12 +127,12 @@ def _draw_matrix(axes: Axes, counts: np.ndarray, theme: Theme) -> None:
 
 
 def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
-    drawn.set_label_text(_label(axis.label, 58 if drawn.axis_name == "x" else 36), color=theme.ink, alpha=0.75)
+    drawn.set_label_text(_label(axis.label, 58 if isinstance(drawn, XAxis) else 36), color=theme.ink, alpha=0.75)
     if axis.names:
         step = len(axis.names) // _MOST_NAMES + 1
         drawn.set_ticks(
             range(0, len(axis.names), step),
-            [_label(name, 34 if drawn.axis_name == "y" else 16) for name in axis.names[::step]],
+            [_label(name, 16 if isinstance(drawn, XAxis) else 34) for name in axis.names[::step]],
         )
         return
     if not is_grid:

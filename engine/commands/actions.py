@@ -8,7 +8,7 @@ from engine.commands.arguments import column_list, parse_choice, read_options, s
 from engine.commands.documents import result_document, table_document
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell
 from engine.content.answer import answer
-from engine.content.blocks import Listing, Text
+from engine.content.blocks import Cell, Listing, Text
 from engine.content.drivers import importance_listing
 from engine.content.focus import Focus, count_cell
 from engine.content.pages import page, with_page
@@ -43,7 +43,7 @@ def inspect(flags: Namespace) -> None:
     if flags.json:
         print_json(table_document(table))
         return
-    rows = []
+    rows: list[list[Cell]] = []
     for column in table.columns:
         reason = reason_to_leave_out(column)
         remark = (

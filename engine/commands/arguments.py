@@ -3,7 +3,7 @@
 import csv
 import re
 from argparse import Namespace
-from typing import cast
+from typing import Literal, cast
 
 from engine.errors import UserError
 from engine.methods.declarations import Catalogue
@@ -75,7 +75,7 @@ def study_from(flags: Namespace, table: Table) -> Study:
     def feature(text: str) -> Feature:
         return (text,) if name_key(text) in known else tuple(text.split(":"))
 
-    companion = "splits" if flags.splits else "test" if flags.test_file else None
+    companion: Literal["splits", "test"] | None = "splits" if flags.splits else "test" if flags.test_file else None
     scheme = Scheme(
         flags.scheme,
         flags.folds,
@@ -86,7 +86,7 @@ def study_from(flags: Namespace, table: Table) -> Study:
         flags.time,
         flags.fold_column,
         companion,
-    )  # type: ignore[arg-type]
+    )
     return Study(
         target=flags.target,
         task=flags.task,

@@ -40,7 +40,8 @@ def verdict(result: Result) -> str:
             else "and flags none"
         )
         return (
-            f"On new rows, {best.name} gets {target} right about {metric.show(interval.estimate)} of the time {detail}, "
+            f"On new rows, {best.name} gets {target} right about "
+            f"{metric.show(interval.estimate)} of the time {detail}, "
             f"against {metric.show(baseline)} for guessing the commonest class. "
             f'It finds {percent(found["recall"].estimate)} of the "{positive}" rows (recall), {flags}.'
         )
@@ -48,7 +49,10 @@ def verdict(result: Result) -> str:
     against = (
         f"{percent(abs(change))} {'less' if change > 0 else 'more'} than" if abs(change) >= 0.005 else "the same as"
     )
-    return f"On new rows, the typical error of {best.name} in {target} is about {metric.show(interval.estimate)} {detail}, {against} guessing the mean."
+    return (
+        f"On new rows, the typical error of {best.name} in {target} is about "
+        f"{metric.show(interval.estimate)} {detail}, {against} guessing the mean."
+    )
 
 
 def _comparison_words(result: Result, comparison: Comparison) -> str:
@@ -115,7 +119,7 @@ def differences(result: Result) -> list[Block]:
     pairs: list[Difference] = [
         one for one in comparison.between if one.against == comparison.best.name
     ] + comparison.against_baseline
-    rows = [
+    rows: list[list[Cell]] = [
         [
             one.candidate,
             one.against,

@@ -66,7 +66,8 @@ def decisions_page(focus: Focus) -> list[Block]:
     return [
         Text(_flagging_words(chosen, positive)),
         Text(
-            f"If a miss costs {costs[0]:,g} and a false alarm {costs[1]:,g}, that costs {chosen.cost(*costs):,.12g} on these rows. "
+            f"If a miss costs {costs[0]:,g} and a false alarm {costs[1]:,g}, "
+            f"that costs {chosen.cost(*costs):,.12g} on these rows. "
             f"The cheapest threshold is {100 * cheapest.threshold:g}%, at {cheapest.cost(*costs):,.12g}; "
             "it was picked on these same rows, so expect a little more on new ones."
         ),
@@ -78,7 +79,8 @@ def decisions_page(focus: Focus) -> list[Block]:
         ),
         _cost_chart(ranking, costs, chosen, scores),
         Text(
-            f'The top {top:,} rows hold {ranking.found_in_top(top):,.0f} of the {ranking.positives:,} that are "{positive}", {ranking.lift(top):.1f} times as many as a random {top:,} would.'
+            f"The top {top:,} rows hold {ranking.found_in_top(top):,.0f} of the {ranking.positives:,} that "
+            f'are "{positive}", {ranking.lift(top):.1f} times as many as a random {top:,} would.'
         ),
         _curve(
             "Cumulative gains",
@@ -104,8 +106,10 @@ def decisions_page(focus: Focus) -> list[Block]:
 def _flagging_words(flagging: Flagging, positive: str) -> str:
     return (
         f"Flagging rows with a chance of {100 * flagging.threshold:g}% or more finds {flagging.found:,} of the "
-        f'{flagging.found + flagging.missed:,} that are "{positive}", with {counted(flagging.false_alarms, "false alarm")}: '
-        f"recall {percent(flagging.recall)}, precision {percent(flagging.precision)}, accuracy {percent(flagging.accuracy)}."
+        f'{flagging.found + flagging.missed:,} that are "{positive}", '
+        f"with {counted(flagging.false_alarms, 'false alarm')}: "
+        f"recall {percent(flagging.recall)}, precision {percent(flagging.precision)}, "
+        f"accuracy {percent(flagging.accuracy)}."
     )
 
 

@@ -36,7 +36,8 @@ def drivers_page(focus: Focus) -> list[Block]:
     )
     blocks: list[Block] = [
         Text(
-            f"{opening} These are associations in this table: they do not show that changing an input would change {focus.target}."
+            f"{opening} These are associations in this table: "
+            f"they do not show that changing an input would change {focus.target}."
         ),
         _importance_chart(explanation),
         *(_dependence_chart(focus, one) for one in explanation.dependence),
@@ -70,7 +71,10 @@ def _importance_chart(explanation: Explanation) -> Chart:
         low=[one.low for one in shown],
         high=[one.high for one in shown],
     )
-    caption = f"On held-out rows; the lines span {counted(explanation.splits, 'split')}. Columns that say the same thing share their credit."
+    caption = (
+        f"On held-out rows; the lines span {counted(explanation.splits, 'split')}. "
+        f"Columns that say the same thing share their credit."
+    )
     x = Axis(f"Rise in {METRICS[explanation.metric].label} when shuffled")
     return Chart("How much each input matters", x, Axis(names=[one.column for one in shown]), [bars], caption)
 
@@ -97,7 +101,8 @@ def effect_sentence(focus: Focus, effect: Spread) -> str:
     spread = " to ".join(map(amount, sorted(sign * change(slope) for slope in (effect.low, effect.high))))
     doubt = ", so even its direction is unsure" if effect.low < 0 < effect.high else ""
     return (
-        f'Each extra {"unit" if step == 1 else format(step, ",g")} of "{effect.column}" goes with {outcome} being about '
+        f"Each extra {'unit' if step == 1 else format(step, ',g')} of "
+        f'"{effect.column}" goes with {outcome} being about '
         f"{amount(sign * change(effect.mean))} {'higher' if sign > 0 else 'lower'} ({spread} across the splits{doubt})."
     )
 

@@ -1,5 +1,7 @@
 """Where a candidate goes wrong: against the actual values, along the inputs, and row by row."""
 
+import itertools
+
 import numpy as np
 
 from engine.content.blocks import Axis, Block, Cell, Chart, Listing, Number, Placement, Series, Text
@@ -49,7 +51,8 @@ def errors_page(focus: Focus) -> list[Block]:
     if mape is not None:
         blocks.append(
             Text(
-                f"Predictions are off by {percent(mape)} on average; {percent(within_10)} of them are within 10% of the actual value, and {percent(within_20)} within 20%."
+                f"Predictions are off by {percent(mape)} on average; {percent(within_10)} of them are within "
+                f"10% of the actual value, and {percent(within_20)} within 20%."
             )
         )
     columns = list(dict.fromkeys(name for feature in focus.outcome.candidate.features for name in feature))
@@ -91,7 +94,7 @@ def _errors_along(focus: Focus, name: str) -> Chart:
         ranges = (
             [
                 f"up to {words[0]}",
-                *(f"over {low} to {high}" for low, high in zip(words, words[1:])),
+                *(f"over {low} to {high}" for low, high in itertools.pairwise(words)),
                 f"over {words[-1]}",
             ]
             if words

@@ -84,7 +84,7 @@ def _spread(result: Result, metric: Metric) -> list[Block]:
         Series("boxes", five, [position] * 5, colour=colour)
         for position, (five, colour) in enumerate(zip(summaries.values(), _colours(list(passes))))
     ]
-    rows = [
+    rows: list[list[Cell]] = [
         [name, *(metric_cell(metric, value) for value in (values.mean(), values.std(ddof=1), *summaries[name]))]
         for name, values in passes.items()
     ]
@@ -97,7 +97,7 @@ def _spread(result: Result, metric: Metric) -> list[Block]:
 
 
 def _bootstrap(result: Result) -> list[Block]:
-    rows = [
+    rows: list[list[Cell]] = [
         [outcome.name, METRICS[name].label, *(metric_cell(METRICS[name], value) for value in figure.bootstrap.values())]
         for outcome in _shown(result)
         for name, figure in outcome.figures.items()

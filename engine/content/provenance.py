@@ -49,7 +49,8 @@ def preparation_steps(result: Result) -> list[str]:
 def methods_paragraph(result: Result) -> str:
     study = result.study
     sentences = [
-        f"{counted(len(result.outcomes), 'candidate')} and a baseline were tested on the same splits by {describe_scheme(study.scheme)}."
+        f"{counted(len(result.outcomes), 'candidate')} and a baseline were tested "
+        f"on the same splits by {describe_scheme(study.scheme)}."
     ]
     for outcome in result.succeeded[:6]:
         columns = defaultdict(list)
@@ -62,13 +63,15 @@ def methods_paragraph(result: Result) -> str:
             ]
             sentences.append(f"{outcome.name} used {listed(uses)}.")
     sentences.append(
-        "Encoding, the filling of missing numbers with the mean, and scaling were learnt from each split's training rows alone."
+        "Encoding, the filling of missing numbers with the mean, "
+        "and scaling were learnt from each split's training rows alone."
     )
     if study.tune:
         sentences.append("Settings were tuned by 3-fold validation inside those rows.")
     sentences.append("Estimates pool the held-out predictions of each pass through the table, and average the passes.")
     sentences.append(
-        "Intervals come from a jackknife over the held-out errors, widened to allow for the luck of the fit; comparisons are paired, with Holm's adjustment."
+        "Intervals come from a jackknife over the held-out errors, widened to allow for the luck of the fit; "
+        "comparisons are paired, with Holm's adjustment."
     )
     versions = listed(f"{name} {version}" for name, version in result.versions.items())
     return " ".join([*sentences, f"The seed was {study.seed}; the versions were {versions}."])

@@ -1,6 +1,6 @@
 """Pages for the views of the estimate itself."""
 
-from engine.content.blocks import Axis, Block, Chart, Listing, Series, Text
+from engine.content.blocks import Axis, Block, Cell, Chart, Listing, Series, Text
 from engine.content.focus import metric_axis, metric_cell
 from engine.methods.metrics import METRICS
 from engine.methods.views import VIEWS
@@ -31,7 +31,7 @@ def view_page(view: View) -> list[Block]:
             [ranges],
             "The lines are 95% intervals.",
         )
-    rows = [
+    rows: list[list[Cell]] = [
         [point.label, *(metric_cell(metric, value) for value in (point.estimate, point.low, point.high))]
         for point in view.points
     ]

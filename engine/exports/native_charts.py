@@ -21,7 +21,7 @@ class NativeCharts:
         self._next_column = 0
         sheet.freeze_panes(1, 0)
 
-    def _cells(self, title: str, values: Sequence[float] | Sequence[str]) -> list[Any]:
+    def _cells(self, title: str, values: Sequence[float | str]) -> list[Any]:
         """Write a column, and return its range. Names are referred to and never typed in, so none is a formula."""
         column, self._next_column = self._next_column, self._next_column + 1
         self._sheet.set_column(column, column, 18)

@@ -42,7 +42,7 @@ class _Document(FPDF):
             for family, file in fallback_fonts().items():
                 self.add_font(family, "", file)
             self.set_fallback_fonts(list(fallback_fonts()), exact_match=False)
-        self.alias_nb_pages(None)  # Else a user's own "{nb}" would become the page count.
+        self.alias_nb_pages("")  # Else a user's own "{nb}" would become the page count.
         self.set_title(report.title)
         self.set_creator("Foldwise")
         self.set_margins(18, 18)
@@ -157,7 +157,7 @@ def write_pdf(report: Report, path: Path) -> None:
         document.start_section(section.title)
         document.paragraph(section.title, "section")
         rows = rows_of_blocks(section.blocks)
-        for row, following in zip(rows, [*rows[1:], [None]]):
+        for row, following in zip(rows, [*rows[1:], *rows[-1:]]):
             if isinstance(row[0], Text) and isinstance(following[0], Chart):  # A sentence stays with its chart.
                 document.keep_together(82)
             document.blocks(row)

@@ -74,7 +74,10 @@ def open_project(path: Path) -> Project:
         require_size_within_limit(path.name, sum(member.file_size for member in archive.infolist()))
         text = archive.read(_INDEX)
         if (version := msgspec.json.decode(text, type=_Version).format_version) > FORMAT_VERSION:
-            message = f'"{path.name}" was saved by a newer Foldwise (format {version}; this one reads up to {FORMAT_VERSION}).'
+            message = (
+                f'"{path.name}" was saved by a newer Foldwise (format {version}; '
+                f"this one reads up to {FORMAT_VERSION})."
+            )
             raise UserError(message, "Update Foldwise to open it.")
         index = msgspec.json.decode(text, type=_Index)
         tables = {

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.charts.theme import LIGHT
 from engine.content.answer import every_metric
-from engine.content.blocks import Alert, Block, Chart, Listing, Number, Text, rows_of_blocks
+from engine.content.blocks import Alert, Block, Cell, Chart, Listing, Number, Text, rows_of_blocks
 from engine.content.focus import Focus, count_cell
 from engine.content.folds import folds_listing
 from engine.content.pages import Report
@@ -117,7 +117,7 @@ class _Sheet:
                 case Listing():
                     self.listing(block)
                 case Chart() if block.series and block.series[0].kind == "matrix":
-                    counts = [
+                    counts: list[list[Cell]] = [
                         [name, *(count_cell(int(count)) for count in line)]
                         for name, line in zip(block.y.names, block.series[0].grid)
                     ]

@@ -40,7 +40,10 @@ def advise(table: Table, study: Study) -> Advice:
     columns = [table.column(name) for name in study.input_columns]
     many = [column.name for column in columns if column.levels is not None and column.distinct > MOST_ONEHOT_LEVELS]
     if many:
-        why = f"{quoted(many, 3)} would need many one-hot columns, so each model gets a target encoding that is safe for it"
+        why = (
+            f"{quoted(many, 3)} would need many one-hot columns, "
+            f"so each model gets a target encoding that is safe for it"
+        )
     elif any(column.levels is not None for column in columns):
         why = "every category has few levels, so one-hot columns lose nothing and cannot leak"
     else:
@@ -139,7 +142,7 @@ def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
             raise UserError(
                 f'"{column.name}" holds neither dates nor numbers, so it has no order in time.', setting="time"
             )
-        completed = replace(completed, **{method.column: column.name})
+        completed = completed.setting(method.column, column.name)
         most_folds = column.distinct - (method.name == "time")
     for parameter in method.parameters:
         value = getattr(scheme, parameter.name)
@@ -149,7 +152,7 @@ def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
                 value = max(min(value, most_folds), parameter.low)
             elif parameter.name == "repeats" and value > 1:  # A large table is steady after a few draws.
                 value = min(value, max(100_000 // rows // 10 * 10, 10))
-        completed = replace(completed, **{parameter.name: parameter.check(value)})
+        completed = completed.setting(parameter.name, parameter.check(value))
     return completed
 
 

@@ -70,7 +70,8 @@ def _loo_leak(plan: Plan, result: Result) -> Iterator[Finding]:
         encoders = tuple(dict.fromkeys((*plan.study.encoders, Choice("target"))))
         yield Finding(
             "loo-leak",
-            f"{listed(leaking, 4)} can read the target off the leave-one-out codes in training, which fails on new rows.",
+            f"{listed(leaking, 4)} can read the target off the leave-one-out codes in training, "
+            f"which fails on new rows.",
             "Use the cross-fitted target encoder.",
             "Add the safe encoder",
             replace(plan.study, encoders=encoders),
@@ -104,7 +105,8 @@ def _dependence(plan: Plan, result: Result) -> Iterator[Finding]:
     if group := find_subjects(plan.table, result.rows, _target(result), study.target):
         yield Finding(
             "grouped-rows",
-            f'Rows with the same "{group}" are alike and fall on both sides of a split, so the score holds only for ones already seen.',
+            f'Rows with the same "{group}" are alike and fall on both sides of a split, '
+            f"so the score holds only for ones already seen.",
             f'To predict new ones, group the folds by "{group}".',
             "Group the folds",
             replace(study, scheme=Scheme("group", group=group)),
@@ -140,13 +142,15 @@ def _classes(plan: Plan, result: Result) -> Iterator[Finding]:
     ]:
         yield Finding(
             "rare-class",
-            f"Too few rows of class {listed(rare, 4)} for every split to train and test on it, so its figures are unreliable.",
+            f"Too few rows of class {listed(rare, 4)} for every split to train and test on it, "
+            f"so its figures are unreliable.",
             "Merge it with another class, use fewer folds, or collect more rows.",
         )
     if counts.max() >= 0.8 * counts.sum():
         yield Finding(
             "imbalance",
-            f'{percent(counts.max() / counts.sum())} of the rows are "{result.classes[counts.argmax()]}", so accuracy looks good even for a blind guess.',
+            f'{percent(counts.max() / counts.sum())} of the rows are "{result.classes[counts.argmax()]}", '
+            f"so accuracy looks good even for a blind guess.",
             "Judge by recall, precision and AUC.",
         )
 
@@ -167,7 +171,8 @@ def _unseen(plan: Plan, result: Result) -> Iterator[Finding]:
     if often := [name for name in names if shares[name] >= 0.05]:
         yield Finding(
             "unseen-categories",
-            f"Up to {percent(max(shares.values()))} of the tested rows have a category of {quoted(often, 4)} that training never saw.",
+            f"Up to {percent(max(shares.values()))} of the tested rows have a category "
+            f"of {quoted(often, 4)} that training never saw.",
             "Those rows get an average code; merge rare categories, or leave the column out.",
         )
 
@@ -184,7 +189,8 @@ def _unstable(_: Plan, result: Result) -> Iterator[Finding]:
         show = METRICS[name].show
         yield Finding(
             "unstable",
-            f"The {METRICS[name].label} of {best.name} swings from {show(folds.min())} to {show(folds.max())} between splits.",
+            f"The {METRICS[name].label} of {best.name} swings from {show(folds.min())} "
+            f"to {show(folds.max())} between splits.",
             "Go by the interval, and look at the worst-predicted rows for outliers.",
         )
 
@@ -209,6 +215,7 @@ def _caveats(_: Plan, result: Result) -> Iterator[Finding]:
     if result.classes and result.study.scheme.name == "loo":
         yield Finding(
             "pooled-auc",
-            "Under leave-one-out the AUC is pessimistic, because holding a row out always makes its own class rarer in training.",
+            "Under leave-one-out the AUC is pessimistic, "
+            "because holding a row out always makes its own class rarer in training.",
             "Use stratified k-fold for the AUC.",
         )

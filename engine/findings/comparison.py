@@ -76,6 +76,6 @@ def _differences(result: Result, pairs: list[tuple[Outcome, Outcome]]) -> list[D
         verdict: Verdict = "too close to call"
         if abs(estimate) > reach:
             verdict, remaining = "better" if estimate * metric.direction > 0 else "worse", remaining - 1
-        limits = (estimate - reach, estimate + reach) if math.isfinite(reach) else (None, None)
-        differences.append(Difference(name, against, estimate, *limits, verdict))
+        low, high = (estimate - reach, estimate + reach) if math.isfinite(reach) else (None, None)
+        differences.append(Difference(name, against, estimate, low, high, verdict))
     return differences

@@ -95,7 +95,8 @@ def _explain_split(job: Job, index: int) -> tuple[dict[str, float], dict[str, fl
         return float(np.sqrt(np.mean((predicted - actual) ** 2)))
 
     # Many shuffles go through the model in one call: with a forest or boosting, the calls cost more than the rows.
-    plain, rises = loss(fit.predict_rows(np.tile(rows, repeats))), {}
+    plain = loss(fit.predict_rows(np.tile(rows, repeats)))
+    rises: dict[str, float] = {}
     for start in range(0, len(names), _SHUFFLED_AT_ONCE):
         shuffled = names[start : start + _SHUFFLED_AT_ONCE]
         raw = {name: np.tile(dataset.raw[name][rows], (len(shuffled), repeats, 1)) for name in names}

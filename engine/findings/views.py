@@ -1,4 +1,4 @@
-"""Views of the estimate itself: under other schemes, fold counts and sample sizes, and with the encoding done wrongly."""
+"""Views of the estimate itself: other schemes, fold counts and sample sizes, and the encoding done wrongly."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -98,7 +98,8 @@ class _Bench:
 
 def _compare_schemes(bench: _Bench) -> tuple[str, list[Point]]:
     own = bench.result.study.scheme
-    plans, left_out = [], ""
+    plans: list[tuple[str, float, Plan]] = []
+    left_out = ""
     for method in SCHEMES:
         if method.name != own.name and method.is_random:
             plan = bench.plan(Scheme(method.name))
@@ -145,7 +146,10 @@ def _learning_curve(bench: _Bench) -> tuple[str, list[Point]]:
     if not half or whole is None:
         return "There are too few rows to tell whether more would help.", points
     gain = (whole - half) * bench.metric.direction / abs(half)
-    change = f"going from half the training rows to all of them took the {bench.metric.label} from {bench.metric.show(half)} to {bench.metric.show(whole)}"
+    change = (
+        f"going from half the training rows to all of them took the {bench.metric.label} "
+        f"from {bench.metric.show(half)} to {bench.metric.show(whole)}"
+    )
     if gain > 0.02:
         return f"More rows would probably help: {change}, {percent(gain)} better.", points
     return f"More rows would probably help little: {change}.", points
@@ -181,7 +185,8 @@ def _audit(bench: _Bench) -> tuple[str, list[Point]]:
     claimed, honest = (plain.show(outcome.estimate(plain.name)) for outcome in (leaky.best, bench.outcome))
     names = quoted((one.name for one in audited), 4)
     return (
-        f"Giving {names} leave-one-out codes from the whole table first would have claimed {plain.label} {claimed}; the honest figure is {honest}.",
+        f"Giving {names} leave-one-out codes from the whole table first would have claimed "
+        f"{plain.label} {claimed}; the honest figure is {honest}.",
         points,
     )
 

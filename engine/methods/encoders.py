@@ -49,9 +49,11 @@ ENCODERS = Catalogue(
 # What an exported table may be used for, from the riskiest encoder to the safest.
 _ANY_MODEL = "These codes do not use the target, so they are safe for any model."
 SAFE_FOR = {
-    "loo": "Leave-one-out codes are safe for fitting a linear model. A tree, forest or boosting can read the target off "
+    "loo": "Leave-one-out codes are safe for fitting a linear model. A tree, "
+    "forest or boosting can read the target off "
     "them, and a score measured on this file is too good. For those, export the cross-fitted form.",
-    "target": "Cross-fitted codes are safe for fitting any model. A score measured on this file alone is still a little "
+    "target": "Cross-fitted codes are safe for fitting any model. "
+    "A score measured on this file alone is still a little "
     "too good, because every code has seen other rows' targets; Foldwise's own estimate has not.",
     "onehot": _ANY_MODEL,
     "ordinal": _ANY_MODEL,

@@ -1,5 +1,6 @@
 """Finding the table in a sheet: its header, and the titles and footnotes around it."""
 
+import itertools
 import math
 import re
 import unicodedata
@@ -211,7 +212,7 @@ def _header_of_values(sample: _Sample, position: int) -> Layout:
     row = sample.rows[position]
     numbers = [row[column] for column in sample.typed if row[column] in sample.values]
     whole = [int(number) for number in numbers if number.isdecimal()]
-    steps = {later - earlier for earlier, later in zip(whole, whole[1:])}
+    steps = {later - earlier for earlier, later in itertools.pairwise(whole)}
     are_years = all(1900 <= number <= 2100 for number in whole)
     is_series = (
         len(whole) == len(numbers)
@@ -232,7 +233,10 @@ def _header_of_values(sample: _Sample, position: int) -> Layout:
         layout = _headed_by(sample, position)
         layout.notes.append(f"Row {position + 1} was taken for the header, although it holds numbers or dates.")
         return layout
-    note = f"No header was found: row {position + 1} holds values like the rest. If it names the columns, set the header row."
+    note = (
+        f"No header was found: row {position + 1} holds values like the rest. "
+        f"If it names the columns, set the header row."
+    )
     return Layout(None, [""] * len(row), position, notes=[note])
 
 

@@ -42,7 +42,8 @@ def read_workbook(name: str, data: bytes, options: ReadOptions) -> Grid:
         return run_isolated(_read_sheet, (name, data, options.sheet, None), most_bytes=400_000_000 + 60 * size)
     except MemoryError as error:
         raise UserError(
-            f'"{name}" needs far more memory than its size suggests: it is damaged, or has a stray cell far from the rest.',
+            f'"{name}" needs far more memory than its size suggests: it is damaged, '
+            f"or has a stray cell far from the rest.",
             "Copy the table to a new workbook, and open that.",
         ) from error
 

@@ -80,7 +80,7 @@ def predict_table(original: Table, result: Result, outcome: Outcome, new: Table,
     labels, codes = np.unique(np.append(unseen, ""), return_inverse=True)
     added.append(category_column("unseen_categories", codes[:-1] - 1, labels[1:].tolist()))
     notes = [f"{outcome.name} was fitted on {counted(dataset.own, 'row')}, and predicted {len(new):,}."]
-    if strangers := np.count_nonzero(codes[:-1]):
+    if strangers := int(np.count_nonzero(codes[:-1])):
         notes.append(f'{counted(strangers, "row")} had a category that it never saw; "unseen_categories" marks them.')
     if not result.classes:
         share = min(INTERVAL_LEVEL, (len(result.tested) - 1) / (len(result.tested) + 1))

@@ -88,7 +88,7 @@ def on_threads(function: Callable[[Any], T], tasks: Sequence[Any], cores: int) -
         yield from map(function, tasks)
         return
     with ThreadPoolExecutor(cores) as threads:
-        yield from in_order(functools.partial(threads.submit, function), tasks, 2 * cores)
+        yield from in_order(lambda task: threads.submit(function, task), tasks, 2 * cores)
 
 
 @functools.cache
@@ -119,7 +119,7 @@ def _on_processes(function: Callable[[Job, Any], T], job: Job, tasks: Sequence[A
             pickle.dump(job, file, pickle.HIGHEST_PROTOCOL)
         ahead = 2 * cores if cores == Machines().cores else cores
         try:
-            yield from in_order(functools.partial(_pool().submit, _call_in_pool, function, path), tasks, ahead)
+            yield from in_order(lambda task: _pool().submit(_call_in_pool, function, path, task), tasks, ahead)
         except BaseException as error:
             _stop_pool()
             if isinstance(error, BrokenProcessPool):
@@ -143,5 +143,5 @@ def _load_job(path: Path) -> Job:
         return pickle.load(file)
 
 
-def _call_in_pool(function: Callable[[Job, Any], T], path: Path, task: Any) -> T:
+def _call_in_pool(function: Callable[[Job, Any], Any], path: Path, task: Any) -> Any:
     return call_limited(function, _load_job(path), task)

@@ -52,5 +52,6 @@ def predict_stacked(dataset: Dataset, recipe: Recipe, splits: list[Split]) -> li
     if dataset.log_target:
         predicted = unlogged(predicted)
     return [
-        line[: len(split.test)] if sound else None for split, line, sound in zip(splits, predicted, trusted.all(axis=1))
+        line[: len(split.test)] if sound else None
+        for split, line, sound in zip(splits, predicted, np.ravel(trusted.all(axis=1)))
     ]

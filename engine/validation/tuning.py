@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def tune(encoding: Encoding, recipe: Recipe, metric: str) -> tuple[str, Recipe]:
         return "", recipe
     # The dataset's own scorer is centred on every row's target, held-out ones included.
     scorer = make_scorer(dataset.actual[encoding.split.train], dataset.classes, dataset.positive)
-    sums: list[np.ndarray | float] = [0.0] * len(options)
+    sums: list[Any] = [0.0] * len(options)
     for split in splits:
         inner = Encoding(dataset, split)
         for position, (_, option) in enumerate(options):

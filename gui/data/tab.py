@@ -30,9 +30,8 @@ class DataTab(QWidget):
             "Rows", "The cells as your file has them, beside their row numbers there. Faint cells count as missing."
         )
         self.columns, self.steps = ColumnsPanel(session), StepsPanel(session)
-        self.notes = explained(
-            QListWidget(wordWrap=True), "Notes", "What the reader noticed, and what it did about it."
-        )
+        self.notes = explained(QListWidget(), "Notes", "What the reader noticed, and what it did about it.")
+        self.notes.setWordWrap(True)
         self.skipped = explained(QListWidget(), "Skipped rows", "Tick a row to bring it back as data.")
         self.skipped.itemChanged.connect(self._bring_back)
         self.details = QTabWidget()

@@ -29,7 +29,8 @@ class Welcome(QWidget):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         opener = button("Open a file…", "Choose a spreadsheet or a saved project.", self.open_asked.emit)
         paster = button("Paste cells", "Use the cells that you copied in Excel.", self.paste_asked.emit)
-        zone = QFrame(objectName="zone")
+        zone = QFrame()
+        zone.setObjectName("zone")
         zone.setStyleSheet("#zone { border: 2px dashed palette(mid); border-radius: 12px; background: palette(base); }")
         zone.setLayout(column(*invitation, row(STRETCH, opener, paster, STRETCH, margin=8), margin=44, spacing=10))
 

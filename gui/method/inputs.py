@@ -23,10 +23,10 @@ class InputsDialog(FormDialog):
             Picker(name, "A column of the interaction.").offer(names, names[0])
             for name in ("First column", "Second column")
         )
-        ticks = (
-            button(text, f"{text} of the columns.", lambda on=on: self._tick_all(on))
-            for text, on in (("Tick all", True), ("Tick none", False))
-        )  # type: ignore[misc]
+        ticks = [
+            button("Tick all", "Use every column.", lambda: self._tick_all(True)),
+            button("Tick none", "Start from no column.", lambda: self._tick_all(False)),
+        ]
         adding = button("Add", "Let the effect of one column depend on the other.", self.add_interaction)
         self.form.addRow(self.list)
         self.form.addRow(row(*ticks, STRETCH))

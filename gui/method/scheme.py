@@ -65,7 +65,7 @@ class SchemeForm(QWidget):
             self._session.change(scheme=Scheme(name))
 
     def _edit(self, key: str, value: Any) -> None:
-        self._session.change(scheme=replace(self._session.study.scheme, **{key: value}))
+        self._session.change(scheme=self._session.study.scheme.setting(key, value))
 
     def _choose_source(self, companion: Any) -> None:
         session, scheme = self._session, Scheme("custom", companion=companion)

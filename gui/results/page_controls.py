@@ -29,7 +29,7 @@ class PageControls(QWidget):
         super().__init__()
         self._session = session
         self.candidate = Picker("Candidate", "The candidate that the pages and exports are about.", self._announce, 22)
-        self.metric = Picker("Metric", "The metric to chart.", self._announce)
+        self.charted_metric = Picker("Metric", "The metric to chart.", self._announce)
         self.column = Picker("Errors by", "The column to show the errors along.", self._announce, 22)
         self.threshold = explained(
             QSlider(Qt.Orientation.Horizontal), "Threshold", "Rows with at least this chance are flagged."
@@ -44,13 +44,17 @@ class PageControls(QWidget):
         decisions = panel(
             row(captioned(self.threshold), self._percent, captioned(self.miss), captioned(self.false_alarm))
         )
-        self._by_page = {"folds": captioned(self.metric), "errors": captioned(self.column), "decisions": decisions}
+        self._by_page = {
+            "folds": captioned(self.charted_metric),
+            "errors": captioned(self.column),
+            "decisions": decisions,
+        }
         self.setLayout(row(captioned(self.candidate), *self._by_page.values(), STRETCH, spacing=20))
 
     def show_answer(self, answer: Answer) -> None:
         study, settings = answer.run.study, self._session.workspace.presentation
         self.candidate.offer(answer.candidates, answer.best)
-        self.metric.offer([(metric.label, metric.name) for metric in metrics_for(study.task)], study.metric)
+        self.charted_metric.offer([(metric.label, metric.name) for metric in metrics_for(study.task)], study.metric)
         self.column.offer([("The most telling inputs", None), *study.input_columns], None)
         with QSignalBlocker(self.threshold):
             self.threshold.setValue(round(100 * settings.threshold))

@@ -106,7 +106,8 @@ class ResultsTab(QStackedWidget):
     def _show_runs(self) -> None:
         answers = self._session.answers
         labels = [
-            f"Run {number}: {shortened(one.run.study.target, 24)}, {counted(len(one.candidates), 'candidate')}, {describe_scheme(one.run.study.scheme)}"
+            f"Run {number}: {shortened(one.run.study.target, 24)}, "
+            f"{counted(len(one.candidates), 'candidate')}, {describe_scheme(one.run.study.scheme)}"
             for number, one in enumerate(answers, 1)
         ]
         self.runs.offer(list(zip(labels, range(len(labels))))[::-1], len(labels) - 1)
@@ -163,7 +164,7 @@ class ResultsTab(QStackedWidget):
             page.name,
             self._session.workspace.presentation,
             controls.column.value,
-            controls.metric.value,
+            controls.charted_metric.value,
         )
         self._session.ask(
             "page", arguments, done, page.label if page.is_slow else "", replaceable=True, on_error=failed

@@ -4,12 +4,13 @@ import html
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QGuiApplication, QPalette
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QFrame,
+    QGraphicsOpacityEffect,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -49,21 +50,8 @@ class Label(QLabel):
         font.setPointSizeF(font.pointSizeF() * _SCALES.get(style, 1))
         font.setBold(style in ("title", "heading"))
         self.setFont(font)
-        self._is_quiet = style == "quiet"
-        self._tint()
-
-    def _tint(self) -> None:
-        if self._is_quiet:  # Darker than Qt's placeholder text, which is too faint to read at length.
-            palette, colour = QPalette(), QGuiApplication.palette().color(QPalette.ColorRole.WindowText)
-            colour.setAlpha(165)
-            palette.setColor(QPalette.ColorRole.PlaceholderText, colour)
-            self.setPalette(palette)
-            self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and self.foregroundRole() == QPalette.ColorRole.PlaceholderText:
-            self._tint()  # Setting an equal palette raises no further change.
+        if style == "quiet":  # Qt's placeholder colour is too faint to read at length.
+            self.setGraphicsEffect(QGraphicsOpacityEffect(self, opacity=0.7))
 
 
 def button(text: str, tip: str, on_click: Callable[[], object]) -> QPushButton:

@@ -16,7 +16,7 @@ _HERE = Path(__file__).parent
 
 
 def _strip(folder: Path) -> None:
-    """Drop debugging symbols. A library whose paths a wheel's maker has patched can break, so those stay as they are."""
+    """Drop debugging symbols, except from the libraries that a wheel's maker has patched, which can break."""
     libraries = [
         file
         for file in folder.rglob("*.so*")

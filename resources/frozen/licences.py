@@ -56,7 +56,9 @@ def licences_text(folder: Path) -> str:
             for file in distribution.files or []
             if _LICENCE_FILE.search(str(file)) and file.suffix not in (".py", ".pyc")
         ]
-        declared = distribution.metadata.get("License-Expression") or distribution.metadata.get("License") or ""
+        declared = "".join(
+            distribution.metadata.get_all("License-Expression") or distribution.metadata.get_all("License") or []
+        )
         parts[f"{name} {distribution.version}"] = "\n\n".join(
             [declared, *(_read(file) for file in files if file.is_file())]
         )

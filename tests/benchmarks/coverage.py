@@ -85,7 +85,7 @@ def corrected_t_width(result, metric):
 
 
 def measure(task):
-    rows, model, setting, seed, schemes = task
+    rows, model, setting, *_ = task
     records = []
     for scheme, result, truth in trial(*task):
         found, headline = intervals(result, result.best), "accuracy" if result.classes else "rmse"

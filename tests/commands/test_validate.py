@@ -21,7 +21,8 @@ def test_the_json_has_the_promised_keys(foldwise):
     document = foldwise(
         "validate",
         HOUSES,
-        "--target PRICE --model ridge:alpha=10 --model tree --encoder loo --encoder target --features sqft,ZIP --features sqft,sqft:type --folds 3 --json",
+        "--target PRICE --model ridge:alpha=10 --model tree --encoder loo --encoder target "
+        "--features sqft,ZIP --features sqft,sqft:type --folds 3 --json",
     ).json
     assert (document["version"], document["task"], document["rows"], len(document["candidates"])) == (
         1,
@@ -44,7 +45,8 @@ def test_classes_and_the_closer_looks(foldwise, tmp_path):
     document = foldwise(
         "validate",
         path,
-        "--target y --model logistic --positive CLASS2 --explain --audit --fold-curve --learning-curve --miss-cost 4 --json",
+        "--target y --model logistic --positive CLASS2 --explain --audit "
+        "--fold-curve --learning-curve --miss-cost 4 --json",
     ).json
     assert {"accuracy", "balanced_accuracy", "f1", "mcc", "auc", "log_loss", "brier"} <= set(
         document["candidates"][0]["metrics"]
@@ -242,7 +244,10 @@ def python(code, folder, **environment):
 
 def test_no_command_imports_qt_or_pyplot(tmp_path):
     arguments = ["validate", str(CARS), "--target", "mpg", "--model", "ridge", "--report", "r.html"]
-    code = f"import main, sys; main.main({arguments}); print([name for name in sys.modules if 'PySide' in name or 'pyplot' in name])"
+    code = (
+        f"import main, sys; main.main({arguments}); "
+        f"print([name for name in sys.modules if 'PySide' in name or 'pyplot' in name])"
+    )
     assert python(code, tmp_path).stdout.endswith("[]\n")
     assert (tmp_path / "r.html").exists()
 

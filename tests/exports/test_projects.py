@@ -114,7 +114,10 @@ def test_a_full_disk_or_a_lock_leaves_the_old_file_whole(
 
 def test_a_kill_leaves_the_old_file_whole(tmp_path):
     (tmp_path / "o.csv").write_bytes(b"old")
-    code = "import os, pathlib, engine.files\nwith engine.files.replacing(pathlib.Path('o.csv')) as draft:\n draft.write_text('half'); os._exit(9)"
+    code = (
+        "import os, pathlib, engine.files\nwith engine.files.replacing(pathlib.Path('o.csv')) "
+        "as draft:\n draft.write_text('half'); os._exit(9)"
+    )
     finished = subprocess.run(
         [sys.executable, "-c", code],
         cwd=tmp_path,

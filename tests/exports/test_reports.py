@@ -40,7 +40,10 @@ def reports(foldwise, folder, columns, *flags, forms=("html", "pdf", "xlsx")):
 
 @pytest.mark.parametrize("classes", [0, 2])
 def test_every_form_has_the_figures_and_warnings_of_the_json(foldwise, tmp_path, classes):
-    flags = "--target y --features x,small,many --model tree:min_samples_leaf=1 --model knn --encoder loo --folds 3 --repeats 2 --audit --title Rents --author Finance --note Draft"
+    flags = (
+        "--target y --features x,small,many --model tree:min_samples_leaf=1 --model knn --encoder loo "
+        "--folds 3 --repeats 2 --audit --title Rents --author Finance --note Draft"
+    )
     document, texts = reports(foldwise, tmp_path, mixed_columns(classes=classes), flags)
     headline = METRICS["accuracy" if classes else "rmse"]
     candidates = [*document["candidates"], document["baseline"]]
@@ -159,11 +162,13 @@ def assert_script_matches(path, document):
     [
         (
             0,
-            "--model linear --model tree --encoder loo --encoder target --encoder onehot --encoder ordinal --encoder frequency --folds 3 --repeats 2",
+            "--model linear --model tree --encoder loo --encoder target --encoder onehot "
+            "--encoder ordinal --encoder frequency --folds 3 --repeats 2",
         ),
         (
             0,
-            "--model ridge --model forest:trees=5 --model boosting:trees=5 --model knn --model lasso --log-target --group g --folds 3",
+            "--model ridge --model forest:trees=5 --model boosting:trees=5 --model "
+            "knn --model lasso --log-target --group g --folds 3",
         ),
         (2, "--model logistic --model naive-bayes --model tree --scheme subsampling --repeats 2"),
         (3, "--model logistic --encoder target --time t --folds 2"),

@@ -104,7 +104,7 @@ def view(columns, study, name):
 
 
 def test_the_audit_exposes_a_score_made_of_noise():
-    columns = {"c": labels(np.arange(600) % 13), "y": np.random.default_rng(0).normal(size=600)}
+    columns = {"c": labels(np.arange(600) % 3), "y": np.random.default_rng(0).normal(size=600)}
     audit, result = view(columns, make_study("y", "tree:min_samples_leaf=1", scheme=Scheme("kfold", 3)), "audit")
     honest, claimed = (point.estimate for point in audit.points)
     assert honest == result.best.estimate("rmse") > 0.95

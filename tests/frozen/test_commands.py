@@ -55,7 +55,10 @@ def test_every_model_and_report(frozen, foldwise, tmp_path, task, classes):
     flags = "--target y --folds 3 --repeats 2 --json --explain --audit" + "".join(
         f" --model {one.name}" for one in MODELS if task in one.estimators
     )
-    outputs = "--report r.html --report r.pdf --report r.xlsx --report r.py --predictions p.parquet --save s.foldwise --title 東京"
+    outputs = (
+        "--report r.html --report r.pdf --report r.xlsx --report r.py "
+        "--predictions p.parquet --save s.foldwise --title 東京"
+    )
     ours, source = json.loads(frozen(f"validate t.csv {flags} {outputs}")), foldwise("validate", path, flags).json
     assert [one["error"] for one in ours["candidates"]] == [None] * len(ours["candidates"])
     assert ours["candidates"] == source["candidates"]
@@ -68,7 +71,8 @@ def test_sparse_columns_and_the_pool(frozen, tmp_path):
     write_csv(tmp_path / "t.csv", mixed_columns(2000) | {"many": labels([row % 700 for row in range(2000)])})
     document = json.loads(
         frozen(
-            "validate t.csv --target y --encoder onehot --model ridge --model forest:trees=40 --scheme kfold --jobs 2 --json"
+            "validate t.csv --target y --encoder onehot --model ridge --model "
+            "forest:trees=40 --scheme kfold --jobs 2 --json"
         )
     )
     assert [one["error"] for one in document["candidates"]] == [None, None]

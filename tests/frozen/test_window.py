@@ -14,7 +14,8 @@ import pytest
 
 from engine.exports.project import open_project
 from engine.processes import usable_cores
-from tests.support import DATA, alive, mixed_columns
+from tests.processes import alive
+from tests.support import DATA, mixed_columns
 
 
 def wait(condition, seconds=180):

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from engine.study import Choice, Scheme
 from gui.settings import settings_path
 from tests.gui.driver import choosing, pressing
-from tests.support import DATA, SAMPLES, alive
+from tests.processes import alive
+from tests.support import DATA, SAMPLES
 
 Button = QMessageBox.StandardButton
 QUICK = {"models": (Choice("ridge"),), "scheme": Scheme("kfold", 5)}
@@ -150,7 +151,9 @@ def test_a_damaged_settings_file(start):
     user = start()
     assert "settings file was damaged" in user.window.banner.text()
     user.open(DATA / "rents.csv")
-    assert start().button("rents.csv")
+    again = start()
+    again.settle()
+    assert again.button("rents.csv")
 
 
 def test_fifty_runs_leave_no_widgets_or_figures_behind(houses):

@@ -1,0 +1,141 @@
+"""How soon the window shows, how long it ever stalls, how fast Cancel is, and whether runs pile up memory.
+
+xvfb-run -s "-noreset -screen 0 1400x1000x24" python -m tests.benchmarks.window
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from engine.study import Choice, Presentation, Scheme
+from gui.window import MainWindow
+from resources.samples_index import SAMPLES
+from tests.benchmarks.measuring import heading, line, ratio
+from tests.gui.driver import Driver
+from tests.processes import alive
+
+# Each process exits at its window's first paint.
+UNTIL_PAINTED = """
+import os
+from PySide6.QtWidgets import QApplication, QMainWindow
+QMainWindow.paintEvent = lambda *_: os._exit(0)
+"""
+EMPTY = (
+    UNTIL_PAINTED + "application = QApplication([]); window = QMainWindow(); window.resize(1280, "
+    "800); window.show(); application.exec()"
+)
+FOLDWISE = UNTIL_PAINTED + "import main; main.main([])"
+
+
+def start_up():
+    def once(code):
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-c", code], check=True)
+        return time.perf_counter() - start
+
+    ours, empty = map(min, zip(*((once(FOLDWISE), once(EMPTY)) for _ in range(10))))
+    line(
+        "Start-up over an empty PySide6 window's", f"{ours:.3f} s / {empty:.3f} s = {ratio(ours / empty)}", "at most 2×"
+    )
+
+
+class Stalls:
+    """The longest gap between the ticks of a timer on the interface thread."""
+
+    def __init__(self):
+        self.longest, self.last, self.timer = 0, time.perf_counter(), QTimer(interval=2)
+        self.timer.timeout.connect(self.tick)
+        self.timer.start()
+
+    def tick(self):
+        now = time.perf_counter()
+        self.longest, self.last = max(self.longest, now - self.last), now
+
+    def report(self, title):
+        self.tick()
+        line(f"Longest stall: {title}", f"{1000 * self.longest:.0f} ms", "at most 200 ms")
+        self.longest, self.last = 0, time.perf_counter()
+
+
+def large_table(user, path):
+    window, session, stalls = user.window, user.session, Stalls()
+    user.open(path, "x0")
+    stalls.report("starting, and loading 1,000,000 × 20")
+    for position in range(0, 1_000_000, 10_000):
+        window.data.rows.verticalScrollBar().setValue(position)
+        QApplication.processEvents()
+    window.data.rows.selectAll()
+    user.settle()
+    stalls.report("scrolling through it, and selecting all")
+    window.tabs.setCurrentWidget(window.method)
+    user.settle()
+    user.run(models=(Choice("ridge"),))
+    stalls.report("running")
+    for page in ("Predictions", "Errors", "What drives it", "Details", "Folds"):
+        user.show_page(page)
+        user.settle()
+    stalls.report("drawing each page")
+    run = session.workspace.runs[0]
+    session.export("export_report", path.with_name("r.pdf"), run, "Ridge", Presentation())
+    session.export("export_encoded", path.with_name("e.csv"), run, Choice("loo"), None)
+    session.save(path.with_name("p.foldwise"))
+    user.settle()
+    assert all(path.with_name(name).exists() for name in ("r.pdf", "e.csv", "p.foldwise"))
+    stalls.report("exporting a report, the encoded data and the project")
+
+    session.change(models=(Choice("forest"),))
+    user.click("Run")
+    until = time.perf_counter() + 12
+    user.wait(lambda: time.perf_counter() > until)
+    worker = psutil.Process(session.worker.process_id)
+    processes, start = [worker, *worker.children(recursive=True)], time.perf_counter()
+    user.click("Cancel")
+    user.wait(lambda: not alive(processes))
+    line("From Cancel until the fitting processes are gone", f"{time.perf_counter() - start:.2f} s", "at most 1 s")
+    stalls.report("cancelling")
+
+
+def fifty_runs(user):
+    user.session.open(SAMPLES["houses"].path, target="price")
+    user.settle()
+    sizes = []
+    for seed in range(60):
+        user.run(models=(Choice("ridge"), Choice("tree")), scheme=Scheme("kfold"), seed=seed)
+        sizes.append(
+            [psutil.Process(number).memory_info().rss / 1e6 for number in (os.getpid(), user.session.worker.process_id)]
+        )
+    for name, before, after in zip(("window", "worker"), sizes[9], sizes[59]):
+        line(f"Memory of the {name}, before and after 50 runs", f"{before:.0f} MB, {after:.0f} MB", "no growth")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["FOLDWISE_HOME"] = folder
+        heading("Measure", "Result", "Goal")
+        start_up()
+        # In another process, so that the window loads its libraries as it does for a user.
+        path = Path(folder) / "large.csv"
+        subprocess.run(
+            [sys.executable, "-c", f"from tests.benchmarks.reading import *; write(Path({str(path)!r}), 1_000_000)"],
+            check=True,
+        )
+        application = QApplication([])
+        application.setStyle("Fusion")
+        for benchmark in (lambda user: large_table(user, path), fifty_runs):
+            window = MainWindow()
+            window.show()
+            application.processEvents()
+            benchmark(Driver(window))
+            window.session.close()
+            window.hide()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,14 +1,15 @@
 """Starts the window or a command."""
 
-import multiprocessing
 import sys
 from collections.abc import Sequence
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    multiprocessing.freeze_support()  # In the packaged executable, a worker process goes no further than this.
-    from engine.commands import exit_status, run_command
-    from engine.commands.parser import COMMANDS
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()  # A worker process goes no further than this.
+    from engine.commands import COMMANDS, exit_status, run_command
 
     given = list(sys.argv[1:] if arguments is None else arguments)
     if given and given[0] in COMMANDS:

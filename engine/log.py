@@ -1,8 +1,6 @@
 """The log file, which takes the details that a message leaves out."""
 
-import logging
 from contextlib import suppress
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from engine.home import home_folder
@@ -14,10 +12,12 @@ def log_path() -> Path:
 
 def record_fault(error: BaseException) -> str:
     """Log a fault of ours, and return what to tell the user."""
+    import logging.handlers  # Deferred, for the window's start-up.
+
     # Opened for each fault: several processes share the file, and Windows cannot rotate one that is held open.
     with suppress(OSError):
         log_path().parent.mkdir(parents=True, exist_ok=True)
-        handler = RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
+        handler = logging.handlers.RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
         details = (type(error), error, error.__traceback__)
         handler.emit(logging.makeLogRecord({"msg": "Unexpected fault", "exc_info": details}))

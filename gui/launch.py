@@ -4,8 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.commands import run_sample
-from engine.commands.parser import COMMANDS, window_parser
+from engine.commands import COMMANDS, run_sample
 from engine.errors import UserError
 from engine.log import record_fault
 from engine.wording import listed
@@ -13,14 +12,19 @@ from gui.platform_check import has_display, missing_libraries_message
 
 
 def launch(arguments: Sequence[str]) -> int:
-    flags = window_parser().parse_args(arguments)
+    file = sample = None
+    if arguments:  # A double-click has none, and need not wait for the parser to load.
+        from engine.commands.parser import window_parser
+
+        flags = window_parser().parse_args(arguments)
+        file, sample = flags.file, flags.sample
     if not has_display():
-        if flags.sample:
-            return run_sample(flags.sample)
+        if sample:
+            return run_sample(sample)
         raise UserError("There is no display to open the window on.", f"These commands need none: {listed(COMMANDS)}.")
     if message := missing_libraries_message():
         raise UserError(message)
-    return _run_window(flags.file, flags.sample)
+    return _run_window(file, sample)
 
 
 def _run_window(file: Path | None, sample: str | None) -> int:
@@ -30,7 +34,7 @@ def _run_window(file: Path | None, sample: str | None) -> int:
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
-    from gui.window import MainWindow
+    from gui.frame import Frame
     from resources import FOLDER
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl-C; unsaved work is recovered next time.
@@ -39,9 +43,16 @@ def _run_window(file: Path | None, sample: str | None) -> int:
     application.setDesktopFileName("foldwise")
     application.setStyle("Fusion")  # The one style that follows light and dark on every system.
     application.setWindowIcon(QIcon(str(FOLDER / "icons" / "foldwise.png")))
-    window = MainWindow()
-    sys.excepthook = lambda _, error, __: window.banner.warn(record_fault(error))
-    application.aboutToQuit.connect(window.session.close)
-    window.show()
-    QTimer.singleShot(30, lambda: window.begin(file, sample))  # After the first paint.
+    frame = Frame()
+    sys.excepthook = lambda _, error, __: frame.banner.warn(record_fault(error))
+
+    def fill() -> None:
+        from gui.window import MainWindow
+
+        window = MainWindow(frame)
+        application.aboutToQuit.connect(window.session.close)
+        window.begin(file, sample)
+
+    frame.first_painted.connect(lambda: QTimer.singleShot(0, fill))
+    frame.show()
     return application.exec()

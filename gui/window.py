@@ -3,77 +3,54 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt, QTimer, QUrl
-from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget, QWidget
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, QUrl
+from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from engine import __version__
 from engine.errors import UserError
 from engine.log import log_path
 from gui.data.tab import DataTab
 from gui.files import Files
+from gui.frame import Frame
+from gui.help import Guide
 from gui.method.tab import MethodTab
 from gui.results.tab import ResultsTab
 from gui.session import Session
 from gui.status import StatusBar
-from gui.widgets.basics import button, captioned, column, panel, row
 from gui.widgets.dialogs import message_box
-from gui.widgets.notice import Notice
-from gui.widgets.picker import Picker
 from resources.samples_index import SAMPLES
 
+Tab = TypeVar("Tab", bound=QWidget)
 _Key = QKeySequence.StandardKey
-_TABS_STYLE = """
-QTabBar::tab { padding: 10px 28px; border: none; border-bottom: 3px solid transparent; font-weight: bold; }
-QTabBar::tab:selected { border-bottom-color: #1a86c7; }
-QTabBar::tab:hover, QTabBar::tab:selected:focus { background: rgba(128, 128, 128, 35); }
-"""
-_RUN_STYLE = """
-QPushButton { background: #0072b2; color: white; font-weight: bold; border-radius: 4px; padding: 6px 30px; }
-QPushButton:hover, QPushButton:focus { background: #005c91; }
-QPushButton:disabled { background: rgba(128, 128, 128, 70); color: palette(placeholder-text); }
-"""
 
 
-class MainWindow(QMainWindow):
-    def __init__(self) -> None:
-        super().__init__()
-        self.session = session = Session(self)
-        self.files, self.banner, self.status = Files(self, session), Notice(dismissible=True), StatusBar(session.worker)
-        self.data, self.method, self.results = DataTab(session), MethodTab(session), ResultsTab(session)
-        self.target = Picker(
-            "Column to predict",
-            "The column whose values you want to predict.",
-            lambda name: session.assign(name, "predict"),
-            22,
-        )
-        self.target.setPlaceholderText("Choose…")
-        self.run_button = button("Run", "Test the candidates (Ctrl+R).", self._run)
-        self.run_button.setStyleSheet(_RUN_STYLE)
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.tabBar().setStyleSheet(_TABS_STYLE)
-        for tab, name in ((self.data, "Data"), (self.method, "Method"), (self.results, "Results")):
-            self.tabs.addTab(tab, name)
-        corner = row(captioned(self.target), self.run_button, spacing=12)
-        corner.setContentsMargins(0, 2, 10, 3)
-        self.tabs.setCornerWidget(panel(corner))
-        layout = column(self.banner, self.tabs, spacing=0)
-        layout.setStretch(1, 1)
-        self.setCentralWidget(panel(layout))
-        self.setStatusBar(self.status)
-        self.setTabOrder(self.tabs.tabBar(), self.target)
-        self.setTabOrder(self.target, self.run_button)
-        self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+class MainWindow(QObject):
+    """It fills a Frame, and ties it to a Session."""
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self.frame, self.session = frame, Session(self)
+        self.banner, self.tabs, self.target, self.run_button = frame.banner, frame.tabs, frame.target, frame.run_button
+        self.files, self.status = Files(frame, self.session), StatusBar(self.session.worker)
+        frame.setStatusBar(self.status)
+        self.session.worker.start()
+        self.data = self._installed(0, DataTab(self.session, frame.welcome))
+        self.method = self._installed(1, MethodTab(self.session))
+        self.results = self._installed(2, ResultsTab(self.session))
         self._may_close = False
         self._build_menus()
         self._connect()
         self._show_state()
 
+    def _installed(self, position: int, tab: Tab) -> Tab:
+        self.frame.install_tab(position, tab)
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)  # Keeps the frame painted.
+        return tab
+
     def begin(self, file: Path | None = None, sample: str | None = None) -> None:
-        """What can wait until the window is showing."""
-        self.session.worker.start()
         self.files.load_settings()
         if self.files.offer_recovery():
             return
@@ -83,7 +60,11 @@ class MainWindow(QMainWindow):
             self.files.open_sample(sample)
 
     def _connect(self) -> None:
-        session, welcome = self.session, self.data.welcome
+        session, welcome = self.session, self.frame.welcome
+        self.target.activated.connect(lambda: session.assign(self.target.value, "predict"))
+        self.run_button.clicked.connect(self._run)
+        self.frame.file_dropped.connect(self._open_dropped)
+        self.frame.closing.connect(self._ask_before_closing)
         session.study_changed.connect(self._show_state)
         session.worker.activity.connect(self._show_state)
         session.data_changed.connect(self._show_unread)
@@ -103,7 +84,7 @@ class MainWindow(QMainWindow):
             action.triggered.connect(lambda: act())
             return action
 
-        file, edit, study, view, about = map(self.menuBar().addMenu, ("&File", "&Edit", "&Study", "&View", "&Help"))
+        file, edit, study, view, about = self.frame.menus
         add(file, "&Open…", self.files.ask_and_open, _Key.Open)
         self._recent, samples = file.addMenu("Open &recent"), file.addMenu("Open a sa&mple")
         for name, sample in SAMPLES.items():
@@ -114,7 +95,7 @@ class MainWindow(QMainWindow):
             add(file, "Save project &as…", partial(self.files.save, ask=True), "Ctrl+Shift+S"),
         ]
         file.addSeparator()
-        add(file, "&Quit", self.close, "Ctrl+Q")
+        add(file, "&Quit", self.frame.close, "Ctrl+Q")
         self._undo = add(edit, "&Undo", self.session.undo, _Key.Undo)
         add(edit, "&Paste cells as a table", self.files.paste, _Key.Paste)
         self._run_action = add(study, "&Run", self._run, "Ctrl+R", "F5")
@@ -142,8 +123,8 @@ class MainWindow(QMainWindow):
         self._undo.setEnabled(session.can_undo)
         self._cancel.setEnabled(not self.status.cancel.isHidden())
         name = Path(workspace.project).name if workspace.project else data.rows.table.source.name if data else ""
-        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Foldwise" if name else "Foldwise[*]")
-        self.setWindowModified(session.has_unsaved_work)
+        self.frame.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Foldwise" if name else "Foldwise[*]")
+        self.frame.setWindowModified(session.has_unsaved_work)
 
     def _run(self) -> None:
         self.banner.hide()
@@ -179,7 +160,7 @@ class MainWindow(QMainWindow):
         self.banner.say(text, "news", *[opening] * bool(written))
 
     def _show_recent(self, files: Sequence[str]) -> None:
-        self.data.welcome.show_recent(files)
+        self.frame.welcome.show_recent(files)
         self._recent.clear()
         self._recent.setEnabled(bool(files))
         for path in map(Path, files):
@@ -188,9 +169,7 @@ class MainWindow(QMainWindow):
             )
 
     def open_guide(self) -> QWidget:
-        from gui.help import Guide
-
-        guide = Guide(self)
+        guide = Guide(self.frame)
         guide.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         guide.show()
         return guide
@@ -200,16 +179,12 @@ class MainWindow(QMainWindow):
             f"Foldwise {__version__} tells you how far a prediction can be "
             f"trusted.\n\nFaults are logged in {log_path()}."
         )
-        message_box(self, text, QMessageBox.Icon.Information).exec()
+        message_box(self.frame, text, QMessageBox.Icon.Information).exec()
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+    def _open_dropped(self, name: str) -> None:
+        QTimer.singleShot(0, self, lambda: self.files.open(Path(name)))  # A question now would freeze the file manager.
 
-    def dropEvent(self, event: QDropEvent) -> None:
-        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        QTimer.singleShot(0, self, lambda: self.files.open(path))  # A question asked now would freeze the file manager.
-
-    def closeEvent(self, event: QCloseEvent) -> None:
+    def _ask_before_closing(self, event: QCloseEvent) -> None:
         if self._may_close or not self.session.has_unsaved_work:
             self.session.close()
             return
@@ -218,4 +193,4 @@ class MainWindow(QMainWindow):
 
     def _close_for_good(self) -> None:
         self._may_close = True
-        QTimer.singleShot(0, self, self.close)
+        QTimer.singleShot(0, self, self.frame.close)

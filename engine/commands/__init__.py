@@ -5,11 +5,11 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from engine.commands.parser import command_parser
 from engine.errors import UserError
 from engine.log import record_fault
 from resources.samples_index import SAMPLES
 
+COMMANDS = ("inspect", "validate", "encode", "run", "predict")
 SAMPLE_REPORT = "foldwise-report.html"
 
 
@@ -37,6 +37,8 @@ def exit_status(work: Callable[[], int]) -> int:
 
 
 def run_command(arguments: Sequence[str]) -> int:
+    from engine.commands.parser import command_parser  # Deferred, for the window's start-up.
+
     flags = command_parser().parse_args(arguments)
     from engine.commands import actions  # Deferred, so that --help and a mistyped flag are answered at once.
 

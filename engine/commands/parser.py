@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from engine import __version__
+from engine.commands import COMMANDS
 from engine.errors import UserError
 from engine.methods.declarations import Catalogue
 from engine.methods.encoders import ENCODERS
@@ -13,8 +14,6 @@ from engine.methods.models import MODELS
 from engine.methods.schemes import SCHEMES
 from engine.methods.views import VIEWS
 from resources.samples_index import SAMPLES
-
-COMMANDS = ("inspect", "validate", "encode", "run", "predict")
 
 
 class _Parser(argparse.ArgumentParser):

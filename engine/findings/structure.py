@@ -21,11 +21,15 @@ def _ranks(values: np.ndarray) -> np.ndarray:
 
 
 def _target_lines(target: Target, rows: np.ndarray) -> np.ndarray:
-    """The target as centred lines of numbers: its ranks, or an indicator for each class."""
+    """The target as centred lines of numbers: an indicator for each class, or its values with outliers tamed."""
     values = target.values[rows]
-    lines = (
-        (values == np.arange(len(target.classes))[:, None]).astype(float) if target.classes else _ranks(values)[None]
-    )
+    if not target.classes:  # Ranking a whole large table would take as long as validating on it.
+        values = (
+            _ranks(values)
+            if len(values) <= _SAMPLE
+            else np.clip(values, *np.quantile(values[_spread_sample(len(values))], [0.02, 0.98]))
+        )
+    lines = (values == np.arange(len(target.classes))[:, None]).astype(float) if target.classes else values[None]
     return lines - lines.mean(axis=1, keepdims=True)
 
 

@@ -1,7 +1,7 @@
 """The cells of one sheet, before anything is known of its layout. Every reader produces one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -30,18 +30,24 @@ class Grid:
         columns = (column[start:stop].to_pylist() for column in self.columns)
         return [[cell.strip() for cell in row] for row in zip(*columns)]
 
+    @cached_property
+    def _first_column(self) -> pa.ChunkedArray:
+        return pc.utf8_trim_whitespace(self.columns[0])
+
     def rows_equal_to(self, cells: list[str]) -> np.ndarray:
         """The rows that hold just these cells, padding aside."""
-        return self._rows_where(lambda column, position: pc.equal(pc.utf8_trim_whitespace(column), cells[position]))
-
-    def _rows_where(self, test: Callable[[pa.ChunkedArray, int], pa.ChunkedArray]) -> np.ndarray:
         # Each column looks only at the rows that passed so far, so a clean table costs one column's scan.
-        rows = np.flatnonzero(test(self.columns[0], 0).to_numpy())
-        for position, column in enumerate(self.columns[1:], 1):
+        rows = np.flatnonzero(pc.equal(self._first_column, cells[0]).to_numpy())
+        for column, cell in zip(self.columns[1:], cells[1:]):
             if not len(rows):
                 break
-            rows = rows[test(column.take(rows), position).to_numpy()]
+            rows = rows[pc.equal(pc.utf8_trim_whitespace(_take(column, rows)), cell).to_numpy()]
         return rows
+
+
+def _take(cells: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
+    """Arrow's own `take` joins all the chunks first, which is slow for the sake of a row or two."""
+    return cells.take(rows) if len(rows) > 20 else pa.chunked_array([[cells[row].as_py() for row in rows]], pa.string())
 
 
 def column_letters(position: int) -> str:

@@ -14,6 +14,8 @@ _NUMBER = (
     r"(?P<digits>\d(?:[\d.,'’ ]*\d)?|[.,]\d+)\.?(?P<exponent>[eE][-+]?\d+)?(?P<trail>[-) ]*)"
     r"(?P<unit>[\pL%°\p{Sc}][\pL\pM/.°]{0,11}(?: \pL{1,5})?[23]?)?(?P<end>[-) ]*)$"
 )
+# Unicode's classes take thirty times as long to compile, on every call.
+_ASCII_NUMBER = _NUMBER.replace(r" \pL{", " [A-Za-z]{").replace(r"\pL", "A-Za-z").replace(r"\pM", "")
 _WITH_POINT = r"^(\d+|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})?(\.\d+)?$"
 _WITH_COMMA = r"^(\d+|[1-9]\d{0,2}([.'’ ]\d{3})+)?(,\d+)?$"
 _CODE = r"^\s*(0\d+|\d{16,})\s*$"
@@ -49,7 +51,7 @@ class Readings:
 
 def read_numbers(texts: pa.Array) -> Readings:
     tidy = pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC"))
-    found = pc.extract_regex(tidy, _NUMBER)
+    found = pc.extract_regex(tidy, _ASCII_NUMBER if pc.all(pc.string_is_ascii(tidy)).as_py() else _NUMBER)
     part = {field.name: pc.struct_field(found, field.name).fill_null("") for field in found.type}
     marks = pc.binary_join_element_wise(part["lead"], part["sign"], part["trail"], part["end"], "").dictionary_encode()
     signs = [_SIGNS.get(re.sub("[−–]", "-", mark.replace(" ", "")), np.nan) for mark in marks.dictionary.to_pylist()]

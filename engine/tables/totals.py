@@ -66,23 +66,26 @@ def _closes_the_table(columns: list[Column], numbers: list[np.ndarray], row: int
     ]
     if any(_TOTAL.fullmatch(word) for word in alone):
         return True  # Even if it does not add up: it may be stale, or cover only the rows that a filter showed.
-    end = next(first for first in range(row, -1, -1) if first - 1 not in totals)
-    earlier = [one for one in totals if one < end]
-    filled = [
-        (values[row], np.delete(values[:end], earlier) if earlier else values[:end])
-        for values in numbers
-        if not np.isnan(values[row])
-    ]
+    filled = [(values[row], values) for values in numbers if not np.isnan(values[row])]
     if row < 3 or not filled:
         return False
+    aside = [*totals, *range(row, len(numbers[0]))]
     if alone:  # "Max" may be somebody's name.
-        return sum(_summarises(stated, above[~np.isnan(above)]) for stated, above in filled) * 2 > len(filled)
-    sums = sum(bool(_adds_up(stated, above.sum(where=~np.isnan(above)))) for stated, above in filled)
+        return sum(_summarises(stated, np.delete(values, aside)) for stated, values in filled) * 2 > len(filled)
+    sums = sum(_is_sum(stated, values, set(aside)) for stated, values in filled)
     has_gap = any(not cell and column.missing <= 1 for column, cell in cells)
     return (sums > 1 and sums * 2 >= len(filled)) or (sums > 0 and not words and (has_gap or row > 10))
 
 
+def _is_sum(stated: float, values: np.ndarray, aside: set[int]) -> bool:
+    first = values[: min(*aside, 100)]
+    if len(first) == 100 and np.nanmin(first, initial=0) >= 0 and np.nansum(first) > 10 * abs(stated):
+        return False  # Spares an ordinary last row a pass over the whole column.
+    return bool(_adds_up(stated, np.nansum(values) - np.nansum(values[list(aside)])))
+
+
 def _summarises(stated: float, above: np.ndarray) -> bool:
+    above = above[~np.isnan(above)]
     summaries = [
         len(above),
         *(summary(above) for summary in (np.sum, np.mean, np.median, np.min, np.max) if len(above)),
@@ -90,6 +93,6 @@ def _summarises(stated: float, above: np.ndarray) -> bool:
     return bool(np.isclose(stated, summaries, rtol=5e-3).any())
 
 
-def _adds_up(stated: np.ndarray, total: np.ndarray | float) -> np.ndarray:
+def _adds_up(stated: np.ndarray | float, total: np.ndarray | float) -> np.ndarray:
     # Totals are often rounded for show. A sum of 0 or 1 matches by chance too easily.
     return (np.abs(stated - total) <= 1e-4 * np.abs(total)) & (np.abs(total) > 1)

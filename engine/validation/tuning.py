@@ -75,5 +75,7 @@ def tune(encoding: Encoding, recipe: Recipe, metric: str) -> tuple[str, Recipe]:
             sums[position] += scorer.terms(dataset.actual[split.test], predicted, np.zeros(len(split.test), int)).sum(
                 axis=1
             )
-    scores = [scorer.scores(total)[metric] * METRICS[metric].direction if np.ndim(total) else np.nan for total in sums]
+    scores = [
+        float(scorer.scores(total)[metric]) * METRICS[metric].direction if np.ndim(total) else np.nan for total in sums
+    ]
     return ("", recipe) if np.isnan(scores).all() else options[int(np.nanargmax(scores))]

@@ -20,11 +20,11 @@ _MOST_LISTED = 500
 
 
 class DataTab(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, welcome: Welcome) -> None:
         super().__init__()
         self._session = session
         self._shown: Data | None = None
-        self.welcome, self.summary, self.question = Welcome(), Label(style="heading"), Notice()
+        self.welcome, self.summary, self.question = welcome, Label(style="heading"), Notice()
         self.reading = ReadingBar(session.read_again)
         self.rows = TableView(
             "Rows", "The cells as your file has them, beside their row numbers there. Faint cells count as missing."

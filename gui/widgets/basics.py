@@ -1,6 +1,5 @@
 """Labels, buttons and layouts with the house rules built in: text is plain, and every control explains itself."""
 
-import html
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
@@ -24,12 +23,13 @@ W = TypeVar("W", bound=QWidget)
 B = TypeVar("B", bound=QBoxLayout)
 LabelStyle = Literal["title", "lead", "heading", "body", "item", "quiet"]
 STRETCH = None
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _SCALES = {"title": 1.9, "lead": 1.3, "heading": 1.1}
 
 
 def plain_tip(text: str) -> str:
     """Qt takes a tooltip for HTML if it looks like any, so make it HTML that shows the text as it is."""
-    return f'<p style="white-space: pre-wrap">{html.escape(text, quote=False)}</p>'
+    return f'<p style="white-space: pre-wrap">{text.translate(_ESCAPES)}</p>'
 
 
 def explained(widget: W, name: str, tip: str) -> W:

@@ -13,12 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import psutil
 from PySide6.QtCore import QObject, Signal
 
 from engine.errors import UserError
 from engine.files import draft_path
 from engine.log import record_fault
+from engine.processes import SPAWN
 from gui.worker.messages import Status
+from gui.worker.process import serve
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -75,9 +78,6 @@ class Worker(QObject):
     def start(self) -> None:
         if self._process:
             return
-        from engine.processes import SPAWN
-        from gui.worker.process import serve
-
         # Cancel kills the pool, whose semaphores Python then tidies away with a warning.
         os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
         self._connection, theirs = SPAWN.Pipe()  # type: ignore[assignment]
@@ -111,8 +111,6 @@ class Worker(QObject):
         self._queue.clear()
         atexit.unregister(self.stop)
         if process and process.pid:
-            import psutil
-
             with suppress(psutil.Error):
                 for child in psutil.Process(process.pid).children(recursive=True):
                     with suppress(psutil.Error):

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.content.blocks import Block, Chart
 from engine.study import Step
 from gui.workspace import Run, Workspace
 
 if TYPE_CHECKING:
+    from engine.content.blocks import Block, Chart
     from engine.content.profile import ColumnProfile
     from engine.tables.table import Table
 

@@ -45,7 +45,7 @@ def _peak(prepare, arguments):
 
 
 def megabytes(prepare, *arguments):
-    """In a fresh process: the memory after `prepare(*arguments)`, and what the work that it returns adds at its peak."""
+    """In a fresh process: the memory after `prepare(*arguments)`, and the peak that the work it returns adds."""
     with ProcessPoolExecutor(1, SPAWN) as pool:
         return pool.submit(_peak, prepare, arguments).result()
 

@@ -7,6 +7,7 @@ With --large it also opens a CSV and a workbook of ten times the usual size, whi
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,7 @@ def main():
         usual = {}
         for suffix, rows, peer, goal in (
             (".csv", 1_000_000, pd.read_csv, "at most 4×"),
-            (".xlsx", 100_000, pd.read_excel, "at most 0.33×"),
+            (".xlsx", 100_000, partial(pd.read_excel, engine="openpyxl"), "at most 0.33×"),
         ):
             path = write(Path(folder) / f"usual{suffix}", rows)
             (ours, table), (theirs, frame) = (

@@ -3,6 +3,7 @@
 xvfb-run -s "-noreset -screen 0 1400x1000x24" python -m tests.benchmarks.window
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -15,7 +16,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.study import Choice, Presentation, Scheme
-from gui.window import MainWindow
 from resources.samples_index import SAMPLES
 from tests.benchmarks.measuring import heading, line, ratio
 from tests.gui.driver import Driver
@@ -35,6 +35,9 @@ FOLDWISE = UNTIL_PAINTED + "import main; main.main([])"
 
 
 def start_up():
+    for package in ("engine", "gui", "resources"):  # As they are once installed.
+        compileall.compile_dir(package, quiet=1)
+
     def once(code):
         start = time.perf_counter()
         subprocess.run([sys.executable, "-c", code], check=True)
@@ -66,6 +69,7 @@ class Stalls:
 
 def large_table(user, path):
     window, session, stalls = user.window, user.session, Stalls()
+    window.begin()
     user.open(path, "x0")
     stalls.report("starting, and loading 1,000,000 × 20")
     for position in range(0, 1_000_000, 10_000):
@@ -103,6 +107,7 @@ def large_table(user, path):
 
 
 def fifty_runs(user):
+    user.window.begin()
     user.session.open(SAMPLES["houses"].path, target="price")
     user.settle()
     sizes = []
@@ -129,12 +134,8 @@ def main():
         application = QApplication([])
         application.setStyle("Fusion")
         for benchmark in (lambda user: large_table(user, path), fifty_runs):
-            window = MainWindow()
-            window.show()
-            application.processEvents()
-            benchmark(Driver(window))
-            window.session.close()
-            window.hide()
+            benchmark(user := Driver())
+            user.close()
 
 
 if __name__ == "__main__":

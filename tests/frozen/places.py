@@ -7,20 +7,19 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from engine.study import Choice
-from gui.window import MainWindow
 from tests.gui.driver import Driver
 
 
 def main():
     application = QApplication([])
     application.setStyle("Fusion")
-    window = MainWindow()
-    window.show()
-    user, places = Driver(window), {}
+    user, places = Driver(), {}
+    window = user.window
+    window.begin()
 
     def note(name, widget):
         application.processEvents()
-        places[name] = widget.mapTo(window, widget.rect().center()).toTuple()
+        places[name] = widget.mapTo(user.frame, widget.rect().center()).toTuple()
 
     user.settle()
     note("Open a file…", user.button("Open a file…"))

@@ -1,7 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from gui.window import MainWindow
 from tests.gui.driver import Driver
 
 
@@ -9,22 +8,17 @@ from tests.gui.driver import Driver
 def start(qtbot, qapp):
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     qapp.setStyle("Fusion")
-    windows = []
+    drivers = []
 
     def open_window(before_beginning=lambda _: None):
-        windows.append(window := MainWindow())
-        window.resize(1280, 720)
-        window.show()
-        driver = Driver(window)
+        drivers.append(driver := Driver((1280, 720)))
         before_beginning(driver)
-        window.begin()
+        driver.window.begin()
         return driver
 
     yield open_window
-    for window in windows:
-        window.session.close()
-        window.hide()
-        window.deleteLater()
+    for driver in drivers:
+        driver.close()
 
 
 @pytest.fixture

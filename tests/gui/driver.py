@@ -7,12 +7,25 @@ from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton
 
+from gui.frame import Frame
+from gui.window import MainWindow
+
 LEFT = Qt.MouseButton.LeftButton
 
 
 class Driver:
-    def __init__(self, window):
-        self.window, self.session = window, window.session
+    def __init__(self, size=None):
+        self.frame = Frame()
+        if size:
+            self.frame.resize(*size)
+        self.frame.show()
+        self.window = MainWindow(self.frame)
+        self.session = self.window.session
+
+    def close(self):
+        self.session.close()
+        self.frame.hide()
+        self.frame.deleteLater()
 
     def wait(self, condition, seconds=120):
         deadline = time.monotonic() + seconds
@@ -33,7 +46,7 @@ class Driver:
 
     def button(self, text, within=None):
         (found,) = [
-            one for one in (within or self.window).findChildren(QPushButton) if one.text() == text and one.isVisible()
+            one for one in (within or self.frame).findChildren(QPushButton) if one.text() == text and one.isVisible()
         ]
         return found
 

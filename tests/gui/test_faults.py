@@ -105,24 +105,22 @@ def test_closing_during_a_run_asks_first_and_leaves_nothing(houses, tmp_path):
     houses.run(**QUICK)
     processes = start_endless_run(houses)
     houses.answering(pressing(Button.Cancel))
-    window.close()
-    assert window.isVisible() and houses.session.is_running
+    window.frame.close()
+    assert window.frame.isVisible() and houses.session.is_running
     houses.answering(pressing(Button.Save), choosing(tmp_path / "kept.foldwise"))
-    window.close()
-    houses.wait(lambda: not window.isVisible())
+    window.frame.close()
+    houses.wait(lambda: not window.frame.isVisible())
     assert_gone(houses, processes)
     assert (tmp_path / "kept.foldwise").exists() and not houses.session.scratch.folder.exists()
 
 
 CRASHING = """
 from PySide6.QtWidgets import QApplication
-from gui.window import MainWindow
 from tests.gui.test_faults import *
 from tests.gui.driver import Driver
 
-application, window = QApplication([]), MainWindow()
-window.show()
-user = Driver(window)
+application = QApplication([])
+user = Driver()
 user.open(SAMPLES / "sacramento.csv", "price")
 user.run(**QUICK)
 start_endless_run(user)
@@ -142,7 +140,7 @@ def test_a_window_killed_during_a_run_leaves_no_process_and_its_work_is_recovere
     assert_gone(user, processes)
     user.settle()
     assert "typical error of Ridge" in user.texts(user.window.results.answer)
-    assert user.session.study.models == ENDLESS["models"] and user.window.isWindowModified()
+    assert user.session.study.models == ENDLESS["models"] and user.window.frame.isWindowModified()
     assert user.session.scratch.abandoned() is None
 
 
@@ -175,8 +173,9 @@ def test_fifty_runs_leave_no_widgets_or_figures_behind(houses):
 
 def test_the_window_shows_before_the_numeric_libraries_load():
     code = (
-        "import sys, main, gui.launch; from PySide6.QtWidgets import QApplication; from gui.window import MainWindow;"
-        "application = QApplication([]); window = MainWindow(); window.show(); application.processEvents();"
+        "import sys, main, gui.launch; from PySide6.QtWidgets import QApplication;"
+        "from gui.frame import Frame; application = QApplication([]); frame = Frame(); "
+        "frame.show(); application.processEvents();"
         "print(sorted({'numpy', 'pandas', 'sklearn', 'matplotlib', 'pyarrow'} & set(sys.modules)))"
     )
     assert (

@@ -39,7 +39,7 @@ def canvases(widget):
 
 
 def tick(user, text):
-    box = next(box for box in user.window.findChildren(QCheckBox) if box.text() == text)
+    box = next(box for box in user.window.frame.findChildren(QCheckBox) if box.text() == text)
     QTest.mouseClick(box, LEFT, pos=QPoint(6, box.height() // 2))
 
 
@@ -58,7 +58,8 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     dropped.setUrls([QUrl.fromLocalFile(str(DATA / "rents.csv"))])
     for event in (QDragEnterEvent, QDropEvent):
         QApplication.sendEvent(
-            window, event(QPoint(300, 300), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier)
+            window.frame,
+            event(QPoint(300, 300), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier),
         )
     user.wait(lambda: user.session.data)
     user.click("Run")
@@ -112,7 +113,7 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     user.answering(choosing(tmp_path / "study"))
     window.files.save()
     user.settle()
-    assert not window.isWindowModified()
+    assert not window.frame.isWindowModified()
     user.open(SAMPLES / "mtcars.csv")
     user.open(tmp_path / "study.foldwise")
     assert (window.tabs.currentWidget(), window.results.runs.count(), window.results.stale.text()) == (
@@ -156,23 +157,23 @@ def test_charts_lead_to_rows_and_the_slider_moves_the_matrix(user):
         assert title in canvases(results)
 
     controls = (QAbstractButton, QComboBox, QAbstractSpinBox, QAbstractSlider, QAbstractItemView)
-    for control in (one for kind in controls for one in window.centralWidget().findChildren(kind)):
+    for control in (one for kind in controls for one in window.frame.centralWidget().findChildren(kind)):
         is_qts_own = (
             isinstance(control, QScrollBar | QHeaderView | QToolButton)
-            or control.window() is not window
+            or control.window() is not window.frame
             or control.inherits("QTableCornerButton")
         )
         assert is_qts_own or (control.toolTip() and control.accessibleName()), control
     assert all(
         label.textFormat() == Qt.TextFormat.PlainText
-        for label in window.findChildren(QLabel)
+        for label in window.frame.findChildren(QLabel)
         if "churn" in label.text()
     )
     for tab in (window.data, window.method, results):
         window.tabs.setCurrentWidget(tab)
         user.settle()
         assert not any(area.horizontalScrollBar().maximum() for area in tab.findChildren(QScrollArea))
-    assert (window.width(), window.height()) == (1280, 720)
+    assert (window.frame.width(), window.frame.height()) == (1280, 720)
     assert "Group k-fold".lower() in window.open_guide().text.toPlainText().lower()
 
 

@@ -144,7 +144,7 @@ def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
         return
     is_count = axis.style == "count"
     drawn.set_major_locator(
-        ticker.MaxNLocator(10 if is_count and axis.limits else 5, integer=is_count, steps=[1, 2, 5, 10])
+        ticker.MaxNLocator(10 if is_count and axis.limits else 5, integer=is_count, steps=[1, 2, 5, 10], min_n_ticks=3)
     )
     scale, unit = (100, "%") if axis.style == "share" else (1, "")
     drawn.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{round(value * scale, 12) + 0.0:,.12g}{unit}"))
@@ -160,7 +160,7 @@ def _legend(axes: Axes, chart: Chart, theme: Theme) -> None:
             entries = [(Patch(color=_map_colours(theme)[role]), ("Train", "Test", "Not used")[role]) for role in used]
     if entries:
         labels = [_label(name, 34) for _, name in entries[:12]]
-        columns = max(1, min(4, 62 // (max(map(len, labels)) + 6)))
+        columns = max(1, min(4, 52 * len(labels[:4]) // sum(sorted(len(label) + 5 for label in labels)[-4:])))
         axes.figure.legend(
             [handle for handle, _ in entries[:12]],
             labels,

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.content.blocks import Axis, Block, Cell, Chart, Listing, Number, Placement, Series, Text
 from engine.content.focus import Focus, in_slots
+from engine.tables.roles import is_whole
 from engine.tables.table import iso_date
 from engine.validation.inputs import BLANK
 from engine.wording import figure, percent, shortened
@@ -76,6 +77,24 @@ def _misses(focus: Focus) -> np.ndarray:
     )
 
 
+def _range_names(edges: np.ndarray, are_dates: bool, are_whole: bool) -> list[str]:
+    def word(edge: float) -> str:
+        return iso_date(edge)[:10] if are_dates else f"{edge:,.6g}" if abs(edge) < 1e5 else f"{edge:,.0f}"
+
+    def between(low: float, high: float) -> str:
+        if are_dates or not are_whole:
+            return f"{word(low)} to {word(high)}"
+        return word(high) if high == low + 1 else f"{word(low + 1)} to {word(high)}"
+
+    if not len(edges):
+        return []
+    return [
+        f"up to {word(edges[0])}",
+        *itertools.starmap(between, itertools.pairwise(edges)),
+        f"over {word(edges[-1])}",
+    ]
+
+
 def _errors_along(focus: Focus, name: str) -> Chart:
     column, values = focus.table.column(name), focus.values(name)
     if column.levels is not None:
@@ -87,20 +106,8 @@ def _errors_along(focus: Focus, name: str) -> Chart:
             if len(known)
             else known
         )
-        words = [
-            iso_date(edge)[:10] if column.kind == "date" else f"{edge:,.6g}" if abs(edge) < 1e5 else f"{edge:,.0f}"
-            for edge in edges
-        ]
-        ranges = (
-            [
-                f"up to {words[0]}",
-                *(f"over {low} to {high}" for low, high in itertools.pairwise(words)),
-                f"over {words[-1]}",
-            ]
-            if words
-            else []
-        )
-        slots, labels = np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1), [BLANK, *ranges]
+        slots = np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1)
+        labels = [BLANK, *_range_names(edges, column.kind == "date", is_whole(known))]
     counts = np.bincount(slots)
     fewest = 1 if focus.presentation.row_level else _FEWEST_ROWS
     shown = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_BARS, np.count_nonzero(counts >= fewest))])
@@ -112,7 +119,7 @@ def _errors_along(focus: Focus, name: str) -> Chart:
     return Chart(
         f"Errors by {name}",
         Axis("Share predicted wrongly", style="share") if focus.result.classes else Axis("Average size of error (MAE)"),
-        Axis(names=[f"{shortened(labels[slot], 22)} ({counts[slot]:,})" for slot in shown]),
+        Axis(names=[f"{shortened(labels[slot], 24)} ({counts[slot]:,})" for slot in shown]),
         [Series("bars", means.tolist(), list(range(len(shown))))],
         "Rows in brackets."
         + (f" The {len(shown)} largest categories." if np.count_nonzero(counts) > len(shown) else ""),

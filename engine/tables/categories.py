@@ -61,6 +61,16 @@ def _tidy(levels: pa.Array) -> pa.Array:
     return levels
 
 
+def near_twins(levels: pa.Array) -> list[str]:
+    """Labels that are another one with a stop or a comma after it. They may be the same, so the user is told."""
+    ends = pc.or_(pc.ends_with(levels, "."), pc.ends_with(levels, ","))
+    punctuated = levels.filter(ends)
+    if not len(punctuated):
+        return []
+    bare = level_keys(pc.utf8_rtrim(punctuated, ".,"))
+    return punctuated.filter(pc.is_in(bare, value_set=level_keys(levels))).to_pylist()
+
+
 def match_levels(labels: pa.Array, known: pa.Array) -> np.ndarray:
     """The position of each label among the known ones, or -1."""
     keys, known_keys = level_keys(labels), level_keys(known)

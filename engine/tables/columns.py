@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.errors import UserError
-from engine.tables.categories import merge_spellings
+from engine.tables.categories import merge_spellings, near_twins
 from engine.tables.dates import read_dates, serial_dates
 from engine.tables.markers import ERROR_VALUE, MISSING_LABELS, MISSING_WORDS
 from engine.tables.numbers import Readings, holds_codes, is_currency, read_numbers, read_plain_numbers
 from engine.tables.options import Kind, ReadOptions
 from engine.tables.table import Column, Stored
-from engine.wording import counted, listed, shortened
+from engine.wording import counted, listed, quoted, shortened
 
 _MOST_LISTED = 30
 _SAMPLE = 300
@@ -265,6 +265,11 @@ def _as_labels(cells: Cells, kind: Kind | None) -> Column:
     notes = cells.note_missing(missing)
     if merged:
         notes.append(f'In "{cells.name}", spellings that differ only in case, padding or form are one: {merged}.')
+    if twins := near_twins(levels):
+        notes.append(
+            f'In "{cells.name}", {quoted(twins, 5)} differs from another category only by its last mark, '
+            f"and was kept apart."
+        )
     if kind is None:
         filled = int(cells.counts[usable].sum())
         is_prose = len(levels) > filled / 2 and pc.mean(pc.utf8_length(levels)).as_py() > 40

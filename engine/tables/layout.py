@@ -24,6 +24,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _PROSE = re.compile(r"^[*†(#`]|^(source|note|quelle)s?\b|:|\S+ \S+ \S+", re.IGNORECASE)
+_NOTE = re.compile(r"[*†]+ ?\w+ \w|(source|note|quelle)s?:", re.IGNORECASE)
 
 Row = list[str]
 
@@ -48,7 +49,9 @@ class _Sample:
         texts = list({cell for row in self.rows.values() for cell in row if cell})
         is_number = read_numbers(pa.array(texts, pa.string())).is_number
         self.values = {text for text, number in zip(texts, is_number) if number or _is_date(text)}
-        self.absent = {text for text in texts if text.lower() in MISSING_WORDS or re.match(ERROR_VALUE, text)} | {""}
+        self.absent = {
+            text for text in texts if text.lower() in {*MISSING_WORDS, "true", "false"} or re.match(ERROR_VALUE, text)
+        } | {""}
         fills = sorted(self.fill(position) for position in self.head)
         self.width = fills[len(fills) * 3 // 4] if fills else 0
         body = [row for position, row in self.rows.items() if self.is_full(position)]
@@ -109,10 +112,10 @@ def find_layout(name: str, grid: Grid, header_row: int | None, first_filled: int
         layout = _find_header(sample)
     elif header_row:
         layout = _headed_by(sample, header_row - 1)
-        if header_row in sample.rows and _is_units(sample, header_row):
-            _skip_units(layout, header_row)
     else:
         layout = Layout(None, [""] * len(grid.columns), first_filled)
+    if layout.header is not None and layout.start in sample.rows and _is_units(sample, layout.start):
+        _skip_units(layout, layout.start)
     for position in range(first_filled, layout.start if layout.header is None else layout.header):
         layout.skipped.setdefault(position, "above the header")
     layout.skipped |= dict.fromkeys(_footnotes(sample, layout.start, len(grid)), "a note below the table")
@@ -143,8 +146,10 @@ def _find_header(sample: _Sample) -> Layout:
     labels = [position for position in head if position < begun and sample.is_labels(position)]
     if not labels:
         return _header_of_values(sample, first_full)
-    # Words in a row that follows a complete header and some data are strays, not a second header.
-    lower = next((p for p in labels if _is_complete(sample, p) and _data_follows(sample, p, labels[-1])), labels[-1])
+    # Once a row has named every column, words further down are strays, unless an empty row starts afresh.
+    lower = next((one for one in labels if _heads_the_rest(sample, one, labels[-1])), labels[-1])
+    if lower + 1 in labels:
+        lower += 1
     upper = lower - 1
     layout = _headed_by(sample, lower)
     if upper not in sample.rows or sample.fill(upper) < min(sample.width, 2):
@@ -153,10 +158,13 @@ def _find_header(sample: _Sample) -> Layout:
         layout = _headed_by(sample, upper)
         _skip_units(layout, lower)
     elif upper in labels and _is_complete(sample, upper) and sample.fill(upper) >= sample.fill(lower):
-        layout = _headed_by(sample, upper)
-        if sample.count_words(lower) > 1:
-            _skip_units(layout, lower)
-    elif joined := _joined_headings(sample.rows[upper], sample.rows[lower]):
+        # Both rows name every column. The lower one is the header, unless it is data or holds long descriptions.
+        lengths = [len("".join(sample.rows[position])) for position in (upper, lower)]
+        if sample.count_words(lower) < 2 or not _is_complete(sample, lower) or lengths[1] > 2 * lengths[0]:
+            layout = _headed_by(sample, upper)
+            if sample.count_words(lower) > 1:
+                _skip_units(layout, lower)
+    elif joined := _joined_headings(sample, upper):
         layout.headings = joined
         layout.skipped[upper] = "the upper row of a two-row header, joined to the names below it"
     return layout
@@ -176,19 +184,16 @@ def _is_complete(sample: _Sample, position: int) -> bool:
     return len(set(names)) == len(names) >= sample.width
 
 
-def _data_follows(sample: _Sample, position: int, last_label: int) -> bool:
-    between = range(position + 1, last_label)
-    return (
-        len(between) > 0
-        and sample.is_data(position + 1)
-        and all(sample.fill(row) for row in between)
-        and (not _is_complete(sample, last_label) or sample.count_words(last_label) < 2)
-    )
+def _heads_the_rest(sample: _Sample, position: int, last_label: int) -> bool:
+    is_detail = any(cell.endswith(":") for cell in sample.rows[position])
+    return _is_complete(sample, position) and not is_detail and all(map(sample.fill, range(position, last_label)))
 
 
 def _is_units(sample: _Sample, position: int) -> bool:
     cells = [cell for cell in sample.rows[position] if cell]
     known = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
+    if cells and sample.typed and all(set(cell) == {"-"} for cell in cells):  # No units, or a rule under the names.
+        return True
     return sample.count_words(position) > 0 and not sample.count_values(position) and known * 2 > len(cells)
 
 
@@ -196,15 +201,16 @@ def _skip_units(layout: Layout, position: int) -> None:
     layout.skipped[position] = "units or descriptions below the header"
 
 
-def _joined_headings(upper: Row, lower: Row) -> Row | None:
-    """Both rows as one, if the lower row needs the upper one to name every column apart."""
-    groups, group = [], ""
-    for above, below in zip(upper, lower):
+def _joined_headings(sample: _Sample, upper: int) -> Row | None:
+    """This row and the next as one, if the lower needs the upper to name every column of data apart."""
+    lower, joined, group = sample.rows[upper + 1], [], ""
+    for above, below in zip(sample.rows[upper], lower):
         group = above or (group if below else "")
-        groups.append(group)
-    joined = [below if group == below else f"{group} {below}".strip() for group, below in zip(groups, lower)]
-    used = [position for position, name in enumerate(joined) if name]
-    return joined if len({joined[p] for p in used}) > len({lower[p] for p in used} - {""}) else None
+        joined.append(below if group == below else f"{group} {below}".strip())
+    body = [sample.rows[position] for position in sample.head if position > upper + 1]
+    used = [column for column, name in enumerate(lower) if name or any(row[column] for row in body)]
+    names = [{row[column] for column in used} - {""} for row in (joined, lower)]
+    return joined if len(names[0]) > len(names[1]) else None
 
 
 def _header_of_values(sample: _Sample, position: int) -> Layout:
@@ -241,9 +247,15 @@ def _header_of_values(sample: _Sample, position: int) -> Layout:
 
 
 def _footnotes(sample: _Sample, start: int, end: int) -> list[int]:
-    notes: list[int] = []
+    tail = range(end - 1, max(start, end - _TAIL) - 1, -1)
+    marked = [
+        one
+        for one in tail
+        if sample.typed and not sample.count_values(one) and _NOTE.match(next(filter(None, sample.rows[one]), ""))
+    ]
+    notes = marked[:]
     pending: list[int] = []  # Could be notes or sparse data, until an empty row above them settles it.
-    for position in range(end - 1, max(start, end - _TAIL) - 1, -1):
+    for position in (one for one in tail if one not in marked):
         if not sample.fill(position):
             if position > start:
                 notes, pending = notes + pending, []

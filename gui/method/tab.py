@@ -146,6 +146,7 @@ class MethodTab(QStackedWidget):
         if preview.codes is not self._shown_codes:
             self._shown_codes = preview.codes
             self._codes.show_model(ListingModel(preview.codes), widest=110)
+            self._codes.setColumnHidden(len(preview.codes.header) - 1, not preview.classes[2:])  # It names the class.
             self._codes.horizontalHeader().setStretchLastSection(True)
         self._encoder_advice.setText(preview.advice.encoder_reason)
         is_followed = preview.study.scheme.name == preview.advice.scheme.name

@@ -50,6 +50,7 @@ class ChartCanvas(FigureCanvasQTAgg):
         self.chart, self._pressed = chart, QPoint()
         self._axes: Axes | None = None
         super().__init__(Figure(dpi=100))
+        self.setPalette(QPalette())  # matplotlib makes it white, and so deaf to the system's colours.
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, False)

@@ -14,6 +14,12 @@ BODY = "mill,42,610\npark,55,905\ndock,38,480\nmill,61,790\npark,47,842\ndock,70
         ("Report:,Rents\nExported:,2024-01-05\nRows:,6\n\n" + HEADER + BODY, [1, 2, 3]),
         ("Year,2024\nRows,6\nVersion,2\n\n" + HEADER + BODY, [1, 2, 3]),
         (",Size,\n" + HEADER + BODY, [1]),
+        (HEADER + BODY + "Total,313,4362\n\n* Rents exclude heating\nTotal,626,8724\n", [8, 10, 11]),
+        ("Details,,Values,\n" + "".join(f",{line}\n" for line in (HEADER + BODY).splitlines()), [1]),
+        (HEADER + ",-,-\n" + BODY, [2]),
+        (HEADER + "-----,----,----\n" + BODY, [2]),
+        (HEADER + "Where is the flat?,How large is it?,What is the rent?\n" + BODY, [2]),
+        ("Place,Size,Money\n" + HEADER + BODY, [1]),
         (HEADER + ",m²,EUR\n" + BODY, [2]),
         (HEADER + "(text),(sq ft),(per month)\n" + BODY, [2]),
         (HEADER + BODY + "Total,313,4362\n", [8]),
@@ -61,6 +67,21 @@ def test_real_rows_at_the_bottom_are_kept(read, last):
 def test_an_odd_first_row_is_no_header(read, first):
     table = read(f"{HEADER}{first}\n{BODY}")
     assert (table.names, len(table)) == (["town", "area", "rent"], 7)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ",TRUE,FALSE,2014-12-23,5,6,cabbage",
+        ",2016-05-23,2016-04-28,TRUE,cabbage,4.3,39448",
+        ",cabbage,TRUE,1.3,2016-09-24,36",
+    ],
+)
+def test_a_column_of_every_type_keeps_its_header(read, cells):
+    table = read(
+        "mixed,remark\n" + "".join(f"{cell},case {'abcdefg'[row]}\n" for row, cell in enumerate(cells.split(",")))
+    )
+    assert (table.names, len(table)) == (["mixed", "remark"], cells.count(",") + 1)
 
 
 def test_a_total_does_not_decide_a_kind(read):

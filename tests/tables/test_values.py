@@ -78,6 +78,11 @@ def test_spellings_of_a_label_are_one_and_the_user_is_told(column):
     assert shown(column(["true", "False", "TRUE"])) == ["TRUE", "FALSE", "TRUE"]
 
 
+def test_a_label_with_a_final_stop_is_pointed_out(column):
+    read = column(["mill", "Mill.", "park", "St.", "mill"])
+    assert read.distinct == 4 and '"Mill." differs' in read.notes[0]
+
+
 def test_stray_words_are_listed_by_cell_even_among_many_markers(column):
     read = column(["NA"] * 50 + list(range(40)) + ["about 7", "3", "4"])
     assert (read.kind, read.missing) == ("number", 51)

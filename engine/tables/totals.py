@@ -47,10 +47,11 @@ def _labelled_sums(columns: list[Column], numbers: list[np.ndarray]) -> set[int]
     matches = np.zeros(len(rows), int)
     for values in numbers:
         data = np.nan_to_num(values)
+        counted_twice = np.cumsum(data)[rows] - data[rows]  # A careless total takes in the subtotals above it.
         data[rows] = 0
         running = np.cumsum(data)
         block = np.diff(running[rows], prepend=0)
-        matches += _adds_up(values[rows], block) | _adds_up(values[rows], running[-1])
+        matches += np.any([_adds_up(values[rows], total) for total in (block, running[-1], counted_twice)], axis=0)
     # A few chance matches among many such rows prove nothing.
     return set(rows[matches > 0].tolist()) if np.mean(matches > 0) > 0.5 else set()
 

@@ -15,7 +15,6 @@ from engine.wording import counted, figure, quoted, shortened
 _MOST_BARS = 12
 _MOST_SENTENCES = 12
 _MOST_CATEGORY_CHARTS = 3
-_FEWEST_ROWS = 5
 
 
 def drivers_page(focus: Focus) -> list[Block]:
@@ -129,7 +128,7 @@ def _dependence_chart(focus: Focus, dependence: Dependence) -> Chart:
 
 
 def _category_chart(focus: Focus, means: LevelMeans) -> Chart:
-    levels = [level for level in means.levels if focus.presentation.row_level or level[2] >= _FEWEST_ROWS]
+    levels = [level for level in means.levels if level[2] >= focus.fewest_rows]
     position = {label: number for number, (label, _, _) in enumerate(levels)}
     slots = np.array([position.get(label, -1) for label in (*focus.table.column(means.column).labels, BLANK)])
     return Chart(

@@ -14,7 +14,6 @@ from engine.wording import figure, percent, shortened
 _MOST_POINTS = 2_000
 _MOST_BARS = 12
 _WORST = 10
-_FEWEST_ROWS = 5
 
 
 def number_predictions(focus: Focus) -> list[Block]:
@@ -109,7 +108,7 @@ def _errors_along(focus: Focus, name: str) -> Chart:
         slots = np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1)
         labels = [BLANK, *_range_names(edges, column.kind == "date", is_whole(known))]
     counts = np.bincount(slots)
-    fewest = 1 if focus.presentation.row_level else _FEWEST_ROWS
+    fewest = focus.fewest_rows
     shown = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_BARS, np.count_nonzero(counts >= fewest))])
     means = np.bincount(slots, _misses(focus))[shown] / counts[shown]
     if column.levels is not None:

@@ -31,6 +31,11 @@ class Focus:
         return self.result.study.target
 
     @property
+    def fewest_rows(self) -> int:
+        """The smallest category that may be shown: a tiny one gives its rows away."""
+        return 1 if self.presentation.row_level else 5
+
+    @property
     def positive(self) -> str:
         return self.result.classes[self.result.positive]
 

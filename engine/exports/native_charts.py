@@ -11,7 +11,7 @@ from engine.content.blocks import Axis, Chart, Series
 from engine.exports.worksheets import header_style, write_text
 
 CHART_ROWS = 16
-_FORMATS = {"share": "0%", "count": "#,##0", "date": "yyyy-mm-dd", "number": "General"}
+_FORMATS = {"share": "0%", "count": "#,##0", "date": "yyyy-mm-dd", "number": "[>=1000]#,##0;[<=-1000]-#,##0;General"}
 _EXCEL_DAY_OF_1970 = 25_569
 
 
@@ -76,7 +76,9 @@ class NativeCharts:
             bars["x_error_bars"] = {"type": "custom", "minus_values": below, "plus_values": above}
         native = self._workbook.add_chart({"type": "bar"})
         native.add_series(bars)
-        native.set_x_axis({**self._axis(chart.x, cells), "label_position": "high"})
+        # A bar that does not start at zero exaggerates.
+        floor = {} if any(value - reach < 0 for value, reach in zip(values, minus)) else {"min": 0}
+        native.set_x_axis({**self._axis(chart.x, cells), "label_position": "high", **floor})
         native.set_y_axis({"reverse": True, "label_position": "low"})
         native.set_legend({"none": True})
         return native

@@ -27,7 +27,7 @@ from engine.validation.prediction import held_out_table
 
 _WIDTHS = (30, 15, 19, 13, 13, 15, 15, 16)
 _SECOND_CHART_COLUMN = 3
-_FEWEST_ROWS = 5
+_PRINTED_ROWS = 62
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 18, "bold": True},
     "section": {"font_size": 14, "bold": True, "font_color": LIGHT.colour(0)},
@@ -44,7 +44,14 @@ class _Sheet:
     def __init__(self, workbook: Any, name: str) -> None:
         self._workbook, self.sheet, self._row = workbook, workbook.add_worksheet(name), 0
         self._formats: dict[str, Any] = {}
+        self._page_breaks = [0]
         self.sheet.fit_to_pages(1, 0)
+
+    def keep_together(self, rows: int) -> None:
+        """On paper, that is."""
+        if self._row + rows - self._page_breaks[-1] > _PRINTED_ROWS:
+            self._page_breaks.append(self._row)
+            self.sheet.set_h_pagebreaks(self._page_breaks[1:])
 
     def _format(self, **properties: Any) -> Any:
         key = repr(properties)
@@ -67,7 +74,9 @@ class _Sheet:
         self._row += 1
 
     def listing(self, listing: Listing, in_page: bool = True) -> None:
-        self._row += in_page
+        if in_page:
+            self.keep_together(len(listing.rows) + 3)
+            self._row += 1
         if listing.title and in_page:
             self.paragraph(listing.title, "heading")
         for column, heading in enumerate(listing.header):
@@ -76,7 +85,7 @@ class _Sheet:
                 self._row,
                 column,
                 heading or " ",
-                header_style(self._workbook, "right" if listing.is_numeric(column) else "left"),
+                header_style(self._workbook, listing.is_numeric(column), column > 1),
             )
         for cells in listing.rows[: MOST_ROWS - 1]:
             self._row += 1
@@ -87,14 +96,14 @@ class _Sheet:
                             self._row, column, cell.value, self._format(num_format=_number_format(cell))
                         )
                 elif in_page and column == len(cells) - 1 and column < len(_WIDTHS) and len(cell) > _WIDTHS[column]:
-                    self._wrapped(column, cell, {"indent": int(column > 1)})
+                    self._wrapped(column, cell, {"indent": int(column > 1), "align": "left"})
                 else:
                     write_text(
                         self.sheet,
                         self._row,
                         column,
                         cell[:MOST_LETTERS],
-                        self._format(text_wrap=True, indent=int(column > 1)),
+                        self._format(text_wrap=True, indent=int(column > 1), align="left"),
                     )
         self._row += 2
 
@@ -124,6 +133,7 @@ class _Sheet:
                     self.listing(Listing(block.title, ["Actual, and predicted as", *block.x.names], counts))
                 case Chart() if block.series:
                     drawn.append(charts.make(block))
+        self.keep_together(CHART_ROWS * bool(drawn))
         for position, chart in enumerate(drawn):
             self.sheet.insert_chart(self._row, position * _SECOND_CHART_COLUMN, chart, {"x_offset": 15 * position})
         self._row += CHART_ROWS * bool(drawn)
@@ -141,9 +151,7 @@ def _number_format(number: Number) -> str:
 def write_workbook(report: Report, focus: Focus, path: Path) -> None:
     result, row_level = focus.result, focus.presentation.row_level
     plan = make_plan(focus.original, result.study)
-    codes = codes_listing(
-        plan, make_recipe(plan.dataset, focus.outcome.candidate), MOST_ROWS, 1 if row_level else _FEWEST_ROWS
-    )
+    codes = codes_listing(plan, make_recipe(plan.dataset, focus.outcome.candidate), MOST_ROWS, focus.fewest_rows)
     predictions = held_out_table(focus.original, result, result.succeeded) if row_level else None
     with new_workbook(path) as workbook:
         workbook.set_properties({"title": report.title, "author": focus.presentation.author})
@@ -166,6 +174,7 @@ def write_workbook(report: Report, focus: Focus, path: Path) -> None:
         if report.note:
             summary.paragraph(report.note, "body")
         for section in report.sections:
+            summary.keep_together(CHART_ROWS + 4)
             summary.paragraph(section.title, "section")
             for row in rows_of_blocks(section.blocks):
                 summary.blocks(row, charts)

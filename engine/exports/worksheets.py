@@ -58,8 +58,9 @@ def require_fit(table: Table) -> None:
         )
 
 
-def header_style(workbook: Any, align: str = "left") -> Any:
-    return workbook.add_format({"bold": True, "bg_color": "#E8EEF4", "bottom": 1, "align": align})
+def header_style(workbook: Any, is_numeric: bool = False, indent: bool = False) -> Any:
+    place = {"align": "right"} if is_numeric else {"align": "left", "indent": int(indent)}
+    return workbook.add_format({"bold": True, "bg_color": "#E8EEF4", "bottom": 1, **place})
 
 
 def write_table_sheet(workbook: Any, name: str, table: Table) -> None:

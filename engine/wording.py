@@ -19,7 +19,7 @@ def figure(value: float | None, digits: int = 3) -> str:
 
 
 def percent(share: float | None, decimals: int = 0) -> str:
-    return "n/a" if share is None or not math.isfinite(share) else f"{share:.{decimals}%}"
+    return "n/a" if share is None or not math.isfinite(share) else f"{share:z.{decimals}%}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

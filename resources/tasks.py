@@ -1,10 +1,12 @@
 """Set Foldwise up in .venv, with nothing but Python, and do one task there.
 
-python resources/tasks.py demo     open the window on a sample
-python resources/tasks.py test     run the tests; further arguments go to pytest
-python resources/tasks.py build    build the executable
-python resources/tasks.py lint     run ruff, mypy and import-linter
-python resources/tasks.py smoke    drive the executable that was built
+python resources/tasks.py demo        open the window on a sample
+python resources/tasks.py test        run the tests; further arguments go to pytest
+python resources/tasks.py build       build the executable
+python resources/tasks.py lint        run ruff, mypy and import-linter
+python resources/tasks.py smoke       drive the executable that was built
+python resources/tasks.py benchmark   run one of tests/benchmarks: speed, reading, window or coverage
+python resources/tasks.py screenshot  draw the README's picture again
 """
 
 import hashlib
@@ -18,7 +20,15 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
-EXTRAS = {"demo": "", "test": "[test]", "build": "[package]", "lint": "[lint]", "smoke": "[test]"}
+EXTRAS = {
+    "demo": "",
+    "test": "[test]",
+    "build": "[package]",
+    "lint": "[lint]",
+    "smoke": "[test]",
+    "benchmark": "[test,benchmarks]",
+    "screenshot": "",
+}
 
 
 def install(extra: str) -> None:
@@ -54,6 +64,8 @@ def commands(task: str, arguments: list[str]) -> list[list[str]]:
         "demo": [[PYTHON, "main.py", "--sample", *(arguments or ["houses"])]],
         "build": [[PYTHON, "-m", "resources.frozen.build"]],
         "smoke": [[PYTHON, "-m", "pytest", "-q", "tests/frozen", *arguments]],
+        "benchmark": [[PYTHON, "-m", f"tests.benchmarks.{(arguments or ['speed'])[0]}", *arguments[1:]]],
+        "screenshot": [[PYTHON, "-m", "tests.gui.screenshot"]],
         "lint": [
             [PYTHON, "-m", "ruff", "check", "."],
             [PYTHON, "-m", "ruff", "format", "--check", "."],

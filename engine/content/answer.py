@@ -1,7 +1,7 @@
 """The answer in words, the warnings, and the table of candidates."""
 
-from engine.content.blocks import Alert, Block, Cell, Listing, Text
-from engine.content.focus import metric_cell
+from engine.content.blocks import Alert, Block, Cell, Listing, Number, Text
+from engine.content.focus import interval_cells, metric_cell
 from engine.findings.comparison import Comparison, Difference, compare
 from engine.findings.intervals import Interval, intervals
 from engine.methods.metrics import METRICS, Metric, metrics_for
@@ -20,8 +20,9 @@ def answer(result: Result) -> list[Block]:
     return [*sentences, *map(Alert, result.findings), candidates_listing(result, comparison)]
 
 
-def _span(metric: Metric, interval: Interval) -> str:
-    return "n/a" if interval.low is None else f"{metric.show(interval.low)} to {metric.show(interval.high)}"
+def _with_span(metric: Metric, interval: Interval) -> tuple[Number, str]:
+    estimate, low, high = interval_cells(metric, interval.estimate, interval.low, interval.high)
+    return estimate, "n/a" if interval.low is None else f"{low} to {high}"
 
 
 def verdict(result: Result) -> str:
@@ -30,7 +31,8 @@ def verdict(result: Result) -> str:
     found = intervals(result, best)
     interval, baseline = found[metric.name], result.baseline.estimate(metric.name)
     name = "accuracy" if result.classes else "RMSE"
-    detail = f"({name}; 95% interval {_span(metric, interval)})" if interval.low is not None else f"({name})"
+    estimate, span = _with_span(metric, interval)
+    detail = f"({name}; 95% interval {span})" if interval.low is not None else f"({name})"
     if result.classes:
         positive = result.classes[result.positive]
         precision = found["precision"].estimate
@@ -41,7 +43,7 @@ def verdict(result: Result) -> str:
         )
         return (
             f"On new rows, {best.name} gets {target} right about "
-            f"{metric.show(interval.estimate)} of the time {detail}, "
+            f"{estimate} of the time {detail}, "
             f"against {metric.show(baseline)} for guessing the commonest class. "
             f'It finds {percent(found["recall"].estimate)} of the "{positive}" rows (recall), {flags}.'
         )
@@ -51,7 +53,7 @@ def verdict(result: Result) -> str:
     )
     return (
         f"On new rows, the typical error of {best.name} in {target} is about "
-        f"{metric.show(interval.estimate)} {detail}, {against} guessing the mean."
+        f"{estimate} {detail}, {against} guessing the mean."
     )
 
 
@@ -88,7 +90,7 @@ def candidates_listing(result: Result, comparison: Comparison) -> Listing:
         if outcome.error:
             rows.append([outcome.name, first, "", *rest, "failed"])
         else:
-            span = _span(metrics[0], intervals(result, outcome)[metrics[0].name])
+            first, span = _with_span(metrics[0], intervals(result, outcome)[metrics[0].name])
             rows.append([outcome.name, first, span, *rest, _standing(comparison, outcome)])
     header = [
         "Candidate",
@@ -108,7 +110,7 @@ def every_metric(result: Result, outcomes: list[Outcome]) -> Listing:
         found = intervals(result, outcome)
         for metric in metrics_for(result.study.task):
             if (interval := found[metric.name]).estimate is not None:
-                cells = (metric_cell(metric, value) for value in (interval.estimate, interval.low, interval.high))
+                cells = interval_cells(metric, interval.estimate, interval.low, interval.high)
                 rows.append([*([outcome.name] * (len(outcomes) > 1)), metric.label, *cells, metric.advice])
     header = [*(["Candidate"] * (len(outcomes) > 1)), "Metric", "Estimate", "95% low", "95% high", "Meaning"]
     return Listing(f"Every metric of {outcomes[0].name}" if len(outcomes) == 1 else "Every metric", header, rows)
@@ -123,7 +125,7 @@ def differences(result: Result) -> list[Block]:
         [
             one.candidate,
             one.against,
-            *(metric_cell(metric, value) for value in (one.estimate, one.low, one.high)),
+            *interval_cells(metric, one.estimate, one.low, one.high),
             one.verdict,
         ]
         for one in pairs

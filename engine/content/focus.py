@@ -55,9 +55,16 @@ class Focus:
         return self.table.column(column).values[self.table_rows]
 
 
-def metric_cell(metric: Metric, value: float | None) -> Number:
+def metric_cell(metric: Metric, value: float | None, more_digits: int = 0) -> Number:
     is_defined = value is not None and np.isfinite(value)
-    return Number(value if is_defined else None, metric.show(value if is_defined else None), metric.is_share)
+    shown = value if is_defined else None
+    return Number(shown, metric.show(shown, more_digits), metric.is_share)
+
+
+def interval_cells(metric: Metric, *values: float | None) -> list[Number]:
+    """An estimate and its limits."""
+    more_digits = metric.digits_to_tell_apart(*values)
+    return [metric_cell(metric, value, more_digits) for value in values]
 
 
 def count_cell(count: int) -> Number:

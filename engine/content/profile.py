@@ -56,7 +56,11 @@ def profile(column: Column) -> ColumnProfile:
 def _histogram(values: np.ndarray) -> list[Series]:
     if not len(values) or not np.isfinite(span := np.ptp(values)):
         return []
-    offsets = values - values.min()
-    width = 1.0 if span == 0 or (span <= 30 and is_whole(values)) else span / min(24, int(np.sqrt(len(values))) + 2)
-    counts = np.bincount((offsets / width + 0.5).astype(int))
-    return [Series("columns", (values.min() + width * np.arange(len(counts))).tolist(), counts.tolist())]
+    bars = min(24, int(np.sqrt(len(values))) + 2)
+    if span == 0 or is_whole(values):  # Every bar spans as many whole numbers, or some would look commoner.
+        width = 1.0 if span <= 30 else np.ceil((span + 1) / bars)
+        start = values.min() - 0.5
+    else:
+        width, start = span / bars * (1 + 1e-9), values.min()
+    counts = np.bincount(((values - start) / width).astype(int))
+    return [Series("columns", (start + width * (np.arange(len(counts)) + 0.5)).tolist(), counts.tolist())]

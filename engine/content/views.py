@@ -1,7 +1,7 @@
 """Pages for the views of the estimate itself."""
 
 from engine.content.blocks import Axis, Block, Cell, Chart, Listing, Series, Text
-from engine.content.focus import metric_axis, metric_cell
+from engine.content.focus import interval_cells, metric_axis
 from engine.methods.metrics import METRICS
 from engine.methods.views import VIEWS
 from engine.validation.result import View
@@ -32,7 +32,6 @@ def view_page(view: View) -> list[Block]:
             "The lines are 95% intervals.",
         )
     rows: list[list[Cell]] = [
-        [point.label, *(metric_cell(metric, value) for value in (point.estimate, point.low, point.high))]
-        for point in view.points
+        [point.label, *interval_cells(metric, point.estimate, point.low, point.high)] for point in view.points
     ]
     return [Text(view.summary), chart, Listing("", ["", metric.label, "95% low", "95% high"], rows)]

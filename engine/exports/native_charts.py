@@ -4,15 +4,20 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from matplotlib.ticker import MaxNLocator
 from xlsxwriter.utility import xl_range_abs
 
 from engine.charts.theme import LIGHT
 from engine.content.blocks import Axis, Chart, Series
 from engine.exports.worksheets import header_style, write_text
 
-CHART_ROWS = 16
 _FORMATS = {"share": "0%", "count": "#,##0", "date": "yyyy-mm-dd", "number": "[>=1000]#,##0;[<=-1000]-#,##0;General"}
 _EXCEL_DAY_OF_1970 = 25_569
+
+
+def chart_rows(chart: Chart) -> int:
+    """How many rows of the usual height, 20 pixels, it covers."""
+    return max(15, 6 + len(chart.y.names))
 
 
 class NativeCharts:
@@ -36,11 +41,11 @@ class NativeCharts:
     def _title(self, cells: list[Any]) -> list[Any]:
         return [self._sheet.name, 0, cells[2]]
 
-    def make(self, chart: Chart) -> Any:
+    def make(self, chart: Chart, rows: int) -> Any:
         native = self._bars(chart) if chart.y.names else self._scatter(chart)
         title = self._title(self._cells(chart.title, []))
         native.set_title({"name": title, "name_font": {"size": 11}})
-        native.set_size({"width": 470, "height": 20 * CHART_ROWS - 10})
+        native.set_size({"width": 470, "height": 20 * rows - 10})
         native.set_chartarea({"border": {"color": LIGHT.rule}})
         return native
 
@@ -76,10 +81,12 @@ class NativeCharts:
             bars["x_error_bars"] = {"type": "custom", "minus_values": below, "plus_values": above}
         native = self._workbook.add_chart({"type": "bar"})
         native.add_series(bars)
-        # A bar that does not start at zero exaggerates.
-        floor = {} if any(value - reach < 0 for value, reach in zip(values, minus)) else {"min": 0}
-        native.set_x_axis({**self._axis(chart.x, cells), "label_position": "high", **floor})
-        native.set_y_axis({"reverse": True, "label_position": "low"})
+        # A bar that does not start at zero exaggerates, and an automatic axis cuts the error bars off.
+        ends = [end for series in chart.series for _, _, *span in _spans(series) for end in span if math.isfinite(end)]
+        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(min([0, *ends]), max([0, *ends])).tolist()
+        limits = {"min": ticks[0], "max": ticks[-1], "major_unit": ticks[1] - ticks[0]}
+        native.set_x_axis({**self._axis(chart.x, cells), "label_position": "high", **limits})
+        native.set_y_axis({"reverse": True, "label_position": "low", "interval_unit": 1, "num_font": {"size": 9}})
         native.set_legend({"none": True})
         return native
 

@@ -1,6 +1,6 @@
 """The report as an Excel workbook, with real numbers and Excel's own charts."""
 
-import math
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from engine.content.folds import folds_listing
 from engine.content.pages import Report
 from engine.content.preview import codes_listing
 from engine.content.provenance import settings_listing
-from engine.exports.native_charts import CHART_ROWS, NativeCharts
+from engine.exports.native_charts import NativeCharts, chart_rows
 from engine.exports.worksheets import (
     MOST_LETTERS,
     MOST_ROWS,
@@ -27,7 +27,8 @@ from engine.validation.prediction import held_out_table
 
 _WIDTHS = (30, 15, 19, 13, 13, 15, 15, 16)
 _SECOND_CHART_COLUMN = 3
-_PRINTED_ROWS = 62
+_ROW_POINTS = 15
+_PAGE_POINTS = 1020  # What a page holds, once the sheet is shrunk to its width.
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 18, "bold": True},
     "section": {"font_size": 14, "bold": True, "font_color": LIGHT.colour(0)},
@@ -45,13 +46,22 @@ class _Sheet:
         self._workbook, self.sheet, self._row = workbook, workbook.add_worksheet(name), 0
         self._formats: dict[str, Any] = {}
         self._page_breaks = [0]
+        self._heights: dict[int, float] = {}
         self.sheet.fit_to_pages(1, 0)
 
     def keep_together(self, rows: int) -> None:
         """On paper, that is."""
-        if self._row + rows - self._page_breaks[-1] > _PRINTED_ROWS:
+        used = sum(self._heights.get(row, _ROW_POINTS) for row in range(self._page_breaks[-1], self._row))
+        if used + rows * _ROW_POINTS > _PAGE_POINTS:
             self._page_breaks.append(self._row)
             self.sheet.set_h_pagebreaks(self._page_breaks[1:])
+
+    def _make_room(self, text: str, letters: float, size: int = 11) -> None:
+        """Excel does not size a merged row by itself, so the rows of a page are sized here."""
+        lines = sum(max(len(textwrap.wrap(line, int(letters * 11.5 / size))), 1) for line in text.splitlines())
+        height = min(1.35 * size * max(lines, 1) + 2, 409)
+        self._heights[self._row] = max(height, self._heights.get(self._row, 0))
+        self.sheet.set_row(self._row, self._heights[self._row])
 
     def _format(self, **properties: Any) -> Any:
         key = repr(properties)
@@ -60,13 +70,12 @@ class _Sheet:
         return self._formats[key]
 
     def _wrapped(self, column: int, text: str, style: dict[str, Any]) -> None:
-        """Text from this column to the right edge. Excel does not size a merged row by itself."""
-        size, form = style.get("font_size", 11), self._format(text_wrap=True, **style)
+        """Text from this column to the right edge."""
+        form = self._format(text_wrap=True, **style)
         if column < len(_WIDTHS) - 1:
             self.sheet.merge_range(self._row, column, self._row, len(_WIDTHS) - 1, "", form)
         write_text(self.sheet, self._row, column, text[:MOST_LETTERS], form)
-        lines = sum(math.ceil(max(len(line), 1) * size / 11 / sum(_WIDTHS[column:])) for line in text.splitlines())
-        self.sheet.set_row(self._row, min(1.35 * size * max(lines, 1) + 2, 409))
+        self._make_room(text, sum(_WIDTHS[column:]), style.get("font_size", 11))
 
     def paragraph(self, text: str, style: str) -> None:
         self._row += style == "section"
@@ -90,22 +99,20 @@ class _Sheet:
         for cells in listing.rows[: MOST_ROWS - 1]:
             self._row += 1
             for column, cell in enumerate(cells):
-                if isinstance(cell, Number):
-                    if cell.value is not None:
-                        self.sheet.write_number(
-                            self._row, column, cell.value, self._format(num_format=_number_format(cell))
-                        )
-                elif in_page and column == len(cells) - 1 and column < len(_WIDTHS) and len(cell) > _WIDTHS[column]:
-                    self._wrapped(column, cell, {"indent": int(column > 1), "align": "left"})
-                else:
-                    write_text(
-                        self.sheet,
-                        self._row,
-                        column,
-                        cell[:MOST_LETTERS],
-                        self._format(text_wrap=True, indent=int(column > 1), align="left"),
-                    )
+                self._cell(column, cell, in_page and column < len(_WIDTHS), column == len(cells) - 1)
         self._row += 2
+
+    def _cell(self, column: int, cell: Cell, in_page: bool, is_last: bool) -> None:
+        style = {"indent": int(column > 1), "align": "left"}
+        if isinstance(cell, Number):
+            if cell.value is not None:
+                self.sheet.write_number(self._row, column, cell.value, self._format(num_format=_number_format(cell)))
+        elif in_page and is_last and len(cell) > _WIDTHS[column]:
+            self._wrapped(column, cell, style)
+        else:
+            write_text(self.sheet, self._row, column, cell[:MOST_LETTERS], self._format(text_wrap=True, **style))
+            if in_page:
+                self._make_room(cell, _WIDTHS[column] - 3 * (column > 1))
 
     def only(self, listing: Listing) -> None:
         """A sheet that is one table."""
@@ -132,11 +139,13 @@ class _Sheet:
                     ]
                     self.listing(Listing(block.title, ["Actual, and predicted as", *block.x.names], counts))
                 case Chart() if block.series:
-                    drawn.append(charts.make(block))
-        self.keep_together(CHART_ROWS * bool(drawn))
+                    drawn.append(block)
+        rows = max(map(chart_rows, drawn), default=0)
+        self.keep_together(rows)
         for position, chart in enumerate(drawn):
-            self.sheet.insert_chart(self._row, position * _SECOND_CHART_COLUMN, chart, {"x_offset": 15 * position})
-        self._row += CHART_ROWS * bool(drawn)
+            native = charts.make(chart, rows)
+            self.sheet.insert_chart(self._row, position * _SECOND_CHART_COLUMN, native, {"x_offset": 15 * position})
+        self._row += rows
 
 
 def _number_format(number: Number) -> str:
@@ -174,7 +183,7 @@ def write_workbook(report: Report, focus: Focus, path: Path) -> None:
         if report.note:
             summary.paragraph(report.note, "body")
         for section in report.sections:
-            summary.keep_together(CHART_ROWS + 4)
+            summary.keep_together(22)  # A heading and its first chart.
             summary.paragraph(section.title, "section")
             for row in rows_of_blocks(section.blocks):
                 summary.blocks(row, charts)

@@ -64,12 +64,12 @@ def header_style(workbook: Any, is_numeric: bool = False, indent: bool = False) 
 
 
 def write_table_sheet(workbook: Any, name: str, table: Table) -> None:
-    sheet, heading = workbook.add_worksheet(name), header_style(workbook)
+    sheet, headings = workbook.add_worksheet(name), [header_style(workbook), header_style(workbook, is_numeric=True)]
     sheet.freeze_panes(1, 0)
     styles = []
     for position, column in enumerate(table.columns):
-        sheet.set_column(position, position, min(max(len(column.name) + 2, 20 if column.kind == "date" else 12), 40))
-        write_text(sheet, 0, position, column.name, heading)
+        sheet.set_column(position, position, _width(column))
+        write_text(sheet, 0, position, column.name, headings[column.levels is None])
         has_time = column.kind == "date" and bool(np.nansum(column.values % SECONDS_PER_DAY))
         is_percent = column.kind == "number" and any(cell.endswith("%") for cell in column.cells[:20].to_pylist())
         form = "yyyy-mm-dd" + " hh:mm:ss" * has_time if column.kind == "date" else "0.0#%" if is_percent else None
@@ -84,6 +84,11 @@ def write_table_sheet(workbook: Any, name: str, table: Table) -> None:
                     sheet.write_boolean(row, position, cell)
                 else:
                     write_text(sheet, row, position, cell)
+
+
+def _width(column: Column) -> int:
+    contents = {"date": 18, "number": 10}.get(column.kind) or max(map(len, column.cells[:200].to_pylist()), default=0)
+    return min(max(len(column.name), contents, 8) + 3, 40)
 
 
 def _typed_cells(column: Column, rows: slice) -> list[Any]:

@@ -76,7 +76,8 @@ class _Bench:
     def plan(self, scheme: Scheme) -> Plan:
         return plan_study(self.table, replace(self.result.study, scheme=scheme))
 
-    def measure(self, plans: Sequence[tuple[str, float, Plan]]) -> list[Point]:
+    def measure(self, plans: Sequence[tuple[str, float, Plan]], at_own_size: bool = False) -> list[Point]:
+        """The intervals are for a fit on the whole table, or with `at_own_size` for one on each plan's rows."""
         points = []
         for number, (label, position, plan) in enumerate(plans):
 
@@ -84,6 +85,7 @@ class _Bench:
                 self.watch(Progress(self.stage, 100 * number + 100 * progress.done // progress.total, 100 * len(plans)))
 
             result = evaluate(plan, [self.candidate], self.machines, watch)
+            result = replace(result, training_share=1.0) if at_own_size else result
             points.append(self.point(label, position, result, result.best))
         return points
 
@@ -140,7 +142,8 @@ def _learning_curve(bench: _Bench) -> tuple[str, list[Point]]:
         replace(plan, splits=Thinned(len(plan.dataset), plan.study.seed, plan.splits, share)) for share in shares
     ]
     points = bench.measure(
-        [(f"{round(share * rows):,} rows", round(share * rows), one) for share, one in zip(shares, thinned)]
+        [(f"{round(share * rows):,} rows", round(share * rows), one) for share, one in zip(shares, thinned)],
+        at_own_size=True,
     )
     half, whole = (points[shares.index(share)].estimate if share in shares else None for share in (0.5, 1.0))
     if not half or whole is None:

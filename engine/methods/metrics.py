@@ -17,11 +17,18 @@ class Metric(Method):
     direction: int  # 1 if higher is better, -1 if lower is, and 0 if it cannot rank candidates.
     is_share: bool = False
 
-    def show(self, value: float | None) -> str:
+    def show(self, value: float | None, more_digits: int = 0) -> str:
         if self.is_share:
-            return percent(value, 1)
+            return percent(value, 1 + more_digits)
         is_unitless = self.task == "classification" or self.name == "r2"
-        return f"{value:.3f}" if is_unitless and value is not None and abs(value) < 100 else figure(value)
+        if is_unitless and value is not None and abs(value) < 100:
+            return f"{value:z.{3 + more_digits}f}"
+        return figure(value, 3 + more_digits)
+
+    def digits_to_tell_apart(self, *values: float | None) -> int:
+        """How many more digits than usual keep an estimate and its limits from reading the same."""
+        distinct = set(values)
+        return next((more for more in range(3) if len({self.show(one, more) for one in distinct}) == len(distinct)), 0)
 
 
 def _numeric(name: str, label: str, advice: str, scale: Scale, direction: int, is_share: bool = False) -> Metric:

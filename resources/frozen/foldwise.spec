@@ -3,6 +3,7 @@ import re
 import sys
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 
 ROOT = Path(SPECPATH).parent.parent
@@ -13,9 +14,10 @@ from engine.methods.models import MODELS
 from resources.frozen.windows_version import version_resource
 
 ICON = str(ROOT / "resources" / "icons" / "foldwise.png")
-# Arrow's cloud and query engines, Qt's translations and unused plugins, and what only a compiler reads.
+# Arrow's cloud and query modules, Qt's translations and unused plugins, and what only a compiler reads.
+# Arrow's own query libraries stay: its core links to them.
 UNUSED = re.compile(
-    r"arrow_(python_)?(flight|substrait|azure|gcs|s3|acero|dataset)|pyarrow/(include|includes|src|tests)/"
+    r"arrow_(python_)?(flight|azure|gcs|s3)|pyarrow/(include|includes|src|tests)/"
     r"|pyarrow/_(flight|substrait|azurefs|gcsfs|s3fs|hdfs|acero|dataset|orc)"
     r"|/translations/|/plugins/(tls|networkinformation|egldeviceintegrations|generic)/"
     r"|qeglfs|qvnc|qlinuxfb|qminimal|qvkkhr|qgtk3|qpdf|qtvirtualkeyboard|Qt6(EglF|Pdf|Qml|Quick|VirtualKeyboard)|opengl32sw"
@@ -51,6 +53,15 @@ def used(entries):
     return [entry for entry in entries if not UNUSED.search(Path(entry[0]).as_posix())]
 
 
+def linked(binaries):
+    """Without the system libraries that only a dropped plugin needed, such as all of GTK."""
+    if sys.platform != "linux":
+        return binaries
+    ours = [entry for entry in binaries if "/" in entry[0] or "python" in entry[0]]
+    needed = {name for _, source, kind in ours if kind != "SYMLINK" for name, _ in get_imports(source)}
+    return [entry for entry in binaries if entry in ours or entry[0] in needed]
+
+
 # That hook gives every process a new font cache, which takes seconds to fill and outlives a cancelled worker.
 scripts = [script for script in analysis.scripts if "mplconfig" not in script[0]]
 archive = PYZ(analysis.pure)
@@ -66,7 +77,7 @@ if sys.platform == "win32":  # A windowed program has no standard output, so com
     executables = [executable("Foldwise", console=False), executable("foldwise-cli", console=True)]
 else:
     executables = [executable("foldwise", console=sys.platform == "linux")]
-folder = COLLECT(*executables, used(analysis.binaries), used(analysis.datas), name="Foldwise")
+folder = COLLECT(*executables, linked(used(analysis.binaries)), used(analysis.datas), name="Foldwise")
 
 if sys.platform == "darwin":
     BUNDLE(folder, name="Foldwise.app", icon=ICON, bundle_identifier="app.foldwise.Foldwise", version=__version__)

@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the true error, and how often equal candidates are called different.
 
-python -m tests.benchmarks.coverage [--trials 400] [--seed 1]
+python resources/tasks.py benchmark coverage [--trials 400] [--seed 1]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Opening a clean file, kinds included, beside pandas.
 
-python -m tests.benchmarks.reading [--large]
+python resources/tasks.py benchmark reading [--large]
 
 With --large it also opens a CSV and a workbook of ten times the usual size, which takes some minutes and 10 GB.
 """

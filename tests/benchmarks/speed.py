@@ -1,6 +1,6 @@
 """Foldwise beside a scikit-learn pipeline with category_encoders, on the same splits and cores.
 
-python -m tests.benchmarks.speed [encoding kfold leave_one_out houses cars ames growth]
+python resources/tasks.py benchmark speed [encoding kfold leave_one_out houses cars ames growth]
 
 Both start from columns of text, so Foldwise's time includes numbering the categories, as well as its baseline,
 intervals and checks. Both pools are warm. The peer is timed on one core and on all, and the better counts.

@@ -1,6 +1,6 @@
 """How soon the window shows, how long it ever stalls, how fast Cancel is, and whether runs pile up memory.
 
-xvfb-run -s "-noreset -screen 0 1400x1000x24" python -m tests.benchmarks.window
+xvfb-run -s "-noreset -screen 0 1400x1000x24" python resources/tasks.py benchmark window
 """
 
 import compileall

@@ -142,7 +142,8 @@ def test_a_column_from_the_target_is_no_default_input(foldwise):
 def test_dates_are_usable_inputs(foldwise, tmp_path):
     days = pd.date_range("2022-01-01", periods=500)
     path = write_csv(
-        tmp_path / "t.csv", {"day": days, "y": 0.01 * np.arange(500) + 5 * (days.weekday == 6) + 3 * (days.month == 3)}
+        tmp_path / "t.csv",
+        {"day": days, "y": 0.01 * np.arange(500) + 5 * (days.day_of_week == 6) + 3 * (days.month == 3)},
     )
     assert estimate(foldwise("validate", path, "--target y --model linear --scheme kfold --json").json) < 1e-6
 

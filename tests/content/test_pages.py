@@ -1,13 +1,18 @@
+import re
+
 import numpy as np
 import pytest
 
 from engine.charts.drawing import picture
+from engine.content.answer import verdict
 from engine.content.blocks import Chart
 from engine.content.catalogue import PAGES
 from engine.content.focus import Focus
 from engine.content.pages import page, with_page
 from engine.content.preview import preview
+from engine.content.profile import profile
 from engine.findings.assessment import run_study
+from engine.methods.metrics import METRICS
 from engine.methods.schemes import SCHEMES
 from engine.study import Presentation, Scheme
 from tests.support import make_study, make_table, mixed_columns
@@ -82,3 +87,20 @@ def test_a_long_run_is_offered_a_cheaper_scheme():
     quick = preview(table, make_study("y", "ridge", scheme=Scheme("loo")))
     assert (quick.cheaper, quick.cost) == (None, "1 candidate on 5,000 splits should take a moment.")
     assert np.array(quick.picture.series[0].grid)[:3, :3].tolist() == np.eye(3).tolist()
+
+
+def test_a_narrow_interval_gets_the_digits_that_tell_it_from_its_estimate():
+    random = np.random.default_rng(0)
+    table = make_table(
+        {"x": random.normal(size=200_000), "y": random.choice([-1.2, 1.2], 200_000) + np.arange(200_000) % 2}
+    )
+    sentence = verdict(run_study(table, make_study("y", "ridge")))
+    estimate, low, high = map(float, re.search(r"about (\S+) \(RMSE; 95% interval (\S+) to (\S+)\)", sentence).groups())
+    assert low < estimate < high < low + 0.01
+    assert METRICS["r2"].show(-1e-5) == "0.000"
+
+
+@pytest.mark.parametrize("values", [np.arange(2400), np.arange(12) - 3, (np.arange(2400) + 0.5) / 7])
+def test_evenly_spread_values_have_even_bars(values):
+    (bars,) = profile(make_table({"x": values}).column("x")).chart.series
+    assert sum(bars.y) == len(values) and max(bars.y) - min(bars.y) <= 1

@@ -121,6 +121,8 @@ def test_each_view_agrees_with_the_study_run_that_way():
     assert {point.position: point.estimate for point in folds.points}[5] == result.best.estimate("rmse")
     curve, _ = view(columns, study, "learning-curve")
     assert curve.points[0].estimate > curve.points[-1].estimate == pytest.approx(result.best.estimate("rmse"))
+    # Each point's interval is for a fit of that size, so it does not reach down to the full table's figure.
+    assert all(point.estimate - point.low < point.high - point.estimate for point in curve.points)
 
 
 def test_the_learning_curve_says_whether_more_rows_would_help():

@@ -45,7 +45,12 @@ def read_statistical(path: Path, data: bytes, options: ReadOptions) -> Grid:
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         message = f'"{path.name}" is damaged, protected by a password, or not a {path.suffix} file ({error}).'
         raise UserError(message, "Save it again from the program that made it.") from error
+    # Stata's usual type is single precision, whose 5.1 would otherwise be spelt 5.099999904632568.
     columns = [pa.chunked_array([pa.array(cells, from_pandas=True)]) for cells in values.values()]
+    columns = [
+        column.cast(pa.float32()) if stored == "float" and pa.types.is_floating(column.type) else column
+        for column, stored in zip(columns, map(facts.readstat_variable_types.get, values))
+    ]
     grid = _grid(list(values), columns, set())
     for position, name in enumerate(values):
         if name in labels:

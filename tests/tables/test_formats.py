@@ -1,6 +1,7 @@
 import datetime as dt
 import zipfile
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pyreadstat
@@ -156,3 +157,9 @@ def test_a_snapshot_is_the_same_table(tmp_path, name):
     write_snapshot(table, tmp_path / "t.table")
     mapped = map_snapshot(tmp_path / "t.table")
     assert (values_of(mapped), mapped.source, mapped.notes) == (values_of(table), table.source, table.notes)
+
+
+def test_stata_single_precision_numbers_read_as_stata_shows_them(tmp_path):
+    frame = pd.DataFrame({"width": np.array([5.1, 0.2, np.nan], np.float32), "exact": [0.1 + 0.2, 1e300, 2.0]})
+    frame.to_stata(tmp_path / "t.dta", write_index=False)
+    assert values_of(read_table(tmp_path / "t.dta")) == {"width": [5.1, 0.2, None], "exact": [0.1 + 0.2, 1e300, 2.0]}

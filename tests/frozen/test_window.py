@@ -60,9 +60,9 @@ def screen(tmp_path):
         stderr=subprocess.DEVNULL,
     )
     os.close(write)
-    environment = {"DISPLAY": f":{os.read(read, 20).decode().strip()}", "LANG": "C.UTF-8", "HOME": str(tmp_path)}
+    with os.fdopen(read) as numbers:  # Xvfb gives up if the pipe closes before its whole line is written.
+        environment = {"DISPLAY": f":{numbers.readline().strip()}", "LANG": "C.UTF-8", "HOME": str(tmp_path)}
     environment |= {name: os.environ[name] for name in ("PATH", "FOLDWISE_HOME")}
-    os.close(read)
     manager = subprocess.Popen(["openbox"], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     yield Screen(environment)
     for process in (manager, server):
@@ -150,7 +150,7 @@ def test_the_whole_job(executable, screen, tmp_path, home):
 
     (_, result), *others = open_project(tmp_path / "s.foldwise").runs
     assert not others and not list(home.glob("scratch/*"))
-    assert pd.read_excel(tmp_path / "p.xlsx")["Ridge: error"].abs().mean() == pytest.approx(
+    assert pd.read_excel(tmp_path / "p.xlsx", engine="openpyxl")["Ridge: error"].abs().mean() == pytest.approx(
         result.outcomes[0].estimate("mae")
     )
     assert "typical error" in pypdf.PdfReader(tmp_path / "r.pdf").pages[0].extract_text()

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -63,7 +64,8 @@ def test_every_model_and_report(frozen, foldwise, tmp_path, task, classes):
     assert [one["error"] for one in ours["candidates"]] == [None] * len(ours["candidates"])
     for packaged, plain in zip(ours["candidates"], source["candidates"], strict=True):
         for metric, figure in plain["metrics"].items():  # BLAS may pick other kernels, which round differently.
-            assert packaged["metrics"][metric]["folds"] == pytest.approx(figure["folds"], rel=1e-6, abs=1e-9)
+            folds = (np.array(one["folds"], float) for one in (packaged["metrics"][metric], figure))
+            np.testing.assert_allclose(*folds, rtol=1e-6, atol=1e-9)
     assert all((tmp_path / name).stat().st_size > 3000 for name in ("r.html", "r.pdf", "r.xlsx", "r.py", "p.parquet"))
     frozen("predict s.foldwise t.csv --output n.xlsx")
     assert pd.read_excel(tmp_path / "n.xlsx", engine="openpyxl").predicted.notna().all()

@@ -118,6 +118,10 @@ class Study:
     log_target: bool = False
 
     @property
+    def candidate_count(self) -> int:
+        return len(self.feature_sets) * len(self.models) * len(self.encoders)
+
+    @property
     def input_columns(self) -> list[str]:
         return list(dict.fromkeys(name for features in self.feature_sets for feature in features for name in feature))
 

@@ -144,7 +144,12 @@ def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
         return
     is_count = axis.style == "count"
     drawn.set_major_locator(
-        ticker.MaxNLocator(10 if is_count and axis.limits else 5, integer=is_count, steps=[1, 2, 5, 10], min_n_ticks=3)
+        ticker.MaxNLocator(
+            10 if is_count and axis.limits else 5,
+            integer=is_count,
+            steps=[1, 2, 5, 10],
+            min_n_ticks=2 if is_count else 3,
+        )
     )
     scale, unit = (100, "%") if axis.style == "share" else (1, "")
     drawn.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{round(value * scale, 12) + 0.0:,.12g}{unit}"))

@@ -20,9 +20,16 @@ def answer(result: Result) -> list[Block]:
     return [*sentences, *map(Alert, result.findings), candidates_listing(result, comparison)]
 
 
-def _with_span(metric: Metric, interval: Interval) -> tuple[Number, str]:
-    estimate, low, high = interval_cells(metric, interval.estimate, interval.low, interval.high)
-    return estimate, "n/a" if interval.low is None else f"{low} to {high}"
+def _with_spans(metric: Metric, found: list[Interval]) -> list[tuple[Number, str]]:
+    """Each estimate with its interval in words, all to the same digits."""
+    more = max(metric.digits_to_tell_apart(one.estimate, one.low, one.high) for one in found)
+    return [
+        (
+            metric_cell(metric, one.estimate, more),
+            "n/a" if one.low is None else f"{metric.show(one.low, more)} to {metric.show(one.high, more)}",
+        )
+        for one in found
+    ]
 
 
 def verdict(result: Result) -> str:
@@ -31,7 +38,7 @@ def verdict(result: Result) -> str:
     found = intervals(result, best)
     interval, baseline = found[metric.name], result.baseline.estimate(metric.name)
     name = "accuracy" if result.classes else "RMSE"
-    estimate, span = _with_span(metric, interval)
+    ((estimate, span),) = _with_spans(metric, [interval])
     detail = f"({name}; 95% interval {span})" if interval.low is not None else f"({name})"
     if result.classes:
         positive = result.classes[result.positive]
@@ -72,6 +79,8 @@ def _comparison_words(result: Result, comparison: Comparison) -> str:
 
 
 def _standing(comparison: Comparison, outcome: Outcome) -> str:
+    if outcome.error:
+        return "failed"
     if outcome is comparison.best:
         return "best"
     if pair := comparison.against_best(outcome):
@@ -85,13 +94,10 @@ def candidates_listing(result: Result, comparison: Comparison) -> Listing:
         METRICS[name] for name in dict.fromkeys((*_HEADLINE[result.study.task or "regression"], result.metric.name))
     ]
     rows: list[list[Cell]] = []
-    for outcome in result.shown:
-        first, *rest = (metric_cell(metric, outcome.estimate(metric.name)) for metric in metrics)
-        if outcome.error:
-            rows.append([outcome.name, first, "", *rest, "failed"])
-        else:
-            first, span = _with_span(metrics[0], intervals(result, outcome)[metrics[0].name])
-            rows.append([outcome.name, first, span, *rest, _standing(comparison, outcome)])
+    found = [intervals(result, outcome).get(metrics[0].name, Interval(None)) for outcome in result.shown]
+    for outcome, (estimate, span) in zip(result.shown, _with_spans(metrics[0], found)):
+        rest = (metric_cell(metric, outcome.estimate(metric.name)) for metric in metrics[1:])
+        rows.append([outcome.name, estimate, span, *rest, _standing(comparison, outcome)])
     header = [
         "Candidate",
         metrics[0].label,

@@ -40,8 +40,8 @@ def with_explanation(
     job = make_job(plan, [outcome.candidate])
     (recipe,), count = job.recipes, len(plan.splits)
     seconds = 2 * count * seconds_per_split(plan.dataset, recipe, plan.study.tune)
-    measured = []
-    for one in run_tasks(_explain_split, job, range(count), seconds, machines or Machines()):
+    machines, measured = machines or Machines(), []
+    for one in run_tasks(_explain_split, job, range(count), seconds, machines):
         measured.append(one)
         watch(Progress(_STAGE, len(measured), count + 1))
     importance = sorted(_spreads([rises for rises, _ in measured]), key=lambda spread: -spread.mean)
@@ -56,7 +56,7 @@ def with_explanation(
         count,
         tuple(importance),
         tuple(effects),
-        _dependence(plan, job, charted[:_MOST_CHARTS]),
+        _dependence(plan, replace(job, cores=machines.cores if seconds > 2 * count else 1), charted[:_MOST_CHARTS]),
         tuple(_level_means(plan, name) for name in order if plan.table.column(name).levels is not None),
     )
     return replace(result, explanations=(*result.explanations, explanation))

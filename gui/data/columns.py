@@ -79,6 +79,7 @@ class ColumnsPanel(QWidget):
         self._session, self._model = session, ColumnsModel([])
         self.view, self._hint, self._chart = _ColumnsView(self._open_menu), Notice(), ChartSlot(190)
         self.menu = QMenu(self)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 58)  # Or the names would give way first.
         layout = column(self.view, self._hint, self._chart, spacing=4)
         layout.setStretch(0, 1)
         self.setLayout(layout)

@@ -60,13 +60,13 @@ class ReadingBar(QWidget):
         def picker(key: str) -> Picker:
             # Row numbers belong to one sheet.
             afresh: dict[str, Any] = {"header_row": None, "keep_rows": ()} if key == "sheet" else {}
-            return Picker(*_CHOICES[key][:2], lambda value: read_again(**{key: value}, **afresh), letters=10)
+            return Picker(*_CHOICES[key][:2], lambda value: read_again(**{key: value}, **afresh), letters=9)
 
         self._pickers = {key: picker(key) for key in _CHOICES}
         self._header = NumberBox(_HEADER_ROW, lambda value: read_again(header_row=value))
         controls = {"sheet": self._pickers["sheet"], "header_row": self._header} | self._pickers
         self._fields = {key: captioned(control) for key, control in controls.items()}
-        self.setLayout(row(*self._fields.values(), STRETCH, spacing=16))
+        self.setLayout(row(*self._fields.values(), STRETCH, spacing=10))
 
     def show_source(self, source: Source) -> None:
         asked, decided = source.asked, source.decided

@@ -116,7 +116,8 @@ class StepsPanel(QWidget):
         self.setLayout(
             column(
                 row(self.list, buttons),
-                row(captioned(self._min_level), self._log, STRETCH, spacing=20),
+                row(captioned(self._min_level), STRETCH),
+                self._log,
                 margin=6,
                 spacing=4,
             )

@@ -83,8 +83,10 @@ class MethodTab(QStackedWidget):
             self._target_form,
             STRETCH,
         )
-        third = column(Label("Encoders for categories", "heading"), self._encoder_advice, self.encoders, self._codes)
-        third.setStretch(3, 1)
+        third = column(
+            Label("Encoders for categories", "heading"), self._encoder_advice, self.encoders, self._codes, STRETCH
+        )
+        third.setStretch(3, 100)
         columns = row(first, second, third, spacing=24)
         for position in range(3):
             columns.setStretch(position, 1)

@@ -69,10 +69,16 @@ class ResultsTab(QStackedWidget):
         splitter.setSizes([420, 200])
         layout = column(splitter, self.exports, spacing=0)
         layout.setStretch(0, 1)
-        self.live = ChartSlot(340)
+        self.live, self._cost = ChartSlot(340), Label("", "quiet")
         self._empty, self._finished = invitation("Press Run, and the answer appears here."), panel(layout)
         self._running = scrolling(
-            column(Label("Running. Each split appears here as it finishes.", "lead"), self.live, STRETCH, margin=12)
+            column(
+                Label("Running. Each split appears here as it finishes.", "lead"),
+                self._cost,
+                self.live,
+                STRETCH,
+                margin=12,
+            )
         )
         for page_widget in (self._empty, self._running, self._finished):
             self.addWidget(page_widget)
@@ -94,7 +100,8 @@ class ResultsTab(QStackedWidget):
         return self._answer.run, self.controls.candidate.value
 
     def _show_state(self) -> None:
-        is_running = self._session.is_running
+        is_running, preview = self._session.is_running, self._session.preview
+        self._cost.setText(preview.cost if preview else "")
         if not is_running:
             self.live.show_chart(None)
         self.setCurrentWidget(self._running if is_running else self._finished if self._session.answers else self._empty)
@@ -107,7 +114,7 @@ class ResultsTab(QStackedWidget):
         answers = self._session.answers
         labels = [
             f"Run {number}: {shortened(one.run.study.target, 24)}, "
-            f"{counted(len(one.candidates), 'candidate')}, {describe_scheme(one.run.study.scheme)}"
+            f"{counted(one.run.study.candidate_count, 'candidate')}, {describe_scheme(one.run.study.scheme)}"
             for number, one in enumerate(answers, 1)
         ]
         self.runs.offer(list(zip(labels, range(len(labels))))[::-1], len(labels) - 1)

@@ -11,6 +11,7 @@ from engine.tables.options import READABLE_SUFFIXES
 from gui.widgets.basics import Label, column, explained
 
 _Button = QDialogButtonBox.StandardButton
+_NO_ICONS = "QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }"
 
 
 def _chosen(dialog: QFileDialog) -> Path | None:
@@ -41,6 +42,7 @@ def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, formats: Ma
 
 def message_box(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Question) -> QMessageBox:
     box = QMessageBox(icon, "Foldwise", text, parent=parent)
+    box.setStyleSheet(_NO_ICONS)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box
 
@@ -52,7 +54,9 @@ class FormDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setMinimumWidth(480)
-        self.form, buttons = QFormLayout(), QDialogButtonBox(_Button.Ok | _Button.Cancel)
+        self.form, buttons = QFormLayout(), QDialogButtonBox()
+        buttons.setStyleSheet(_NO_ICONS)
+        buttons.setStandardButtons(_Button.Ok | _Button.Cancel)
         self.accept_button = explained(buttons.button(_Button.Ok), accept, f"{title}.")
         self.accept_button.setText(accept)
         explained(buttons.button(_Button.Cancel), "Cancel", "Close this, and change nothing.")

@@ -174,6 +174,11 @@ def test_charts_lead_to_rows_and_the_slider_moves_the_matrix(user):
         user.settle()
         assert not any(area.horizontalScrollBar().maximum() for area in tab.findChildren(QScrollArea))
     assert (window.frame.width(), window.frame.height()) == (1280, 720)
+    window.tabs.setCurrentWidget(window.data)
+    window.frame.resize(960, 490)  # What a 1920 x 1080 screen leaves at 200%.
+    user.settle()
+    assert (window.frame.width(), window.frame.height()) == (960, 490)
+    assert window.data.columns.view.columnWidth(0) > 90
     assert "Group k-fold".lower() in window.open_guide().text.toPlainText().lower()
 
 

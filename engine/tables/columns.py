@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from engine.errors import UserError
 from engine.tables.categories import merge_spellings, near_twins
-from engine.tables.dates import read_dates, serial_dates
+from engine.tables.dates import may_be_serial_dates, read_dates, serial_dates
 from engine.tables.markers import ERROR_VALUE, MISSING_LABELS, MISSING_WORDS
 from engine.tables.numbers import Readings, holds_codes, is_currency, read_numbers, read_plain_numbers
 from engine.tables.options import Kind, ReadOptions
@@ -126,7 +126,9 @@ def read_column(cells: Cells, conventions: Conventions, kind: Kind | None = None
     plain = None if kind == "date" else _plain_numbers(cells, conventions)
     if plain is not None:
         is_code = kind is None and holds_codes(cells.cells, plain)
-        return _as_labels(cells, None) if is_code else cells.column("number", plain, [])
+        note = f'"{cells.name}" looks like Excel\'s day numbers. If it holds dates, change its kind to date (--dates).'
+        notes = [note] * (kind is None and may_be_serial_dates(cells.name, plain))
+        return _as_labels(cells, None) if is_code else cells.column("number", plain, notes)
     if not cells.meant_as_values.any() and kind is None:
         is_label = np.asarray(pc.is_in(cells.trimmed, value_set=pa.array(["None", "none"]))).any()
         return _as_labels(cells, None) if is_label else _as_numbers(cells, conventions)

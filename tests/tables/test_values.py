@@ -171,3 +171,17 @@ def test_the_fast_path_for_numbers_equals_the_plain_one(mark):
     ]
     cells = pa.array([*texts, ""])
     np.testing.assert_array_equal(read_plain_numbers(pa.chunked_array([cells]), mark), read_numbers(cells).values(mark))
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "step", "is_noted"),
+    [
+        ("sold", 45_294, 9, True),
+        ("birth_date", 20_001, 700, True),
+        ("salary", 40_000, 500, False),
+        ("n", 9_001, 9, False),
+    ],
+)
+def test_dates_that_lost_their_format_are_pointed_out(column, name, first, step, is_noted):
+    read = column(range(first, first + 10 * step, step), name=name)
+    assert read.kind == "number" and any("day numbers" in note for note in read.notes) == is_noted

@@ -76,9 +76,9 @@ class KFold(Splits):
         return _sides_of(dealt[1] == fold)
 
 
-@dataclass
-class GivenFolds(Splits):
-    fold_of_row: np.ndarray
+class _OnePass(Splits):
+    """Folds that are pooled into one estimate."""
+
     folds: int
 
     def __len__(self) -> int:
@@ -87,6 +87,12 @@ class GivenFolds(Splits):
     @property
     def per_pass(self) -> int:
         return self.folds
+
+
+@dataclass
+class GivenFolds(_OnePass):
+    fold_of_row: np.ndarray
+    folds: int
 
     def _sides(self, index: int) -> tuple[np.ndarray, np.ndarray]:
         return _sides_of(self.fold_of_row == index)
@@ -140,17 +146,10 @@ class Bootstrap(Splits):
 
 
 @dataclass
-class Forward(Splits):
+class Forward(_OnePass):
     time_rank: np.ndarray  # Equal times share a rank.
     folds: int
     gap: int = 0
-
-    def __len__(self) -> int:
-        return self.folds
-
-    @property
-    def per_pass(self) -> int:
-        return self.folds
 
     def _sides(self, index: int) -> tuple[np.ndarray, np.ndarray]:
         times = int(self.time_rank.max()) + 1

@@ -83,7 +83,7 @@ class NativeCharts:
         native.add_series(bars)
         # A bar that does not start at zero exaggerates, and an automatic axis cuts the error bars off.
         ends = [end for series in chart.series for _, _, *span in _spans(series) for end in span if math.isfinite(end)]
-        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(min([0, *ends]), max([0, *ends])).tolist()
+        ticks = list(map(float, MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(min([0, *ends]), max([0, *ends]))))
         limits = {"min": ticks[0], "max": ticks[-1], "major_unit": ticks[1] - ticks[0]}
         native.set_x_axis({**self._axis(chart.x, cells), "label_position": "high", **limits})
         native.set_y_axis({"reverse": True, "label_position": "low", "interval_unit": 1, "num_font": {"size": 9}})

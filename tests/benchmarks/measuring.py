@@ -1,8 +1,7 @@
 """Timing, memory and the table that the benchmarks print."""
 
-import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import psutil
 
@@ -34,11 +33,11 @@ def memory_in_use():
 def _peak(prepare, arguments):
     work = prepare(*arguments)
     before = peak = memory_in_use()
-    thread = threading.Thread(target=work)
-    thread.start()
-    while thread.is_alive():
+    running = ThreadPoolExecutor(1).submit(work)
+    while not running.done():
         peak = max(peak, memory_in_use())
         time.sleep(0.002)
+    running.result()
     for child in psutil.Process().children():
         child.kill()
     return before / 1e6, (peak - before) / 1e6

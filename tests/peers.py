@@ -22,3 +22,7 @@ def pipeline(model, numbers, *encoders, scale=True):
     steps = [(f"encoder{number}", *encoder) for number, encoder in enumerate(encoders) if encoder[1]]
     columns = ColumnTransformer([("numbers", SimpleImputer(), list(numbers)), *steps])
     return make_pipeline(columns, *[StandardScaler()] * scale, model)
+
+
+def fit_and_predict(peer, inputs, target, train, test):
+    return peer.fit(inputs.iloc[train], target.iloc[train]).predict(inputs.iloc[test])

@@ -29,7 +29,7 @@ from engine.tables.options import ReadOptions, Source
 from engine.tables.table import Column, Table
 from engine.validation.runners import warm_up
 from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed
-from tests.peers import leave_one_out, one_hot, pipeline
+from tests.peers import fit_and_predict, leave_one_out, one_hot, pipeline
 from tests.support import SAMPLES, labels, make_study
 
 LINEAR = {"linear": LinearRegression(), "ridge": Ridge()}
@@ -75,13 +75,9 @@ def peer_for(frame, model, many_levels=leave_one_out, **options):
     return pipeline(model, [name for name in frame if name not in (*texts, "y")], *encoders, **options)
 
 
-def _fit_and_predict(peer, inputs, target, train, test):
-    return peer.fit(inputs.iloc[train], target.iloc[train]).predict(inputs.iloc[test])
-
-
 def run_peer(peer, frame, sides, jobs):
     inputs, target = frame.drop(columns="y"), frame.y
-    return Parallel(jobs)(delayed(_fit_and_predict)(clone(peer), inputs, target, *side) for side in sides)
+    return Parallel(jobs)(delayed(fit_and_predict)(clone(peer), inputs, target, *side) for side in sides)
 
 
 def compare(title, goal, frame, study, peer, most_splits=None, repeats=3, is_exact=True):
@@ -199,7 +195,6 @@ def ames():
             frame,
             make_study("y", name, scheme=Scheme("kfold")),
             peer,
-            repeats=1 if name == "forest" else 2,
             is_exact=False,
         )
 

@@ -1,5 +1,6 @@
 """Timing, memory and the table that the benchmarks print."""
 
+import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -38,8 +39,8 @@ def _peak(prepare, arguments):
         peak = max(peak, memory_in_use())
         time.sleep(0.002)
     running.result()
-    for child in psutil.Process().children():
-        child.kill()
+    for child in multiprocessing.active_children():  # Idle pools would hold this process open.
+        child.terminate()
     return before / 1e6, (peak - before) / 1e6
 
 

@@ -38,9 +38,8 @@ def read_statistical(path: Path, data: bytes, options: ReadOptions) -> Grid:
         require_within_limits(path.name, facts.number_rows or 0, facts.number_columns)
         values, facts = read(io.BytesIO(data), **settings)
         labels = facts.variable_value_labels
-        catalogue = path.with_suffix(".sas7bcat")  # SAS keeps its value labels in a file of their own.
-        if path.suffix.lower() == ".sas7bdat" and catalogue.is_file():
-            formats = pyreadstat.read_sas7bcat(catalogue)[1].value_labels
+        if catalogue := _sas_catalogue(path):
+            formats = pyreadstat.read_sas7bcat(catalogue, **settings)[1].value_labels
             labels = {name: formats[form] for name, form in facts.variable_to_label.items() if form in formats}
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         message = f'"{path.name}" is damaged, protected by a password, or not a {path.suffix} file ({error}).'
@@ -56,6 +55,13 @@ def read_statistical(path: Path, data: bytes, options: ReadOptions) -> Grid:
         if name in labels:
             _apply_labels(grid, position, list(values[name]), labels[name])
     return grid
+
+
+def _sas_catalogue(path: Path) -> Path | None:
+    """SAS keeps value labels in a file of their own, by default one for the whole folder."""
+    if path.suffix.lower() != ".sas7bdat":
+        return None
+    return next(filter(Path.is_file, (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))), None)
 
 
 def _apply_labels(grid: Grid, position: int, values: list[object], labels: dict[object, str]) -> None:

@@ -2,7 +2,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -59,7 +59,7 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     for event in (QDragEnterEvent, QDropEvent):
         QApplication.sendEvent(
             window.frame,
-            event(QPoint(300, 300), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier),
+            event(QPointF(300, 300), Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier),
         )
     user.wait(lambda: user.session.data)
     user.click("Run")

@@ -1,4 +1,5 @@
 import datetime as dt
+import shutil
 import zipfile
 
 import numpy as np
@@ -51,6 +52,17 @@ def test_value_labels(tmp_path, suffix, write):
         "born": ["1990-01-02"] * 5,
     }
     assert "Refused" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("catalogue", "plans"),
+    [("survey", ["Basic", "Premium"]), ("formats", ["Basic", "Premium"]), ("unrelated", [1, 2])],
+)
+def test_sas_labels_come_from_the_catalogue_beside_the_file(tmp_path, catalogue, plans):
+    shutil.copy(DATA / "survey.sas7bdat", tmp_path)
+    shutil.copy(DATA / "survey.sas7bcat", tmp_path / f"{catalogue}.sas7bcat")
+    values = values_of(read_table(tmp_path / "survey.sas7bdat"))
+    assert (values["plan"], values["spend"]) == (plans * 2, [10.5, 11.5, 12.5, 13.5])
 
 
 def test_parquet_types(tmp_path):

@@ -45,6 +45,8 @@ class Frame(QMainWindow):
         layout.setStretch(1, 1)
         self.setCentralWidget(panel(layout))
         self.menus = [self.menuBar().addMenu(name) for name in ("&File", "&Edit", "&Study", "&View", "&Help")]
+        # As tall as it will be with Cancel in it, so that nothing moves once the rest has loaded.
+        self.statusBar().setMinimumHeight(QPushButton("Cancel").sizeHint().height() + 6)
         self.setTabOrder(self.tabs.tabBar(), self.target)
         self.setTabOrder(self.target, self.run_button)
         self.setAcceptDrops(True)

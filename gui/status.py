@@ -19,7 +19,6 @@ class StatusBar(QStatusBar):
         )
         self.bar.setFixedSize(220, 14)
         self.cancel = button("Cancel", "Stop the work. Your data and settings stay as they are.", worker.cancel)
-        self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
         self.setContentsMargins(8, 0, 0, 0)
         self.addWidget(self.label, 1)
         self.addPermanentWidget(self.bar)

@@ -35,6 +35,7 @@ class MainWindow(QObject):
         self.frame, self.session = frame, Session(self)
         self.banner, self.tabs, self.target, self.run_button = frame.banner, frame.tabs, frame.target, frame.run_button
         self.files, self.status = Files(frame, self.session), StatusBar(self.session.worker)
+        self.status.setMinimumHeight(frame.statusBar().minimumHeight())
         frame.setStatusBar(self.status)
         self.session.worker.start()
         self.data = self._installed(0, DataTab(self.session, frame.welcome))

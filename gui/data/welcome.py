@@ -39,9 +39,11 @@ class Welcome(QWidget):
             opening = button(sample.title, "Open this sample.", partial(self.sample_chosen.emit, name))
             samples.addLayout(column(opening, Label(sample.description, "quiet"), STRETCH, spacing=4), 1)
         self._recent_heading, self._recent = Label("Recent", "heading"), row()
-        middle = panel(
-            column(zone, Label("Or try a sample", "heading"), samples, self._recent_heading, self._recent, spacing=14)
-        )
+        recent = panel(column(self._recent_heading, self._recent, spacing=14))
+        # Its room is kept from the start, so that no button moves from under the mouse when the files arrive.
+        recent.setFixedHeight(self._recent_heading.sizeHint().height() + 14 + opener.sizeHint().height())
+        self._recent_heading.hide()
+        middle = panel(column(zone, Label("Or try a sample", "heading"), samples, recent, spacing=14))
         middle.setFixedWidth(780)
         self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH))
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QSpacerItem, QWidget
 
 from engine.wording import shortened
 from gui.widgets.basics import STRETCH, Label, button, clear, column, panel, row
@@ -32,7 +32,10 @@ class Welcome(QWidget):
         zone = QFrame()
         zone.setObjectName("zone")
         zone.setStyleSheet("#zone { border: 2px dashed palette(mid); border-radius: 12px; background: palette(base); }")
-        zone.setLayout(column(*invitation, row(STRETCH, opener, paster, STRETCH, margin=8), margin=44, spacing=10))
+        inside = column(*invitation, row(STRETCH, opener, paster, STRETCH, margin=8), margin=10, spacing=10)
+        for position in (0, -1):  # Padding that gives way on a small screen.
+            inside.insertSpacerItem(position, QSpacerItem(0, 34, vData=QSizePolicy.Policy.Maximum))
+        zone.setLayout(inside)
 
         samples = row(spacing=20)
         for name, sample in SAMPLES.items():

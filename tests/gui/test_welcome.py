@@ -29,6 +29,9 @@ def test_no_button_moves_while_the_window_loads(qtbot, qapp, tmp_path, recent):
         assert at_first and at_first == once_filled == places()
         offered = [one.text() for one in frame.welcome.findChildren(QPushButton) if one.isVisible()]
         assert tuple(offered[len(buttons) :]) == recent
+        frame.resize(960, 490)  # What a 1920 x 1080 screen leaves at 200%.
+        qtbot.wait(50)
+        assert frame.height() == 490
     finally:
         window.session.close()
         frame.hide()

@@ -2,6 +2,7 @@
 
 import time
 
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from engine.wording import duration
@@ -10,19 +11,19 @@ from gui.worker.client import Worker
 from gui.worker.messages import Status
 
 
-class StatusBar(QStatusBar):
-    def __init__(self, worker: Worker) -> None:
-        super().__init__()
+class StatusDisplay(QObject):
+    def __init__(self, status_bar: QStatusBar, worker: Worker) -> None:
+        super().__init__(status_bar)
         self.label, self.bar = (
             Label(wrap=False),
             explained(QProgressBar(textVisible=False), "Progress", "How far the work has come."),
         )
         self.bar.setFixedSize(220, 14)
         self.cancel = button("Cancel", "Stop the work. Your data and settings stay as they are.", worker.cancel)
-        self.setContentsMargins(8, 0, 0, 0)
-        self.addWidget(self.label, 1)
-        self.addPermanentWidget(self.bar)
-        self.addPermanentWidget(self.cancel)
+        status_bar.setContentsMargins(8, 0, 0, 0)
+        status_bar.addWidget(self.label, 1)
+        status_bar.addPermanentWidget(self.bar)
+        status_bar.addPermanentWidget(self.cancel)
         self._activity, self._started = "none yet", 0.0
         worker.activity.connect(self._show_activity)
         worker.status.connect(self._show_status)

@@ -19,7 +19,7 @@ from gui.help import Guide
 from gui.method.tab import MethodTab
 from gui.results.tab import ResultsTab
 from gui.session import Session
-from gui.status import StatusBar
+from gui.status import StatusDisplay
 from gui.widgets.dialogs import message_box
 from resources.samples_index import SAMPLES
 
@@ -34,9 +34,7 @@ class MainWindow(QObject):
         super().__init__(frame)
         self.frame, self.session = frame, Session(self)
         self.banner, self.tabs, self.target, self.run_button = frame.banner, frame.tabs, frame.target, frame.run_button
-        self.files, self.status = Files(frame, self.session), StatusBar(self.session.worker)
-        self.status.setMinimumHeight(frame.statusBar().minimumHeight())
-        frame.setStatusBar(self.status)
+        self.files, self.status = Files(frame, self.session), StatusDisplay(frame.statusBar(), self.session.worker)
         self.session.worker.start()
         self.data = self._installed(0, DataTab(self.session, frame.welcome))
         self.method = self._installed(1, MethodTab(self.session))

@@ -4,8 +4,9 @@ python resources/tasks.py demo        open the window on a sample
 python resources/tasks.py test        run the tests; further arguments go to pytest
 python resources/tasks.py build       build the executable
 python resources/tasks.py lint        run ruff, mypy and import-linter
+python resources/tasks.py pins        check that the pinned versions have wheels for every supported Python
 python resources/tasks.py smoke       drive the executable that was built
-python resources/tasks.py benchmark   run one of tests/benchmarks: speed, reading, window or coverage
+python resources/tasks.py benchmark   run one of tests/benchmarks: speed, reading, window, coverage or real_tables
 python resources/tasks.py screenshot  draw the README's picture again
 """
 
@@ -20,11 +21,15 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
+# A library may shut out a minor version's first releases, so the oldest is named in full.
+PYTHONS = ("3.11.0", "3.12.0", "3.13.0", "3.14.0")
+PLATFORMS = ("x86_64-manylinux_2_36", "x86_64-pc-windows-msvc")
 EXTRAS = {
     "demo": "",
     "test": "[test]",
     "build": "[package]",
     "lint": "[lint]",
+    "pins": "[lint]",
     "smoke": "[test]",
     "benchmark": "[test,benchmarks]",
     "screenshot": "",
@@ -57,7 +62,18 @@ def without_window_tests() -> list[str]:
     return ["-p", "no:pytest-qt", "--ignore", "tests/gui"]
 
 
+def resolving(python: str, platform: str) -> list[str]:
+    """A command that fails unless every extra resolves there from wheels. odfpy has none, and needs no compiler."""
+    return [
+        *(PYTHON, "-m", "uv", "pip", "compile", "pyproject.toml", "--all-extras", "-c", "constraints.txt", "--quiet"),
+        *("--python-version", python, "--python-platform", platform, "--only-binary", ":all:", "--no-binary", "odfpy"),
+        *("--output-file", str(ENVIRONMENT / f"pins-{python}-{platform}.txt")),
+    ]
+
+
 def commands(task: str, arguments: list[str]) -> list[list[str]]:
+    if task == "pins":
+        return [resolving(python, platform) for python in PYTHONS for platform in PLATFORMS]
     if task == "test":
         return [[PYTHON, "-m", "pytest", "-q", "-n", "2", *without_window_tests(), *arguments]]
     return {
@@ -76,8 +92,8 @@ def commands(task: str, arguments: list[str]) -> list[list[str]]:
 
 
 def main() -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Foldwise needs Python 3.11 or later.")
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+        sys.exit("The versions in constraints.txt need Python 3.11 to 3.14.")
     if len(sys.argv) < 2 or sys.argv[1] not in EXTRAS:
         sys.exit(__doc__)
     try:

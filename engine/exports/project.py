@@ -17,6 +17,7 @@ import pyarrow.parquet
 from engine import __version__
 from engine.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
+from engine.exports.migration import migrated
 from engine.files import check_output, replacing
 from engine.study import Presentation, Study
 from engine.tables.limits import require_size_within_limit, require_within_limits
@@ -83,7 +84,7 @@ def open_project(path: Path) -> Project:
         tables = {
             number: _read_table(archive, f"tables/{number}") for number in {0, *(run.table for run in index.runs)}
         }
-        runs = tuple((tables[run.table], read_result(archive, run.result)) for run in index.runs)
+        runs = tuple((tables[run.table], migrated(read_result(archive, run.result))) for run in index.runs)
         return Project(tables[0], index.study, runs, index.presentation)
 
 

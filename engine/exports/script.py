@@ -14,7 +14,7 @@ from engine.methods.encoders import ENCODERS
 from engine.methods.models import MODELS
 from engine.methods.schemes import describe_scheme
 from engine.methods.splits import LeaveOneOut
-from engine.study import Choice
+from engine.study import Choice, Task
 from engine.tables.options import Source
 from engine.tables.table import Column, Table, category_column, number_column
 from engine.validation.design import WIDEST_DENSE
@@ -107,6 +107,13 @@ def _encoder_call(encoder: Choice | None) -> str:
     return _ENCODER_CALLS[encoder.name] if encoder else "number"
 
 
+def _target_scale(recipe: Recipe, task: Task) -> str | None:
+    model = MODELS[recipe.model.name]
+    if model.is_trees and task == "regression":
+        return "quartiles"
+    return "spread" if model.standardises_target(recipe.model) else None
+
+
 def _describe(plan: Plan, outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
     model, dataset = MODELS[recipe.model.name], plan.dataset
     arguments = [f"{name}={value!r}" for name, value in model.arguments(recipe.model).items()] + [
@@ -127,7 +134,9 @@ def _describe(plan: Plan, outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
     return {
         "name": outcome.name,
         "model": f"{model.estimators[dataset.task].rpartition('.')[2]}({', '.join(arguments)})",
-        "scaled": recipe.is_standardised,
+        "scale": "spread" if recipe.is_standardised else "quartiles",
+        "target_scale": _target_scale(recipe, dataset.task),
+        "snapped": model.meets_ties,
         "inputs": [(one.name, _encoder_call(encoder)) for one, encoder in recipe.inputs],
         "caveat": "; ".join(caveat for caveat, applies in caveats.items() if applies),
     }

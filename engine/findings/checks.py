@@ -25,6 +25,7 @@ def run_checks(plan: Plan, result: Result) -> tuple[Finding, ...]:
     """The gravest first."""
     checks = (
         _failures,
+        _not_converged,
         _target_leak,
         _loo_leak,
         _duplicates,
@@ -51,6 +52,15 @@ def _failures(_: Plan, result: Result) -> Iterator[Finding]:
     for outcome in result.outcomes:
         if outcome.error:
             yield Finding("candidate-failed", f"{outcome.name} failed: {outcome.error}")
+
+
+def _not_converged(_: Plan, result: Result) -> Iterator[Finding]:
+    if stuck := [outcome.name for outcome in result.succeeded if not outcome.converged]:
+        yield Finding(
+            "not-converged",
+            f"The fit of {listed(stuck, 4)} stopped before it had converged, so its figures are for an unfinished fit.",
+            "Raise its penalty, or leave out inputs that nearly repeat each other.",
+        )
 
 
 def _target_leak(plan: Plan, result: Result) -> Iterator[Finding]:

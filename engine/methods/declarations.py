@@ -20,6 +20,7 @@ class Parameter:
     whole: bool = False
     grid: tuple[float, ...] = ()  # What tuning tries.
     alias: str = ""
+    overruled_by: str = ""  # Another parameter which, when set, makes this one idle.
 
     def check(self, value: float) -> Any:
         if not self.low <= value <= self.high or (self.whole and value != int(value)):

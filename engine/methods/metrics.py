@@ -51,7 +51,7 @@ def _classes(name: str, label: str, advice: str, scale: Scale, direction: int, i
 
 METRICS = Catalogue(
     "metric",
-    _numeric("rmse", "RMSE", "The typical error, counting large misses heavily.", "log", -1),
+    _numeric("rmse", "RMSE", "An average error that counts large misses heavily.", "log", -1),
     _numeric("mae", "MAE", "The average size of an error.", "log", -1),
     _numeric("mean_error", "Mean error", "Prediction minus actual: above zero, predictions run high.", "linear", 0),
     _numeric("r2", "R²", "The share of the variation explained: 1 is perfect, 0 is guessing the mean.", "r2", 1),
@@ -70,6 +70,9 @@ METRICS = Catalogue(
     _classes("log_loss", "Log loss", "The error of the probabilities, punishing confident mistakes.", "log", -1),
     _classes("brier", "Brier score", "The squared error of the probabilities: lower is better.", "log", -1),
 )
+
+
+USUAL_METRIC: dict[Task, str] = {"regression": "rmse", "classification": "brier"}  # Always defined.
 
 
 def metrics_for(task: Task | None) -> list[Metric]:

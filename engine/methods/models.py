@@ -17,12 +17,20 @@ class Model(Method):
     seconds: Callable[[int, int, dict[str, Any]], float]  # A rough time to fit, from rows, columns and settings.
     fixed: Mapping[str, Any] = field(default_factory=dict)
     is_linear: bool = False
-    is_trees: bool = False  # Takes a seed, and inputs in their own units.
+    is_trees: bool = False  # Takes a seed, and inputs that are scaled by their quartiles.
+    meets_ties: bool = False  # Rounding alone can change what it chooses.
     needs_dense: bool = False
 
     def arguments(self, choice: Choice) -> dict[str, Any]:
         settings = self.settings(choice)
+        if "share" in settings:
+            return {**self.fixed, "alpha": settings["alpha"] or settings["share"]}
         return {**self.fixed, **{name: value for name, value in settings.items() if name != "max_depth" or value}}
+
+    def standardises_target(self, choice: Choice) -> bool:
+        """Whether its penalty is a share of the target's spread."""
+        settings = self.settings(choice)
+        return "share" in settings and not settings["alpha"]
 
     def build(self, choice: Choice, task: Task, seed: int) -> Any:
         module, _, name = self.estimators[task].rpartition(".")
@@ -77,7 +85,19 @@ MODELS = Catalogue(
         name="lasso",
         label="Lasso",
         advice="Straight lines that drop the weakest inputs altogether.",
-        parameters=(_penalty(0.001, 0.01, 0.1, 1, 10, 100, 1000),),
+        parameters=(
+            Parameter(
+                "share",
+                "Penalty share",
+                "An input is dropped unless it adds about this share of the target's spread.",
+                0.01,
+                1e-9,
+                1,
+                grid=(0.001, 0.003, 0.01, 0.03, 0.1, 0.3),
+                overruled_by="alpha",
+            ),
+            Parameter("alpha", "Penalty", "The same in the target's own units; 0 uses the share.", 0, 0, 1e9),
+        ),
         estimators={"regression": "linear_model.Lasso"},
         fixed={"max_iter": 10_000, "precompute": True},
         seconds=lambda rows, width, _: 1e-3 + 2e-10 * (rows + 10_000) * width**2,
@@ -119,6 +139,7 @@ MODELS = Catalogue(
         estimators={"regression": "tree.DecisionTreeRegressor", "classification": "tree.DecisionTreeClassifier"},
         seconds=lambda rows, width, _: 1e-3 + _tree_seconds(rows, width),
         is_trees=True,
+        meets_ties=True,
     ),
     Model(
         name="knn",
@@ -139,6 +160,7 @@ MODELS = Catalogue(
         ),
         estimators={"regression": "neighbors.KNeighborsRegressor", "classification": "neighbors.KNeighborsClassifier"},
         seconds=lambda rows, width, _: 2e-3 + 2e-11 * rows**2 * (width + 10),
+        meets_ties=True,
     ),
     Model(
         name="forest",
@@ -157,6 +179,7 @@ MODELS = Catalogue(
         },
         seconds=lambda rows, width, settings: settings["n_estimators"] * (6e-4 + 0.7 * _tree_seconds(rows, width)),
         is_trees=True,
+        meets_ties=True,
     ),
     Model(
         name="boosting",
@@ -179,6 +202,7 @@ MODELS = Catalogue(
             settings["max_iter"] * (min(rows, 800) * (1.5e-6 + 5e-8 * width) + 3e-9 * rows * (width + 10))
         ),
         is_trees=True,
+        meets_ties=True,
         needs_dense=True,
     ),
 )

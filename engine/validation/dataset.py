@@ -13,7 +13,7 @@ from engine.study import Feature, Study, Task
 from engine.tables.matching import conform, stack
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
-from engine.validation.inputs import Input, expand
+from engine.validation.inputs import Input, expand, named_apart
 from engine.validation.target import read_target
 from engine.wording import counted, name_key
 
@@ -132,7 +132,7 @@ def build_dataset(
     is_whole_table = len(rows) == len(table) and rows_to_predict is None
     raw = {name: column.values if is_whole_table else column.values[rows] for name, column in columns.items()}
     features = dict.fromkeys(feature for features in study.feature_sets for feature in features)
-    inputs = {feature: expand(feature, columns, raw, own) for feature in features}
+    inputs = named_apart({feature: expand(feature, columns, raw, own) for feature in features})
     values = {one.name: one.values(raw) for expanded in inputs.values() for one in expanded}
     return Dataset(
         rows,

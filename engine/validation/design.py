@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.methods.codes import Codes, fit_codes, merge_rare
+from engine.methods.scales import robust_scale
 from engine.methods.splits import Split
 from engine.study import Choice
 from engine.validation.dataset import Dataset
@@ -90,14 +91,17 @@ class Design:
             elif one.name in self.lines:
                 _write_onehot(block[self.lines[one.name]], category.levels)
         self.means = block.mean(axis=1, keepdims=True)
-        self.weights = np.ones_like(self.means)
         self._is_standardised = recipe.is_standardised
         if self._is_standardised:
+            self._origins = self.means
             block -= self.means
             spread = np.sqrt(np.einsum("ij,ij->i", block, block)[:, None] / len(train))
             # A column that is constant in training becomes zero, in new rows too.
             self.weights = np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > 1e-14 * np.abs(self.means))
-            block *= self.weights
+        else:
+            self._origins, self.weights = robust_scale(block)
+            block -= self._origins
+        block *= self.weights
         self.matrix = self._with_sparse(block, lambda _, category: category.levels)
 
     @cached_property
@@ -121,15 +125,13 @@ class Design:
                 block[self.lines[one.name]] = category.codes.of_levels.take(levels_of(one, category), axis=1)
             elif one.name in self.lines:
                 _write_onehot(block[self.lines[one.name]], levels_of(one, category))
-        if self._is_standardised:
-            block -= self.means
-            block *= self.weights
+        block -= self._origins
+        block *= self.weights
         return self._with_sparse(block, levels_of)
 
     def _with_sparse(self, block: np.ndarray, levels_of: Callable[[Input, _Category], np.ndarray]) -> Any:
         if not self.is_sparse:
-            # Trees work in single precision anyway, and it keeps rounding from parting equal codes.
-            return block.T if self._is_standardised else block.T.astype(np.float32)
+            return block.T
         from scipy import sparse  # Deferred: most studies never need it.
 
         parts, rows = [sparse.csr_matrix(block.T)], block.shape[1]

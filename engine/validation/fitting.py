@@ -9,13 +9,14 @@ import numpy as np
 from engine.errors import UserError
 from engine.methods import least_squares
 from engine.methods.models import MODELS
+from engine.methods.scales import robust_scale, snapped
 from engine.validation.design import LARGEST_DENSE, Design, Encoding, Values
 from engine.validation.planning import Recipe
 
 _LEAK_SAMPLE = 1_000
 _LEAK_FLOOR = 0.05  # Of the baseline's loss, added to both sides because a grown tree's training loss is zero.
 
-# Stopping at the limit on iterations still gives a model, and its held-out score says how good it is.
+# Its warnings cannot be tied to a candidate across threads, so `Fit.converged` reads the fit itself.
 warnings.filterwarnings("ignore", module=r"sklearn\..*")
 
 
@@ -25,6 +26,7 @@ class Fit:
         self._model = MODELS[recipe.model.name]
         self.design: Design | None = None
         self.coefficients: np.ndarray | None = None  # On the standardised inputs; towards the class of interest.
+        self.converged = True
         dataset, train = self._dataset, encoding.split.train
         if dataset.task not in self._model.estimators:
             kind = "classes" if dataset.classes else "numbers"
@@ -54,17 +56,20 @@ class Fit:
             estimator.set_params(tol=1e-13)
         if recipe.model.name == "forest":
             estimator.n_jobs = cores  # Threads, which a frozen build can use.
-        estimator.fit(self._suited(design.matrix), dataset.fitted[split.train])
+        target, origin, unit = self._unitless(dataset.fitted[split.train], recipe)
+        estimator.fit(self._suited(design.matrix), target)
         if recipe.model.name == "forest":
             estimator.n_jobs = 1  # Threads would add the trees up in a varying order.
         if self._model.is_linear:
-            slopes = np.atleast_2d(estimator.coef_)
+            rounds, most_rounds = getattr(estimator, "n_iter_", None), getattr(estimator, "max_iter", None)
+            self.converged = rounds is None or most_rounds is None or bool(np.max(rounds) < most_rounds)
+            slopes = np.atleast_2d(estimator.coef_) * unit
             if len(dataset.classes) <= 2:
                 self.coefficients = slopes[0] * (-1 if dataset.classes and dataset.positive == 0 else 1)
 
         def predict(matrix: Any) -> np.ndarray:
             if not dataset.classes:
-                return estimator.predict(self._suited(matrix))
+                return origin + unit * estimator.predict(self._suited(matrix))
             probabilities = np.zeros((matrix.shape[0], len(dataset.classes)))
             probabilities[:, estimator.classes_] = estimator.predict_proba(self._suited(matrix))
             # Naive Bayes divides by zero when every input is constant.
@@ -72,13 +77,29 @@ class Fit:
 
         self._predict = predict
 
+    def _unitless(self, target: np.ndarray, recipe: Recipe) -> tuple[np.ndarray, float, float]:
+        """The target as the estimator gets it, with the origin and the unit that bring predictions back."""
+        if self._model.is_trees and not self._dataset.classes:
+            (origin,), (weight,) = robust_scale(target)
+            return snapped((target - origin) * weight), origin, 1 / weight if weight else 0.0
+        if self._model.standardises_target(recipe.model):
+            origin, unit = target.mean(), target.std() or 1.0
+            return (target - origin) / unit, origin, unit
+        return target, 0.0, 1.0
+
     def _suited(self, matrix: Any) -> Any:
-        if isinstance(matrix, np.ndarray) or not self._model.needs_dense:
+        if not isinstance(matrix, np.ndarray) and self._model.needs_dense:
+            if matrix.shape[0] * matrix.shape[1] > LARGEST_DENSE:
+                message = f"{self._model.label} cannot take {matrix.shape[1]:,} one-hot columns on this many rows."
+                raise UserError(message, "Use the automatic encoder, or merge rare categories.", "encoder")
+            matrix = matrix.toarray()
+        if not self._model.meets_ties:
             return matrix
-        if matrix.shape[0] * matrix.shape[1] > LARGEST_DENSE:
-            message = f"{self._model.label} cannot take {matrix.shape[1]:,} one-hot columns on this many rows."
-            raise UserError(message, "Use the automatic encoder, or merge rare categories.", "encoder")
-        return matrix.toarray()
+        if isinstance(matrix, np.ndarray):
+            return snapped(matrix)
+        matrix = matrix.copy()
+        matrix.data = snapped(matrix.data)
+        return matrix
 
     def predict(self, values: Values, rows: int) -> np.ndarray:
         """Numbers in the target's own units, or a probability for each class."""

@@ -11,6 +11,7 @@ import numpy as np
 from engine.errors import UserError
 from engine.study import Feature
 from engine.tables.table import SECONDS_PER_DAY, Column
+from engine.wording import name_key, unused_name
 
 BLANK = "(blank)"
 _MOST_SLOPES = 100
@@ -101,6 +102,16 @@ def expand(feature: Feature, columns: Mapping[str, Column], raw: Raw, own: int) 
         )
         raise UserError(message, "Use a column with fewer categories.", "features")
     return [replace(plain, name=f"{name} ({plain.label(key, columns)})", only_key=key) for key in keys.tolist()]
+
+
+def named_apart(inputs: dict[Feature, list[Input]]) -> dict[Feature, list[Input]]:
+    """Values are kept by name, so a name that Foldwise made gives way to a column's own, and to an earlier one."""
+    columns = {one for feature, expanded in inputs.items() for one in expanded if (one.name,) == feature}
+    taken = {name_key(one.name) for one in columns}
+    return {
+        feature: [one if one in columns else replace(one, name=unused_name(one.name, taken)) for one in expanded]
+        for feature, expanded in inputs.items()
+    }
 
 
 def _occurring(keys: np.ndarray) -> np.ndarray:

@@ -37,6 +37,7 @@ class Attempt:
     error: str | None = None
     leak_ratio: float = 0.0
     chosen: list[str] = field(default_factory=list)
+    converged: bool = True
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ def attempt_split(job: Job, encoding: Encoding, recipe: Recipe, attempt: Attempt
         if not np.isfinite(predicted).all():
             raise UserError("Its predictions are not finite numbers.", "Check the inputs for extreme values.")
         attempt.predictions.append(predicted)
+        attempt.converged &= fit.converged
         attempt.chosen += [chosen] * bool(job.tune_for)
         if check_leak and recipe.encoded_by("loo"):
             attempt.leak_ratio = max(attempt.leak_ratio, fit.leak_ratio())

@@ -33,6 +33,7 @@ class Reduction:
         self.error: str | None = None
         self.leak_ratio = 0.0
         self._chosen: list[str] = []
+        self._converged = True
 
     def add(self, attempt: Attempt, rows: np.ndarray, split_of_row: np.ndarray, is_first: np.ndarray) -> None:
         """`split_of_row` counts from 0 within the batch."""
@@ -43,6 +44,7 @@ class Reduction:
         self.predictions[rows[is_first]] = predicted[is_first]
         self.leak_ratio = max(self.leak_ratio, attempt.leak_ratio)
         self._chosen += attempt.chosen
+        self._converged &= attempt.converged
         if not self._is_loo:
             self._tally(rows, predicted, split_of_row)
 
@@ -88,6 +90,7 @@ class Reduction:
             refitted=refitted,
             leak_ratio=self.leak_ratio,
             chosen=tuple(self._chosen) if any(self._chosen) else (),
+            converged=self._converged,
         )
 
     def _bootstrap_figures(self, figures: dict[str, Figure], predicted: np.ndarray) -> dict[str, Figure]:

@@ -37,6 +37,7 @@ class Outcome:
     refitted: int | None = None  # Under leave-one-out, the rows that were fitted one by one.
     leak_ratio: float = 0.0
     chosen: tuple[str, ...] = ()  # What tuning chose in each split.
+    converged: bool = True  # In every split.
 
     @property
     def name(self) -> str:

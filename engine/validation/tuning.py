@@ -9,7 +9,7 @@ import numpy as np
 from engine.errors import UserError
 from engine.methods.declarations import Method
 from engine.methods.encoders import ENCODERS
-from engine.methods.metrics import METRICS
+from engine.methods.metrics import METRICS, USUAL_METRIC
 from engine.methods.models import MODELS
 from engine.methods.splits import Forward, Split
 from engine.study import Choice
@@ -23,7 +23,8 @@ INNER_FOLDS = 3
 
 def _grid(method: Method, choice: Choice) -> list[dict[str, float]]:
     """Every combination of the tunable settings that the user left alone."""
-    free = [one for one in method.parameters if one.grid and one.name not in dict(choice.parameters)]
+    given = dict(choice.parameters)
+    free = [one for one in method.parameters if one.grid and one.name not in given and not given.get(one.overruled_by)]
     return [dict(zip((one.name for one in free), values)) for values in itertools.product(*(one.grid for one in free))]
 
 
@@ -75,7 +76,8 @@ def tune(encoding: Encoding, recipe: Recipe, metric: str) -> tuple[str, Recipe]:
             sums[position] += scorer.terms(dataset.actual[split.test], predicted, np.zeros(len(split.test), int)).sum(
                 axis=1
             )
-    scores = [
-        float(scorer.scores(total)[metric]) * METRICS[metric].direction if np.ndim(total) else np.nan for total in sums
-    ]
-    return ("", recipe) if np.isnan(scores).all() else options[int(np.nanargmax(scores))]
+    for name in (metric, USUAL_METRIC[dataset.task]):  # An undefined metric ranks nothing.
+        scores = [float(scorer.scores(total)[name]) if np.ndim(total) else np.nan for total in sums]
+        if not np.isnan(scores).all():
+            return options[int(np.nanargmax(np.multiply(scores, METRICS[name].direction)))]
+    return "", recipe

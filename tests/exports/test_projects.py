@@ -16,6 +16,8 @@ from engine.commands.documents import result_document
 from engine.content.focus import Focus
 from engine.content.pages import report
 from engine.exports.project import open_project
+from engine.findings.assessment import plan_study
+from engine.validation.evaluation import evaluate
 from tests.peers import leave_one_out, one_hot, pipeline
 from tests.support import DATA, SAMPLES, mixed_columns, write_csv
 
@@ -65,6 +67,12 @@ def test_a_version_1_file_opens_whole(foldwise):
     assert again["candidates"][0]["metrics"]["accuracy"]["estimate"] == pytest.approx(
         second.outcomes[0].estimate("accuracy")
     )
+
+
+def test_a_stored_lasso_keeps_the_penalty_that_its_errors_are_for():
+    ((table, stored),) = open_project(DATA / "version-1-numbers.foldwise").runs
+    again = evaluate(plan_study(table, stored.study), [stored.best.candidate])
+    assert again.best.estimate("rmse") == pytest.approx(stored.best.estimate("rmse")) == pytest.approx(3.54478878)
 
 
 def test_a_newer_or_damaged_project_says_so(saved, foldwise):

@@ -3,6 +3,7 @@
 A field left at None or empty is Foldwise's to choose; `findings.advice.complete` fills those in.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -69,9 +70,12 @@ class Derivation:
     operation: Operation
     columns: tuple[str, ...]
 
+    @property
+    def formula(self) -> str:
+        return f"log({self.columns[0]})" if self.operation == "log" else f" {self.operation} ".join(self.columns)
+
     def __str__(self) -> str:
-        formula = f"log({self.columns[0]})" if self.operation == "log" else f" {self.operation} ".join(self.columns)
-        return f"Add {self.name} = {formula}"
+        return f"Add {self.name} = {self.formula}"
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,15 @@ class Study:
     steps: tuple[Step, ...] = ()
     min_level: int = 0
     log_target: bool = False
+    same_subjects: bool = False  # The user will predict more rows of the customers, or stores, in the table.
+    afterwards: tuple[str, ...] = ()  # Columns that are known only once the target is.
+
+    def without(self, names: Collection[str]) -> "Study":
+        """The study with no input that reads these columns."""
+        sets = (
+            tuple(one for one in features if not any(name in names for name in one)) for features in self.feature_sets
+        )
+        return replace(self, feature_sets=tuple(sets))
 
     @property
     def candidate_count(self) -> int:
@@ -125,14 +138,34 @@ class Study:
     def input_columns(self) -> list[str]:
         return list(dict.fromkeys(name for features in self.feature_sets for feature in features for name in feature))
 
-    @property
-    def derived_from_target(self) -> set[str]:
-        """The keys of the columns that are computed from the target, however indirectly."""
-        keys = {name_key(self.target)}
+    def derived_from(self, *names: str) -> set[str]:
+        """The keys of these columns, and of those that are computed from them, however indirectly."""
+        keys = set(map(name_key, names))
         for step in self.steps:
             if step.derivation and keys & set(map(name_key, step.columns)):
                 keys.add(name_key(step.derivation.name))
-        return keys - {name_key(self.target)}
+        return keys
+
+    @property
+    def derived_from_target(self) -> set[str]:
+        return self.derived_from(self.target) - {name_key(self.target)}
+
+    @property
+    def barred_inputs(self) -> dict[str, str]:
+        """Why a column, by its key, cannot be an input."""
+        return {
+            **dict.fromkeys(self.derived_from(*self.afterwards), "it is computed from what is known only afterwards"),
+            **dict.fromkeys(map(name_key, self.afterwards), "it is known only afterwards"),
+            **dict.fromkeys(self.derived_from_target, "it is computed from the target"),
+        }
+
+    def with_afterwards(self, *names: str) -> "Study":
+        study = replace(self, afterwards=tuple(dict.fromkeys((*self.afterwards, *names))))
+        return study.without([name for name in self.input_columns if name_key(name) in study.barred_inputs])
+
+    def with_scheme(self, scheme: Scheme) -> "Study":
+        """A group's name tells nothing about a new group, so it leaves the inputs."""
+        return replace(self.without([scheme.group] if scheme.group else []), scheme=scheme, same_subjects=False)
 
     @property
     def splitting_columns(self) -> list[str]:

@@ -114,7 +114,8 @@ def _run(flags: Namespace, project: Project) -> None:
         for field in fields(Presentation)
         if getattr(flags, field.name) is not None
     }
-    focus = Focus(table, result, outcome, replace(project.presentation, **given))
+    focus = Focus(table, result, outcome, replace(project.presentation, **given), against=flags.compare_with)
+    compared = page(focus, "compare") if flags.compare_with else []
 
     for read in filter(None, (table, table.companion)):
         _told(read)
@@ -124,6 +125,7 @@ def _run(flags: Namespace, project: Project) -> None:
         print_json(result_document(focus))
     else:
         print_blocks([*answer(result), Text(f"Tested by {describe_scheme(result.study.scheme)}.")])
+        print_blocks(compared)
         for name in dict.fromkeys(flags.pages):
             print_blocks([Text(""), *page(focus, name), *(importance_listing(focus) if name == "drivers" else [])])
     if flags.save:

@@ -101,6 +101,8 @@ def study_from(flags: Namespace, table: Table) -> Study:
         steps=tuple(steps),
         min_level=flags.min_level,
         log_target=flags.log_target,
+        same_subjects=flags.same_subjects,
+        afterwards=tuple(name for text in flags.known_afterwards for name in column_list(text)),
     )
 
 

@@ -7,9 +7,12 @@ import numpy as np
 
 from engine.content.classes import ranking_of
 from engine.content.focus import Focus
-from engine.findings.comparison import Difference, compare
+from engine.content.headline import headline
+from engine.findings.comparison import Comparison, Difference, compare
 from engine.findings.decisions import Flagging
-from engine.findings.intervals import intervals
+from engine.findings.intervals import Interval, intervals
+from engine.findings.tails import rough_metrics
+from engine.findings.tenths import top_tenth
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import MODELS
 from engine.tables.options import SEPARATORS
@@ -69,15 +72,21 @@ def result_document(focus: Focus) -> Json:
             for key in ("name", "folds", "repeats", "test_size", "gap", "group", "time", "fold_column")
         },
         "seed": study.seed,
+        "headline": headline(result),
         "warnings": [{"code": finding.code, "message": str(finding)} for finding in result.findings],
         "notes": result.notes,
         "candidates": [_outcome(result, outcome) for outcome in result.outcomes],
         "baseline": _outcome(result, result.baseline),
+        **({"naive": [_outcome(result, outcome) for outcome in result.naive]} if scheme.name == "time" else {}),
         "comparison": {
-            "metric": study.metric,
+            "metric": result.metric.name,
             "best": comparison.best.name,
+            "recommended": comparison.best.name,
+            "margin": comparison.margin,
             "simplest": comparison.simplest.name,
             "differences": [_difference(one) for one in (*comparison.between, *comparison.against_baseline)],
+            "against_naive": list(map(_difference, comparison.against_naive)),
+            "pair": _pair(focus, comparison),
         },
         "views": {view.name: _view(view) for view in result.views},
         "explanation": _explanation(result.explanations[-1]) if result.explanations else None,
@@ -87,13 +96,14 @@ def result_document(focus: Focus) -> Json:
 
 def _outcome(result: Result, outcome: Outcome) -> Json:
     candidate, found = outcome.candidate, intervals(result, outcome)
-    metrics = {}
+    metrics, rough, tenth = {}, rough_metrics(result, outcome), top_tenth(result, outcome)
     for name, figure in outcome.figures.items():
         defined = np.empty(0) if figure.folds is None else figure.folds[~np.isnan(figure.folds)]
         metrics[name] = {
             "estimate": figure.estimate,
             "low": _number(found[name].low),
             "high": _number(found[name].high),
+            "rough": name in rough,
             "mean": _number(defined.mean()) if len(defined) else None,
             "sd": _number(defined.std(ddof=1)) if len(defined) > 1 else None,
             "folds": None if figure.folds is None else list(map(_number, figure.folds)),
@@ -110,12 +120,23 @@ def _outcome(result: Result, outcome: Outcome) -> Json:
         "features": list(map(":".join, candidate.features)),
         "error": outcome.error,
         "metrics": metrics,
-        "model_settings": MODELS.settings(candidate.model),
+        "model_settings": {} if outcome in result.naive else MODELS.settings(candidate.model),
         "encoder_settings": ENCODERS.settings(candidate.encoder),
         "encoded": outcome.encoders,
         "refitted_rows": outcome.refitted,
         "tuned": outcome.chosen or None,
+        "converged": outcome.converged,
+        "top_tenth": tenth and {"class": tenth.label, **_interval(tenth.found)},
     }
+
+
+def _interval(one: Interval) -> Json:
+    return {"estimate": one.estimate, "low": one.low, "high": one.high}
+
+
+def _pair(focus: Focus, comparison: Comparison) -> Json | None:
+    pair = comparison.of(focus.outcome, focus.result.rival(focus.against)) if focus.against else None
+    return _difference(pair) if pair else None
 
 
 def _difference(one: Difference) -> Json:
@@ -126,6 +147,7 @@ def _difference(one: Difference) -> Json:
         "low": one.low,
         "high": one.high,
         "verdict": one.verdict,
+        "conclusion": one.conclusion,
     }
 
 

@@ -129,6 +129,13 @@ def _add_study(parser: argparse.ArgumentParser) -> None:
         metavar="A,B,A:B",
         help="inputs; repeat to compare sets; default: all usable",
     )
+    add(
+        "--known-afterwards",
+        action="append",
+        default=[],
+        metavar="A,B",
+        help="leave these out, with what is computed from them, because they are known only once the target is",
+    )
     add("--model", action="append", default=[], metavar="NAME[:SETTING=VALUE]", help="repeatable")
     add("--encoder", action="append", default=[], metavar="NAME[:SETTING=VALUE]", help="repeatable; default: auto")
     add("--tune", action="store_true", help="choose the main settings inside each split")
@@ -148,8 +155,9 @@ def _add_study(parser: argparse.ArgumentParser) -> None:
             metavar="N",
             help=parameter.advice,
         )
-    add("--group", metavar="COL")
-    add("--time", metavar="COL")
+    add("--group", metavar="COL", help="you will predict new customers, stores or the like, which this column names")
+    add("--same-subjects", action="store_true", help="you will predict more rows of those that are in the table")
+    add("--time", metavar="COL", help="you will predict later dates or periods")
     own = parser.add_argument_group("your own splits").add_mutually_exclusive_group().add_argument
     own("--fold-column", metavar="COL")
     own("--splits", type=Path, metavar="FILE", help="with the columns split, row and role")
@@ -190,6 +198,7 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
     for view in VIEWS:
         add(f"--{view.name}", dest="pages", action="append_const", const=view.name, help=view.advice)
     add("--candidate", metavar="NAME", help="the candidate to look at, by name or number; default: the best")
+    add("--compare-with", metavar="NAME", help="set that candidate against this one")
     add("--threshold", type=_amount, metavar="P", help="flag the class of interest from this probability")
     add("--miss-cost", type=_amount, metavar="N")
     add("--false-alarm-cost", type=_amount, metavar="N")

@@ -15,6 +15,7 @@ class Page(Method):
 PAGES = Catalogue(
     "page",
     Page(name="folds", label="Folds", advice="Each candidate's score on every split, and its interval."),
+    Page(name="compare", label="Compare", advice="Whether one candidate really beats another."),
     Page(name="predictions", label="Predictions", advice="The held-out predictions against what really happened."),
     Page(
         name="decisions",

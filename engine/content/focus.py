@@ -21,6 +21,7 @@ class Focus:
     presentation: Presentation = field(default_factory=Presentation)
     column: str | None = None  # The input to show errors along.
     metric: str | None = None  # The one to show folds by.
+    against: str | None = None  # The candidate to compare it with.
 
     @cached_property
     def table(self) -> Table:

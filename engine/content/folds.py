@@ -19,7 +19,7 @@ _MOST_DRAWN = 1_000
 
 
 def _shown(result: Result) -> list[Outcome]:
-    return [outcome for outcome in result.shown if not outcome.error]
+    return [outcome for outcome in (*result.shown, *result.naive) if not outcome.error]
 
 
 def _colours(names: Sequence[str]) -> list[int]:
@@ -48,7 +48,7 @@ def fold_chart(metric: Metric, folds: Mapping[str, Sequence[float]], total: int)
 
 
 def folds_page(focus: Focus) -> list[Block]:
-    result, metric = focus.result, METRICS[focus.metric or focus.result.study.metric]
+    result, metric = focus.result, METRICS[focus.metric or focus.result.metric.name]
     outcomes = _shown(result)
     names = [outcome.name for outcome in outcomes]
     estimates = []

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from engine.content.answer import answer, differences, every_metric
+from engine.content.answer import answer, every_metric
 from engine.content.blocks import Block, Section, Text
 from engine.content.classes import class_predictions, decisions_page
+from engine.content.comparisons import compare_page, differences
 from engine.content.drivers import drivers_page
 from engine.content.errors import errors_page, number_predictions
 from engine.content.focus import Focus
@@ -47,6 +48,8 @@ def page(focus: Focus, name: str) -> list[Block]:
     match name:
         case "folds":
             return folds_page(focus)
+        case "compare":
+            return compare_page(focus)
         case "predictions":
             return class_predictions(focus) if result.classes else number_predictions(focus)
         case "decisions":

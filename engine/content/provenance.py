@@ -52,6 +52,8 @@ def methods_paragraph(result: Result) -> str:
         f"{counted(len(result.outcomes), 'candidate')} and a baseline were tested "
         f"on the same splits by {describe_scheme(study.scheme)}."
     ]
+    if result.naive:
+        sentences.append("The last known values come from each split's training rows, so they look as far ahead.")
     for outcome in result.succeeded[:6]:
         columns = defaultdict(list)
         for name, encoder in outcome.encoders.items():

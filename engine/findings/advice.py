@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.errors import UserError
-from engine.findings.structure import find_drift, find_subjects
+from engine.findings.subjects import find_subjects
+from engine.findings.timeline import find_timeline, time_columns
 from engine.methods.encoders import ENCODERS, MOST_ONEHOT_LEVELS
 from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS
@@ -30,6 +31,9 @@ class Advice:
     scheme: Scheme
     scheme_reason: str
     encoder_reason: str
+    shuffled: Scheme  # For predicting more rows like these.
+    subjects: str | None  # The column to group by, for predicting new ones.
+    time: str | None  # The column to order by, for predicting what comes later.
 
 
 def advise(table: Table, study: Study) -> Advice:
@@ -48,22 +52,32 @@ def advise(table: Table, study: Study) -> Advice:
         why = "every category has few levels, so one-hot columns lose nothing and cannot leak"
     else:
         why = "the inputs have no categories, so the choice makes no difference"
-    return Advice(_complete_scheme(table, scheme, len(rows)), reason, f"Automatic encoding is recommended: {why}.")
+    return Advice(
+        _complete_scheme(table, scheme, len(rows)),
+        reason,
+        f"Automatic encoding is recommended: {why}.",
+        _advise_shuffling(len(rows), target)[0],
+        find_subjects(table, rows, target, study.target),
+        scheme.time or next((column.name for column in time_columns(table, study.target)), None),
+    )
 
 
 def _advise_scheme(table: Table, rows: np.ndarray, target: Target, target_name: str) -> tuple[Scheme, str]:
-    if group := find_subjects(table, rows, target, target_name):
-        return Scheme("group", group=group), f'Group k-fold is recommended: rows with the same "{group}" are alike.'
-    if time := find_drift(table, rows, target, target_name):
-        return Scheme("time", time=time), f'Time order is recommended: "{target_name}" drifts over "{time}".'
+    """Never groups: only the user knows whether the subjects to come are new ones."""
+    if timeline := find_timeline(table, rows, target, target_name):
+        return Scheme("time", time=timeline.column), f"Time order is recommended: {timeline.reason}."
+    return _advise_shuffling(len(rows), target)
+
+
+def _advise_shuffling(rows: int, target: Target) -> tuple[Scheme, str]:
     name = "stratified" if target.classes else "kfold"
     reason = "it tests every row" + (", with the same mix of classes in each fold" if target.classes else "")
-    if len(rows) < _SMALL:
+    if rows < _SMALL:
         scheme, reason = (
             Scheme(name, repeats=5),
             f"{reason}, and repeats even out the luck of the draw on a small table",
         )
-    elif len(rows) > _LARGE:
+    elif rows > _LARGE:
         scheme, reason = Scheme(name, folds=5), f"{reason}, and five folds are plenty on a table this large"
     else:
         scheme = Scheme(name)
@@ -84,7 +98,8 @@ def complete(table: Table, study: Study) -> Study:
         name = _implied_scheme(scheme)
         advised = Scheme(name) if name else _advise_scheme(table, rows, target, column.name)[0]
         scheme = replace(advised, **{key: value for key, value in vars(scheme).items() if value is not None})
-    study = replace(study, scheme=_complete_scheme(table, scheme, len(rows)))
+    afterwards = tuple(dict.fromkeys(table.column(name, "afterwards").name for name in study.afterwards))
+    study = replace(study, scheme=_complete_scheme(table, scheme, len(rows)), afterwards=afterwards)
     if not len(usable_rows(table, study)):
         raise UserError(f"No row has both a target and {quoted(study.splitting_columns)}.", setting="scheme")
     strong = "boosting" if len(rows) >= 500 else "forest"
@@ -158,19 +173,22 @@ def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
 
 def left_out_columns(table: Table, study: Study) -> dict[str, str]:
     """The columns that are no inputs by default, with the reasons."""
-    derived = study.derived_from_target
+    scheme, barred = study.scheme, study.barred_inputs
+    splitting = {
+        scheme.fold_column: "it gives each row its fold",
+        scheme.group: "the test is on new ones, about which it tells nothing",
+        scheme.time: "",  # It carries the trend and the seasons, even if it only numbers the rows.
+    }
     reasons = {
-        column.name: "it is computed from the target"
-        if name_key(column.name) in derived
-        else reason_to_leave_out(column)
+        column.name: barred.get(name_key(column.name)) or splitting.get(column.name, reason_to_leave_out(column))
         for column in table.columns
-        if column.name != study.target and column.name not in study.splitting_columns
+        if column.name != study.target
     }
     return {name: reason for name, reason in reasons.items() if reason}
 
 
 def default_features(table: Table, study: Study) -> tuple[Feature, ...]:
-    unused = {study.target, *study.splitting_columns, *left_out_columns(table, study)}
+    unused = {study.target, *left_out_columns(table, study)}
     return tuple((name,) for name in table.names if name not in unused)
 
 
@@ -178,9 +196,11 @@ def _checked_features(table: Table, study: Study, features: tuple[Feature, ...])
     checked = tuple(
         dict.fromkeys(tuple(table.column(name, "features").name for name in feature) for feature in features)
     )
-    derived = study.derived_from_target
+    derived, barred = study.derived_from_target, study.barred_inputs
     for name in (name for feature in checked for name in feature):
         if name == study.target or name_key(name) in derived:
             cause = "is the target" if name == study.target else f'is derived from the target, "{study.target}"'
             raise UserError(f'"{name}" {cause}, so it cannot be an input.', "Leave it out.", "features")
+        if reason := barred.get(name_key(name)):
+            raise UserError(f'"{name}" cannot be an input: {reason}.', "Leave it out.", "features")
     return checked

@@ -10,12 +10,15 @@ import numpy as np
 from engine import __version__
 from engine.findings.advice import complete, left_out_columns
 from engine.findings.checks import run_checks
+from engine.findings.subjects import find_subjects
+from engine.methods.schemes import SCHEMES
 from engine.progress import Watcher, unwatched
 from engine.study import Study
 from engine.tables.roles import looks_like_codes
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from engine.validation.evaluation import evaluate
+from engine.validation.naive import horizon_of, score_naive
 from engine.validation.planning import Plan, list_candidates, make_plan
 from engine.validation.result import Result
 from engine.validation.runners import Machines
@@ -29,6 +32,9 @@ def plan_study(table: Table, study: Study) -> Plan:
 def run_study(table: Table, study: Study, machines: Machines | None = None, watch: Watcher = unwatched) -> Result:
     plan = plan_study(table, study)
     result = evaluate(plan, list_candidates(plan.study), machines, watch)
+    result = replace(result, naive=score_naive(plan), horizon=horizon_of(plan))
+    if SCHEMES[plan.study.scheme.name].is_random:
+        result = replace(result, subjects=find_subjects(plan.table, result.rows, result.target, plan.study.target))
     return replace(result, findings=run_checks(plan, result), notes=_notes(table, plan, result), versions=_versions())
 
 

@@ -2,17 +2,20 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Literal
 
-from engine.findings.intervals import Evidence, leave_part_out, standard_error
+from engine.findings.intervals import Evidence, leave_part_out, rows_behind, standard_error
 from engine.methods.models import MODELS
 from engine.validation.result import Outcome, Result
 
-Verdict = Literal["better", "worse", "too close to call"]
+Conclusion = Literal["better", "worse", "as good", "too uncertain to tell"]
+_REVERSED: dict[Conclusion, Conclusion] = {"better": "worse", "worse": "better"}
 _LEVEL = 0.05
 _NORMAL = NormalDist()
+# A loss matters beyond this share of the best one's error, or of its lead over the baseline if that is less.
+_OF_ERROR, _OF_LEAD = 0.05, 0.25
 
 
 @dataclass(frozen=True)
@@ -24,22 +27,36 @@ class Difference:
     estimate: float
     low: float | None
     high: float | None
-    verdict: Verdict
+    conclusion: Conclusion
+
+    @property
+    def verdict(self) -> str:
+        """Only whether they differ."""
+        return self.conclusion if self.conclusion in _REVERSED else "too close to call"
+
+    def reversed(self) -> "Difference":
+        low, high = (None, None) if self.low is None or self.high is None else (-self.high, -self.low)
+        conclusion = _REVERSED.get(self.conclusion, self.conclusion)
+        return Difference(self.against, self.candidate, -self.estimate, low, high, conclusion)
 
 
 @dataclass(frozen=True)
 class Comparison:
-    best: Outcome
-    simplest: Outcome  # The simplest that is not worse than the best.
+    best: Outcome  # The one that is recommended.
+    simplest: Outcome  # The simplest that is shown to be as good.
+    margin: float  # The smallest difference that matters.
     between: list[Difference]  # Every pair of candidates.
     against_baseline: list[Difference]
+    against_naive: list[Difference]
+
+    def of(self, one: Outcome, other: Outcome) -> Difference | None:
+        for pair in (*self.between, *self.against_baseline, *self.against_naive):
+            if {pair.candidate, pair.against} == {one.name, other.name}:
+                return pair if pair.candidate == one.name else pair.reversed()
+        return None
 
     def against_best(self, outcome: Outcome) -> Difference | None:
-        wanted = (outcome.name, self.best.name)
-        return next((one for one in self.between if (one.candidate, one.against) == wanted), None)
-
-    def with_baseline(self, outcome: Outcome) -> Difference | None:
-        return next((one for one in self.against_baseline if one.candidate == outcome.name), None)
+        return self.of(outcome, self.best)
 
 
 def compare(result: Result) -> Comparison:
@@ -47,35 +64,56 @@ def compare(result: Result) -> Comparison:
     ordered = [best, *(outcome for outcome in result.succeeded if outcome is not best)]
     # The best is only known afterwards, so every pair counts as a comparison.
     between = _differences(result, [(later, earlier) for earlier, later in itertools.combinations(ordered, 2)])
+    as_good = {one.candidate for one in between if one.against == best.name and one.conclusion == "as good"}
+    simplest = min((one for one in ordered if one is best or one.name in as_good), key=_complexity)
+    return Comparison(
+        best, simplest, _margin(result), between, against(result, result.baseline), against(result, *result.naive)
+    )
+
+
+def against(result: Result, *yardsticks: Outcome) -> list[Difference]:
     models = [outcome for outcome in result.succeeded if outcome.candidate.model.name != "baseline"]
-    against_baseline = _differences(result, [(outcome, result.baseline) for outcome in models])
-    worse = {one.candidate for one in between if one.against == best.name and one.verdict == "worse"}
-    simplest = min((outcome for outcome in ordered if outcome.name not in worse), key=_complexity)
-    return Comparison(best, simplest, between, against_baseline)
+    return _differences(result, list(itertools.product(models, yardsticks)))
 
 
 def _complexity(outcome: Outcome) -> tuple[int, int]:
     return MODELS.names.index(outcome.candidate.model.name), len(outcome.candidate.features)
 
 
-def _differences(result: Result, pairs: list[tuple[Outcome, Outcome]]) -> list[Difference]:
+def _margin(result: Result) -> float:
     metric = result.metric
+    best, baseline = result.best.estimate(metric.name) or 0.0, result.baseline.estimate(metric.name)
+    shortfall = 1 - best if metric.direction > 0 else best
+    margin = _OF_ERROR * shortfall * (2 if metric.scale == "r2" else 1)  # R² falls with the square of the error.
+    return margin if baseline is None else min(margin, _OF_LEAD * abs(best - baseline))
+
+
+def _differences(result: Result, pairs: list[tuple[Outcome, Outcome]]) -> list[Difference]:
+    if not pairs:
+        return []
+    metric, widening = result.metric, Evidence.of(result).widening_of_differences
     replicates = {outcome: leave_part_out(result, outcome)[metric.name] for outcome in set(itertools.chain(*pairs))}
     measured = []
     for one, other in pairs:
         first, second = one.estimate(metric.name), other.estimate(metric.name)
         if first is not None and second is not None:
-            error = Evidence.of(result).widening_of_differences * standard_error(replicates[one] - replicates[other])
+            error = widening * standard_error(replicates[one] - replicates[other])
             # Two routes to the same fit differ by rounding, and do so consistently.
             error = math.inf if math.isnan(error) else max(error, 1e-9 * max(abs(first), abs(second)), 1e-300)
+            if metric.scale in ("rate", "correlation"):  # Agreeing on every row so far does not rule out the next.
+                error = max(error, 1 / rows_behind(result, metric.name))
             measured.append((one.name, other.name, first - second, error))
     # Holm: the clearest difference meets the strictest bar, and the bar eases until one fails.
-    differences, remaining = [], len(measured)
-    for name, against, estimate, error in sorted(measured, key=lambda pair: -abs(pair[2]) / pair[3]):
+    differences, remaining, margin = [], len(measured), _margin(result)
+    for name, other_name, estimate, error in sorted(measured, key=lambda pair: -abs(pair[2]) / pair[3]):
         reach = _NORMAL.inv_cdf(1 - _LEVEL / remaining / 2) * error
-        verdict: Verdict = "too close to call"
+        difference = Difference(name, other_name, estimate, None, None, "too uncertain to tell")
+        if math.isfinite(reach):
+            difference = replace(difference, low=estimate - reach, high=estimate + reach)
         if abs(estimate) > reach:
-            verdict, remaining = "better" if estimate * metric.direction > 0 else "worse", remaining - 1
-        low, high = (estimate - reach, estimate + reach) if math.isfinite(reach) else (None, None)
-        differences.append(Difference(name, against, estimate, low, high, verdict))
+            difference = replace(difference, conclusion="better" if estimate * metric.direction > 0 else "worse")
+            remaining -= 1
+        elif abs(estimate) + reach <= margin:
+            difference = replace(difference, conclusion="as good")
+        differences.append(difference)
     return differences

@@ -2,7 +2,7 @@
 
 The standard error is a jackknife over independent parts of the table, each summed over all repeats, so more repeats
 buy no certainty. It misses how much the fit itself varies, so it is widened by factors that
-`tests/benchmarks/coverage.py` settles by simulation.
+`docs/coverage.md` puts to the test.
 """
 
 import math
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.findings.tails import SQUARED_METRICS, target_shape
 from engine.methods.metrics import METRICS, Metric
 from engine.methods.models import MODELS
 from engine.validation.result import Outcome, Result
@@ -46,26 +47,36 @@ class Evidence:
     rows: int
     parts: int
     training_share: float
+    table_rows: int
 
     @classmethod
     def of(cls, result: Result) -> "Evidence":
-        return cls(len(result.tested), result.baseline.part_sums.shape[1], result.training_share)
+        return cls(len(result.tested), result.baseline.part_sums.shape[1], result.training_share, len(result.actual))
 
     @property
     def few_parts(self) -> float:
         """A standard error from few parts is itself unsure, as Student's t allows for."""
         return 1 + 2.2 / max(self.parts - 1, 1)
 
-    def reaches(self, metric: Metric, is_linear: bool) -> tuple[float, float]:
+    def reaches(self, metric: Metric, outcome: Outcome, target_skew: float = 0.0) -> tuple[float, float]:
         """How many standard errors the interval reaches downwards and upwards."""
-        scarcity = 1 / math.sqrt(self.rows)
+        model, scarcity = outcome.candidate.model.name, 1 / math.sqrt(self.rows)
+        is_linear = model in MODELS.names and MODELS[model].is_linear
         reach = (2.15 + 3.3 * scarcity + (0 if is_linear else 0.35)) * self.few_parts
         # A small sample more often misses the rare large errors than has too many of them.
         skew = 3.3 * scarcity if metric.scale in ("log", "r2") else 0
         # A fit on fewer rows is worse than the fit on all of them, which the interval is for.
         handicap = 3 * max(1 / self.training_share - 1.1, 0) * abs(metric.direction)
         better, worse = reach - skew + handicap, reach + skew
-        return (worse, better) if metric.direction > 0 else (better, worse)
+        if metric.name in SQUARED_METRICS:  # The more so when the target has a long side.
+            worse *= 1 + 5 * min(abs(target_skew), 1.5) * scarcity
+        crowding = self._crowding(outcome.width) if is_linear else 1.0
+        return (crowding * worse, crowding * better) if metric.direction > 0 else (crowding * better, crowding * worse)
+
+    def _crowding(self, width: int) -> float:
+        """With many columns for the rows, held-out errors share the fit's luck. The reach allows for a tenth."""
+        share = min(width / self.table_rows, 0.6)
+        return max(math.sqrt((1 + share) / (1 - share) / (1.1 / 0.9)), 1.0)
 
     @property
     def widening_of_differences(self) -> float:
@@ -80,7 +91,7 @@ def intervals(result: Result, outcome: Outcome) -> dict[str, Interval]:
     if outcome.error:
         return {}
     replicates, evidence = leave_part_out(result, outcome), Evidence.of(result)
-    is_linear = MODELS[outcome.candidate.model.name].is_linear
+    target_skew = target_shape(result).skew
     found = {}
     for name, figure in outcome.figures.items():
         error = standard_error(replicates[name])
@@ -89,13 +100,21 @@ def intervals(result: Result, outcome: Outcome) -> dict[str, Interval]:
             continue
         # For flexible models .632+ is still optimistic, so its interval takes in the out-of-bag figure's.
         centres = [figure.estimate, *([figure.bootstrap["out_of_bag"]] if figure.bootstrap else [])]
-        (down, up), rows = evidence.reaches(METRICS[name], is_linear), _rows_behind(result, name)
+        (down, up), rows = evidence.reaches(METRICS[name], outcome, target_skew), rows_behind(result, name)
         low, high = _limits(name, min(centres), error, down, rows)[0], _limits(name, max(centres), error, up, rows)[1]
         found[name] = Interval(figure.estimate, min(low, figure.estimate), max(high, figure.estimate))
     return found
 
 
-def _rows_behind(result: Result, metric: str) -> int:
+def rate_interval(share: float, error: float, rows: int, evidence: Evidence, outcome: Outcome) -> Interval:
+    """For a share that is no metric of the study."""
+    if math.isnan(error):
+        return Interval(share)
+    down, up = evidence.reaches(METRICS["recall"], outcome)
+    return Interval(share, _wilson(share, error, down, rows)[0], _wilson(share, error, up, rows)[1])
+
+
+def rows_behind(result: Result, metric: str) -> int:
     """How many rows a rate rests on, for when they all agree and so show no spread."""
     if result.classes and metric != "accuracy":
         return max(int(np.count_nonzero(result.actual[result.tested] == result.positive)), 1)

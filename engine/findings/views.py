@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from engine.findings.assessment import plan_study
 from engine.findings.intervals import intervals
 from engine.methods.codes import Training, fit_codes
-from engine.methods.metrics import METRICS, Metric
+from engine.methods.metrics import Metric
 from engine.methods.schemes import SCHEMES
 from engine.methods.splits import Listed, Thinned
 from engine.methods.views import VIEWS
@@ -19,7 +19,7 @@ from engine.validation.inputs import Input
 from engine.validation.planning import Plan, make_recipe
 from engine.validation.result import Outcome, Point, Result, View
 from engine.validation.runners import Machines
-from engine.wording import duration, percent, quoted
+from engine.wording import duration, name_key, percent, quoted, unused_name
 
 _FEW_SPLITS = 10
 _LONGEST_ASIDE = 120  # Seconds of work that one scheme may take in a side-by-side view.
@@ -71,7 +71,7 @@ class _Bench:
 
     @property
     def metric(self) -> Metric:
-        return METRICS[self.result.study.metric]
+        return self.result.metric
 
     def plan(self, scheme: Scheme) -> Plan:
         return plan_study(self.table, replace(self.result.study, scheme=scheme))
@@ -159,39 +159,44 @@ def _learning_curve(bench: _Bench) -> tuple[str, list[Point]]:
 
 
 def _audit(bench: _Bench) -> tuple[str, list[Point]]:
-    plan = bench.plan(bench.result.study.scheme)
-    dataset = plan.dataset
-    recipe = make_recipe(dataset, bench.candidate)
-    audited = recipe.encoded_by("loo", "target") or [one for one, encoder in recipe.inputs if encoder]
+    """The same model and the same encoder, inside each split and on the whole table first."""
+    plan, metric = bench.plan(bench.result.study.scheme), bench.metric
+    recipe = make_recipe(plan.dataset, bench.candidate)
+    audited = [one for one, encoder in recipe.inputs if encoder]
     if not audited:
         return "This candidate has no categories among its inputs, so encoding cannot flatter it.", []
-    training = Training(dataset.targets, plan.study.seed)
+    is_own = recipe.encoded_by("loo") == audited
+    encoder = bench.candidate.encoder if bench.candidate.encoder.name == "loo" else Choice("loo")
+    candidate = replace(bench.candidate, encoder=encoder)
+    honest = bench.result if is_own else evaluate(plan, [candidate], bench.machines, bench.watch)
+    leaky = evaluate(_encoded_first(plan, audited, encoder), [candidate], bench.machines, bench.watch)
+    points = [
+        bench.point("Codes from inside each split (honest)", 0, honest, bench.outcome if is_own else honest.best),
+        bench.point("Codes from the whole table first", 1, leaky, leaky.best),
+    ]
+    inside, outside = (metric.show(point.estimate) for point in points)
+    summary = (
+        f"With leave-one-out codes for {quoted((one.name for one in audited), 4)}, encoding the whole table first "
+        f"would have claimed {metric.label} {outside}; the same codes from inside each split give {inside}."
+    )
+    if is_own:
+        return summary, points
+    own = bench.point("Your own encoding (honest)", 2, bench.result, bench.outcome)
+    return f"{summary} Your own encoding, also inside each split, gives {metric.show(own.estimate)}.", [*points, own]
+
+
+def _encoded_first(plan: Plan, audited: list[Input], encoder: Choice) -> Plan:
+    dataset = plan.dataset
+    training, taken = Training(dataset.targets, plan.study.seed), set(map(name_key, dataset.values))
     values, stand_ins = dict(dataset.values), {}
     for one in audited:
-        lines = fit_codes(Choice("loo"), one.name, values[one.name], one.size, training).of_training_rows
-        stand_ins[one] = [Input(f"{one.name} code {number}") for number in range(len(lines))]
+        lines = fit_codes(encoder, one.name, values[one.name], one.size, training).of_training_rows
+        stand_ins[one] = [Input(unused_name(f"{one.name} code", taken)) for _ in lines]
         values |= {stand_in.name: line for stand_in, line in zip(stand_ins[one], lines)}
     inputs = {
         feature: [new for one in old for new in stand_ins.get(one, [one])] for feature, old in dataset.inputs.items()
     }
-    leaky = evaluate(
-        replace(plan, dataset=replace(dataset, inputs=inputs, values=values)),
-        [bench.candidate],
-        bench.machines,
-        bench.watch,
-    )
-    points = [
-        bench.point("Encoded inside each split (honest)", 0, bench.result, bench.outcome),
-        bench.point("Whole table encoded first", 1, leaky, leaky.best),
-    ]
-    plain = METRICS["accuracy" if bench.result.classes else "r2"]
-    claimed, honest = (plain.show(outcome.estimate(plain.name)) for outcome in (leaky.best, bench.outcome))
-    names = quoted((one.name for one in audited), 4)
-    return (
-        f"Giving {names} leave-one-out codes from the whole table first would have claimed "
-        f"{plain.label} {claimed}; the honest figure is {honest}.",
-        points,
-    )
+    return replace(plan, dataset=replace(dataset, inputs=inputs, values=values))
 
 
 _MAKERS: dict[str, Callable[[_Bench], tuple[str, list[Point]]]] = {

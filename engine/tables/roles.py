@@ -7,7 +7,9 @@ from engine.wording import name_words
 
 _ID_WORDS = {"id", "key", "index", "row", "rownames", "rowid", "rownum", "uuid", "#", "no", "nr", "unnamed", "serial"}
 _CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "postal", "plz", "sku", "store", "branch", "dept", "region"}
-_CODE_WORDS |= {"department", "type", "category", "class", "group", "site", "no", "nr", "key", "flight"}
+_CODE_WORDS |= {"department", "type", "category", "class", "group", "site", "no", "nr", "key", "flight", "district"}
+_TIME_WORDS = {"year", "date", "timestamp", "period", "week", "day", "month", "quarter"}
+_QUALIFIERS = {"no", "nr", "num", "number", "index", "id", "fiscal", "calendar", "iso"}
 
 
 def reason_to_leave_out(column: Column) -> str | None:
@@ -40,6 +42,16 @@ def looks_like_codes(column: Column) -> bool:
     if column.kind != "number" or not words or words[-1] not in _CODE_WORDS or not is_whole(column.values):
         return False
     return 2 < column.distinct < len(column.values) - column.missing
+
+
+def is_label(column: Column) -> bool:
+    """Whether its values could name things."""
+    return column.levels is not None or (column.kind == "number" and is_whole(column.values))
+
+
+def names_a_time(column: Column) -> bool:
+    words = set(name_words(column.name)) - _QUALIFIERS
+    return column.kind == "date" or (column.kind == "number" and len(words) == 1 and words <= _TIME_WORDS)
 
 
 def is_whole(values: np.ndarray) -> bool:

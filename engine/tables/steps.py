@@ -40,6 +40,19 @@ def apply_steps(table: Table, steps: Iterable[Step]) -> Table:
     return table
 
 
+def narrowing_steps(table: Table, steps: Iterable[Step]) -> tuple[Step, ...]:
+    """The filters that leave out a row by its value, and not just for lacking one."""
+    found = []
+    for step in steps:
+        after = apply_steps(table, [step])
+        if step.filter and step.filter.comparison != "missing":
+            name = step.filter.column
+            if after.column(name).present.sum() < table.column(name).present.sum():
+                found.append(step)
+        table = after
+    return tuple(found)
+
+
 def _meets(table: Table, condition: Filter) -> np.ndarray:
     """A missing value meets no condition but "is missing"."""
     column = table.column(condition.column, "steps")

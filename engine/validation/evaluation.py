@@ -38,8 +38,8 @@ class _Evaluation:
     def __init__(self, plan: Plan, candidates: list[Candidate], machines: Machines, watch: Watcher) -> None:
         self._plan, self._candidates, self._machines, self._watch = plan, candidates, machines, watch
         self._job = make_job(plan, candidates)
-        parts = independent_parts(plan.dataset)
-        self._reductions = [Reduction(plan.dataset, plan.splits, parts) for _ in candidates]
+        self._parts = independent_parts(plan.dataset)
+        self._reductions = [Reduction(plan.dataset, plan.splits, self._parts) for _ in candidates]
         self._first_split = np.full(len(plan.dataset), -1, np.int32)
 
     def run(self) -> Result:
@@ -72,6 +72,7 @@ class _Evaluation:
             share,
             tuple(outcomes),
             baseline,
+            parts=self._parts.astype(np.int16),
         )
 
     def _loop(self, which: list[int], indices: Sequence[int]) -> None:

@@ -10,8 +10,8 @@ from engine.methods import splits as schemes
 from engine.methods.encoders import ENCODERS, resolve_encoder
 from engine.methods.models import MODELS
 from engine.methods.splits import Splits
-from engine.study import Candidate, Choice, Feature, Study
-from engine.tables.steps import apply_steps
+from engine.study import Candidate, Choice, Feature, Step, Study
+from engine.tables.steps import apply_steps, narrowing_steps
 from engine.tables.table import Table
 from engine.validation.dataset import Dataset, build_dataset, with_new_rows
 from engine.validation.inputs import Input
@@ -51,6 +51,7 @@ class Plan:
     study: Study
     dataset: Dataset
     splits: Splits
+    narrowing: tuple[Step, ...] = ()  # The steps that left out a row with a value.
 
 
 def studied_table(original: Table, study: Study) -> Table:
@@ -71,7 +72,7 @@ def make_plan(original: Table, study: Study) -> Plan:
         splits: Splits = splits_from_file(original.companion, data_rows, len(original), study.seed)
     else:
         splits = make_splits(table, dataset, study)
-    return Plan(table, study, dataset, splits)
+    return Plan(table, study, dataset, splits, narrowing_steps(original, study.steps))
 
 
 def list_candidates(study: Study) -> list[Candidate]:

@@ -91,6 +91,7 @@ class Reduction:
             leak_ratio=self.leak_ratio,
             chosen=tuple(self._chosen) if any(self._chosen) else (),
             converged=self._converged,
+            width=recipe.width(self._dataset),
         )
 
     def _bootstrap_figures(self, figures: dict[str, Figure], predicted: np.ndarray) -> dict[str, Figure]:

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from engine.errors import UserError
-from engine.methods.metrics import METRICS, Metric
+from engine.methods.metrics import METRICS, USUAL_METRIC, Metric
 from engine.methods.tallies import Scorer
 from engine.study import Candidate, Study
 from engine.validation.dataset import make_scorer
+from engine.validation.target import Target
 from engine.wording import name_key, quoted
 
 
@@ -38,6 +39,7 @@ class Outcome:
     leak_ratio: float = 0.0
     chosen: tuple[str, ...] = ()  # What tuning chose in each split.
     converged: bool = True  # In every split.
+    width: int = 0  # How many columns the model was given.
 
     @property
     def name(self) -> str:
@@ -113,6 +115,14 @@ class Explanation:
     categories: tuple[LevelMeans, ...]
 
 
+@dataclass(frozen=True)
+class Horizon:
+    """How far ahead the tests in time order looked."""
+
+    length: float  # In the time column's units, which for dates are seconds.
+    is_date: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     study: Study
@@ -130,6 +140,10 @@ class Result:
     views: tuple[View, ...] = ()
     explanations: tuple[Explanation, ...] = ()
     versions: dict[str, str] = field(default_factory=dict)
+    parts: np.ndarray | None = None  # For each row, which of the independent parts it is in.
+    naive: tuple[Outcome, ...] = ()  # Under time order, the forecasts that need no model.
+    horizon: Horizon | None = None
+    subjects: str | None = None  # The column whose subjects had rows on both sides of a split.
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -140,8 +154,15 @@ class Result:
         return np.flatnonzero(self.first_split >= 0)
 
     @property
+    def target(self) -> Target:
+        return Target(self.actual, self.classes, self.positive)
+
+    @cached_property
     def metric(self) -> Metric:
-        return METRICS[self.study.metric]
+        """The study's own, unless no candidate has a value for it: an undefined metric ranks nothing."""
+        asked = METRICS[self.study.metric]
+        is_defined = any(outcome.estimate(asked.name) is not None for outcome in self.succeeded)
+        return asked if is_defined else METRICS[USUAL_METRIC[asked.task]]
 
     @property
     def succeeded(self) -> list[Outcome]:
@@ -153,13 +174,23 @@ class Result:
         has_baseline = any(outcome.candidate.model.name == "baseline" for outcome in self.outcomes)
         return [*self.outcomes, *([] if has_baseline else [self.baseline])]
 
-    @property
-    def best(self) -> Outcome:
-        def merit(outcome: Outcome) -> float:
-            estimate = outcome.estimate(self.metric.name)
-            return -np.inf if estimate is None else estimate * self.metric.direction
+    def merit(self, outcome: Outcome) -> float:
+        """Higher is better."""
+        metric = self.metric
+        estimate = outcome.estimate(metric.name)
+        return -np.inf if estimate is None else estimate * metric.direction
 
-        return max(self.succeeded, key=merit)
+    @cached_property
+    def best(self) -> Outcome:
+        return max(self.succeeded, key=self.merit)
+
+    def has_finding(self, code: str) -> bool:
+        return any(finding.code == code for finding in self.findings)
+
+    def rival(self, name: str) -> Outcome:
+        """A candidate or a naive forecast."""
+        named = (one for one in self.naive if name_key(name) in (name_key(one.name), one.candidate.model.name))
+        return next(named, None) or self.outcome(name)
 
     def outcome(self, name: str | None) -> Outcome:
         """The candidate with this name or number, or the best."""

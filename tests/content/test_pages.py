@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from engine.charts.drawing import picture
-from engine.content.answer import verdict
 from engine.content.blocks import Chart
 from engine.content.catalogue import PAGES
 from engine.content.focus import Focus
+from engine.content.headline import headline
 from engine.content.pages import page, with_page
 from engine.content.preview import preview
 from engine.content.profile import profile
@@ -94,8 +94,10 @@ def test_a_narrow_interval_gets_the_digits_that_tell_it_from_its_estimate():
     table = make_table(
         {"x": random.normal(size=200_000), "y": random.choice([-1.2, 1.2], 200_000) + np.arange(200_000) % 2}
     )
-    sentence = verdict(run_study(table, make_study("y", "ridge")))
-    estimate, low, high = map(float, re.search(r"about (\S+) \(RMSE; 95% interval (\S+) to (\S+)\)", sentence).groups())
+    sentence = headline(run_study(table, make_study("y", "ridge")))
+    estimate, low, high = map(
+        float, re.search(r"by (\S+) on average; 95% interval (\S+) to (\S+)\. ", sentence).groups()
+    )
     assert low < estimate < high < low + 0.01
     assert METRICS["r2"].show(-1e-5) == "0.000"
 

@@ -130,7 +130,7 @@ def test_the_one_click_fix_ends_the_warning(case):
 
 
 @pytest.mark.parametrize(
-    ("case", "scheme"), [("subjects", "group"), ("drift", "time"), ("noise", "kfold"), ("lopsided", "stratified")]
+    ("case", "scheme"), [("subjects", "kfold"), ("drift", "time"), ("noise", "kfold"), ("lopsided", "stratified")]
 )
 def test_the_advice_is_the_default(case, scheme):
     table = make_table({"x": X, "y": Y} | CASES[case][1]["columns"])

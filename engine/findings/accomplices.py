@@ -1,0 +1,167 @@
+"""Two or three inputs that give the target away together, as a price and a quantity give away the total."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.findings.structure import spread_sample
+from engine.tables.table import Column
+from engine.validation.result import Result
+
+_SAMPLE = 400
+_FEWEST_ROWS = 30
+_MOST_CATEGORIES = 5
+_LEFT_OF_NUMBERS = 0.005  # Of the variance.
+_LEFT_OF_CLASSES = 0.02  # Of the rows outside the commonest class.
+# The slower searches wait until a candidate has this little of the baseline's squared error left.
+_SUSPICIOUS = 0.3
+
+
+def find_accomplices(columns: list[Column], result: Result) -> list[str]:
+    sample = spread_sample(len(result.rows), _SAMPLE)
+    if len(sample) < _FEWEST_ROWS or len(columns) < 2:
+        return []
+    rows, actual = result.rows[sample], result.actual[sample]
+    numbers = {
+        one.name: one.values[rows] for one in columns if one.levels is None and one.missing < len(one.values) / 5
+    }
+    categories = (
+        {one.name: one.values[rows] + 1 for one in columns if one.levels is not None} if _is_suspicious(result) else {}
+    )
+    if result.classes:
+        return _behind_classes(numbers, categories, actual) if _is_suspicious(result) else []
+    return _behind_numbers(numbers, categories, actual)
+
+
+def _is_suspicious(result: Result) -> bool:
+    metric, power = ("brier", 1) if result.classes else ("rmse", 2)
+    least = min(outcome.estimate(metric) or 0.0 for outcome in result.succeeded)
+    return least**power <= _SUSPICIOUS * (result.baseline.estimate(metric) or 0.0) ** power
+
+
+def _behind_numbers(numbers: dict[str, np.ndarray], categories: dict[str, np.ndarray], actual: np.ndarray) -> list[str]:
+    if not numbers:
+        return []
+    names, lines = list(numbers), np.array(list(numbers.values()))
+    for suspects in sorted(set(_suspects(lines, actual)), key=lambda chosen: (len(chosen), chosen)):
+        if _is_formula(lines[list(suspects)], actual):
+            return [names[one] for one in suspects]
+    few = [name for name, levels in categories.items() if len(np.unique(levels)) <= len(actual) / 8]
+    for name in few[:_MOST_CATEGORIES]:
+        levels = np.unique(categories[name], return_inverse=True)[1]
+        strongest = _strongest(_within(levels, _filled(lines)), _within(levels, actual[None])[0])
+        for suspects in (strongest[:1], strongest[:2]):
+            if _is_formula(lines[list(suspects)], actual, levels):
+                return [name, *(names[one] for one in sorted(suspects))]
+    return []
+
+
+def _suspects(lines: np.ndarray, actual: np.ndarray) -> Iterator[tuple[int, ...]]:
+    """The likeliest inputs of a sum, of a product or ratio, and of a product plus a third."""
+    if len(lines) < 2:
+        return
+    filled = _filled(lines)
+    rankings = [_strongest(filled, actual)]
+    if (nonzero := actual != 0).sum() >= _FEWEST_ROWS:
+        with np.errstate(divide="ignore"):
+            rankings.append(_strongest(_filled(np.log(np.abs(lines[:, nonzero]))), np.log(np.abs(actual[nonzero]))))
+    scaled = _standardised(filled)
+    left = actual - actual.mean() - _slopes(scaled, actual)[0] @ scaled
+    products = np.triu(((scaled * left) @ scaled.T) ** 2 / (scaled**2 @ (scaled**2).T + 1e-12), 1)
+    pair = divmod(int(products.argmax()), len(lines))
+    if pair[0] != pair[1]:
+        rankings.append((*pair, *(one for one in rankings[0] if one not in pair)))
+    for ranking, size in itertools.product(rankings, (2, 3)):
+        yield tuple(sorted(ranking[:size]))
+
+
+def _filled(lines: np.ndarray) -> np.ndarray:
+    known = np.isfinite(lines)
+    means = np.where(known, lines, 0).sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
+    return np.where(known, lines, means)
+
+
+def _standardised(lines: np.ndarray) -> np.ndarray:
+    centred = lines - lines.mean(axis=1, keepdims=True)
+    spread = np.sqrt(np.mean(centred**2, axis=1, keepdims=True))
+    return centred / np.where(spread > 0, spread, 1)
+
+
+def _within(levels: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    return np.array([line - (np.bincount(levels, line) / np.bincount(levels))[levels] for line in lines])
+
+
+def _slopes(scaled: np.ndarray, actual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Least squares, and what the fit would lose without each line."""
+    inverse = np.linalg.inv(scaled @ scaled.T + 1e-6 * np.eye(len(scaled)))
+    slopes = inverse @ (scaled @ (actual - actual.mean()))
+    return slopes, slopes**2 / np.diag(inverse)
+
+
+def _strongest(lines: np.ndarray, actual: np.ndarray) -> tuple[int, ...]:
+    """Three lines, the strongest first. The weakest go a few at a time, so that one of two twins stays."""
+    scaled = _standardised(lines)
+    kept = np.argsort(-np.abs(scaled @ actual), kind="stable")[: len(actual) // 3]
+    while True:
+        kept = kept[np.argsort(-_slopes(scaled[kept], actual)[1], kind="stable")]
+        if len(kept) <= 3:
+            return tuple(kept.tolist())
+        kept = kept[: len(kept) - max(len(kept) // 6, 1)]
+
+
+def _is_formula(lines: np.ndarray, actual: np.ndarray, levels: np.ndarray | None = None) -> bool:
+    """Whether sums and products of these, or their powers, give the target; with `levels`, by one formula each."""
+    known = ~np.isnan(lines).any(axis=0)
+    lines, actual = lines[:, known], actual[known]
+    if len(actual) < _FEWEST_ROWS:
+        return False
+    groups = np.ones((1, len(actual))) if levels is None else levels[known] == np.unique(levels[known])[:, None]
+    scaled = _standardised(lines)
+    sizes = range(len(lines) + 1) if levels is None else (0, 1)
+    terms = [
+        scaled[list(some)].prod(axis=0) for size in sizes for some in itertools.combinations(range(len(lines)), size)
+    ]
+    if _fits(np.concatenate([groups * term for term in terms]), actual):
+        return True
+    usable = (lines != 0).all(axis=0) & (actual != 0)
+    if usable.mean() < 0.5:
+        return False
+    logs = _standardised(np.log(np.abs(lines[:, usable])))
+    return _fits(np.concatenate([groups[:, usable], logs]), np.log(np.abs(actual[usable])))
+
+
+def _fits(terms: np.ndarray, actual: np.ndarray) -> bool:
+    freedom, centred = len(actual) - len(terms), actual - actual.mean()
+    if freedom < max(_FEWEST_ROWS / 2, len(terms)) or not centred.any():
+        return False
+    left = centred - np.linalg.solve(terms @ terms.T + 1e-9 * np.eye(len(terms)), terms @ centred) @ terms
+    if np.sum(left**2) / freedom > _LEFT_OF_NUMBERS * np.mean(centred**2):
+        return False
+    # A few huge rows can make any fit look perfect.
+    distances = np.abs(actual - np.median(actual))
+    return bool(np.median(np.abs(left)) <= 0.08 * (np.median(distances) or distances.mean()))
+
+
+def _behind_classes(numbers: dict[str, np.ndarray], categories: dict[str, np.ndarray], actual: np.ndarray) -> list[str]:
+    """A rule of cut-offs, which a small tree finds, or a cut-off on a sum or a ratio, which a line does."""
+    from sklearn.linear_model import LogisticRegression  # Deferred: few studies get this far.
+    from sklearn.tree import DecisionTreeClassifier
+
+    minority = len(actual) - int(np.bincount(actual).max())
+    if minority < 15:
+        return []
+    names, lines = [*numbers, *categories], _filled(np.array([*numbers.values(), *categories.values()], float))
+    tree = DecisionTreeClassifier(max_leaf_nodes=8, min_samples_leaf=3, random_state=0)
+    by_tree = np.argsort(-tree.fit(_standardised(lines).T, actual).feature_importances_, kind="stable")
+    trials = [(tree, lines, tuple(by_tree.tolist()))]
+    if len(numbers) > 1 and len(np.unique(actual)) == 2:
+        line, amounts = LogisticRegression(C=1e6, max_iter=500), lines[: len(numbers)]
+        for scale in (amounts, _filled(np.log(np.where(amounts > 0, amounts, np.nan)))):
+            trials.append((line, scale, _strongest(scale, actual.astype(float))))
+    for size, (model, scale, ranking) in itertools.product((2, 3), trials):
+        suspects = sorted(ranking[:size])
+        inputs = _standardised(scale[suspects]).T
+        if np.count_nonzero(model.fit(inputs, actual).predict(inputs) != actual) <= _LEFT_OF_CLASSES * minority:
+            return [names[one] for one in suspects]
+    return []

@@ -1,0 +1,31 @@
+"""Rows that are copies of one another."""
+
+import numpy as np
+
+from engine.tables.roles import reason_to_leave_out
+from engine.tables.table import Table
+
+
+def find_copies(table: Table, rows: np.ndarray) -> np.ndarray | None:
+    """A number for each row that its copies share, if there are more copies than chance explains. Ids are ignored."""
+    columns = [column for column in table.columns if not reason_to_leave_out(column)]
+
+    def fingerprints(shuffle: bool) -> np.ndarray:
+        random, mixed = np.random.default_rng(0), np.zeros(len(rows), np.uint64)
+        for column in columns:
+            values = column.values if len(rows) == len(table) else column.values[rows]
+            bits = values.view(np.uint64) if column.levels is None else values.astype(np.uint64)
+            mixed ^= random.permutation(bits) if shuffle else bits
+            mixed ^= mixed >> np.uint64(31)
+            mixed *= np.uint64(0x9E3779B97F4A7C15)
+        return mixed
+
+    def repeats(mixed: np.ndarray) -> int:
+        ordered = np.sort(mixed)
+        return int(np.count_nonzero(ordered[1:] == ordered[:-1]))
+
+    mixed = fingerprints(shuffle=False)
+    copies = repeats(mixed)
+    if copies < max(2, len(rows) / 200) or copies < 5 * repeats(fingerprints(shuffle=True)):
+        return None
+    return np.unique(mixed, return_inverse=True)[1]

@@ -1,0 +1,63 @@
+"""Whether the target, or a candidate's error, moves over the periods that were tested."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.validation.result import Outcome, Result
+
+_PERIODS = 5
+_FEWEST_BLOCKS = 15
+_CHANCE = 0.005
+_SHIFT = 0.5  # Of the target's spread, or of the error if that is less.
+_ERROR_RATIO = 1.5
+
+
+@dataclass(frozen=True)
+class Movement:
+    """The lowest and the highest of the periods' means."""
+
+    lowest: float
+    highest: float
+
+
+def find_drift(result: Result, outcome: Outcome, time_rank: np.ndarray) -> tuple[Movement | None, Movement | None]:
+    """How the target's level moves, and how the size of the error does, where it is both clear and large."""
+    assert result.parts is not None
+    tested = result.tested
+    actual, predicted = result.actual[tested], outcome.predictions[tested]
+    if result.classes:
+        actual, predicted = (actual == result.positive).astype(float), predicted[:, result.positive]
+    ranks = time_rank[tested] - time_rank[tested].min()
+    periods = ranks * _PERIODS // (int(ranks.max()) + 1)
+    # Neighbouring rows are alike, so blocks of time are what counts as evidence.
+    blocks = result.parts[tested] if len(np.unique(result.parts[tested])) >= _FEWEST_BLOCKS else np.arange(len(tested))
+    sizes = np.abs(predicted - actual)
+    level, error = _movement(actual, periods, blocks), _movement(sizes, periods, blocks)
+    if level and level.highest - level.lowest < _SHIFT * min(actual.std(), np.sqrt(np.mean(sizes**2))):
+        level = None
+    if error and (error.highest < _ERROR_RATIO * error.lowest or error.highest < 1e-9 * actual.std()):
+        error = None
+    return level, error
+
+
+def _movement(values: np.ndarray, periods: np.ndarray, blocks: np.ndarray) -> Movement | None:
+    """An analysis of variance of the blocks' means between the periods."""
+    from scipy.special import fdtrc  # Deferred: only a study in time order needs it.
+
+    periods = np.unique(periods, return_inverse=True)[1]
+    _, first, blocks = np.unique(blocks, return_index=True, return_inverse=True)
+    block_means, period_of_block = _means(blocks, values), np.unique(periods[first], return_inverse=True)[1]
+    fitted = _means(period_of_block, block_means)[period_of_block]
+    between, within = int(period_of_block.max()), len(first) - int(period_of_block.max()) - 1
+    if between < 1 or within < 1 or not np.ptp(fitted):
+        return None
+    noise = max(np.sum((block_means - fitted) ** 2) / within, 1e-12 * fitted.var())
+    if fdtrc(between, within, np.sum((fitted - fitted.mean()) ** 2) / between / noise) > _CHANCE:
+        return None
+    means = _means(periods, values)
+    return Movement(float(means.min()), float(means.max()))
+
+
+def _means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.bincount(groups, values) / np.bincount(groups)

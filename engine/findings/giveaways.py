@@ -1,0 +1,40 @@
+"""Inputs that give the target away on their own."""
+
+import numpy as np
+
+from engine.findings.structure import explained, ranks_of, spread_sample, target_lines
+from engine.tables.table import Column
+from engine.validation.target import Target
+
+
+def find_giveaways(columns: list[Column], rows: np.ndarray, target: Target) -> list[str]:
+    """The columns that predict the target almost perfectly on their own."""
+    sample = spread_sample(len(rows))
+    if len(sample) < 12:
+        return []
+    lines = target_lines(target, sample)
+    return [
+        column.name
+        for column in columns
+        if _gives_away(column, column.values[rows[sample]], lines, bool(target.classes))
+    ]
+
+
+def _gives_away(column: Column, values: np.ndarray, lines: np.ndarray, has_classes: bool) -> bool:
+    if column.levels is not None:
+        return explained(np.unique(values, return_inverse=True)[1], lines) >= 0.97
+    known = ~np.isnan(values)
+    if not known.all() and explained(known.astype(int), lines) >= 0.97:
+        return True  # Such as a leaving date, which only those who left have.
+    if known.sum() < max(12, len(values) / 2):
+        return False
+    ranks, lines = ranks_of(values[known]), lines[:, known]
+    if has_classes:  # Sorted by this column, the classes fall into a few unbroken runs.
+        _, tie = np.unique(ranks, return_inverse=True)
+        classes = lines.argmax(axis=0)
+        counts = np.zeros((tie.max() + 1, len(lines)))
+        np.add.at(counts, (tie, classes), 1)
+        changes = np.count_nonzero(np.diff(counts.argmax(axis=1))) + (counts.sum(axis=1) - counts.max(axis=1)).sum()
+        minority = len(classes) - np.bincount(classes).max()
+        return bool(minority >= 5 and changes <= len(lines) - 1 + 0.02 * minority)
+    return bool(ranks.std() > 0 and lines[0].std() > 0 and np.corrcoef(ranks, lines[0])[0, 1] ** 2 >= 0.98)

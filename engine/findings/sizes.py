@@ -1,0 +1,34 @@
+"""Whether a target is mostly a matter of size, as a count of claims is of the number of holders."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.findings.structure import spread_sample
+from engine.tables.table import Table
+
+_FLAT_RATE_EXPLAINS = 0.8
+_SPREAD_OF_SIZES = 0.8  # Their standard deviation over their mean.
+
+
+@dataclass(frozen=True)
+class Size:
+    column: str
+    rate: float  # The target for each unit of it.
+
+
+def find_size(table: Table, rows: np.ndarray, actual: np.ndarray, inputs: list[str]) -> Size | None:
+    if actual.min() < 0:
+        return None
+    sample = spread_sample(len(rows))
+    some, found = actual[sample], {}
+    for column in map(table.column, inputs):
+        sizes = column.values[rows[sample]]
+        if column.kind == "number" and sizes.min() > 0 and sizes.std() >= _SPREAD_OF_SIZES * sizes.mean():
+            left = float(np.mean((some - sizes * some.sum() / sizes.sum()) ** 2))
+            if left <= (1 - _FLAT_RATE_EXPLAINS) * some.var() and column.values[rows].min() > 0:
+                found[column.name] = left
+    if not found:
+        return None
+    name = min(found, key=found.__getitem__)
+    return Size(name, float(actual.sum() / table.column(name).values[rows].sum()))

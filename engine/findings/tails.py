@@ -1,0 +1,62 @@
+"""Whether a few rows carry the squared error. A sample then often lacks the worst, and no interval allows for it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.validation.result import Outcome, Result
+
+SQUARED_METRICS = ("rmse", "r2")
+WORST_SHARE = 0.05
+# Set on the tables that `tests/benchmarks/populations.py` lists for it. A normal curve has skew 0 and kurtosis 3.
+_LONG_TARGET, _LONG_ERRORS, _WILD_ERRORS = 4.5, 10, 30  # Kurtosis.
+_LEANING_ERRORS = 0.5  # Skew, on the side of the target's tail.
+_ENOUGH_ROWS = 300  # For each unit of the errors' kurtosis: the tail is then well sampled.
+
+
+@dataclass(frozen=True)
+class Shape:
+    skew: float
+    kurtosis: float
+
+    @classmethod
+    def of(cls, deviations: np.ndarray) -> "Shape":
+        largest = float(np.abs(deviations).max())
+        if not largest:
+            return cls(0.0, 0.0)
+        scaled = deviations / largest
+        squares = scaled * scaled
+        spread = float(squares.mean())
+        return cls(float(np.mean(squares * scaled)) / spread**1.5, float(np.mean(squares * squares)) / spread**2)
+
+
+def target_shape(result: Result) -> Shape:
+    return Shape(0.0, 0.0) if result.classes else Shape.of(result.actual - result.actual.mean())
+
+
+def errors_of(result: Result, outcome: Outcome) -> np.ndarray:
+    """Actual minus predicted, for each tested row."""
+    return (result.actual - outcome.predictions)[result.tested]
+
+
+def has_heavy_tail(result: Result, outcome: Outcome) -> bool:
+    if result.classes or outcome.error or (outcome.estimate("r2") or 0) > 1 - 1e-12:  # Only rounding is left.
+        return False
+    errors = Shape.of(errors_of(result, outcome))
+    if len(result.tested) >= _ENOUGH_ROWS * errors.kurtosis:
+        return False
+    target = target_shape(result)
+    leans = errors.skew * np.sign(target.skew) >= _LEANING_ERRORS
+    is_long = target.kurtosis >= _LONG_TARGET and (leans or errors.kurtosis >= _LONG_ERRORS)
+    return bool(is_long or errors.kurtosis >= _WILD_ERRORS)
+
+
+def rough_metrics(result: Result, outcome: Outcome) -> tuple[str, ...]:
+    return SQUARED_METRICS if has_heavy_tail(result, outcome) else ()
+
+
+def worst_rows(result: Result, outcome: Outcome) -> tuple[int, float]:
+    """How many the worst rows are, and their share of the squared error."""
+    squares = errors_of(result, outcome) ** 2
+    count = max(round(WORST_SHARE * len(squares)), 1)
+    return count, float(np.partition(squares, -count)[-count:].sum() / squares.sum())

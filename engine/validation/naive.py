@@ -1,0 +1,126 @@
+"""The forecasts that need no model: the last known value, and the last known season.
+
+They see only a split's training rows, so they look exactly as far ahead as the candidates do.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.study import Candidate, Choice
+from engine.tables.table import SECONDS_PER_DAY, Column
+from engine.validation.loop import Attempt
+from engine.validation.planning import Plan, Recipe
+from engine.validation.reduction import Reduction, independent_parts
+from engine.validation.result import Horizon, Outcome
+from engine.validation.series import crossed, series_columns
+from engine.wording import name_words
+
+_NAMED_SEASONS = {"hour": (24, "day"), "day": (7, "week"), "week": (52, "year"), "month": (12, "year")}
+_NAMED_SEASONS |= {"quarter": (4, "year")}
+_USUAL_SEASONS = (4, 7, 12, 24, 52)
+
+
+@dataclass(frozen=True)
+class _Season:
+    name: str
+    phase: np.ndarray  # Each row's place in it.
+
+
+def score_naive(plan: Plan) -> tuple[Outcome, ...]:
+    dataset = plan.dataset
+    if dataset.time_rank is None:
+        return ()
+    series = crossed(series_columns(plan.table, dataset.rows, dataset.time_rank, plan.study.target), dataset.rows)
+    last = _predictions(plan, [np.zeros_like(series), series])
+    outcomes = [_outcome(plan, "Last known value", "last", last)]
+    if season := _find_season(plan):
+        phases = np.unique(series * (int(season.phase.max()) + 1) + season.phase, return_inverse=True)[1]
+        seasonal = _predictions(plan, [np.zeros_like(series), series, phases])
+        if not all(map(np.array_equal, last, seasonal)):  # Or no split had seen a whole season.
+            outcomes.append(_outcome(plan, f"Last known {season.name}", "seasonal", seasonal))
+    return tuple(outcomes)
+
+
+def horizon_of(plan: Plan) -> Horizon | None:
+    """The furthest that a tested row lay beyond its training rows."""
+    if plan.dataset.time_rank is None:
+        return None
+    column = _time_column(plan)
+    times = column.values[plan.dataset.rows]
+    furthest = max(times[split.test].max() - times[split.train].max() for split in plan.splits)
+    return Horizon(float(furthest), column.kind == "date")
+
+
+def _time_column(plan: Plan) -> Column:
+    return plan.table.column(plan.study.scheme.time or "")
+
+
+def _predictions(plan: Plan, groupings: list[np.ndarray]) -> list[np.ndarray]:
+    """For each split, the latest mean of each tested row's group, in the last grouping that training has met it in."""
+    dataset, time_rank = plan.dataset, plan.dataset.time_rank
+    assert time_rank is not None
+    lines = dataset.actual == np.arange(len(dataset.classes))[:, None] if dataset.classes else dataset.actual[None]
+    found = []
+    for split in plan.splits:
+        predicted = np.zeros((len(split.test), len(lines)))
+        for groups in groupings:
+            size, trained, tested = int(groups.max()) + 1, groups[split.train], groups[split.test]
+            latest = np.full(size, -1)
+            np.maximum.at(latest, trained, time_rank[split.train])
+            rows = split.train[time_rank[split.train] == latest[trained]]
+            counts = np.bincount(groups[rows], minlength=size)
+            means = np.column_stack([np.bincount(groups[rows], line[rows], size) for line in lines])
+            is_met = counts[tested] > 0
+            predicted[is_met] = means[tested[is_met]] / counts[tested[is_met], None]
+        found.append(predicted if dataset.classes else predicted[:, 0])
+    return found
+
+
+def _outcome(plan: Plan, name: str, model: str, predictions: list[np.ndarray]) -> Outcome:
+    reduction = Reduction(plan.dataset, plan.splits, independent_parts(plan.dataset))
+    for split, predicted in zip(plan.splits, predictions):
+        reduction.add(Attempt([predicted]), split.test, np.zeros(len(predicted), int), np.ones(len(predicted), bool))
+    return reduction.finish(Candidate(name, Choice(model), Choice("auto"), ()), Recipe(Choice(model)), None, "", None)
+
+
+def _find_season(plan: Plan) -> _Season | None:
+    column = _time_column(plan)
+    times = column.values[plan.dataset.rows]
+    step = float(np.median(np.diff(np.unique(times))))
+    if column.kind == "date":
+        return _season_of_dates(times, step / SECONDS_PER_DAY)
+    ticks, words = np.round((times - times.min()) / step).astype(np.int64), name_words(column.name)
+    if "year" in words:
+        return None
+    if named := next((_NAMED_SEASONS[word] for word in words if word in _NAMED_SEASONS and step == 1), None):
+        return _Season(named[1], ticks % named[0])
+    train = plan.splits[0].train
+    length = _likeliest_length(ticks[train], plan.dataset.targets[0][train])
+    return _Season(f"{length} periods", ticks % length) if length else None
+
+
+def _season_of_dates(seconds: np.ndarray, days_apart: float) -> _Season | None:
+    days = (seconds // SECONDS_PER_DAY).astype(np.int64)
+    if days_apart < 0.9:
+        return _Season("day", (seconds % SECONDS_PER_DAY // 3600).astype(np.int64))
+    if days_apart < 6:
+        return _Season("week", days % 7)
+    if days_apart < 27:
+        return _Season("year", days // 7 % 52)
+    if days_apart < 300:
+        return _Season("year", days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12)
+    return None
+
+
+def _likeliest_length(ticks: np.ndarray, values: np.ndarray) -> int | None:
+    """The usual length of a season at which values change least, if they change less than from step to step."""
+    known, tick_of_row = np.unique(ticks, return_inverse=True)
+    means = np.bincount(tick_of_row, values) / np.bincount(tick_of_row)
+    changes = {}
+    for lag in (1, *_USUAL_SEASONS):
+        _, later, earlier = np.intersect1d(known, known + lag, assume_unique=True, return_indices=True)
+        if len(later) >= lag:
+            changes[lag] = np.abs(means[later] - means[earlier]).mean()
+    best = min(changes, key=changes.__getitem__, default=1)
+    return best if best > 1 else None

@@ -1,0 +1,116 @@
+"""How often the default models' 95% intervals hold the true error, with large public tables as the populations.
+
+python resources/tasks.py benchmark real_tables [TABLE ...] [--trials 100] [--seed 1] [--linear-only] [--jobs N]
+
+Each trial runs a study with every default on a sample. The truth is the score, on the rest of the table, of the model
+fitted on the whole sample. It exits with 1 if a target is missed.
+"""
+
+import argparse
+import itertools
+import sys
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.findings.assessment import plan_study, run_study
+from engine.findings.intervals import intervals
+from engine.findings.tails import rough_metrics
+from engine.findings.tenths import top_tenth
+from engine.processes import SPAWN
+from engine.study import Scheme, Study
+from engine.validation.runners import Machines
+from tests.benchmarks.coverage import run
+from tests.benchmarks.measuring import heading, line
+from tests.benchmarks.populations import NAMED, POPULATIONS, UNSEEN, draw
+
+SIZES = (200, 1_000)
+METRICS = ("mae", "rmse", "r2", "accuracy", "brier", "auc", "top tenth")
+MOST_IN_A_CELL, MOST_OVERALL, MOST_WARNINGS_ON_LIGHT_TAILS = 0.10, 0.05, 0.20
+LIGHT_TAILED = ("hotel_rates",)
+
+
+@dataclass(frozen=True)
+class Trial:
+    cell: tuple[str, int, str]  # The table, the rows and the model.
+    warned: bool
+    missed: dict[str, bool]
+    rough: tuple[str, ...]  # The metrics that this candidate was warned of for.
+
+
+def measure(name, rows, seed, linear_only=False):
+    table = draw(name, rows, seed)
+    sample, study = replace(table, companion=None), Study(POPULATIONS[name].target, seed=seed)
+    try:
+        study = plan_study(sample, study).study
+    except UserError:  # A small sample may hold one class only.
+        return []
+    # The sample is random, so its order in time is not what is asked about.
+    study = replace(study, scheme=Scheme("stratified" if study.positive else "kfold"))
+    result = run_study(sample, replace(study, models=study.models[:1]) if linear_only else study, Machines(jobs=1))
+    truth = run(table, replace(result.study, scheme=Scheme("custom", companion="test")))
+    trials = []
+    for outcome, true in zip(result.outcomes, truth.outcomes):
+        pairs = {metric: (found, true.estimate(metric)) for metric, found in intervals(result, outcome).items()}
+        if (tenth := top_tenth(result, outcome)) and (true_tenth := top_tenth(truth, true)):
+            pairs["top tenth"] = tenth.found, true_tenth.found.estimate
+        missed = {
+            metric: not found.low <= value <= found.high
+            for metric, (found, value) in pairs.items()
+            if metric in METRICS and found.low is not None and value is not None
+        }
+        cell = name, rows, outcome.candidate.model.name
+        trials.append(Trial(cell, result.has_finding("heavy-tail"), missed, rough_metrics(result, outcome)))
+    return trials
+
+
+def unwarned_misses(trials, metric):
+    return [one.missed[metric] and metric not in one.rough for one in trials if metric in one.missed]
+
+
+def share(events):
+    return f"{100 * np.mean(events):.1f}" if events else ""
+
+
+def report(title, trials):
+    """Prints the figures, and returns the targets that they miss."""
+    cells, faults = defaultdict(list), []
+    for trial in trials:
+        cells[trial.cell].append(trial)
+    print(f"\n{title}: % of trials in which the interval missed without a warning")
+    heading("Table", "Rows", "Model", "Trials", *METRICS, "`heavy-tail`", "rmse missed, warned or not")
+    for cell, found in (*cells.items(), (("All", "", ""), trials)):
+        misses = {metric: unwarned_misses(found, metric) for metric in METRICS}
+        warned = [one.warned for one in found if "rmse" in one.missed]
+        any_miss = [one.missed["rmse"] for one in found if "rmse" in one.missed]
+        line(*cell, len(found), *map(share, (*misses.values(), warned, any_miss)))
+        limit = MOST_OVERALL if cell[0] == "All" else MOST_IN_A_CELL
+        faults += [f"{title}, {cell}: {name}" for name, events in misses.items() if events and np.mean(events) > limit]
+        if cell[0] in LIGHT_TAILED and np.mean(warned) > MOST_WARNINGS_ON_LIGHT_TAILS:
+            faults.append(f"{title}, {cell}: too many warnings")
+    return faults
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(POPULATIONS))
+    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--linear-only", action="store_true", help="leave out the trees, which take most of the time")
+    parser.add_argument("--jobs", type=int)
+    options = parser.parse_args()
+    seeds = [options.seed * 100_000 + number for number in range(options.trials)]
+    groups = {"Chosen tables": options.tables} if options.tables else {"Named tables": NAMED, "Unseen tables": UNSEEN}
+    faults = []
+    with ProcessPoolExecutor(options.jobs, SPAWN) as pool:
+        for title, names in groups.items():
+            tasks = itertools.product(names, SIZES, seeds, [options.linear_only])
+            faults += report(title, list(itertools.chain(*pool.map(measure, *zip(*tasks), chunksize=5))))
+    sys.exit("\n".join(["\nOver the target:", *faults]) if faults else 0)
+
+
+if __name__ == "__main__":
+    main()

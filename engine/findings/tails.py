@@ -11,7 +11,7 @@ WORST_SHARE = 0.05
 # Set on the tables that `tests/benchmarks/populations.py` lists for it. A normal curve has skew 0 and kurtosis 3.
 _LONG_TARGET, _LONG_ERRORS, _WILD_ERRORS = 4.5, 10, 30  # Kurtosis.
 _LEANING_ERRORS = 0.5  # Skew, on the side of the target's tail.
-_ENOUGH_ROWS = 300  # For each unit of the errors' kurtosis: the tail is then well sampled.
+_ENOUGH_ROWS = 25  # Times the square of the errors' kurtosis: the tail is then well sampled.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def has_heavy_tail(result: Result, outcome: Outcome) -> bool:
     if result.classes or outcome.error or (outcome.estimate("r2") or 0) > 1 - 1e-12:  # Only rounding is left.
         return False
     errors = Shape.of(errors_of(result, outcome))
-    if len(result.tested) >= _ENOUGH_ROWS * errors.kurtosis:
+    if len(result.tested) >= _ENOUGH_ROWS * errors.kurtosis**2:
         return False
     target = target_shape(result)
     leans = errors.skew * np.sign(target.skew) >= _LEANING_ERRORS

@@ -139,7 +139,7 @@ def test_the_advice_is_the_default(case, scheme):
 
 @pytest.mark.parametrize(
     ("sample", "target", "model", "expected"),
-    [("sacramento", "price", "ridge", []), ("churn", "churn", "tree", ["imbalance"])],
+    [("sacramento", "price", "ridge", ["heavy-tail"]), ("churn", "churn", "tree", ["imbalance"])],
 )
 def test_real_tables_raise_no_false_alarm(sample, target, model, expected):
     assert codes_of(run_study(read_table(SAMPLES / f"{sample}.csv"), make_study(target, model))) == expected

@@ -159,13 +159,21 @@ class Study:
             **dict.fromkeys(self.derived_from_target, "it is computed from the target"),
         }
 
+    def with_inputs(self, *names: str) -> "Study":
+        """The study with these columns in every set of inputs, unless they are barred."""
+        added = [(name,) for name in names if name != self.target and name_key(name) not in self.barred_inputs]
+        return replace(self, feature_sets=tuple(tuple(dict.fromkeys((*one, *added))) for one in self.feature_sets))
+
     def with_afterwards(self, *names: str) -> "Study":
         study = replace(self, afterwards=tuple(dict.fromkeys((*self.afterwards, *names))))
         return study.without([name for name in self.input_columns if name_key(name) in study.barred_inputs])
 
     def with_scheme(self, scheme: Scheme) -> "Study":
-        """A group's name tells nothing about a new group, so it leaves the inputs."""
-        return replace(self.without([scheme.group] if scheme.group else []), scheme=scheme, same_subjects=False)
+        """A group's name tells nothing about a new group, so it is no input for as long as it groups the folds."""
+        study, before = replace(self, scheme=scheme), self.scheme.group
+        if scheme.group == before:
+            return study
+        return study.with_inputs(*filter(None, [before])).without([scheme.group or ""])
 
     @property
     def splitting_columns(self) -> list[str]:

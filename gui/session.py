@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
-from engine.study import Choice, Presentation, Study
+from engine.study import Choice, Presentation, Scheme, Study
 from engine.tables.options import Kind, ReadOptions
 from engine.wording import name_key
 from gui.scratch import Scratch, discard
@@ -74,8 +74,9 @@ class Session(QObject):
             for key in ("task", "positive", "models", "encoders", "metric")
         }
         shown = replace(draft, scheme=scheme, **defaults)
-        unused = {*map(name_key, (shown.target, *shown.splitting_columns)), *shown.derived_from_target}
-        usable = (one.name for one in (self.data.profiles if self.data else ()) if not one.left_out_because)
+        unused = {*map(name_key, (shown.target, scheme.group or "", scheme.fold_column or "")), *shown.barred_inputs}
+        profiles = self.data.profiles if self.data else []
+        usable = (one.name for one in profiles if not one.left_out_because or one.name == scheme.time)
         return replace(
             shown,
             feature_sets=draft.feature_sets or (tuple((name,) for name in usable if name_key(name) not in unused),),
@@ -179,7 +180,14 @@ class Session(QObject):
 
     # Editing
 
-    def _change_table(self, job: str, arguments: tuple[Any, ...], label: str, is_undo: bool = False) -> None:
+    def _change_table(
+        self,
+        job: str,
+        arguments: tuple[Any, ...],
+        label: str,
+        is_undo: bool = False,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
         before = self.workspace
 
         def done(opened: Opened) -> None:
@@ -190,6 +198,7 @@ class Session(QObject):
             self._set(replace(self.workspace, table=opened.workspace.table, study=opened.workspace.study), opened.data)
             if opened.notes:
                 self.noted.emit(" ".join(opened.notes), None)
+            then()
 
         def failed(error: UserError) -> None:
             self.failed.emit(error)
@@ -209,21 +218,26 @@ class Session(QObject):
     def swap_data(self, path: Path) -> None:
         self._change_table("swap_data", (self.workspace, path), f"Reading {path.name}")
 
-    def edit(self, study: Study) -> None:
+    def edit(self, study: Study, then: Callable[[], object] = lambda: None) -> None:
+        """`then` follows once the edit has taken effect, which for a change of steps is later."""
         if not self.data or study == self.workspace.study:
-            return
-        if study.steps != self.workspace.study.steps:
+            then()
+        elif study.steps != self.workspace.study.steps:
             prepared = replace(self.workspace, study=fitted_to(study, self.data.read_columns))
-            self._change_table("prepare", (prepared,), "Preparing the table")
+            self._change_table("prepare", (prepared,), "Preparing the table", then=then)
         elif self.worker.is_doing(*_CHANGING_THE_TABLE):  # Its reply would overwrite this edit.
             self.is_free()
             self.study_changed.emit()
         else:
             self._undo.append((self.workspace.table, self.workspace.study))
             self._set(replace(self.workspace, study=study))
+            then()
 
     def change(self, **changes: Any) -> None:
         self.edit(replace(self.workspace.study, **changes))
+
+    def use_scheme(self, scheme: Scheme) -> None:
+        self.edit(self.workspace.study.with_scheme(scheme))
 
     def assign(self, column: str, role: Role) -> None:
         self.edit(with_role(self.workspace.study, self.study, column, role))

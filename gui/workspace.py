@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.methods.models import MODELS
-from engine.study import Feature, Presentation, Scheme, Step, Study
+from engine.study import Presentation, Scheme, Step, Study
 from engine.wording import name_key
 
-Role = Literal["predict", "input", "ignore", "group", "time", "fold"]
-ROLES: tuple[Role, ...] = ("predict", "input", "ignore", "group", "time", "fold")
+Role = Literal["predict", "input", "ignore", "afterwards", "group", "time", "fold"]
+ROLES: tuple[Role, ...] = ("predict", "input", "ignore", "afterwards", "group", "time", "fold")
 _SPLITTING = {"group": ("group", "group"), "time": ("time", "time"), "fold": ("custom", "fold_column")}
 
 
@@ -40,6 +40,7 @@ def role_of(study: Study, name: str, inputs: Collection[str] | None = None) -> R
     """`study` has its defaults filled in. Pass its `inputs` when asking about many columns."""
     scheme = study.scheme
     named: dict[str | None, Role] = {
+        **dict.fromkeys(study.afterwards, "afterwards"),
         scheme.fold_column: "fold",
         scheme.time: "time",
         scheme.group: "group",
@@ -57,6 +58,7 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
         draft = replace(draft, target="")
     elif before in _SPLITTING:
         draft = replace(draft, scheme=Scheme("stratified" if shown.positive else "kfold"))
+    draft = replace(draft, afterwards=tuple(one for one in draft.afterwards if one != name))
     if role == "predict":
         for_any_target = all(len(MODELS[model.name].estimators) == 2 for model in draft.models)
         draft = replace(
@@ -70,24 +72,27 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
         )
     elif role in _SPLITTING:
         scheme, column = _SPLITTING[role]
-        draft = replace(draft, scheme=Scheme(scheme).setting(column, name))
+        draft = draft.with_scheme(Scheme(scheme).setting(column, name))
+    if role == "afterwards":
+        return draft.with_afterwards(name)
+    if role == "time":
+        return draft.with_inputs(name)
     if role == "input":
         first, *rest = shown.feature_sets
         return replace(draft, feature_sets=((*(one for one in first if one != (name,)), (name,)), *rest))
-    return _without(replace(draft, feature_sets=shown.feature_sets) if role == "ignore" else draft, {name})
+    return (replace(draft, feature_sets=shown.feature_sets) if role == "ignore" else draft).without({name})
 
 
-def _without(study: Study, names: Collection[str]) -> Study:
-    def kept(features: tuple[Feature, ...]) -> tuple[Feature, ...]:
-        return tuple(feature for feature in features if not any(name in names for name in feature))
-
-    return replace(study, feature_sets=tuple(map(kept, study.feature_sets)))
+def with_afterwards(draft: Study, names: Collection[str]) -> Study:
+    """Exactly these columns are known only afterwards; those that no longer are become inputs again."""
+    freed = [name for name in draft.afterwards if name not in names]
+    return replace(draft, afterwards=()).with_inputs(*freed).with_afterwards(*names)
 
 
 def with_step(study: Study, step: Step) -> Study:
-    """A new column joins the inputs, as it would by default, unless it comes from the target."""
+    """A new column joins the inputs, as it would by default, unless it comes from the target or from hindsight."""
     study = replace(study, steps=(*study.steps, step))
-    if step.derivation and study.feature_sets and name_key(step.derivation.name) not in study.derived_from_target:
+    if step.derivation and study.feature_sets and name_key(step.derivation.name) not in study.barred_inputs:
         first, *rest = study.feature_sets
         return replace(study, feature_sets=((*first, (step.derivation.name,)), *rest))
     return study
@@ -102,6 +107,7 @@ def fitted_to(study: Study, columns: Collection[str]) -> Study:
             known.update([step.derivation.name] if step.derivation else [])
     if study.target not in known:
         study = Study(seed=study.seed, encoders=study.encoders, scheme=study.scheme, feature_sets=study.feature_sets)
-    study = _without(study, set(study.input_columns) - known)
+    study = replace(study, afterwards=tuple(name for name in study.afterwards if name in known))
+    study = study.without(set(study.input_columns) - known)
     scheme = study.scheme if known.issuperset(study.splitting_columns) else Scheme()
     return replace(study, steps=tuple(steps), scheme=scheme, feature_sets=tuple(filter(None, study.feature_sets)))

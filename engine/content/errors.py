@@ -51,8 +51,8 @@ def errors_page(focus: Focus) -> list[Block]:
     if mape is not None:
         blocks.append(
             Text(
-                f"Predictions are off by {percent(mape)} on average; {percent(within_10)} of them are within "
-                f"10% of the actual value, and {percent(within_20)} within 20%."
+                f"Set against each row's own actual value, predictions are off by {percent(mape)} on average; "
+                f"{percent(within_10)} of them are within 10%, and {percent(within_20)} within 20%."
             )
         )
     columns = list(dict.fromkeys(name for feature in focus.outcome.candidate.features for name in feature))

@@ -26,4 +26,9 @@ def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list
         conformed = conform(new, old, [name for name in old.names if name_key(name) in keys])
     except UserError as error:
         raise UserError(error.message, " ".join(changes)) from error
+    kept = {
+        *map(name_key, conformed.names),
+        *(name_key(step.derivation.name) for step in study.steps if step.derivation),
+    }
+    study = replace(study, afterwards=tuple(name for name in study.afterwards if name_key(name) in kept))
     return replace(conformed, companion=old.companion), study, changes

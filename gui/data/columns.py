@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from engine.content.profile import ColumnProfile
 
 KIND, ROLE = 1, 2
+_UNUSED = ("ignore", "afterwards")
+_SPELT_OUT = {"afterwards": "known only afterwards"}
 _HEADER = {
     "Column": "The column's name.",
     "Kind": "How its cells are read. Click to change it.",
@@ -46,7 +48,7 @@ class ColumnsModel(TextModel):
         return (one.name, one.kind, self._roles[row], missing, f"{one.distinct:,}")[column]
 
     def is_faint(self, row: int, column: int) -> bool:
-        return self._roles[row] == "ignore"
+        return self._roles[row] in _UNUSED
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == DISPLAY and index.column() in (KIND, ROLE):
@@ -91,7 +93,7 @@ class ColumnsPanel(QWidget):
         self._model = ColumnsModel(profiles)
         self.view.show_model(self._model)
         for position in (KIND, ROLE):
-            self.view.setColumnWidth(position, self.fontMetrics().horizontalAdvance("category ▾") + 26)
+            self.view.setColumnWidth(position, self.fontMetrics().horizontalAdvance("afterwards ▾") + 26)
         self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.view.selectionModel().currentRowChanged.connect(lambda: self._show_selected())
         offered = next((row for row, one in enumerate(profiles) if one.looks_like_codes), 0)
@@ -106,11 +108,7 @@ class ColumnsPanel(QWidget):
             return
         profile, study = self._model.profiles[max(self.view.currentIndex().row(), 0)], self._session.study
         self._chart.show_chart(profile.chart)
-        reason = (
-            "it is computed from the target"
-            if name_key(profile.name) in study.derived_from_target
-            else profile.left_out_because
-        )
+        reason = study.barred_inputs.get(name_key(profile.name), profile.left_out_because)
         if profile.looks_like_codes:
             change = (
                 "Make it a category",
@@ -119,7 +117,7 @@ class ColumnsPanel(QWidget):
             )
             self._hint.say(f'"{profile.name}" looks like codes, not amounts.', "news", change)
         else:
-            is_left_out = reason and role_of(study, profile.name) == "ignore"
+            is_left_out = reason and role_of(study, profile.name) in _UNUSED
             self._hint.say(f'"{profile.name}" is left out: {reason}.' if is_left_out else "", "news")
 
     def _open_menu(self, index: QModelIndex) -> None:
@@ -131,7 +129,7 @@ class ColumnsPanel(QWidget):
         )
         self.menu.clear()
         for choice in KINDS if index.column() == KIND else ROLES:
-            action = self.menu.addAction(choice)
+            action = self.menu.addAction(_SPELT_OUT.get(choice, choice))
             action.setCheckable(True)
             action.setChecked(choice == current)
             if choice != current:

@@ -4,11 +4,13 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from engine.study import Feature, Study
-from engine.wording import counted, listed, name_key
+from engine.wording import counted, listed, name_key, quoted
+from gui.method.afterwards import AfterwardsDialog
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, column, explained, row
 from gui.widgets.dialogs import FormDialog
 from gui.widgets.picker import Picker
+from gui.workspace import with_afterwards
 
 
 class InputsDialog(FormDialog):
@@ -73,7 +75,14 @@ class InputSets(QWidget):
             "Add a second set of inputs, to see whether it does better.",
             lambda: self._ask(is_new=True),
         )
-        self.setLayout(column(self.list, row(editing, adding, self._remove, STRETCH), spacing=4))
+        marking = button(
+            "Known only afterwards…",
+            "Leave out the columns that you will not have yet when you predict.",
+            self._ask_what_is_known,
+        )
+        self._afterwards = Label(style="quiet")
+        buttons = row(editing, adding, self._remove, STRETCH)
+        self.setLayout(column(self.list, buttons, self._afterwards, row(marking, STRETCH), spacing=4))
 
     def show_study(self, study: Study) -> None:
         selected = self.list.currentRow()
@@ -83,10 +92,21 @@ class InputSets(QWidget):
         )
         self.list.setCurrentRow(min(max(selected, 0), len(study.feature_sets) - 1))
         self._remove.setEnabled(len(study.feature_sets) > 1)
+        self._afterwards.setText(
+            f"Left out as known only afterwards: {quoted(study.afterwards, 6)}."
+            if study.afterwards
+            else "Will you know every input at the time of predicting?"
+        )
+
+    def _ask_what_is_known(self) -> None:
+        study = self._session.study
+        names = list(dict.fromkeys([*study.afterwards, *study.input_columns]))
+        if (dialog := AfterwardsDialog(self, study.target, names, study.afterwards)).ask():
+            self._session.edit(with_afterwards(self._session.workspace.study, dialog.marked()))
 
     def _ask(self, is_new: bool) -> None:
         study, position = self._session.study, self.list.currentRow()
-        refused = {name_key(study.target), *study.derived_from_target}
+        refused = {name_key(study.target), *study.barred_inputs}
         names = [
             one.name
             for one in (self._session.data.profiles if self._session.data else [])

@@ -1,6 +1,5 @@
 """Choosing the scheme, with only the settings that apply to it."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -62,17 +61,17 @@ class SchemeForm(QWidget):
 
     def _choose(self, name: str) -> None:
         if name != self._session.study.scheme.name:
-            self._session.change(scheme=Scheme(name))
+            self._session.use_scheme(Scheme(name))
 
     def _edit(self, key: str, value: Any) -> None:
-        self._session.change(scheme=self._session.study.scheme.setting(key, value))
+        self._session.use_scheme(self._session.study.scheme.setting(key, value))
 
     def _choose_source(self, companion: Any) -> None:
         session, scheme = self._session, Scheme("custom", companion=companion)
         folder = Path(session.data.rows.table.source.path).parent if session.data else Path.home()
         if companion is None:
-            session.change(scheme=scheme)
+            session.use_scheme(scheme)
         elif path := ask_for_table(self, f"Choose the {companion} file", folder):
-            session.attach(path, replace(session.workspace.study, scheme=scheme))
+            session.attach(path, session.workspace.study.with_scheme(scheme))
         else:
             self.show_scheme(session.study.scheme)

@@ -1,5 +1,7 @@
 """The Method tab: the scheme, the models and the encoders, with a preview of what they will do."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QFormLayout, QStackedWidget, QWidget
 
 from engine.methods.declarations import Parameter
@@ -10,6 +12,7 @@ from engine.methods.schemes import SCHEMES, describe_scheme
 from engine.study import MOST_SEED, Scheme
 from gui.method.checklist import Checklist
 from gui.method.inputs import InputSets
+from gui.method.question import Question
 from gui.method.scheme import SchemeForm
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, check_box, column, invitation, row, scrolling
@@ -18,6 +21,9 @@ from gui.widgets.notice import Notice
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
 from gui.widgets.tables import ListingModel, TableView
+
+if TYPE_CHECKING:
+    from engine.content.preview import Preview
 
 _SEED = Parameter(
     "seed", "Seed", "The same seed always gives the same splits and the same result.", 0, 0, MOST_SEED, True
@@ -34,7 +40,7 @@ class MethodTab(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.scheme, self.inputs = SchemeForm(session), InputSets(session)
+        self.question, self.scheme, self.inputs = Question(session), SchemeForm(session), InputSets(session)
         self.models = Checklist(MODELS, lambda models: session.change(models=models))
         self.encoders = Checklist(ENCODERS, lambda encoders: session.change(encoders=encoders))
         self._task = Picker("Predict", "Whether the target is an amount or a label.", self._choose_task)
@@ -64,14 +70,13 @@ class MethodTab(QStackedWidget):
             self._target_form.addRow(control.accessibleName(), control)
 
         first = column(
+            Label("What will you predict?", "heading"),
+            self.question,
             Label("How to test", "heading"),
             self.scheme,
             self.problems["scheme"],
             self.advice,
             self._picture,
-            Label("Inputs", "heading"),
-            self.problems["features"],
-            self.inputs,
             STRETCH,
         )
         second = column(
@@ -84,9 +89,16 @@ class MethodTab(QStackedWidget):
             STRETCH,
         )
         third = column(
-            Label("Encoders for categories", "heading"), self._encoder_advice, self.encoders, self._codes, STRETCH
+            Label("Inputs", "heading"),
+            self.problems["features"],
+            self.inputs,
+            Label("Encoders for categories", "heading"),
+            self._encoder_advice,
+            self.encoders,
+            self._codes,
+            STRETCH,
         )
-        third.setStretch(3, 100)
+        third.setStretchFactor(self._codes, 100)
         columns = row(first, second, third, spacing=24)
         for position in range(3):
             columns.setStretch(position, 1)
@@ -107,6 +119,7 @@ class MethodTab(QStackedWidget):
         session = self._session
         study, preview, problem = session.study, session.preview, session.problem
         self.setCurrentIndex(bool(study.target))
+        self.question.show_study(study)
         self.scheme.show_scheme(study.scheme)
         self.inputs.show_study(study)
         # The baseline always runs, so it is not a choice.
@@ -151,9 +164,7 @@ class MethodTab(QStackedWidget):
             self._codes.setColumnHidden(len(preview.codes.header) - 1, not preview.classes[2:])  # It names the class.
             self._codes.horizontalHeader().setStretchLastSection(True)
         self._encoder_advice.setText(preview.advice.encoder_reason)
-        is_followed = preview.study.scheme.name == preview.advice.scheme.name
-        follow = ("Use it", "Go back to the recommended scheme.", lambda: session.change(scheme=Scheme()))
-        self.advice.say(preview.advice.scheme_reason, "news", *[follow] * (not is_followed))
+        self._show_advice(preview)
         if cheaper := preview.cheaper:
             switch = ("Use the quicker scheme", "Switch to it.", lambda: session.change(scheme=cheaper))
             self.cost.say(
@@ -163,3 +174,13 @@ class MethodTab(QStackedWidget):
             )
         else:
             self.cost.say(preview.cost, "news")
+
+    def _show_advice(self, preview: "Preview") -> None:
+        used, advised = preview.study.scheme.name, preview.advice.scheme.name
+        if used == advised:
+            self.advice.say(preview.advice.scheme_reason, "news")
+        elif used in ("group", "time") and advised != "time":  # The user has asked another question.
+            self.advice.say("")
+        else:
+            follow = ("Use it", "Go back to the recommended scheme.", lambda: self._session.use_scheme(Scheme()))
+            self.advice.say(preview.advice.scheme_reason, "news", follow)

@@ -30,6 +30,7 @@ class PageControls(QWidget):
         self._session = session
         self.candidate = Picker("Candidate", "The candidate that the pages and exports are about.", self._announce, 22)
         self.charted_metric = Picker("Metric", "The metric to chart.", self._announce)
+        self.against = Picker("Against", "The candidate to compare it with.", self._announce, 22)
         self.column = Picker("Errors by", "The column to show the errors along.", self._announce, 22)
         self.threshold = explained(
             QSlider(Qt.Orientation.Horizontal), "Threshold", "Rows with at least this chance are flagged."
@@ -46,6 +47,7 @@ class PageControls(QWidget):
         )
         self._by_page = {
             "folds": captioned(self.charted_metric),
+            "compare": captioned(self.against),
             "errors": captioned(self.column),
             "decisions": decisions,
         }
@@ -54,7 +56,8 @@ class PageControls(QWidget):
     def show_answer(self, answer: Answer) -> None:
         study, settings = answer.run.study, self._session.workspace.presentation
         self.candidate.offer(answer.candidates, answer.best)
-        self.charted_metric.offer([(metric.label, metric.name) for metric in metrics_for(study.task)], study.metric)
+        self.charted_metric.offer([(metric.label, metric.name) for metric in metrics_for(study.task)], answer.metric)
+        self.against.offer([("The best of the others", None), *answer.candidates, *answer.naive], None)
         self.column.offer([("The most telling inputs", None), *study.input_columns], None)
         with QSignalBlocker(self.threshold):
             self.threshold.setValue(round(100 * settings.threshold))

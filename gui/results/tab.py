@@ -1,6 +1,6 @@
 """The Results tab: the verdict first, and everything else one click away."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -172,6 +172,7 @@ class ResultsTab(QStackedWidget):
             self._session.workspace.presentation,
             controls.column.value,
             controls.charted_metric.value,
+            controls.against.value,
         )
         self._session.ask(
             "page", arguments, done, page.label if page.is_slow else "", replaceable=True, on_error=failed
@@ -199,5 +200,5 @@ class ResultsTab(QStackedWidget):
         """Only what the finding changes is applied, so that edits made since the run stay."""
         ran, fixed = self._focus()[0].study, finding.fixed
         names = [field.name for field in fields(Study) if getattr(fixed, field.name) != getattr(ran, field.name)]
-        self._session.change(**{name: getattr(fixed, name) for name in names})
-        self._session.run()
+        changes = {name: getattr(fixed, name) for name in names}
+        self._session.edit(replace(self._session.workspace.study, **changes), then=self._session.run)

@@ -113,11 +113,18 @@ class Jobs:
         return Focus(table, fuller, outcome, presentation)
 
     def page(
-        self, run: Run, candidate: str, name: str, presentation: Presentation, column: str | None, metric: str | None
+        self,
+        run: Run,
+        candidate: str,
+        name: str,
+        presentation: Presentation,
+        column: str | None,
+        metric: str | None,
+        against: str | None,
     ) -> list[Block]:
         # Leaving rows out is for reports; the analyst always sees them.
         focus = self._focus(run, candidate, replace(presentation, row_level=True), name)
-        return page(replace(focus, column=column, metric=metric), name)
+        return page(replace(focus, column=column, metric=metric, against=against), name)
 
     def rows(self, run: Run, candidate: str, positions: np.ndarray) -> Rows:
         focus = self._focus(run, candidate, Presentation())
@@ -202,6 +209,6 @@ class Jobs:
 
 
 def _answer(run: Run, result: Result) -> Answer:
-    return Answer(
-        run, answer(result), [outcome.name for outcome in result.shown if not outcome.error], result.best.name
-    )
+    candidates = [outcome.name for outcome in result.shown if not outcome.error]
+    naive = [outcome.name for outcome in result.naive]
+    return Answer(run, answer(result), candidates, result.best.name, result.metric.name, naive)

@@ -57,6 +57,8 @@ class Answer:
     blocks: list[Block]
     candidates: list[str]
     best: str
+    metric: str  # The one that ranked them.
+    naive: list[str]
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def test_the_json_has_the_promised_keys(foldwise):
     assert rmse["low"] < rmse["estimate"] < rmse["high"]
     assert (rmse["mean"], rmse["sd"]) == pytest.approx((np.mean(rmse["folds"]), np.std(rmse["folds"], ddof=1)))
     assert document["baseline"]["metrics"]["rmse"]["estimate"] > rmse["high"]
-    assert [warning["code"] for warning in document["warnings"]] == ["winner-optimistic"]
+    assert [warning["code"] for warning in document["warnings"]] == ["heavy-tail", "winner-optimistic"]
 
 
 def test_classes_and_the_closer_looks(foldwise, tmp_path):
@@ -256,8 +256,8 @@ def test_no_command_imports_qt_or_pyplot(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can lack a display")
 def test_with_no_display_the_sample_runs_in_the_terminal(tmp_path):
     finished = python("import main, sys; sys.exit(main.main(['--sample', 'houses']))", tmp_path)
-    assert (finished.returncode, finished.stdout[:30]) == (0, "On new rows, the typical error")
-    assert "typical error" in (tmp_path / "foldwise-report.html").read_text(encoding="utf-8")
+    assert finished.returncode == 0 and finished.stdout.startswith("For new rows like these, ")
+    assert "on average" in (tmp_path / "foldwise-report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can lack these libraries")

@@ -45,7 +45,7 @@ def test_every_form_has_the_figures_and_warnings_of_the_json(foldwise, tmp_path,
         "--folds 3 --repeats 2 --audit --title Rents --author Finance --note Draft"
     )
     document, texts = reports(foldwise, tmp_path, mixed_columns(classes=classes), flags)
-    headline = METRICS["accuracy" if classes else "rmse"]
+    headline = METRICS["accuracy" if classes else "mae"]
     candidates = [*document["candidates"], document["baseline"]]
     for form, text in texts.items():
         assert text.startswith("Rents Finance") and "Draft" in text[:80]

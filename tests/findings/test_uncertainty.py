@@ -106,9 +106,14 @@ def view(columns, study, name):
 def test_the_audit_exposes_a_score_made_of_noise():
     columns = {"c": labels(np.arange(600) % 3), "y": np.random.default_rng(0).normal(size=600)}
     audit, result = view(columns, make_study("y", "tree:min_samples_leaf=1", scheme=Scheme("kfold", 3)), "audit")
-    honest, claimed = (point.estimate for point in audit.points)
-    assert honest == result.best.estimate("rmse") > 0.95
+    honest, claimed, own = (point.estimate for point in audit.points)
+    assert own == result.best.estimate("rmse") > 0.95
     assert claimed < 0.75
+
+    # The leaked codes are set against the same codes made honestly, not against the candidate's one-hot columns.
+    same_codes = make_study("y", "tree:min_samples_leaf=1", "loo", scheme=Scheme("kfold", 3))
+    assert honest == run_study(make_table(columns), same_codes).best.estimate("rmse") != own
+    assert all(f"{figure:#.3g}" in audit.summary for figure in (honest, claimed, own)) and "RMSE" in audit.summary
 
 
 def test_each_view_agrees_with_the_study_run_that_way():

@@ -153,5 +153,5 @@ def test_the_whole_job(executable, screen, tmp_path, home):
     assert pd.read_excel(tmp_path / "p.xlsx", engine="openpyxl")["Ridge: error"].abs().mean() == pytest.approx(
         result.outcomes[0].estimate("mae")
     )
-    assert "typical error" in pypdf.PdfReader(tmp_path / "r.pdf").pages[0].extract_text()
+    assert "on average" in pypdf.PdfReader(tmp_path / "r.pdf").pages[0].extract_text()
     assert "many_loo" in pd.read_csv(tmp_path / "e.csv") and len(pd.read_parquet(tmp_path / "n.parquet")) == 2000

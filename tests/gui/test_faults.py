@@ -54,7 +54,7 @@ def test_cancel_a_long_fit_and_run_again_although_the_source_has_vanished(houses
     assert_gone(houses, processes)
     assert (window.status.label.text(), session.answers) == ("Ready", [])
     houses.run(**QUICK)
-    assert "typical error of Ridge" in houses.texts(window.results.answer)
+    assert "Ridge misses price" in houses.texts(window.results.answer)
 
     before = session.workspace
     session.read_again(header_row=2)
@@ -139,7 +139,7 @@ def test_a_window_killed_during_a_run_leaves_no_process_and_its_work_is_recovere
     user = start(lambda user: user.answering(pressing(Button.Yes)))
     assert_gone(user, processes)
     user.settle()
-    assert "typical error of Ridge" in user.texts(user.window.results.answer)
+    assert "Ridge misses price" in user.texts(user.window.results.answer)
     assert user.session.study.models == ENDLESS["models"] and user.window.frame.isWindowModified()
     assert user.session.scratch.abandoned() is None
 

@@ -74,8 +74,8 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
 
     assert window.tabs.currentWidget() is window.results
     table = cells(window.results.answer.findChild(QTableView))
-    assert [table[0][:2], table[0][3:5], table[1][0]] == [["Least squares", "105"], ["60.2", "0.742"], "Baseline"]
-    assert "typical error of Least squares in rent is about 105" in user.texts(window.results.answer)
+    assert [table[0][:2], table[0][3:5], table[1][0]] == [["Least squares", "60.2"], ["105", "0.742"], "Baseline"]
+    assert "Least squares misses rent by 60.2" in user.texts(window.results.answer)
 
     for label, answers, name in (
         ("Report…", [accepting], "r.html"),
@@ -87,7 +87,7 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
         user.click(label)
         user.settle()
         assert window.banner.text().startswith(f"Saved {name}.")
-    assert "is about 105" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "misses rent by 60.2" in (tmp_path / "r.html").read_text(encoding="utf-8")
     assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "e.xlsx").active[2]] == [
         "mill",
         42,

@@ -1,17 +1,16 @@
 """Whether the tested rows are as new to the model as the rows to come will be."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from engine.findings.copies import find_copies
 from engine.findings.timeline import find_timeline
 from engine.methods.splits import LeaveOneOut
-from engine.study import Scheme, Study
+from engine.study import Scheme
 from engine.validation.planning import Plan
 from engine.validation.result import Finding, Result
-from engine.wording import counted, listed, name_key, percent, quoted
+from engine.wording import counted, listed, percent, quoted
 
 
 def duplicates(plan: Plan, result: Result) -> Iterator[Finding]:
@@ -41,7 +40,8 @@ def grouped_rows(plan: Plan, result: Result) -> Iterator[Finding]:
             "grouped-rows",
             f'Rows with the same "{group}" are alike and fall on both sides of a split, '
             f"so the score holds only for ones already seen.",
-            f'To predict new ones, group the folds by "{group}".',
+            f'To predict new ones, group the folds by "{group}". '
+            f"If you will predict these same ones, say so on the Method tab (--same-subjects).",
             "Group the folds",
             study.with_scheme(Scheme("group", group=group)),
         )
@@ -58,16 +58,8 @@ def time_order(plan: Plan, result: Result) -> Iterator[Finding]:
             f"These splits let the model see the future, and {timeline.reason}.",
             "To forecast, test in time order.",
             "Test in time order",
-            _in_time_order(study, timeline.column),
+            study.with_scheme(Scheme("time", time=timeline.column)),
         )
-
-
-def _in_time_order(study: Study, time: str) -> Study:
-    """Later rows are of the same groups, so their column is an input again."""
-    (first, *rest), group = study.feature_sets, study.scheme.group
-    if group and group not in study.input_columns and name_key(group) not in study.barred_inputs:
-        study = replace(study, feature_sets=((*first, (group,)), *rest))
-    return study.with_scheme(Scheme("time", time=time))
 
 
 def unseen(plan: Plan, result: Result) -> Iterator[Finding]:

@@ -1,0 +1,76 @@
+"""The question that comes before any scheme: what the user will predict. The answer sets the scheme."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QRadioButton, QWidget
+
+from engine.methods.schemes import SCHEMES
+from engine.study import Scheme, Study
+from engine.wording import shortened
+from gui.session import Session
+from gui.widgets.basics import column, explained
+from gui.widgets.notice import Notice
+
+if TYPE_CHECKING:
+    from engine.findings.advice import Advice
+
+_TIPS = {
+    "alike": "Rows are held out at random.",
+    "group": "Whole groups are held out, and the column that names them is no input.",
+    "time": "Each test trains on the past and predicts what came next.",
+}
+
+
+class Question(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.answers = {key: explained(QRadioButton(), "What you will predict", tip) for key, tip in _TIPS.items()}
+        for key, answer in self.answers.items():
+            answer.setAutoExclusive(False)  # Until the user has said, none is marked.
+            answer.clicked.connect(partial(self._choose, key))
+        self.doubt = Notice()
+        self.setLayout(column(*self.answers.values(), self.doubt, spacing=4))
+
+    def show_study(self, study: Study) -> None:
+        advice = self._advice
+        subjects = study.scheme.group or (advice and advice.subjects)
+        time = study.scheme.time or (advice and advice.time)
+        labels = {
+            "alike": f'More rows of a known "{shortened(subjects, 24)}"' if subjects else "More rows like these",
+            "group": f'Rows of a new "{shortened(subjects, 24)}"'
+            if subjects
+            else "New customers, stores or other groups",
+            "time": f'What comes later in "{shortened(time, 24)}"' if time else "Later dates",
+        }
+        is_shuffled = SCHEMES[study.scheme.name or "kfold"].is_random
+        is_open = bool(is_shuffled and subjects and not study.same_subjects)
+        chosen = "alike" if is_shuffled else study.scheme.name
+        for key, answer in self.answers.items():
+            answer.setText(labels[key].replace("&", "&&"))
+            answer.setAccessibleName(labels[key])
+            answer.setChecked(key == chosen and not is_open)
+            answer.setEnabled(advice is not None)
+        doubt = (
+            f'Each "{subjects}" has several rows that are alike, so new ones are harder to predict than known ones. '
+            f"Until you choose, the test is for known ones."
+        )
+        self.doubt.say(doubt if is_open else "")
+
+    @property
+    def _advice(self) -> "Advice | None":
+        return self._session.preview.advice if self._session.preview else None
+
+    def _choose(self, key: str, _: bool = False) -> None:
+        session, advice = self._session, self._advice
+        assert advice
+        draft, scheme = session.workspace.study, session.study.scheme
+        if key == "alike":
+            is_shuffled = SCHEMES[scheme.name or "kfold"].is_random
+            draft = replace(draft if is_shuffled else draft.with_scheme(advice.shuffled), same_subjects=True)
+        elif key != scheme.name:
+            draft = draft.with_scheme(Scheme(key).setting(key, advice.subjects if key == "group" else advice.time))
+        session.edit(draft)
+        self.show_study(session.study)  # A click on the marked answer changes nothing, but has unmarked it.

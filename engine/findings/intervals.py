@@ -13,10 +13,12 @@ import numpy as np
 from engine.findings.tails import SQUARED_METRICS, target_shape
 from engine.methods.metrics import METRICS, Metric
 from engine.methods.models import MODELS
+from engine.methods.tallies import ClassScorer
 from engine.validation.result import Outcome, Result
 
 FEWEST_FIRM_ROWS = 100
 FEWEST_FIRM_PARTS = 15
+_COUNTED_METRICS = ("recall", "precision", "balanced_accuracy", "f1", "mcc")
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,10 @@ class Evidence:
         better, worse = reach - skew + handicap, reach + skew
         if metric.name in SQUARED_METRICS:  # The more so when the target has a long side.
             worse *= 1 + 5 * min(abs(target_skew), 1.5) * scarcity
-        crowding = self._crowding(outcome.width) if is_linear else 1.0
-        return (crowding * worse, crowding * better) if metric.direction > 0 else (crowding * better, crowding * worse)
+        widening = self._crowding(outcome.width) if is_linear else 1.0
+        if metric.name == "auc":  # An order depends on the fit's luck more than a loss does.
+            widening *= 1.25
+        return (widening * worse, widening * better) if metric.direction > 0 else (widening * better, widening * worse)
 
     def _crowding(self, width: int) -> float:
         """With many columns for the rows, held-out errors share the fit's luck. The reach allows for a tenth."""
@@ -92,7 +96,7 @@ def intervals(result: Result, outcome: Outcome) -> dict[str, Interval]:
         return {}
     replicates, evidence = leave_part_out(result, outcome), Evidence.of(result)
     target_skew = target_shape(result).skew
-    found = {}
+    turned, found = _with_guesses_turned(result, outcome), {}
     for name, figure in outcome.figures.items():
         error = standard_error(replicates[name])
         if figure.estimate is None or math.isnan(error):
@@ -101,9 +105,21 @@ def intervals(result: Result, outcome: Outcome) -> dict[str, Interval]:
         # For flexible models .632+ is still optimistic, so its interval takes in the out-of-bag figure's.
         centres = [figure.estimate, *([figure.bootstrap["out_of_bag"]] if figure.bootstrap else [])]
         (down, up), rows = evidence.reaches(METRICS[name], outcome, target_skew), rows_behind(result, name)
+        if name == "precision":
+            rows = max(int(np.count_nonzero(outcome.predictions[result.tested].argmax(axis=1) == result.positive)), 1)
         low, high = _limits(name, min(centres), error, down, rows)[0], _limits(name, max(centres), error, up, rows)[1]
-        found[name] = Interval(figure.estimate, min(low, figure.estimate), max(high, figure.estimate))
+        held = [figure.estimate, *turned.get(name, ())]
+        found[name] = Interval(figure.estimate, min(low, *held), max(high, *held))
     return found
+
+
+def _with_guesses_turned(result: Result, outcome: Outcome) -> dict[str, list[float]]:
+    """The scores had a few guesses gone the other way. A jackknife cannot see a hit that never happened."""
+    if not isinstance(result.scorer, ClassScorer) or outcome.candidate.model.name == "baseline":
+        return {}
+    sums = outcome.part_sums.sum(axis=1)
+    scores = result.scorer.scores(result.scorer.with_guesses_turned(sums, 2 * sums[0] / len(result.tested)))
+    return {name: scores[name][np.isfinite(scores[name])].tolist() for name in _COUNTED_METRICS}
 
 
 def rate_interval(share: float, error: float, rows: int, evidence: Evidence, outcome: Outcome) -> Interval:
@@ -116,6 +132,8 @@ def rate_interval(share: float, error: float, rows: int, evidence: Evidence, out
 
 def rows_behind(result: Result, metric: str) -> int:
     """How many rows a rate rests on, for when they all agree and so show no spread."""
+    if metric == "auc":
+        return max(int(np.bincount(result.actual[result.tested], minlength=len(result.classes)).min()), 1)
     if result.classes and metric != "accuracy":
         return max(int(np.count_nonzero(result.actual[result.tested] == result.positive)), 1)
     return len(result.tested)

@@ -123,6 +123,21 @@ class ClassScorer(Scorer):
             "brier": _ratio(sums[2], rows),
         }
 
+    def with_guesses_turned(self, sums: np.ndarray, rows: float) -> np.ndarray:
+        """Four copies of the sums: with this many rows of the rarest, or the commonest, class put right, or wrong."""
+        copies = np.repeat(sums[:, None], 4, axis=1)
+        hits, actual, guessed = np.split(copies[3 : 3 + 3 * self.classes], 3)
+        rare, *_, common = np.argsort(actual[:, 0])
+        for copy, (own, other, sign) in enumerate(
+            ((rare, common, 1), (rare, common, -1), (common, rare, 1), (common, rare, -1))
+        ):
+            missed = min(actual[own, copy] - hits[own, copy], guessed[other, copy] - hits[other, copy])
+            turned = sign * min(rows, missed if sign > 0 else hits[own, copy])
+            hits[own, copy] += turned
+            guessed[own, copy] += turned
+            guessed[other, copy] -= turned
+        return copies
+
     def unrelated_losses(self, actual: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
         shares = np.bincount(actual, minlength=self.classes) / len(actual)
         guessed = np.bincount(predicted.argmax(axis=1), minlength=self.classes) / len(actual)

@@ -40,6 +40,11 @@ TUNING = {
     "BudgetFood": Population("Ecdat", "BudgetFood", "wfood"),
     "Default": Population("ISLR", "Default", "default"),
     "taxi": Population("modeldata", "taxi", "tip"),
+    "mlc_churn": Population("modeldata", "mlc_churn", "churn"),
+    "credit_data": Population("modeldata", "credit_data", "Status"),
+    "flchain": Population("survival", "flchain", "mgus", "age sex kappa lambda creatinine"),
+    "HealthInsurance": Population("AER", "HealthInsurance", "health"),
+    "Arrests": Population("carData", "Arrests", "released"),
 }
 NAMED = {
     "diamonds": Population("ggplot2", "diamonds", "price"),
@@ -57,6 +62,8 @@ UNSEEN = {
     "rwm5yr": Population("COUNT", "rwm5yr", "docvis", "age outwork female married kids hhninc educ self"),
     "loans": Population("openintro", "loans_full_schema", "loan_amount", "annual_income term homeownership grade"),
     "wa_churn": Population("modeldata", "wa_churn", "churn"),
+    "SmokeBan": Population("AER", "SmokeBan", "smoker"),
+    "nwtco": Population("survival", "nwtco", "rel", "instit histol stage age"),
 }
 POPULATIONS = TUNING | NAMED | UNSEEN
 

@@ -28,7 +28,6 @@ from tests.benchmarks.measuring import heading, line
 from tests.benchmarks.populations import NAMED, POPULATIONS, UNSEEN, draw
 
 SIZES = (200, 1_000)
-METRICS = ("mae", "rmse", "r2", "accuracy", "brier", "auc", "top tenth")
 MOST_IN_A_CELL, MOST_OVERALL, MOST_WARNINGS_ON_LIGHT_TAILS = 0.10, 0.05, 0.20
 LIGHT_TAILED = ("hotel_rates",)
 
@@ -60,7 +59,7 @@ def measure(name, rows, seed, linear_only=False):
         missed = {
             metric: not found.low <= value <= found.high
             for metric, (found, value) in pairs.items()
-            if metric in METRICS and found.low is not None and value is not None
+            if found.low is not None and value is not None
         }
         cell = name, rows, outcome.candidate.model.name
         trials.append(Trial(cell, result.has_finding("heavy-tail"), missed, rough_metrics(result, outcome)))
@@ -80,13 +79,15 @@ def report(title, trials):
     cells, faults = defaultdict(list), []
     for trial in trials:
         cells[trial.cell].append(trial)
+    metrics = list(dict.fromkeys(metric for trial in trials for metric in trial.missed))
+    tails = ["`heavy-tail`", "rmse, warned or not"] if "rmse" in metrics else []
     print(f"\n{title}: % of trials in which the interval missed without a warning")
-    heading("Table", "Rows", "Model", "Trials", *METRICS, "`heavy-tail`", "rmse missed, warned or not")
+    heading("Table", "Rows", "Model", "Trials", *metrics, *tails)
     for cell, found in (*cells.items(), (("All", "", ""), trials)):
-        misses = {metric: unwarned_misses(found, metric) for metric in METRICS}
+        misses = {metric: unwarned_misses(found, metric) for metric in metrics}
         warned = [one.warned for one in found if "rmse" in one.missed]
         any_miss = [one.missed["rmse"] for one in found if "rmse" in one.missed]
-        line(*cell, len(found), *map(share, (*misses.values(), warned, any_miss)))
+        line(*cell, len(found), *map(share, (*misses.values(), *([warned, any_miss] if tails else []))))
         limit = MOST_OVERALL if cell[0] == "All" else MOST_IN_A_CELL
         faults += [f"{title}, {cell}: {name}" for name, events in misses.items() if events and np.mean(events) > limit]
         if cell[0] in LIGHT_TAILED and np.mean(warned) > MOST_WARNINGS_ON_LIGHT_TAILS:
@@ -108,7 +109,10 @@ def main():
     with ProcessPoolExecutor(options.jobs, SPAWN) as pool:
         for title, names in groups.items():
             tasks = itertools.product(names, SIZES, seeds, [options.linear_only])
-            faults += report(title, list(itertools.chain(*pool.map(measure, *zip(*tasks), chunksize=5))))
+            trials = list(itertools.chain(*pool.map(measure, *zip(*tasks), chunksize=5)))
+            for kind, metric in (("numbers", "rmse"), ("classes", "brier")):
+                if of_kind := [trial for trial in trials if metric in trial.missed]:
+                    faults += report(f"{title}, {kind}", of_kind)
     sys.exit("\n".join(["\nOver the target:", *faults]) if faults else 0)
 
 

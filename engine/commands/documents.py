@@ -18,7 +18,7 @@ from engine.methods.models import MODELS
 from engine.tables.options import SEPARATORS
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.table import Column, Table
-from engine.validation.result import Explanation, Outcome, Result, Spread, View
+from engine.validation.result import Explanation, LevelMeans, Outcome, Result, Spread, View
 
 JSON_VERSION = 1
 Json = dict[str, Any]
@@ -173,12 +173,20 @@ def _explanation(explanation: Explanation) -> Json:
             {"column": one.column, "values": one.values, "predictions": one.predictions}
             for one in explanation.dependence
         ],
-        "categories": [
-            {
-                "column": one.column,
-                "levels": [{"level": level, "mean": mean, "rows": rows} for level, mean, rows in one.levels],
-            }
-            for one in explanation.categories
+        "categories": list(map(_category, explanation.categories)),
+    }
+
+
+def _category(means: LevelMeans) -> Json:
+    effects = {one.column: {"effect": one.mean, "low": one.low, "high": one.high} for one in means.effects}
+    return {
+        "column": means.column,
+        "reference": means.reference,
+        "relative": means.is_ratio,
+        "per": means.per,
+        "levels": [
+            {"level": level, "mean": mean, "rows": rows} | effects.get(level, dict.fromkeys(("effect", "low", "high")))
+            for level, mean, rows in means.levels
         ],
     }
 

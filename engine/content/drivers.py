@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.content.blocks import Axis, Block, Chart, Listing, Number, Placement, Series, Text
 from engine.content.focus import Focus, in_slots
+from engine.findings.effects import code_label
 from engine.methods.metrics import METRICS
 from engine.tables.table import SECONDS_PER_DAY
 from engine.validation.inputs import BLANK
@@ -40,11 +41,19 @@ def drivers_page(focus: Focus) -> list[Block]:
         ),
         _importance_chart(explanation),
         *(_dependence_chart(focus, one) for one in explanation.dependence),
-        *(_category_chart(focus, one) for one in explanation.categories[:_MOST_CATEGORY_CHARTS]),
     ]
+    leading = explanation.categories[:_MOST_CATEGORY_CHARTS]
+    blocks += [
+        _category_chart(focus, one)
+        for one in leading
+        if one.effects and sum(rows >= focus.fewest_rows for _, _, rows in one.levels) > 1
+    ]
+    if untold := [one.column for one in leading if not one.effects]:
+        blocks.append(Text(f"These rows cannot tell the effect of {quoted(untold)} from those of the other inputs."))
     if explanation.effects:
         blocks.append(Text("Comparing rows that are otherwise alike", "heading"))
         blocks += [Text(effect_sentence(focus, one), "item") for one in explanation.effects[:_MOST_SENTENCES]]
+        blocks.append(Text("The effects come from a plain regression on the same inputs.", "quiet"))
     return blocks
 
 
@@ -102,7 +111,7 @@ def effect_sentence(focus: Focus, effect: Spread) -> str:
     return (
         f"Each extra {'unit' if step == 1 else format(step, ',g')} of "
         f'"{effect.column}" goes with {outcome} being about '
-        f"{amount(sign * change(effect.mean))} {'higher' if sign > 0 else 'lower'} ({spread} across the splits{doubt})."
+        f"{amount(sign * change(effect.mean))} {'higher' if sign > 0 else 'lower'} (95% interval {spread}{doubt})."
     )
 
 
@@ -128,14 +137,32 @@ def _dependence_chart(focus: Focus, dependence: Dependence) -> Chart:
 
 
 def _category_chart(focus: Focus, means: LevelMeans) -> Chart:
-    levels = [level for level in means.levels if level[2] >= focus.fewest_rows]
-    position = {label: number for number, (label, _, _) in enumerate(levels)}
-    slots = np.array([position.get(label, -1) for label in (*focus.table.column(means.column).labels, BLANK)])
+    shown = [(effect, rows) for effect, (_, _, rows) in zip(means.effects, means.levels) if rows >= focus.fewest_rows]
+    effects = [effect for effect, _ in shown]
+    position = {effect.column: number for number, effect in enumerate(effects)}
+    column, values = focus.table.column(means.column), focus.values(means.column)
+    if column.levels is None:  # Numbers that are codes.
+        codes, values = np.unique(values, return_inverse=True)
+        labels = list(map(code_label, codes))
+    else:
+        labels = [*column.labels, BLANK]
+    slots = np.array([position.get(label, -1) for label in labels])
+    measure = f'share of "{focus.positive}"' if focus.result.classes else focus.target
+    measure += f" per {means.per}" if means.per else ""
+    others = f"the other inputs but {quoted(means.unequal, 3)}" if means.unequal else "the other inputs"
+    ranges = Series(
+        "ranges",
+        [one.mean for one in effects],
+        list(range(len(effects))),
+        low=[one.low for one in effects],
+        high=[one.high for one in effects],
+    )
     return Chart(
-        f"Highest and lowest of {means.column}",
-        _outcome_axis(focus, "Average"),
-        Axis(names=[f"{shortened(label, 22)} ({rows:,})" for label, _, rows in levels]),
-        [Series("bars", [mean for _, mean, _ in levels], list(range(len(levels))))],
-        "Actual values, with rows in brackets.",
-        rows_y=in_slots(slots[focus.values(means.column)], len(levels)),
+        f"Effect of {means.column}",
+        Axis(f"Difference in {measure}", style="share" if means.is_ratio or focus.result.classes else "number"),
+        Axis(names=[f"{shortened(effect.column, 22)} ({rows:,})" for effect, rows in shown]),
+        [Series("guide", [0, 0], [-0.5, len(effects) - 0.5]), ranges],
+        f'Against "{shortened(means.reference or "")}", with {others} held equal. '
+        f"The lines are 95% intervals; rows are in brackets.",
+        rows_y=in_slots(slots[values], len(effects)),
     )

@@ -2,13 +2,25 @@
 
 from dataclasses import replace
 
-from engine.validation.result import Outcome, Result
+from engine.findings.effects import with_effects
+from engine.tables.table import Table
+from engine.validation.planning import make_plan, make_recipe
+from engine.validation.result import Explanation, Outcome, Result
 
 
-def migrated(result: Result) -> Result:
+def migrated(table: Table, result: Result) -> Result:
     if result.versions.get("Foldwise") != "1.0.0":
         return result
-    return replace(result, outcomes=tuple(map(_with_penalty_named, result.outcomes)))
+    result = replace(result, outcomes=tuple(map(_with_penalty_named, result.outcomes)))
+    return replace(result, explanations=tuple(_with_intervals(table, result, one) for one in result.explanations))
+
+
+def _with_intervals(table: Table, result: Result, explanation: Explanation) -> Explanation:
+    """1.0.0 stored ranges over the splits, and raw averages, where 95% intervals and effects now stand."""
+    plan = make_plan(table, result.study)
+    return with_effects(
+        explanation, plan, make_recipe(plan.dataset, result.outcome(explanation.candidate).candidate), result
+    )
 
 
 def _with_penalty_named(outcome: Outcome) -> Outcome:

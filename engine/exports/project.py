@@ -84,7 +84,9 @@ def open_project(path: Path) -> Project:
         tables = {
             number: _read_table(archive, f"tables/{number}") for number in {0, *(run.table for run in index.runs)}
         }
-        runs = tuple((tables[run.table], migrated(read_result(archive, run.result))) for run in index.runs)
+        runs = tuple(
+            (tables[run.table], migrated(tables[run.table], read_result(archive, run.result))) for run in index.runs
+        )
         return Project(tables[0], index.study, runs, index.presentation)
 
 

@@ -1,12 +1,11 @@
 """What drives a candidate's predictions, by the user's own columns."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
+from engine.findings.effects import with_effects
 from engine.findings.views import plan_few_splits
-from engine.methods.models import MODELS
 from engine.methods.tallies import ClassScorer
 from engine.progress import Progress, Watcher, unwatched
 from engine.tables.table import Table
@@ -15,10 +14,10 @@ from engine.validation.dataset import Dataset
 from engine.validation.design import Encoding
 from engine.validation.evaluation import make_job
 from engine.validation.fitting import Fit
-from engine.validation.inputs import BLANK, Raw
+from engine.validation.inputs import Raw
 from engine.validation.loop import Job, fit_candidate
-from engine.validation.planning import Plan, Recipe
-from engine.validation.result import Dependence, Explanation, LevelMeans, Outcome, Result, Spread
+from engine.validation.planning import Plan
+from engine.validation.result import Dependence, Explanation, Outcome, Result, Spread
 from engine.validation.runners import Machines, limited_threads, run_tasks
 
 _STAGE = "Finding what drives it"
@@ -26,8 +25,6 @@ _MOST_SHUFFLED_ROWS = 2_000
 _SHUFFLED_AT_ONCE = 20
 _MOST_AVERAGED_ROWS = 400
 _MOST_CHARTS = 4
-_ENDS = 5  # Categories listed from each end.
-_FEWEST_ROWS = 5
 
 
 def with_explanation(
@@ -44,21 +41,16 @@ def with_explanation(
     for one in run_tasks(_explain_split, job, range(count), seconds, machines):
         measured.append(one)
         watch(Progress(_STAGE, len(measured), count + 1))
-    importance = sorted(_spreads([rises for rises, _ in measured]), key=lambda spread: -spread.mean)
-    order = [spread.column for spread in importance]
-    effects = sorted(_spreads([slopes for _, slopes in measured]), key=lambda spread: order.index(spread.column))
-    charted = [
-        name for name in order if plan.table.column(name).levels is None and name not in {one.column for one in effects}
-    ]
-    explanation = Explanation(
-        outcome.name,
-        _loss(plan.dataset),
-        count,
-        tuple(importance),
-        tuple(effects),
-        _dependence(plan, replace(job, cores=machines.cores if seconds > 2 * count else 1), charted[:_MOST_CHARTS]),
-        tuple(_level_means(plan, name) for name in order if plan.table.column(name).levels is not None),
+    importance = tuple(sorted(_spreads(measured), key=lambda spread: -spread.mean))
+    explanation = with_effects(
+        Explanation(outcome.name, _loss(plan.dataset), count, importance, (), (), ()), plan, recipe, result
     )
+    told = {one.column for one in explanation.effects} | {one.column for one in explanation.categories}
+    charted = [
+        one.column for one in importance if plan.table.column(one.column).levels is None and one.column not in told
+    ]
+    job = replace(job, cores=machines.cores if seconds > 2 * count else 1)
+    explanation = replace(explanation, dependence=_dependence(plan, job, charted[:_MOST_CHARTS]))
     return replace(result, explanations=(*result.explanations, explanation))
 
 
@@ -80,8 +72,8 @@ def _some(rows: np.ndarray, most: int) -> np.ndarray:
     return rows if len(rows) <= most else np.random.default_rng(0).choice(rows, most, replace=False)
 
 
-def _explain_split(job: Job, index: int) -> tuple[dict[str, float], dict[str, float]]:
-    """How much the held-out loss rises when each column is shuffled, and a linear model's effect of each."""
+def _explain_split(job: Job, index: int) -> dict[str, float]:
+    """How much the held-out loss rises when each column is shuffled."""
     dataset, split, (recipe,) = job.dataset, job.splits[index], job.recipes
     _, fit = fit_candidate(job, Encoding(dataset, split), recipe)
     names = list(dict.fromkeys(name for one, _ in recipe.inputs for name in one.columns))
@@ -106,20 +98,7 @@ def _explain_split(job: Job, index: int) -> tuple[dict[str, float], dict[str, fl
             fit, {name: values.ravel() for name, values in raw.items()}, len(shuffled) * len(actual)
         )
         rises |= {name: loss(part) - plain for name, part in zip(shuffled, np.split(predicted, len(shuffled)))}
-    return rises, _effects(fit, recipe)
-
-
-def _effects(fit: Fit, recipe: Recipe) -> dict[str, float]:
-    """Only for a number that enters once: in an interaction it has no one effect."""
-    if fit.coefficients is None or fit.design is None or not MODELS[recipe.model.name].is_linear:
-        return {}
-    uses = Counter(name for one, _ in recipe.inputs for name in one.columns)
-    plain = [
-        one.name for one, encoder in recipe.inputs if not encoder and one.columns == (one.name,) and uses[one.name] == 1
-    ]
-    lines = {name: fit.design.lines[name].start for name in plain}
-    weights = fit.design.weights[:, 0]
-    return {name: float(fit.coefficients[line] * weights[line]) for name, line in lines.items() if weights[line]}
+    return rises
 
 
 def _dependence(plan: Plan, job: Job, names: list[str]) -> tuple[Dependence, ...]:
@@ -144,17 +123,3 @@ def _dependence(plan: Plan, job: Job, names: list[str]) -> tuple[Dependence, ...
                 )
                 found.append(Dependence(name, tuple(grid.tolist()), tuple(means.tolist())))
     return tuple(found)
-
-
-def _level_means(plan: Plan, name: str) -> LevelMeans:
-    dataset, labels = plan.dataset, [BLANK, *plan.table.column(name).labels]
-    levels = dataset.raw[name] + 1
-    counts = np.bincount(levels)
-    means = np.bincount(levels, dataset.actual == dataset.positive if dataset.classes else dataset.actual) / np.maximum(
-        counts, 1
-    )
-    # The extremes of tiny categories are mostly luck.
-    listed = np.flatnonzero(counts >= (_FEWEST_ROWS if np.count_nonzero(counts >= _FEWEST_ROWS) > 1 else 1))
-    listed = listed[np.argsort(-means[listed], kind="stable")]
-    ends = listed if len(listed) <= 2 * _ENDS else np.concatenate([listed[:_ENDS], listed[-_ENDS:]])
-    return LevelMeans(name, tuple((labels[level], float(means[level]), int(counts[level])) for level in ends))

@@ -25,7 +25,6 @@ class Fit:
         self._encoding, self._dataset = encoding, encoding.dataset
         self._model = MODELS[recipe.model.name]
         self.design: Design | None = None
-        self.coefficients: np.ndarray | None = None  # On the standardised inputs; towards the class of interest.
         self.converged = True
         dataset, train = self._dataset, encoding.split.train
         if dataset.task not in self._model.estimators:
@@ -42,7 +41,7 @@ class Fit:
         if recipe.penalty is not None and not self.design.is_sparse:
             training = encoding.training
             slopes = least_squares.solve(self.design.matrix, self.design.products, training.centred[0], recipe.penalty)
-            self.coefficients, self._predict = slopes, lambda matrix: matrix @ slopes + training.prior[0, 0]
+            self._predict = lambda matrix: matrix @ slopes + training.prior[0, 0]
         else:
             self._fit_estimator(self.design, recipe, cores)
 
@@ -63,9 +62,6 @@ class Fit:
         if self._model.is_linear:
             rounds, most_rounds = getattr(estimator, "n_iter_", None), getattr(estimator, "max_iter", None)
             self.converged = rounds is None or most_rounds is None or bool(np.max(rounds) < most_rounds)
-            slopes = np.atleast_2d(estimator.coef_) * unit
-            if len(dataset.classes) <= 2:
-                self.coefficients = slopes[0] * (-1 if dataset.classes and dataset.positive == 0 else 1)
 
         def predict(matrix: Any) -> np.ndarray:
             if not dataset.classes:

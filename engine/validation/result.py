@@ -83,7 +83,7 @@ class View:
 
 @dataclass(frozen=True)
 class Spread:
-    """A quantity of one column, over the splits."""
+    """A quantity of one column or level, with its limits."""
 
     column: str
     mean: float
@@ -101,7 +101,12 @@ class Dependence:
 @dataclass(frozen=True)
 class LevelMeans:
     column: str
-    levels: tuple[tuple[str, float, int], ...]  # Label, mean target and rows, from the highest to the lowest.
+    levels: tuple[tuple[str, float, int], ...]  # Label, mean target and rows, from the highest effect to the lowest.
+    effects: tuple[Spread, ...] = ()  # Of each level, with its 95% interval; none if the data cannot tell.
+    reference: str | None = None  # The level that the effects are set against.
+    is_ratio: bool = False  # Whether an effect is a relative change, and not a difference.
+    per: str | None = None  # The column that measures size, if the effects are on the target for each unit of it.
+    unequal: tuple[str, ...] = ()  # Inputs that go with this one so closely that they cannot be held equal.
 
 
 @dataclass(frozen=True)
@@ -109,8 +114,8 @@ class Explanation:
     candidate: str
     metric: str
     splits: int
-    importance: tuple[Spread, ...]
-    effects: tuple[Spread, ...]  # Of one more unit, on the scale that the model is linear in.
+    importance: tuple[Spread, ...]  # With its range over the splits.
+    effects: tuple[Spread, ...]  # Of one more unit, on the scale that the model is linear in, with a 95% interval.
     dependence: tuple[Dependence, ...]
     categories: tuple[LevelMeans, ...]
 

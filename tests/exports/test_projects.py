@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from engine.content.focus import Focus
 from engine.content.pages import report
 from engine.exports.project import open_project
 from engine.findings.assessment import plan_study
+from engine.findings.drivers import with_explanation
 from engine.validation.evaluation import evaluate
 from tests.peers import leave_one_out, one_hot, pipeline
 from tests.support import DATA, SAMPLES, mixed_columns, write_csv
@@ -73,6 +75,15 @@ def test_a_stored_lasso_keeps_the_penalty_that_its_errors_are_for():
     ((table, stored),) = open_project(DATA / "version-1-numbers.foldwise").runs
     again = evaluate(plan_study(table, stored.study), [stored.best.candidate])
     assert again.best.estimate("rmse") == pytest.approx(stored.best.estimate("rmse")) == pytest.approx(3.54478878)
+
+
+def test_a_stored_explanation_gets_intervals_in_place_of_its_ranges():
+    ((table, stored),) = open_project(DATA / "version-1-numbers.foldwise").runs
+    (explanation,) = stored.explanations
+    (fresh,) = with_explanation(
+        table, replace(stored, explanations=()), stored.outcome(explanation.candidate)
+    ).explanations
+    assert explanation.effects and (explanation.effects, explanation.categories) == (fresh.effects, fresh.categories)
 
 
 def test_a_newer_or_damaged_project_says_so(saved, foldwise):

@@ -35,6 +35,7 @@ def test_planted_effects_come_back_in_the_users_units():
     explanation, words = explain(PRICE, "linear")
     assert [one.column for one in explanation.importance] == ["sqft", "age", "town", "noise"]
     assert [effects(explanation)[name] for name in ("sqft", "age")] == pytest.approx([110, -800], rel=0.02)
+    assert "(95% interval 1" in words and "across the splits" not in words
     assert f'Each extra unit of "sqft" goes with y being about {effects(explanation)["sqft"]:.0f} higher' in words
     assert "do not show that changing" in words
     levels = explanation.categories[0].levels

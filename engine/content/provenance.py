@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from engine.content.blocks import Block, Cell, Listing, Number, Text
 from engine.content.focus import Focus, count_cell
+from engine.content.headline import question
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import MODELS
 from engine.methods.schemes import describe_scheme
@@ -83,7 +84,9 @@ def settings_listing(result: Result) -> Listing:
     study = result.study
     rows: list[list[Cell]] = [["Target", study.target], ["Task", study.task or ""]]
     rows += [["Class of interest", study.positive]] if study.positive else []
+    rows += [["Known only afterwards", listed(study.afterwards, 100)]] if study.afterwards else []
     rows += [
+        ["Question", question(result)],
         ["Scheme", describe_scheme(study.scheme)],
         ["Splits", count_cell(result.splits)],
         ["Seed", Number(study.seed, str(study.seed))],

@@ -169,7 +169,7 @@ def write_workbook(report: Report, focus: Focus, path: Path) -> None:
         for column, width in enumerate(_WIDTHS):
             summary.sheet.set_column(column, column, width)
         _Sheet(workbook, "Metrics").only(
-            every_metric(result, [outcome for outcome in result.shown if not outcome.error])
+            every_metric(result, [outcome for outcome in (*result.shown, *result.naive) if not outcome.error])
         )
         _Sheet(workbook, "Folds").only(folds_listing(result))
         if predictions and fits_worksheet(predictions):

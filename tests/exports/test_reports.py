@@ -83,7 +83,7 @@ def test_every_form_has_the_figures_and_warnings_of_the_json(foldwise, tmp_path,
                     (metric["estimate"], metric["low"], metric["high"])
                 )
     assert [row[2] for row in book["Folds"].iter_rows(min_row=2, max_row=7, values_only=True)] == pytest.approx(
-        candidates[0]["metrics"][headline.name]["folds"]
+        candidates[0]["metrics"]["accuracy" if classes else "rmse"]["folds"]
     )
 
     page = BeautifulSoup((tmp_path / "r.html").read_text(encoding="utf-8"), "html.parser")

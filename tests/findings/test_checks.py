@@ -47,6 +47,27 @@ CASES = {
         {"columns": {"y": classes(0.3), "left": np.where(classes(0.3) == "yes", OTHER, np.nan)}, "models": "logistic"},
         {"columns": {"y": classes(0.3), "left": np.where(ROW % 3, OTHER, np.nan)}, "models": "logistic"},
     ),
+    "a sum": (
+        "target-leak",
+        {"columns": {"fee": NOISE}},
+        {"columns": {"fee": NOISE + 0.5 * OTHER}},
+    ),
+    "a product": (
+        "target-leak",
+        {"columns": {"x": np.exp(X), "price": np.exp(NOISE), "y": np.exp(Y), "other": OTHER}},
+        {"columns": {"x": np.exp(X), "price": np.exp(NOISE + 0.5 * OTHER), "y": np.exp(Y)}},
+    ),
+    "three parts": (
+        "target-leak",
+        {"columns": {"fee": NOISE, "refund": OTHER, "y": Y - OTHER}},
+        {"columns": {"fee": NOISE, "y": Y - OTHER}},
+    ),
+    "a long tail": ("heavy-tail", {"columns": {"y": np.exp(Y)}}, {"columns": {}}),
+    "a matter of size": (
+        "mostly-size",
+        {"columns": {"holders": np.exp(X), "y": np.exp(X + 0.1 * NOISE)}},
+        {"columns": {"holders": np.exp(X), "y": np.exp(NOISE)}},
+    ),
     "copies": (
         "duplicate-rows",
         {"columns": {"x": X[ROW % 250], "y": Y[ROW % 250], "id": ROW}},
@@ -122,11 +143,15 @@ def test_it_stays_quiet(case):
     assert code not in codes_of(run(**quiet))
 
 
-@pytest.mark.parametrize("case", ["a multiple", "subjects", "drift"])
+@pytest.mark.parametrize("case", ["a multiple", "a product", "subjects", "drift"])
 def test_the_one_click_fix_ends_the_warning(case):
     code, fires, _ = CASES[case]
     fixed = next(finding.fixed for finding in run(**fires).findings if finding.code == code)
     assert code not in codes_of(run_study(make_table({"x": X, "y": Y} | fires["columns"]), fixed))
+
+
+def test_no_fix_is_offered_that_would_leave_no_input():
+    assert [(one.code, one.fixed) for one in run({"fee": NOISE}).findings] == [("target-leak", None)]
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,19 @@ def test_a_splitting_role_sets_the_scheme_and_giving_it_up_resets_it():
     assert role_of(with_role(study, study, "a", "input"), "a") == "input"
 
 
+def test_the_time_stays_an_input_and_a_group_comes_back_as_one():
+    assert "a" in with_role(SHOWN, SHOWN, "a", "time").input_columns
+    grouped = with_role(SHOWN, SHOWN, "a", "group")
+    assert (grouped.input_columns, grouped.with_scheme(Scheme("kfold")).input_columns) == (["b"], ["b", "a"])
+
+
+def test_what_is_known_only_afterwards_can_be_made_an_input_again():
+    study = with_role(SHOWN, SHOWN, "a", "afterwards")
+    assert (role_of(study, "a"), study.input_columns) == ("afterwards", ["b"])
+    again = with_role(study, study, "a", "input")
+    assert (again.afterwards, again.input_columns) == ((), ["b", "a"])
+
+
 def test_a_new_column_joins_the_inputs_unless_it_comes_from_the_target():
     assert "c" in with_step(SHOWN, Step(derivation=Derivation("c", "+", ("a", "b")))).input_columns
     assert "c" not in with_step(SHOWN, Step(derivation=Derivation("c", "+", ("a", "y")))).input_columns

@@ -53,7 +53,10 @@ def _leak(study: Study, names: list[str], message: str) -> Finding:
     remedy, action = "Leave it out if it is known only afterwards.", "Leave it out"
     if len(names) > 1:
         remedy, action = "Leave out whichever of them is known only afterwards.", "Leave them out"
-    return Finding("target-leak", message, remedy, action, study.with_afterwards(*names))
+    fixed = study.with_afterwards(*names)
+    if not all(fixed.feature_sets):  # Nothing would be left to run.
+        return Finding("target-leak", message, remedy)
+    return Finding("target-leak", message, remedy, action, fixed)
 
 
 def target_filtered(plan: Plan, result: Result) -> Iterator[Finding]:

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from engine.errors import UserError
+from engine.findings.assessment import run_study
+from engine.study import Derivation, Filter, Step
+from tests.support import codes_of, make_study, make_table
+
+RANDOM = np.random.default_rng(0)
+SQFT, AGE = RANDOM.uniform(600, 3000, 300), RANDOM.uniform(0, 50, 300)
+HOUSES = make_table({"sqft": SQFT, "age": AGE, "price": SQFT * (150 - AGE + RANDOM.normal(0, 25, 300))})
+RATE = Step(derivation=Derivation("rate", "/", ("price", "sqft")))
+
+
+def finding(result, code):
+    return next(one for one in result.findings if one.code == code)
+
+
+@pytest.mark.parametrize(
+    ("target", "steps"),
+    [("rate", (RATE,)), ("logged", (RATE, Step(derivation=Derivation("logged", "log", ("rate",)))))],
+)
+def test_a_target_made_of_inputs_is_a_leak(target, steps):
+    leak = finding(
+        run_study(HOUSES, make_study(target, "ridge", features="sqft,age,price", steps=steps)), "target-leak"
+    )
+    assert '"price"' in leak.message and "is computed as" in leak.message
+    mended = run_study(HOUSES, leak.fixed)
+    assert "target-leak" not in codes_of(mended) and "price" not in mended.study.input_columns
+
+
+def test_an_input_made_of_other_inputs_is_none():
+    steps = (Step(derivation=Derivation("wear", "*", ("age", "sqft"))),)
+    assert "target-leak" not in codes_of(run_study(HOUSES, make_study("price", "ridge", steps=steps)))
+
+
+@pytest.mark.parametrize(
+    "steps", [(Step(filter=Filter("price", "<", "250000")),), (RATE, Step(filter=Filter("rate", ">", "110")))]
+)
+def test_a_filter_on_the_target_is_caught(steps):
+    filtered = finding(run_study(HOUSES, make_study("price", "ridge", steps=steps)), "target-filtered")
+    assert str(steps[-1]) in filtered.message and filtered.fixed.steps == steps[:-1]
+
+
+@pytest.mark.parametrize(
+    "condition", [Filter("age", "<", "30"), Filter("price", ">", "0"), Filter("price", "missing", keep=False)]
+)
+def test_a_filter_on_an_input_or_one_that_drops_nothing_is_fair(condition):
+    assert "target-filtered" not in codes_of(
+        run_study(HOUSES, make_study("price", "ridge", steps=(Step(filter=condition),)))
+    )
+
+
+def test_what_is_known_only_afterwards_is_left_out_with_whatever_is_made_of_it():
+    steps = (Step(derivation=Derivation("wear", "*", ("age", "sqft"))),)
+    result = run_study(HOUSES, make_study("price", "ridge", steps=steps, afterwards=("age",)))
+    assert result.study.input_columns == ["sqft"]
+    assert '"age" is not an input: it is known only afterwards.' in result.notes
+    with pytest.raises(UserError, match="known only afterwards"):
+        run_study(HOUSES, make_study("price", "ridge", features="sqft,wear", steps=steps, afterwards=("age",)))

@@ -77,7 +77,8 @@ def _numbers(result: Result) -> str:
     error, span = _shown(mae, interval)
     share = ""
     if actual.min() >= 0 and actual.any() and interval.estimate is not None:
-        share = f" ({percent(interval.estimate / actual.mean())} of its mean)"
+        ratio = interval.estimate / actual.mean()
+        share = f" ({percent(ratio) if ratio >= 0.01 else 'under 1%'} of its mean)"
     sentences = [
         f"{best.name} {_tense(result, 'misses', 'missed')} {result.study.target} by {error}{share} on average{span}.",
         f"Guessing the mean {is_} off by {mae.show(result.baseline.estimate('mae'))}{_rival(result, mae, 'by')}.",

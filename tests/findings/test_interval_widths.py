@@ -64,11 +64,12 @@ def test_an_error_and_a_difference_from_the_held_out_rows():
 
 
 def test_a_class_that_is_never_found_allows_for_two_finds():
-    result = study_of(np.where(np.arange(100) < 10, "yes", "no"), "logistic")
-    found = intervals(result, result.best)["mcc"]
-    assert (found.estimate, found.high) == pytest.approx(
-        (0, matthews_corrcoef(np.arange(100) < 10, np.arange(100) < 2))
-    )
+    is_rare = np.isin(np.arange(100), np.argsort(X)[5::10])
+    result = study_of(np.where(is_rare, "yes", "no"), "knn:n_neighbors=1")
+    flagged, found = result.best.predictions[:, result.positive] > 0.5, intervals(result, result.best)["mcc"]
+    assert flagged.any() and not flagged[is_rare].any()
+    flagged[np.flatnonzero(is_rare)[:2]] = True
+    assert found.high == pytest.approx(matthews_corrcoef(is_rare, flagged))
 
 
 def test_few_rows_or_few_groups_are_called_rough():

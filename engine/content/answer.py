@@ -44,10 +44,12 @@ def _with_spans(metric: Metric, found: list[Interval]) -> list[tuple[Number, str
     ]
 
 
-def _standing(comparison: Comparison, outcome: Outcome) -> str:
+def _standing(result: Result, comparison: Comparison, outcome: Outcome) -> str:
     if outcome.error:
         return "failed"
-    return "best" if outcome is comparison.best else conclusion_of(comparison, outcome) or ""
+    if outcome is comparison.best:
+        return "best model" if result.naive else "best"
+    return conclusion_of(comparison, outcome) or ""
 
 
 def _tenth_cell(result: Result, outcome: Outcome) -> Number:
@@ -76,7 +78,7 @@ def candidates_listing(result: Result, comparison: Comparison) -> Listing:
             (shown.label, shown.advice, [metric_cell(metric, one.estimate(metric.name)) for one in outcomes])
         )
     tip = f"From differences in {result.metric.label} on the same rows."
-    columns.append(("Against the best", tip, [_standing(comparison, one) for one in outcomes]))
+    columns.append(("Against the best", tip, [_standing(result, comparison, one) for one in outcomes]))
     header, tips, cells = zip(*columns)
     return Listing("", header, list(zip(*cells)), tips)
 

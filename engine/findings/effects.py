@@ -5,7 +5,9 @@ A candidate's own coefficients are shrunk, and a tree has none, so effects come 
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -17,10 +19,11 @@ from engine.tables.roles import looks_like_codes
 from engine.validation.inputs import BLANK, Input
 from engine.validation.planning import Plan, Recipe
 from engine.validation.result import Explanation, LevelMeans, Result, Spread
-from engine.validation.series import level_numbers
+from engine.validation.series import crossed, series_columns
 
 _MOST_ROWS = 20_000
 _MOST_LINES = 600
+_STRETCHES = 20  # Of time.
 _ENDS = 5  # Categories listed from each end.
 _FEWEST_ROWS = 5
 _LEFT_IF_SETTLED = 0.01  # The share of a number's variance that is left within the levels of a category.
@@ -90,7 +93,10 @@ def code_label(code: float) -> str:
 
 class _Bench:
     def __init__(self, plan: Plan, recipe: Recipe, result: Result) -> None:
-        self._plan, self._recipe, self._subjects, dataset = plan, recipe, result.subjects, plan.dataset
+        self._plan, self._recipe, dataset = plan, recipe, plan.dataset
+        self._subjects = [plan.table.column(result.subjects)] if result.subjects else []
+        if dataset.time_rank is not None:
+            self._subjects = series_columns(plan.table, dataset.rows, dataset.time_rank, plan.study.target)
         self._rows = np.sort(spread_sample(dataset.own, _MOST_ROWS))
         self._is_linear = MODELS[recipe.model.name].is_linear
         self._most_lines = min(_MOST_LINES, 2 * len(self._rows) // 3)
@@ -106,7 +112,9 @@ class _Bench:
         term = _Term(source, dataset.values[source.name][self._rows])
         if source.is_category:
             return replace(term, labels=source.labels({name: table.column(name) for name in source.columns}))
-        if term.is_column and (source.name == self._subjects or looks_like_codes(table.column(source.name))):
+        if term.is_column and (
+            table.column(source.name) in self._subjects or looks_like_codes(table.column(source.name))
+        ):
             codes, levels = np.unique(term.values, return_inverse=True)
             return _Term(source, levels, list(map(code_label, codes)))
         return term
@@ -125,16 +133,18 @@ class _Bench:
             for term in terms
         ]
 
-    def _clusters(self) -> np.ndarray | None:
-        dataset = self._plan.dataset
+    @cached_property
+    def _clusterings(self) -> list[np.ndarray]:
+        """The ways in which rows may share their luck."""
+        dataset, found = self._plan.dataset, []
         if dataset.groups is not None:
-            return dataset.groups[self._rows]
+            found.append(dataset.groups[self._rows])
         if self._subjects:
-            return level_numbers(self._plan.table.column(self._subjects), dataset.rows[self._rows])
-        if dataset.time_rank is not None:  # Stretches of time, since one day's luck runs into the next.
+            found.append(crossed(self._subjects, dataset.rows[self._rows]))
+        if dataset.time_rank is not None:
             times = int(dataset.time_rank.max()) + 1
-            return dataset.time_rank[self._rows] * min(times, 20) // times
-        return None
+            found.append(dataset.time_rank[self._rows] * min(times, _STRETCHES) // times)
+        return found
 
     def _regress(
         self,
@@ -142,13 +152,13 @@ class _Bench:
         target: np.ndarray,
         link: Link,
         sizes: np.ndarray | None = None,
-        clusters: np.ndarray | None = None,
+        clusterings: Sequence[np.ndarray] = (),
     ) -> dict[_Term, Coefficients]:
         for may_bend in (not self._is_linear, False):
             blocks = [term.lines(may_bend) for term in terms]
             if 0 < sum(map(len, blocks)) <= self._most_lines:
                 lines = np.array([line for block in blocks for line in block], float)
-                found = regress(lines, target, link, sizes, self._clusters() if clusters is None else clusters)
+                found = regress(lines, target, link, sizes, [*self._clusterings, *clusterings])
                 ends = np.cumsum(list(map(len, blocks)))[:-1]
                 return dict(zip(terms, map(Coefficients, np.split(found.values, ends), np.split(found.reaches, ends))))
         return {}
@@ -193,7 +203,7 @@ class _Bench:
                 if term in settled:  # A city's effect is that of its postcodes, so they cannot be held equal.
                     unequal = [other for other in terms if other.settles(term)]
                     others = [other for other in terms if other not in unequal]
-                    fit = self._regress(others, target, link, sizes, settled[term][0].values + 1)
+                    fit = self._regress(others, target, link, sizes, [settled[term][0].values + 1])
                 means = self._level_means(term, fit.get(term), is_ratio)
                 found.append(replace(means, per=per, unequal=tuple(other.source.name for other in unequal)))
         return found

@@ -1,5 +1,6 @@
 """An unpenalised regression, with 95% intervals that allow for unequal spread and for rows that come in clusters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -27,7 +28,7 @@ def regress(
     target: np.ndarray,
     link: Link = "identity",
     sizes: np.ndarray | None = None,
-    clusters: np.ndarray | None = None,
+    clusterings: Sequence[np.ndarray] = (),
 ) -> Coefficients:
     """`lines` has one input in each row. Under the log link, the target is in proportion to `sizes`."""
     from scipy.special import stdtrit
@@ -51,9 +52,11 @@ def regress(
     # HC3 alone is too sure of a small level whose rows happen to agree, so the classical error is a floor.
     variances = np.maximum(pulls**2 @ (residuals / (1 - leverage)) ** 2, dispersion * pulls**2 @ weights)
     reaches = stdtrit(freedom, 0.975) * np.sqrt(variances)
-    if clusters is not None and (count := len(np.unique(clusters))) > 1:
-        sums = np.array([_cluster_sums(clusters, pull, residuals, weights) for pull in pulls])
-        reaches = np.maximum(reaches, stdtrit(count - 1, 0.975) * np.sqrt((sums**2).sum(axis=1) * count / (count - 1)))
+    for clusters in clusterings:
+        if (count := len(np.unique(clusters))) > 1:
+            sums = np.array([_cluster_sums(clusters, pull, residuals, weights) for pull in pulls])
+            errors = np.sqrt((sums**2).sum(axis=1) * count / (count - 1))
+            reaches = np.maximum(reaches, stdtrit(count - 1, 0.975) * errors)
     if link != "identity":
         is_known &= reaches * np.quantile(np.abs(scaled), 0.999, axis=1) < _WIDEST_LOG_REACH
     values = np.where(is_known, directions @ coefficients, np.nan)

@@ -110,7 +110,9 @@ def test_intervals_hold_a_true_effect_of_nothing(rows_each):
     clusters = np.arange(160) // rows_each
     for _ in range(400):
         x, shared = random.normal(size=(2, 160))[:, clusters]
-        _, low, high = regress(x[None], shared * np.abs(x) + 0.3 * random.normal(size=160), clusters=clusters).limits(0)
+        _, low, high = regress(
+            x[None], shared * np.abs(x) + 0.3 * random.normal(size=160), clusterings=[clusters]
+        ).limits(0)
         held.append(low < 0 < high)
     assert 0.91 <= np.mean(held) <= 0.98
 
@@ -122,6 +124,13 @@ def test_rows_of_one_subject_buy_no_certainty():
         return effect.high - effect.low
 
     assert width(np.arange(ROWS) // 10) > 2.5 * width(np.arange(ROWS) % 59)
+
+
+def test_the_years_of_one_store_buy_no_certainty():
+    store, year = np.divmod(np.arange(ROWS), 20)
+    columns = {"store": store, "year": 2000 + year, "x": X[store], "y": (X + NOISE)[store] + 0.01 * NOISE}
+    (effect,) = explain(columns, features="x", scheme=Scheme("time", time="year")).result.explanations[0].effects
+    assert effect.high - effect.mean > 1.5 * stats.linregress(X[:30], (X + NOISE)[:30]).stderr
 
 
 def test_what_cannot_be_told_apart_gets_no_effect():

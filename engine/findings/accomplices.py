@@ -1,7 +1,6 @@
 """Two or three inputs that give the target away together, as a price and a quantity give away the total."""
 
 import itertools
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -44,7 +43,17 @@ def _behind_numbers(numbers: dict[str, np.ndarray], categories: dict[str, np.nda
     if not numbers:
         return []
     names, lines = list(numbers), np.array(list(numbers.values()))
-    for suspects in sorted(set(_suspects(lines, actual)), key=lambda chosen: (len(chosen), chosen)):
+    # Most often no three give it away, and then nor do two of them, unless the third has gaps or zeros.
+    rankings, is_full = _rankings(lines, actual), (np.abs(lines) > 0).all(axis=1)
+    failed = {
+        three for three in {tuple(sorted(one)) for one in rankings} if not _is_formula(lines[list(three)], actual)
+    }
+    tried = {
+        tuple(sorted(ranking[:size]))
+        for ranking, size in itertools.product(rankings, (2, 3))
+        if tuple(sorted(ranking)) not in failed or (size == 2 and not is_full[ranking[-1]])
+    }
+    for suspects in sorted(tried, key=lambda chosen: (len(chosen), chosen)):
         if _is_formula(lines[list(suspects)], actual):
             return [names[one] for one in suspects]
     few = [name for name, levels in categories.items() if len(np.unique(levels)) <= len(actual) / 8]
@@ -57,34 +66,36 @@ def _behind_numbers(numbers: dict[str, np.ndarray], categories: dict[str, np.nda
     return []
 
 
-def _suspects(lines: np.ndarray, actual: np.ndarray) -> Iterator[tuple[int, ...]]:
-    """The likeliest inputs of a sum, of a product or ratio, and of a product plus a third."""
+def _rankings(lines: np.ndarray, actual: np.ndarray) -> list[tuple[int, ...]]:
+    """The three likeliest inputs of a sum, of a product or ratio, and of a product plus a third."""
     if len(lines) < 2:
-        return
+        return []
     filled = _filled(lines)
     rankings = [_strongest(filled, actual)]
     if (nonzero := actual != 0).sum() >= _FEWEST_ROWS:
         with np.errstate(divide="ignore"):
             rankings.append(_strongest(_filled(np.log(np.abs(lines[:, nonzero]))), np.log(np.abs(actual[nonzero]))))
     scaled = _standardised(filled)
-    left = actual - actual.mean() - _slopes(scaled, actual)[0] @ scaled
+    centred = actual - actual.mean()
+    left = centred - _slopes(scaled @ scaled.T, scaled @ centred)[0] @ scaled
     products = np.triu(((scaled * left) @ scaled.T) ** 2 / (scaled**2 @ (scaled**2).T + 1e-12), 1)
     pair = divmod(int(products.argmax()), len(lines))
     if pair[0] != pair[1]:
         rankings.append((*pair, *(one for one in rankings[0] if one not in pair)))
-    for ranking, size in itertools.product(rankings, (2, 3)):
-        yield tuple(sorted(ranking[:size]))
+    return [ranking[:3] for ranking in rankings]
 
 
 def _filled(lines: np.ndarray) -> np.ndarray:
     known = np.isfinite(lines)
+    if known.all():
+        return lines
     means = np.where(known, lines, 0).sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
     return np.where(known, lines, means)
 
 
 def _standardised(lines: np.ndarray) -> np.ndarray:
-    centred = lines - lines.mean(axis=1, keepdims=True)
-    spread = np.sqrt(np.mean(centred**2, axis=1, keepdims=True))
+    centred = lines - lines.sum(axis=1, keepdims=True) / lines.shape[1]
+    spread = np.sqrt(np.einsum("ij,ij->i", centred, centred) / lines.shape[1])[:, None]
     return centred / np.where(spread > 0, spread, 1)
 
 
@@ -92,19 +103,20 @@ def _within(levels: np.ndarray, lines: np.ndarray) -> np.ndarray:
     return np.array([line - (np.bincount(levels, line) / np.bincount(levels))[levels] for line in lines])
 
 
-def _slopes(scaled: np.ndarray, actual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Least squares, and what the fit would lose without each line."""
-    inverse = np.linalg.inv(scaled @ scaled.T + 1e-6 * np.eye(len(scaled)))
-    slopes = inverse @ (scaled @ (actual - actual.mean()))
-    return slopes, slopes**2 / np.diag(inverse)
+def _slopes(products: np.ndarray, with_target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Least squares from sums of products, and what the fit would lose without each line."""
+    inverse = np.linalg.inv(products + 1e-6 * np.eye(len(products)))
+    slopes = inverse @ with_target
+    return slopes, slopes**2 / inverse.diagonal()
 
 
 def _strongest(lines: np.ndarray, actual: np.ndarray) -> tuple[int, ...]:
     """Three lines, the strongest first. The weakest go a few at a time, so that one of two twins stays."""
     scaled = _standardised(lines)
-    kept = np.argsort(-np.abs(scaled @ actual), kind="stable")[: len(actual) // 3]
+    products, with_target = scaled @ scaled.T, scaled @ (actual - actual.mean())
+    kept = np.argsort(-np.abs(with_target), kind="stable")[: len(actual) // 3]
     while True:
-        kept = kept[np.argsort(-_slopes(scaled[kept], actual)[1], kind="stable")]
+        kept = kept[np.argsort(-_slopes(products[kept][:, kept], with_target[kept])[1], kind="stable")]
         if len(kept) <= 3:
             return tuple(kept.tolist())
         kept = kept[: len(kept) - max(len(kept) // 6, 1)]
@@ -118,11 +130,10 @@ def _is_formula(lines: np.ndarray, actual: np.ndarray, levels: np.ndarray | None
         return False
     groups = np.ones((1, len(actual))) if levels is None else levels[known] == np.unique(levels[known])[:, None]
     scaled = _standardised(lines)
-    sizes = range(len(lines) + 1) if levels is None else (0, 1)
-    terms = [
-        scaled[list(some)].prod(axis=0) for size in sizes for some in itertools.combinations(range(len(lines)), size)
-    ]
-    if _fits(np.concatenate([groups * term for term in terms]), actual):
+    terms = groups
+    for line in scaled:  # Every product of the lines, or each line within each group.
+        terms = np.concatenate([terms, line * (terms if levels is None else groups)])
+    if _fits(terms, actual):
         return True
     usable = (lines != 0).all(axis=0) & (actual != 0)
     if usable.mean() < 0.5:
@@ -136,7 +147,7 @@ def _fits(terms: np.ndarray, actual: np.ndarray) -> bool:
     if freedom < max(_FEWEST_ROWS / 2, len(terms)) or not centred.any():
         return False
     left = centred - np.linalg.solve(terms @ terms.T + 1e-9 * np.eye(len(terms)), terms @ centred) @ terms
-    if np.sum(left**2) / freedom > _LEFT_OF_NUMBERS * np.mean(centred**2):
+    if left @ left / freedom > _LEFT_OF_NUMBERS * (centred @ centred) / len(centred):
         return False
     # A few huge rows can make any fit look perfect.
     distances = np.abs(actual - np.median(actual))

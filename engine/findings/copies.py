@@ -2,13 +2,17 @@
 
 import numpy as np
 
-from engine.tables.roles import reason_to_leave_out
+from engine.tables.roles import is_whole, reason_to_leave_out
 from engine.tables.table import Table
 
 
 def find_copies(table: Table, rows: np.ndarray) -> np.ndarray | None:
     """A number for each row that its copies share, if there are more copies than chance explains. Ids are ignored."""
     columns = [column for column in table.columns if not reason_to_leave_out(column)]
+    fewest = max(2, len(rows) / 200)
+    measured = next((one for one in columns if one.kind == "number" and not is_whole(one.values[:100])), None)
+    if measured and len(table) - measured.distinct < fewest:  # One column can rule copies out.
+        return None
 
     def fingerprints(shuffle: bool) -> np.ndarray:
         random, mixed = np.random.default_rng(0), np.zeros(len(rows), np.uint64)
@@ -26,6 +30,6 @@ def find_copies(table: Table, rows: np.ndarray) -> np.ndarray | None:
 
     mixed = fingerprints(shuffle=False)
     copies = repeats(mixed)
-    if copies < max(2, len(rows) / 200) or copies < 5 * repeats(fingerprints(shuffle=True)):
+    if copies < fewest or copies < 5 * repeats(fingerprints(shuffle=True)):
         return None
     return np.unique(mixed, return_inverse=True)[1]

@@ -12,6 +12,7 @@ def find_giveaways(columns: list[Column], rows: np.ndarray, target: Target) -> l
     sample = spread_sample(len(rows))
     if len(sample) < 12:
         return []
+    sample = sample[np.argsort(target.values[sample])]
     lines = target_lines(target, sample)
     return [
         column.name
@@ -21,12 +22,15 @@ def find_giveaways(columns: list[Column], rows: np.ndarray, target: Target) -> l
 
 
 def _gives_away(column: Column, values: np.ndarray, lines: np.ndarray, has_classes: bool) -> bool:
+    """The rows are in the target's order."""
     if column.levels is not None:
-        return explained(np.unique(values, return_inverse=True)[1], lines) >= 0.97
+        return explained(values + 1, lines) >= 0.97
     known = ~np.isnan(values)
     if not known.all() and explained(known.astype(int), lines) >= 0.97:
         return True  # Such as a leaving date, which only those who left have.
     if known.sum() < max(12, len(values) / 2):
+        return False
+    if not has_classes and _goes_both_ways(values[known]):  # Far quicker than ranking.
         return False
     ranks, lines = ranks_of(values[known]), lines[:, known]
     if has_classes:  # Sorted by this column, the classes fall into a few unbroken runs.
@@ -38,3 +42,9 @@ def _gives_away(column: Column, values: np.ndarray, lines: np.ndarray, has_class
         minority = len(classes) - np.bincount(classes).max()
         return bool(minority >= 5 and changes <= len(lines) - 1 + 0.02 * minority)
     return bool(ranks.std() > 0 and lines[0].std() > 0 and np.corrcoef(ranks, lines[0])[0, 1] ** 2 >= 0.98)
+
+
+def _goes_both_ways(values: np.ndarray) -> bool:
+    """Whether, between rows a quarter of the way apart, it often rises and often falls."""
+    earlier, later = values[: -(len(values) // 4)], values[len(values) // 4 :]
+    return bool(min(np.count_nonzero(later > earlier), np.count_nonzero(later < earlier)) > 0.1 * len(later))

@@ -1,5 +1,6 @@
 """Whether a table has several rows about each of its subjects, such as patients or products, that are alike."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,7 @@ from engine.wording import name_words
 _SUBJECTS = {"subject", "patient", "customer", "client", "user", "person", "participant", "student", "pupil", "member"}
 _SUBJECTS |= {"employee", "household", "account", "device", "animal", "respondent", "player", "id", "pid", "uid"}
 _FEWEST_SUBJECTS = 10
+_SAMPLED_SUBJECTS = 50
 _MOST_OTHER_COLUMNS = 30
 # The share of the target that a subject's other rows must explain. The less else speaks for it, the more it takes.
 _IF_NAMED, _IF_FOLLOWED, _BEYOND_THE_NUMBERS, _OUTRIGHT = 0.05, 0.15, 0.5, 0.7
@@ -21,7 +23,9 @@ _IF_NAMED, _IF_FOLLOWED, _BEYOND_THE_NUMBERS, _OUTRIGHT = 0.05, 0.15, 0.5, 0.7
 
 def find_subjects(table: Table, rows: np.ndarray, target: Target, target_name: str) -> str | None:
     """The column that names them. Names help, but the rows decide."""
-    search = _Search(table, rows, target, target_name)
+    search = _Search(
+        [column for column in table.columns if column.name != target_name][:_MOST_OTHER_COLUMNS], rows, target
+    )
     labels = [
         column
         for column in table.columns
@@ -39,25 +43,37 @@ def _is_named(column: Column) -> bool:
 
 
 class _Search:
-    def __init__(self, table: Table, rows: np.ndarray, target: Target, target_name: str) -> None:
-        self._rows, self._target = rows, target
-        self._others = [column for column in table.columns if column.name != target_name][:_MOST_OTHER_COLUMNS]
+    def __init__(self, others: list[Column], rows: np.ndarray, target: Target) -> None:
+        self._others, self._rows, self._target = others, rows, target
 
     def holds_subjects(self, column: Column) -> bool:
         count = column.distinct if column.levels is None else len(column.levels)
         if count < _FEWEST_SUBJECTS or names_a_time(column):
             return False
         levels = level_numbers(column, self._rows)
-        subjects = int(np.count_nonzero(np.bincount(levels)))
+        present = np.flatnonzero(np.bincount(levels))
+        subjects = len(present)
         rows_each = len(levels) / subjects
         if subjects < _FEWEST_SUBJECTS or not 1.5 <= rows_each <= 1_000:
             return False
+        are_large = rows_each > max(25, 2 * subjects)
+        if are_large and not _is_named(column) and not self._times:
+            return False
+        if len(levels) <= 4 * SAMPLE:
+            return self._are_alike(column, levels, are_large)
+        is_kept = np.zeros(present[-1] + 1, bool)  # Of a large table, some whole subjects are enough.
+        is_kept[present[:: max(min(len(levels) // SAMPLE, subjects // _SAMPLED_SUBJECTS), 1)]] = True
+        kept = np.flatnonzero(is_kept[levels])
+        search = _Search(self._others, self._rows[kept], replace(self._target, values=self._target.values[kept]))
+        return search._are_alike(column, levels[kept], are_large)
+
+    def _are_alike(self, column: Column, levels: np.ndarray, are_large: bool) -> bool:
         share = explained(levels, self._lines)
         if _is_named(column) and share >= _IF_NAMED:
             return True
         if share >= _IF_FOLLOWED and self._is_followed(column, levels, self._times):
             return True
-        if rows_each > max(25, 2 * subjects):  # A few large categories are kinds, not subjects.
+        if are_large:  # A few large categories are kinds, not subjects.
             return False
         if share >= _OUTRIGHT:
             return column.levels is not None or not _runs_smoothly(levels, self._lines)
@@ -93,8 +109,7 @@ class _Search:
 
     def _is_followed(self, column: Column, levels: np.ndarray, occasions: list[Column]) -> bool:
         """Whether each subject is met once on each of the same few occasions."""
-        sample = np.flatnonzero((levels - levels[0]) % (len(levels) // SAMPLE + 1) == 0)  # Whole subjects.
-        rows, levels = self._rows[sample], levels[sample].astype(np.int64)
+        rows, levels = self._rows, levels.astype(np.int64)
         most_rows = np.bincount(levels).max()
         for other in occasions:
             if other is not column and other.distinct <= 2 * most_rows:

@@ -56,6 +56,13 @@ def test_chicks_are_found_whatever_they_are_called(validate, name, prefix):
     assert f'"{name}"' in warning["message"]
 
 
+@pytest.mark.parametrize(("spread", "expected"), [(2, ["grouped-rows"]), (0, [])])
+def test_a_large_table_is_judged_by_some_of_its_subjects(validate, spread, expected):
+    random = np.random.default_rng(0)
+    plot, (x, noise, level) = random.integers(4_000, size=20_000), random.normal(size=(3, 20_000))
+    assert codes(validate({"plot": plot, "x": x, "y": x + noise + spread * level[plot]}, "--model ridge")) == expected
+
+
 def test_an_amount_that_repeats_is_no_subject(validate):
     age = RANDOM.integers(20, 70, size=600)
     assert codes(validate({"age": age, "y": np.sin(age / 8) + 0.3 * RANDOM.normal(size=600)}, "--model tree")) == []

@@ -11,7 +11,8 @@ def find_copies(table: Table, rows: np.ndarray) -> np.ndarray | None:
     columns = [column for column in table.columns if not reason_to_leave_out(column)]
     fewest = max(2, len(rows) / 200)
     measured = next((one for one in columns if one.kind == "number" and not is_whole(one.values[:100])), None)
-    if measured and len(table) - measured.distinct < fewest:  # One column can rule copies out.
+    # One column can rule copies out, and 32-bit numbers sort far quicker.
+    if measured and _repeats(measured.values.view(np.uint64).astype(np.uint32)) < fewest:
         return None
 
     def fingerprints(shuffle: bool) -> np.ndarray:
@@ -24,12 +25,13 @@ def find_copies(table: Table, rows: np.ndarray) -> np.ndarray | None:
             mixed *= np.uint64(0x9E3779B97F4A7C15)
         return mixed
 
-    def repeats(mixed: np.ndarray) -> int:
-        ordered = np.sort(mixed)
-        return int(np.count_nonzero(ordered[1:] == ordered[:-1]))
-
     mixed = fingerprints(shuffle=False)
-    copies = repeats(mixed)
-    if copies < fewest or copies < 5 * repeats(fingerprints(shuffle=True)):
+    copies = _repeats(mixed)
+    if copies < fewest or copies < 5 * _repeats(fingerprints(shuffle=True)):
         return None
     return np.unique(mixed, return_inverse=True)[1]
+
+
+def _repeats(numbers: np.ndarray) -> int:
+    ordered = np.sort(numbers)
+    return int(np.count_nonzero(ordered[1:] == ordered[:-1]))

@@ -21,7 +21,7 @@ from engine.validation.evaluation import evaluate
 from engine.validation.naive import horizon_of, score_naive
 from engine.validation.planning import Plan, list_candidates, make_plan
 from engine.validation.result import Result
-from engine.validation.runners import Machines
+from engine.validation.runners import Machines, one_blas_thread
 from engine.wording import counted, quoted
 
 
@@ -33,9 +33,11 @@ def run_study(table: Table, study: Study, machines: Machines | None = None, watc
     plan = plan_study(table, study)
     result = evaluate(plan, list_candidates(plan.study), machines, watch)
     result = replace(result, naive=score_naive(plan), horizon=horizon_of(plan))
-    if SCHEMES[plan.study.scheme.name].is_random:
-        result = replace(result, subjects=find_subjects(plan.table, result.rows, result.target, plan.study.target))
-    return replace(result, findings=run_checks(plan, result), notes=_notes(table, plan, result), versions=_versions())
+    with one_blas_thread():
+        if SCHEMES[plan.study.scheme.name].is_random:
+            result = replace(result, subjects=find_subjects(plan.table, result.rows, result.target, plan.study.target))
+        findings = run_checks(plan, result)
+    return replace(result, findings=findings, notes=_notes(table, plan, result), versions=_versions())
 
 
 def _notes(original: Table, plan: Plan, result: Result) -> tuple[str, ...]:

@@ -73,6 +73,11 @@ def limited_threads(job: Job) -> AbstractContextManager[Any]:
     return _controller("sklearn" in sys.modules).limit(limits={"blas": 1, "openmp": job.cores if may_thread else 1})
 
 
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """For small sums: a woken BLAS thread spins on long after them, and takes a core from whatever follows."""
+    return _controller("sklearn" in sys.modules).limit(limits={"blas": 1})
+
+
 @functools.cache
 def _controller(_with_sklearn: bool) -> ThreadpoolController:
     return ThreadpoolController()

@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the true error, and how often equal candidates are called different.
 
-python resources/tasks.py benchmark coverage [--trials 400] [--seed 1]
+python resources/tasks.py benchmark coverage [--trials 200] [--seed 1]
 """
 
 import argparse
@@ -14,12 +14,13 @@ from scipy import stats
 
 from engine.findings.assessment import plan_study
 from engine.findings.comparison import compare
-from engine.findings.intervals import intervals, is_rough
+from engine.findings.intervals import intervals
 from engine.processes import SPAWN
 from engine.study import Scheme
 from engine.validation.evaluation import evaluate
 from engine.validation.planning import list_candidates
 from engine.validation.runners import Machines
+from tests.benchmarks.measuring import heading, line
 from tests.support import labels, make_study, make_table
 
 SIZES = (32, 100, 1000)
@@ -45,7 +46,7 @@ SLOPES = np.array([1, -0.7, 0.5, 0.3, 0.2, 0, 0, 0, 0, 0])
 
 def draw(random, rows, model, setting, effects, grouped, slopes=SLOPES):
     inputs = random.normal(size=(rows, len(slopes)))
-    columns = {f"x{position}": line for position, line in enumerate(inputs.T)}
+    columns = {f"x{position}": values for position, values in enumerate(inputs.T)}
     signal, group = inputs @ slopes, np.arange(rows) // 4
     if setting == "category":
         levels = random.integers(len(effects), size=rows)
@@ -99,7 +100,7 @@ def measure(task):
             if scheme == "kfold"
             else None
         )
-        records.append(((rows, scheme, model, setting), held[headline], held, widths, is_rough(result)))
+        records.append(((rows, scheme, model, setting), held[headline], held, widths))
     return records
 
 
@@ -119,29 +120,18 @@ def is_slow(rows, model, scheme):
 
 def print_coverage(records):
     cells, by_metric, widths = defaultdict(list), defaultdict(list), defaultdict(list)
-    for cell, held, all_held, width, rough in records:
-        cells[cell].append((held, rough))
+    for cell, held, all_held, width in records:
+        cells[cell].append(held)
         if width:
             widths[cell].append(width)
         for name, one in all_held.items():
             by_metric[name, cell[0]].append(one)
-    print(
-        "| Rows | Scheme | "
-        + " | ".join(" ".join(setting) for setting in SETTINGS)
-        + " |\n"
-        + "|---" * (len(SETTINGS) + 2)
-        + "|"
-    )
-    for rows in SIZES:
-        for scheme in SCHEMES:
-            shares = [np.mean(cells[rows, scheme, *setting], axis=0) for setting in SETTINGS]
-            print(
-                f"| {rows} | {scheme} | "
-                + " | ".join(f"{100 * held:.1f}{'*' * int(rough)}" for held, rough in shares)
-                + " |"
-            )
-        ratios = [np.divide(*np.mean(widths[rows, "kfold", *setting], axis=0)) for setting in SETTINGS]
-        print(f"| {rows} | k-fold width over corrected t | " + " | ".join(f"{ratio:.2f}" for ratio in ratios) + " |")
+    heading("Scheme", *(f"{rows:,} rows" for rows in SIZES))
+    for scheme in SCHEMES:
+        shares = [[100 * np.mean(cells[rows, scheme, *setting]) for setting in SETTINGS] for rows in SIZES]
+        line(f"`{scheme}`", *(f"{np.mean(found):.1f} ({min(found):.0f})" for found in shares))
+    ratios = [[np.divide(*np.mean(widths[rows, "kfold", *one], axis=0)) for one in SETTINGS] for rows in SIZES]
+    line("k-fold width", *(f"{np.mean(found):.2f}" for found in ratios))
     print("\n| Metric | " + " | ".join(f"{rows} rows" for rows in SIZES) + " |\n|---|---|---|---|")
     for name in dict.fromkeys(name for name, _ in by_metric):
         print(f"| `{name}` | " + " | ".join(f"{100 * np.mean(by_metric[name, rows]):.1f}" for rows in SIZES) + " |")
@@ -162,8 +152,8 @@ def print_false_alarms(alarms):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=400)
-    parser.add_argument("--slow-trials", type=int, default=40, help="for leave-one-out with 1,000 refits")
+    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--slow-trials", type=int, default=20, help="for leave-one-out with 1,000 refits")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     seeds = [options.seed * 100_000 + number for number in range(options.trials)]

@@ -64,11 +64,11 @@ class Evidence:
         """How many standard errors the interval reaches downwards and upwards."""
         model, scarcity = outcome.candidate.model.name, 1 / math.sqrt(self.rows)
         is_linear = model in MODELS.names and MODELS[model].is_linear
-        reach = (2.15 + 3.3 * scarcity + (0 if is_linear else 0.35)) * self.few_parts
+        reach = (2.15 + 3.3 * scarcity + (0 if is_linear else 0.5)) * self.few_parts
         # A small sample more often misses the rare large errors than has too many of them.
         skew = 3.3 * scarcity if metric.scale in ("log", "r2") else 0
-        # A fit on fewer rows is worse than the fit on all of them, which the interval is for.
-        handicap = 3 * max(1 / self.training_share - 1.1, 0) * abs(metric.direction)
+        # A fit on fewer rows is worse than the fit on all of them, which the interval is for. A line gains least.
+        handicap = 3 * max(1 / self.training_share - (1.1 if is_linear else 1), 0) * abs(metric.direction)
         better, worse = reach - skew + handicap, reach + skew
         if metric.name in SQUARED_METRICS:  # The more so when the target has a long side.
             worse *= 1 + 5 * min(abs(target_skew), 1.5) * scarcity

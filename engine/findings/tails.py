@@ -52,7 +52,7 @@ def has_heavy_tail(result: Result, outcome: Outcome) -> bool:
 
 
 def rough_metrics(result: Result, outcome: Outcome) -> tuple[str, ...]:
-    return SQUARED_METRICS if has_heavy_tail(result, outcome) else ()
+    return (*SQUARED_METRICS, "mean_error") if has_heavy_tail(result, outcome) else ()
 
 
 def worst_rows(result: Result, outcome: Outcome) -> tuple[int, float]:

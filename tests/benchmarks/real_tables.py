@@ -67,7 +67,9 @@ def measure(name, rows, seed, linear_only=False):
 
 
 def unwarned_misses(trials, metric):
-    return [one.missed[metric] and metric not in one.rough for one in trials if metric in one.missed]
+    """None are counted for a metric that was seldom defined, such as the precision of a model that flags nothing."""
+    misses = [one.missed[metric] and metric not in one.rough for one in trials if metric in one.missed]
+    return misses if len(misses) >= len(trials) / 4 else []
 
 
 def share(events):

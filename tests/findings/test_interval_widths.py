@@ -28,7 +28,8 @@ USUAL = (2.15 + 0.33) * 1.2
     ("metric", "model", "changes", "skew", "width", "expected"),
     [
         ("accuracy", "logistic", {}, 0, 1, (USUAL, USUAL)),
-        ("accuracy", "forest", {}, 0, 1, (USUAL + 0.42, USUAL + 0.42)),
+        ("accuracy", "forest", {}, 0, 1, (USUAL + 0.6, USUAL + 0.6)),
+        ("accuracy", "forest", {"training_share": 0.8}, 0, 1, (USUAL + 0.6, USUAL + 1.35)),
         ("auc", "logistic", {}, 0, 1, (1.25 * USUAL, 1.25 * USUAL)),
         ("mae", "ridge", {}, 1, 1, (USUAL - 0.33, USUAL + 0.33)),
         ("rmse", "ridge", {}, -1, 1, (USUAL - 0.33, 1.5 * (USUAL + 0.33))),

@@ -71,11 +71,11 @@ def test_any_two_candidates_can_be_compared(foldwise, tmp_path):
     assert pair["low"] < pair["estimate"] < pair["high"]
 
 
-def test_a_heavy_tail_marks_the_squared_metrics_alone(foldwise, tmp_path):
+def test_a_heavy_tail_marks_the_metrics_that_it_carries(foldwise, tmp_path):
     path = write_csv(tmp_path / "t.csv", {"x": X, "y": np.exp(X + NOISE)})
     document = foldwise("validate", path, "--target y --model ridge --json").json
     metrics = document["candidates"][0]["metrics"]
-    assert [name for name, one in metrics.items() if one["rough"]] == ["rmse", "r2"]
+    assert [name for name, one in metrics.items() if one["rough"]] == ["rmse", "mean_error", "r2"]
     assert f"misses y by {metrics['mae']['estimate']:.2f}" in document["headline"]
     assert "RMSE (rough)" in foldwise("validate", path, "--target y --model ridge").out
 

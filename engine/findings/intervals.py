@@ -13,7 +13,7 @@ import numpy as np
 from engine.findings.tails import SQUARED_METRICS, target_shape
 from engine.methods.metrics import METRICS, Metric
 from engine.methods.models import MODELS
-from engine.methods.tallies import ClassScorer
+from engine.methods.tallies import ClassScorer, surprise
 from engine.validation.result import Outcome, Result
 
 FEWEST_FIRM_ROWS = 100
@@ -114,12 +114,14 @@ def intervals(result: Result, outcome: Outcome) -> dict[str, Interval]:
 
 
 def _with_guesses_turned(result: Result, outcome: Outcome) -> dict[str, list[float]]:
-    """The scores had a few guesses gone the other way. A jackknife cannot see a hit that never happened."""
+    """The scores had a few guesses gone the other way. A jackknife cannot see what never happened."""
     if not isinstance(result.scorer, ClassScorer) or outcome.candidate.model.name == "baseline":
         return {}
     sums = outcome.part_sums.sum(axis=1)
     scores = result.scorer.scores(result.scorer.with_guesses_turned(sums, 2 * sums[0] / len(result.tested)))
-    return {name: scores[name][np.isfinite(scores[name])].tolist() for name in _COUNTED_METRICS}
+    turned = {name: scores[name][np.isfinite(scores[name])].tolist() for name in _COUNTED_METRICS}
+    costliest_miss = float(surprise(outcome.predictions[result.tested].min()))
+    return turned | {"log_loss": [float(sums[1] / sums[0]) + 2 * costliest_miss / len(result.tested)]}
 
 
 def rate_interval(share: float, error: float, rows: int, evidence: Evidence, outcome: Outcome) -> Interval:

@@ -91,7 +91,7 @@ class ClassScorer(Scorer):
     def terms(self, actual: np.ndarray, predicted: np.ndarray, split: np.ndarray) -> np.ndarray:
         truth = actual == np.arange(self.classes)[:, None]
         guess = predicted.argmax(axis=1) == np.arange(self.classes)[:, None]
-        log_loss = _surprise(predicted[np.arange(len(actual)), actual])
+        log_loss = surprise(predicted[np.arange(len(actual)), actual])
         places = [_placements(truth[one], predicted[:, one], split) for one in self._ranked]
         return np.vstack(
             [np.ones(len(actual)), log_loss, self.brier(actual, predicted), truth & guess, truth, guess, *places]
@@ -144,12 +144,12 @@ class ClassScorer(Scorer):
         brier = 1 - 2 * shares @ predicted.mean(axis=0) + (predicted**2).sum(axis=1).mean()
         return {
             "accuracy": float(shares @ guessed),
-            "log_loss": float(shares @ _surprise(predicted).mean(axis=0)),
+            "log_loss": float(shares @ surprise(predicted).mean(axis=0)),
             "brier": float(brier * self._brier_scale),
         }
 
 
-def _surprise(probabilities: np.ndarray) -> np.ndarray:
+def surprise(probabilities: np.ndarray) -> np.ndarray:
     tiny = np.finfo(float).eps
     return -np.log(np.clip(probabilities, tiny, 1 - tiny))
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.metrics import matthews_corrcoef
+from sklearn.metrics import log_loss, matthews_corrcoef
 
 from engine.findings.assessment import run_study
 from engine.findings.comparison import compare
@@ -71,6 +71,14 @@ def test_a_class_that_is_never_found_allows_for_two_finds():
     assert flagged.any() and not flagged[is_rare].any()
     flagged[np.flatnonzero(is_rare)[:2]] = True
     assert found.high == pytest.approx(matthews_corrcoef(is_rare, flagged))
+
+
+def test_a_model_that_was_sure_and_right_allows_for_two_sure_misses():
+    is_high = np.abs(X) > 0.5
+    result = study_of(np.where(is_high, "yes", "no"), "forest:n_estimators=10")
+    sure_and_wrong = log_loss([1, 0], [0.0, 1.0])
+    found = intervals(result, result.best)["log_loss"]
+    assert found.high == pytest.approx(found.estimate + 2 * sure_and_wrong / 100)
 
 
 def test_few_rows_or_few_groups_are_called_rough():

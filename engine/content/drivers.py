@@ -1,12 +1,14 @@
 """What drives the prediction, in the user's units. The wording claims association, never cause."""
 
 import math
+from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from engine.content.blocks import Axis, Block, Chart, Listing, Number, Placement, Series, Text
 from engine.content.focus import Focus, in_slots
-from engine.findings.effects import code_label
+from engine.findings.effects import code_levels
 from engine.methods.metrics import METRICS
 from engine.tables.table import SECONDS_PER_DAY
 from engine.validation.inputs import BLANK
@@ -70,15 +72,19 @@ def importance_listing(focus: Focus) -> list[Block]:
     ]
 
 
+def _with_limits(kind: Literal["bars", "ranges"], spreads: Sequence[Spread]) -> Series:
+    return Series(
+        kind,
+        [one.mean for one in spreads],
+        list(range(len(spreads))),
+        low=[one.low for one in spreads],
+        high=[one.high for one in spreads],
+    )
+
+
 def _importance_chart(explanation: Explanation) -> Chart:
     shown = explanation.importance[:_MOST_BARS]
-    bars = Series(
-        "bars",
-        [one.mean for one in shown],
-        list(range(len(shown))),
-        low=[one.low for one in shown],
-        high=[one.high for one in shown],
-    )
+    bars = _with_limits("bars", shown)
     caption = (
         f"On held-out rows; the lines span {counted(explanation.splits, 'split')}. "
         f"Columns that say the same thing share their credit."
@@ -142,26 +148,18 @@ def _category_chart(focus: Focus, means: LevelMeans) -> Chart:
     position = {effect.column: number for number, effect in enumerate(effects)}
     column, values = focus.table.column(means.column), focus.values(means.column)
     if column.levels is None:  # Numbers that are codes.
-        codes, values = np.unique(values, return_inverse=True)
-        labels = list(map(code_label, codes))
+        values, labels = code_levels(values)
     else:
         labels = [*column.labels, BLANK]
     slots = np.array([position.get(label, -1) for label in labels])
     measure = f'share of "{focus.positive}"' if focus.result.classes else focus.target
     measure += f" per {means.per}" if means.per else ""
     others = f"the other inputs but {quoted(means.unequal, 3)}" if means.unequal else "the other inputs"
-    ranges = Series(
-        "ranges",
-        [one.mean for one in effects],
-        list(range(len(effects))),
-        low=[one.low for one in effects],
-        high=[one.high for one in effects],
-    )
     return Chart(
         f"Effect of {means.column}",
         Axis(f"Difference in {measure}", style="share" if means.is_ratio or focus.result.classes else "number"),
         Axis(names=[f"{shortened(effect.column, 22)} ({rows:,})" for effect, rows in shown]),
-        [Series("guide", [0, 0], [-0.5, len(effects) - 0.5]), ranges],
+        [Series("guide", [0, 0], [-0.5, len(effects) - 0.5]), _with_limits("ranges", effects)],
         f'Against "{shortened(means.reference or "")}", with {others} held equal. '
         f"The lines are 95% intervals; rows are in brackets.",
         rows_y=in_slots(slots[values], len(effects)),

@@ -5,22 +5,23 @@ from dataclasses import replace
 from engine.findings.effects import with_effects
 from engine.tables.table import Table
 from engine.validation.planning import make_plan, make_recipe
-from engine.validation.result import Explanation, Outcome, Result
+from engine.validation.result import Outcome, Result
 
 
 def migrated(table: Table, result: Result) -> Result:
     if result.versions.get("Foldwise") != "1.0.0":
         return result
     result = replace(result, outcomes=tuple(map(_with_penalty_named, result.outcomes)))
-    return replace(result, explanations=tuple(_with_intervals(table, result, one) for one in result.explanations))
+    return _with_intervals(table, result) if result.explanations else result
 
 
-def _with_intervals(table: Table, result: Result, explanation: Explanation) -> Explanation:
+def _with_intervals(table: Table, result: Result) -> Result:
     """1.0.0 stored ranges over the splits, and raw averages, where 95% intervals and effects now stand."""
-    plan = make_plan(table, result.study)
-    return with_effects(
-        explanation, plan, make_recipe(plan.dataset, result.outcome(explanation.candidate).candidate), result
-    )
+    plan, explanations = make_plan(table, result.study), []
+    for stored in result.explanations:
+        recipe = make_recipe(plan.dataset, result.outcome(stored.candidate).candidate)
+        explanations.append(with_effects(stored, plan, recipe, result))
+    return replace(result, explanations=tuple(explanations))
 
 
 def _with_penalty_named(outcome: Outcome) -> Outcome:

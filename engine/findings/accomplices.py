@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from engine.findings.structure import spread_sample
+from engine.findings.structure import spread_sample, within
 from engine.tables.table import Column
 from engine.validation.result import Result
 
@@ -59,7 +59,7 @@ def _behind_numbers(numbers: dict[str, np.ndarray], categories: dict[str, np.nda
     few = [name for name, levels in categories.items() if len(np.unique(levels)) <= len(actual) / 8]
     for name in few[:_MOST_CATEGORIES]:
         levels = np.unique(categories[name], return_inverse=True)[1]
-        strongest = _strongest(_within(levels, _filled(lines)), _within(levels, actual[None])[0])
+        strongest = _strongest(within(levels, _filled(lines)), within(levels, actual[None])[0])
         for suspects in (strongest[:1], strongest[:2]):
             if _is_formula(lines[list(suspects)], actual, levels):
                 return [name, *(names[one] for one in sorted(suspects))]
@@ -97,10 +97,6 @@ def _standardised(lines: np.ndarray) -> np.ndarray:
     centred = lines - lines.sum(axis=1, keepdims=True) / lines.shape[1]
     spread = np.sqrt(np.einsum("ij,ij->i", centred, centred) / lines.shape[1])[:, None]
     return centred / np.where(spread > 0, spread, 1)
-
-
-def _within(levels: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    return np.array([line - (np.bincount(levels, line) / np.bincount(levels))[levels] for line in lines])
 
 
 def _slopes(products: np.ndarray, with_target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.findings.regression import Coefficients, Link, regress
 from engine.findings.sizes import find_size
-from engine.findings.structure import spread_sample
+from engine.findings.structure import spread_sample, within
 from engine.methods.models import MODELS
 from engine.tables.roles import looks_like_codes
 from engine.validation.inputs import BLANK, Input
@@ -39,16 +39,16 @@ class _Term:
     def is_column(self) -> bool:
         return self.source.columns == (self.source.name,)
 
-    @property
+    @cached_property
     def counts(self) -> np.ndarray:
         return np.bincount(self.values[self.values >= 0], minlength=len(self.labels or ()))
 
-    @property
+    @cached_property
     def contrasted(self) -> list[int]:
         """The levels that are set against the commonest."""
         return [level for level in np.unique(self.values).tolist() if level != self.reference]
 
-    @property
+    @cached_property
     def reference(self) -> int:
         return int(self.counts.argmax())
 
@@ -68,9 +68,8 @@ class _Term:
             return False
         if other.labels is None and not np.isnan(other.values).any():
             levels, centred = self.values + 1, other.values - other.values.mean()
-            counts = np.bincount(levels)
-            left = centred - (np.bincount(levels, centred) / np.maximum(counts, 1))[levels]
-            return bool(np.sum(left**2) <= _LEFT_IF_SETTLED * centred.var() * (len(levels) - np.count_nonzero(counts)))
+            freedom = len(levels) - np.count_nonzero(np.bincount(levels))
+            return bool(np.sum(within(levels, centred[None]) ** 2) <= _LEFT_IF_SETTLED * centred.var() * freedom)
         seen = np.zeros(len(self.labels) + 1)
         seen[self.values] = other.values
         return np.array_equal(seen[self.values], other.values, equal_nan=True)
@@ -87,8 +86,10 @@ def with_effects(explanation: Explanation, plan: Plan, recipe: Recipe, result: R
     )
 
 
-def code_label(code: float) -> str:
-    return BLANK if math.isnan(code) else f"{code:.0f}"
+def code_levels(values: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Numbers that are codes, as each row's level and each level's label."""
+    codes, levels = np.unique(values, return_inverse=True)
+    return levels, [BLANK if math.isnan(code) else f"{code:.0f}" for code in codes]
 
 
 class _Bench:
@@ -103,9 +104,7 @@ class _Bench:
         actual = dataset.actual[self._rows]
         self._actual = (actual == dataset.positive).astype(float) if dataset.classes else actual
         terms = [self._term(one) for one, _ in recipe.inputs]
-        self._terms = self._merged(
-            [term for term in terms if len(np.unique(term.values[term.values == term.values])) > 1]
-        )
+        self._terms = self._merged([term for term in terms if len(np.unique(term.values[~np.isnan(term.values)])) > 1])
 
     def _term(self, source: Input) -> _Term:
         table, dataset = self._plan.table, self._plan.dataset
@@ -115,8 +114,7 @@ class _Bench:
         if term.is_column and (
             table.column(source.name) in self._subjects or looks_like_codes(table.column(source.name))
         ):
-            codes, levels = np.unique(term.values, return_inverse=True)
-            return _Term(source, levels, list(map(code_label, codes)))
+            return _Term(source, *code_levels(term.values))
         return term
 
     def _merged(self, terms: list[_Term]) -> list[_Term]:

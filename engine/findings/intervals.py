@@ -120,8 +120,9 @@ def _with_guesses_turned(result: Result, outcome: Outcome) -> dict[str, list[flo
     sums = outcome.part_sums.sum(axis=1)
     scores = result.scorer.scores(result.scorer.with_guesses_turned(sums, 2 * sums[0] / len(result.tested)))
     turned = {name: scores[name][np.isfinite(scores[name])].tolist() for name in _COUNTED_METRICS}
+    log_loss = float(result.scorer.scores(sums)["log_loss"])
     costliest_miss = float(surprise(outcome.predictions[result.tested].min()))
-    return turned | {"log_loss": [float(sums[1] / sums[0]) + 2 * costliest_miss / len(result.tested)]}
+    return turned | {"log_loss": [log_loss + 2 * costliest_miss / len(result.tested)]}
 
 
 def rate_interval(share: float, error: float, rows: int, evidence: Evidence, outcome: Outcome) -> Interval:

@@ -29,6 +29,12 @@ def target_lines(target: Target, rows: np.ndarray) -> np.ndarray:
     return lines - lines.mean(axis=1, keepdims=True)
 
 
+def within(levels: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    """Each line less its mean in each row's level."""
+    counts = np.maximum(np.bincount(levels), 1)
+    return np.array([line - (np.bincount(levels, line) / counts)[levels] for line in lines])
+
+
 def explained(levels: np.ndarray, lines: np.ndarray) -> float:
     """The share of the target's variation that the other rows of each level explain."""
     others = np.bincount(levels)[levels] - 1

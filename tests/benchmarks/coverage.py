@@ -24,6 +24,7 @@ from tests.benchmarks.measuring import heading, line
 from tests.support import labels, make_study, make_table
 
 SIZES = (32, 100, 1000)
+SIZE_HEADINGS = [f"{rows:,} rows" for rows in SIZES]
 FRESH_ROWS = 20_000
 SCHEMES = {
     "holdout": Scheme("holdout"),
@@ -126,28 +127,24 @@ def print_coverage(records):
             widths[cell].append(width)
         for name, one in all_held.items():
             by_metric[name, cell[0]].append(one)
-    heading("Scheme", *(f"{rows:,} rows" for rows in SIZES))
+    heading("Scheme", *SIZE_HEADINGS)
     for scheme in SCHEMES:
         shares = [[100 * np.mean(cells[rows, scheme, *setting]) for setting in SETTINGS] for rows in SIZES]
         line(f"`{scheme}`", *(f"{np.mean(found):.1f} ({min(found):.0f})" for found in shares))
     ratios = [[np.divide(*np.mean(widths[rows, "kfold", *one], axis=0)) for one in SETTINGS] for rows in SIZES]
     line("k-fold width", *(f"{np.mean(found):.2f}" for found in ratios))
-    print("\n| Metric | " + " | ".join(f"{rows} rows" for rows in SIZES) + " |\n|---|---|---|---|")
+    heading("Metric", *SIZE_HEADINGS)
     for name in dict.fromkeys(name for name, _ in by_metric):
-        print(f"| `{name}` | " + " | ".join(f"{100 * np.mean(by_metric[name, rows]):.1f}" for rows in SIZES) + " |")
+        line(f"`{name}`", *(f"{100 * np.mean(by_metric[name, rows]):.1f}" for rows in SIZES))
 
 
 def print_false_alarms(alarms):
     cells = defaultdict(list)
     for cell, alarm in alarms:
         cells[cell].append(alarm)
-    print("\n| Model | Scheme | " + " | ".join(f"{rows} rows" for rows in SIZES) + " |\n|---|---|---|---|---|")
+    heading("Model", "Scheme", *SIZE_HEADINGS)
     for model, scheme in dict.fromkeys(cell[1:] for cell in cells):
-        print(
-            f"| {model} | {scheme} | "
-            + " | ".join(f"{100 * np.mean(cells[rows, model, scheme]):.1f}" for rows in SIZES)
-            + " |"
-        )
+        line(model, scheme, *(f"{100 * np.mean(cells[rows, model, scheme]):.1f}" for rows in SIZES))
 
 
 def main():

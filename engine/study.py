@@ -1,20 +1,21 @@
-"""Everything that the user chose, as frozen values that a project file stores by name.
+"""Everything that the user chose, as frozen values.
 
-A field left at None or empty is Foldwise's to choose; `findings.advice.complete` fills those in.
+A field left at None or empty is Foldwise's to choose; `planning` fills those in.
 """
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, Literal
 
-from engine.wording import name_key
+from engine.wording import name_key, spelt
 
 MOST_SEED = 2**31 - 1
 
-Task = Literal["regression", "classification"]
-Comparison = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "missing"]
+Setting = float | str | bool
+Comparator = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "missing"]
 Operation = Literal["+", "-", "*", "/", "log"]
-Feature = tuple[str, ...]  # One column, or the columns of an interaction.
+Sources = tuple[str, ...]  # The column behind an input, or the columns of an interaction.
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,13 @@ class Choice:
     """A model or an encoder, with only the parameters that were set."""
 
     name: str
-    parameters: tuple[tuple[str, float], ...] = ()
+    parameters: tuple[tuple[str, Setting], ...] = ()
 
-    def with_parameters(self, **values: float) -> "Choice":
+    def with_parameters(self, **values: Setting) -> "Choice":
         return Choice(self.name, tuple(sorted({**dict(self.parameters), **values}.items())))
 
     def __str__(self) -> str:
-        settings = ",".join(f"{name}={value:g}" for name, value in self.parameters)
+        settings = ",".join(f"{name}={spelt(value)}" for name, value in self.parameters)
         return f"{self.name}:{settings}" if settings else self.name
 
 
@@ -47,13 +48,16 @@ class Scheme:
     def setting(self, name: str, value: Any) -> "Scheme":
         return replace(self, **{name: value})
 
+    def over(self, defaults: "Scheme") -> "Scheme":
+        return replace(defaults, **{name: value for name, value in vars(self).items() if value is not None})
+
 
 @dataclass(frozen=True)
 class Filter:
     """Keep, or drop, the rows that meet a condition."""
 
     column: str
-    comparison: Comparison
+    comparison: Comparator
     value: str = ""
     keep: bool = True
 
@@ -88,7 +92,9 @@ class Step:
     @property
     def columns(self) -> tuple[str, ...]:
         """Those that it reads."""
-        return self.derivation.columns if self.derivation else (self.filter.column,) if self.filter else ()
+        if self.filter:
+            return (self.filter.column,)
+        return self.derivation.columns if self.derivation else ()
 
     def __str__(self) -> str:
         return str(self.filter or self.derivation)
@@ -96,21 +102,23 @@ class Step:
 
 @dataclass(frozen=True)
 class Candidate:
+    id: str  # Its number in the study or, for a yardstick, a word.
     name: str
     model: Choice
-    encoder: Choice
-    features: tuple[Feature, ...]
+    encoder: Choice = Choice("auto")
+    inputs: tuple[Sources, ...] = ()
 
-
-BASELINE_CANDIDATE = Candidate("Baseline", Choice("baseline"), Choice("auto"), ())
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(chain(*self.inputs)))
 
 
 @dataclass(frozen=True)
 class Study:
     target: str = ""
-    task: Task | None = None
+    task: str | None = None
     positive: str | None = None
-    feature_sets: tuple[tuple[Feature, ...], ...] = ()
+    input_sets: tuple[tuple[Sources, ...], ...] = ()
     models: tuple[Choice, ...] = ()
     encoders: tuple[Choice, ...] = ()
     scheme: Scheme = field(default_factory=Scheme)
@@ -125,18 +133,20 @@ class Study:
 
     def without(self, names: Collection[str]) -> "Study":
         """The study with no input that reads these columns."""
-        sets = (
-            tuple(one for one in features if not any(name in names for name in one)) for features in self.feature_sets
-        )
-        return replace(self, feature_sets=tuple(sets))
+        sets = (tuple(filter(set(names).isdisjoint, inputs)) for inputs in self.input_sets)
+        return replace(self, input_sets=tuple(sets))
 
     @property
     def candidate_count(self) -> int:
-        return len(self.feature_sets) * len(self.models) * len(self.encoders)
+        return len(self.input_sets) * len(self.models) * len(self.encoders)
 
     @property
     def input_columns(self) -> list[str]:
-        return list(dict.fromkeys(name for features in self.feature_sets for feature in features for name in feature))
+        return list(dict.fromkeys(name for sources in chain(*self.input_sets) for name in sources))
+
+    @property
+    def derivations(self) -> list[Step]:
+        return [step for step in self.steps if step.derivation]
 
     def derived_from(self, *names: str) -> set[str]:
         """The keys of these columns, and of those that are computed from them, however indirectly."""
@@ -162,7 +172,7 @@ class Study:
     def with_inputs(self, *names: str) -> "Study":
         """The study with these columns in every set of inputs, unless they are barred."""
         added = [(name,) for name in names if name != self.target and name_key(name) not in self.barred_inputs]
-        return replace(self, feature_sets=tuple(tuple(dict.fromkeys((*one, *added))) for one in self.feature_sets))
+        return replace(self, input_sets=tuple(tuple(dict.fromkeys((*old, *added))) for old in self.input_sets))
 
     def with_afterwards(self, *names: str) -> "Study":
         study = replace(self, afterwards=tuple(dict.fromkeys((*self.afterwards, *names))))

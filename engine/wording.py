@@ -22,6 +22,11 @@ def percent(share: float | None, decimals: int = 0) -> str:
     return "n/a" if share is None or not math.isfinite(share) else f"{share:z.{decimals}%}"
 
 
+def spelt(setting: float | str | bool) -> str:
+    """As it is typed in a flag."""
+    return str(setting).lower() if isinstance(setting, str | bool) else f"{setting:g}"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -14,7 +14,7 @@ from gui.platform_check import has_display, missing_libraries_message
 def launch(arguments: Sequence[str]) -> int:
     file = sample = None
     if arguments:  # A double-click has none, and need not wait for the parser to load.
-        from engine.commands.parser import window_parser
+        from engine.commands.window_flags import window_parser
 
         flags = window_parser().parse_args(arguments)
         file, sample = flags.file, flags.sample

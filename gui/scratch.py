@@ -7,13 +7,29 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 from PySide6.QtCore import QLockFile
 
 from engine.home import home_folder
+from engine.projects import records
+from engine.projects.conversion import DamagedError, NewerError, decode, encode, restore
 from gui.workspace import Workspace
 
 _UNSAVED = "unsaved.json"
+
+
+class _StoredRun(records.Record):
+    table: str
+    result: str
+    draft: records.Study
+    study: records.Study
+
+
+class _StoredWorkspace(records.Record):
+    table: str
+    study: records.Study
+    runs: list[_StoredRun]
+    presentation: records.Presentation
+    project: str
 
 
 def _lock(folder: Path) -> QLockFile | None:
@@ -35,7 +51,7 @@ class Scratch:
                 (self.folder / _UNSAVED).unlink()
             else:
                 draft = self.folder / "draft.json"
-                draft.write_bytes(msgspec.json.encode(unsaved))
+                draft.write_bytes(encode(unsaved, _StoredWorkspace))
                 draft.replace(self.folder / _UNSAVED)
 
     def prune(self, needed: Collection[str]) -> None:
@@ -50,10 +66,10 @@ class Scratch:
         for folder in sorted(self.folder.parent.iterdir(), reverse=True):
             if folder != self.folder and (lock := _lock(folder)):
                 lock.unlock()
-                try:
-                    return folder, msgspec.json.decode((folder / _UNSAVED).read_bytes(), type=Workspace)
-                except (OSError, msgspec.MsgspecError):
+                if not (folder / _UNSAVED).exists():
                     discard(folder)
+                with suppress(OSError, DamagedError, NewerError):  # What cannot be read now is left where it is.
+                    return folder, restore(decode((folder / _UNSAVED).read_bytes(), _StoredWorkspace), Workspace)
         return None
 
     def close(self) -> None:

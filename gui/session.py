@@ -10,20 +10,22 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
-from engine.study import Choice, Presentation, Scheme, Study
+from engine.planning.defaults import with_known_defaults
+from engine.study import Presentation, Scheme, Study
 from engine.tables.options import Kind, ReadOptions
-from engine.wording import name_key
 from gui.scratch import Scratch, discard
-from gui.worker.client import Request, Worker
-from gui.worker.messages import Answer, Data, Opened
-from gui.workspace import Role, Run, Workspace, fitted_to, with_role
+from gui.worker import requests
+from gui.worker.client import Ticket, Worker
+from gui.worker.replies import Answer, Opened, ShownTable
+from gui.worker.requests import Reply, Request, TableChange
+from gui.workspace import KeptRun, Role, Workspace, fitted_to, with_role
 from resources import FOLDER
 
 if TYPE_CHECKING:
-    from engine.content.preview import Preview
+    from engine.pages.preview import Preview
+    from engine.pages.profile import ColumnProfile
 
 _READING_SETTINGS = ("sheet", "encoding", "separator", "header_row", "decimal", "date_order")
-_CHANGING_THE_TABLE = ("open_table", "open_project", "recover", "prepare", "change_kind", "attach", "swap_data")
 _MOST_UNDOS = 20
 
 
@@ -41,7 +43,7 @@ class Session(QObject):
         self.worker = Worker(self.scratch.folder, self)
         self.worker.idle.connect(self._prune)
         self.workspace = self._saved = Workspace()
-        self.data: Data | None = None
+        self.data: ShownTable | None = None
         self.answers: list[Answer] = []
         self.preview: Preview | None = None  # The last that succeeded for this target.
         self.problem: UserError | None = None
@@ -52,35 +54,26 @@ class Session(QObject):
         self.worker.stop()
         self.scratch.close()
 
-    def ask(
-        self, job: str, arguments: tuple[Any, ...], on_done: Callable[[Any], None], label: str = "", **details: Any
+    def submit(
+        self,
+        request: Request[Reply],
+        on_done: Callable[[Reply], None],
+        label: str = "",
+        on_error: Callable[[UserError], None] | None = None,
     ) -> None:
-        self.worker.submit(
-            Request(job, arguments, on_done, details.pop("on_error", self.failed.emit), label, **details)
-        )
+        self.worker.submit(Ticket(request, on_done, on_error or self.failed.emit, label))
 
     # What views read
 
     @property
     def study(self) -> Study:
         """The user's choices with the defaults filled in, as far as they are known."""
-        draft = self.workspace.study
-        known = self.preview.study if self.preview else Study(encoders=(Choice("auto"),))
-        scheme = draft.scheme
-        if scheme.name in (None, known.scheme.name):
-            scheme = replace(known.scheme, **{key: value for key, value in vars(scheme).items() if value is not None})
-        defaults = {
-            key: getattr(draft, key) or getattr(known, key)
-            for key in ("task", "positive", "models", "encoders", "metric")
-        }
-        shown = replace(draft, scheme=scheme, **defaults)
-        unused = {*map(name_key, (shown.target, scheme.group or "", scheme.fold_column or "")), *shown.barred_inputs}
-        profiles = self.data.profiles if self.data else []
-        usable = (one.name for one in profiles if not one.left_out_because or one.name == scheme.time)
-        return replace(
-            shown,
-            feature_sets=draft.feature_sets or (tuple((name,) for name in usable if name_key(name) not in unused),),
-        )
+        unfit = {profile.name: profile.left_out_because for profile in self.profiles}
+        return with_known_defaults(self.workspace.study, self.preview.study if self.preview else None, unfit)
+
+    @property
+    def profiles(self) -> "list[ColumnProfile]":
+        return self.data.profiles if self.data else []
 
     @property
     def suggested_path(self) -> Path:
@@ -92,7 +85,7 @@ class Session(QObject):
 
     @property
     def is_running(self) -> bool:
-        return self.worker.is_doing("run")
+        return self.worker.is_doing(requests.RunStudy)
 
     @property
     def can_undo(self) -> bool:
@@ -102,11 +95,10 @@ class Session(QObject):
     def has_unsaved_work(self) -> bool:
         # Picking the target of a file just opened is not work that anyone would miss.
         workspace, saved = self.workspace, self._saved
-        return workspace != saved and bool(
-            saved.project or replace(workspace, study=replace(workspace.study, target=saved.study.target)) != saved
-        )
+        without_target = replace(workspace, study=replace(workspace.study, target=saved.study.target))
+        return (workspace if saved.project else without_target) != saved
 
-    def is_out_of_date(self, run: Run) -> bool:
+    def is_out_of_date(self, run: KeptRun) -> bool:
         return run.table != self.workspace.table or (self.workspace.study != run.draft and self.study != run.study)
 
     # Opening
@@ -114,10 +106,9 @@ class Session(QObject):
     def is_free(self) -> bool:
         """Whether the table may be changed now. If not, the user is told why."""
         if self.is_running:
-            self.failed.emit(
-                UserError("A run is under way.", "Wait for it to finish, or press Cancel, and then try again.")
-            )
-        elif self.worker.is_doing(*_CHANGING_THE_TABLE):
+            remedy = "Wait for it to finish, or press Cancel, and then try again."
+            self.failed.emit(UserError("A run is under way.", remedy))
+        elif self.worker.is_doing(TableChange):
             self.failed.emit(UserError("The table is still being read.", "Wait a moment, or press Cancel."))
         else:
             return True
@@ -136,22 +127,17 @@ class Session(QObject):
         if not self.is_free():
             return
         if path.suffix.lower() == PROJECT_SUFFIX:
-            self.ask("open_project", (path,), done, f"Opening {path.name}")
+            self.submit(requests.OpenProject(Workspace(), path), done, f"Opening {path.name}")
         else:
-            self.ask(
-                "open_table",
-                (path, options or ReadOptions(), Workspace(study=Study(target))),
-                done,
-                f"Reading {path.name}",
-                on_error=failed,
-            )
+            request = requests.OpenTable(Workspace(study=Study(target)), path, options or ReadOptions())
+            self.submit(request, done, f"Reading {path.name}", on_error=failed)
 
     def recover(self, folder: Path, workspace: Workspace) -> None:
         def done(opened: Opened) -> None:
             self._start_afresh(opened, saved=False)
             discard(folder)
 
-        self.ask("recover", (folder, workspace), done, "Recovering your work")
+        self.submit(requests.Recover(workspace, folder), done, "Recovering your work")
 
     def _start_afresh(self, opened: Opened, saved: bool) -> None:
         self._saved = opened.workspace if saved else Workspace()
@@ -172,21 +158,13 @@ class Session(QObject):
             self.open(self.unread[0], replace(self.unread[1], **changes))
         elif self.data:
             source = self.data.rows.table.source
-            self._change_table(
-                "open_table",
-                (Path(source.path), replace(source.asked, **changes), self.workspace),
-                f"Reading {source.name}",
-            )
+            request = requests.OpenTable(self.workspace, Path(source.path), replace(source.asked, **changes))
+            self._change_table(request, f"Reading {source.name}")
 
     # Editing
 
     def _change_table(
-        self,
-        job: str,
-        arguments: tuple[Any, ...],
-        label: str,
-        is_undo: bool = False,
-        then: Callable[[], object] = lambda: None,
+        self, request: TableChange, label: str, is_undo: bool = False, then: Callable[[], object] = lambda: None
     ) -> None:
         before = self.workspace
 
@@ -205,18 +183,18 @@ class Session(QObject):
             self.data_changed.emit()  # Puts the controls back.
 
         if self.is_free():
-            self.ask(job, arguments, done, label, on_error=failed)
+            self.submit(request, done, label, on_error=failed)
         else:
             self.data_changed.emit()
 
     def change_kind(self, column: str, kind: Kind) -> None:
-        self._change_table("change_kind", (self.workspace, column, kind), f"Reading {column} again")
+        self._change_table(requests.ChangeKind(self.workspace, column, kind), f"Reading {column} again")
 
     def attach(self, path: Path, study: Study) -> None:
-        self._change_table("attach", (replace(self.workspace, study=study), path), f"Reading {path.name}")
+        self._change_table(requests.Attach(replace(self.workspace, study=study), path), f"Reading {path.name}")
 
     def swap_data(self, path: Path) -> None:
-        self._change_table("swap_data", (self.workspace, path), f"Reading {path.name}")
+        self._change_table(requests.SwapData(self.workspace, path), f"Reading {path.name}")
 
     def edit(self, study: Study, then: Callable[[], object] = lambda: None) -> None:
         """`then` follows once the edit has taken effect, which for a change of steps is later."""
@@ -224,8 +202,8 @@ class Session(QObject):
             then()
         elif study.steps != self.workspace.study.steps:
             prepared = replace(self.workspace, study=fitted_to(study, self.data.read_columns))
-            self._change_table("prepare", (prepared,), "Preparing the table", then=then)
-        elif self.worker.is_doing(*_CHANGING_THE_TABLE):  # Its reply would overwrite this edit.
+            self._change_table(requests.Prepare(prepared), "Preparing the table", then=then)
+        elif self.worker.is_doing(TableChange):  # Its reply would overwrite this edit.
             self.is_free()
             self.study_changed.emit()
         else:
@@ -251,7 +229,7 @@ class Session(QObject):
             self._undo.pop()
             self._set(earlier)
         else:
-            self._change_table("prepare", (earlier,), "Undoing", is_undo=True)
+            self._change_table(requests.Prepare(earlier), "Undoing", is_undo=True)
 
     def present(self, presentation: Presentation) -> None:
         self._keep(replace(self.workspace, presentation=presentation))
@@ -261,7 +239,7 @@ class Session(QObject):
         self.scratch.remember(workspace if self.has_unsaved_work else None)
         self.study_changed.emit()
 
-    def _set(self, workspace: Workspace, data: Data | None = None) -> None:
+    def _set(self, workspace: Workspace, data: ShownTable | None = None) -> None:
         draft, before = workspace.study, self.workspace.study
         if (draft.target, draft.task) != (before.target, before.task):
             self.preview = None
@@ -277,16 +255,11 @@ class Session(QObject):
                 self.study_changed.emit()
 
         if draft.target:
-            self.ask(
-                "preview",
-                (workspace.table, draft),
-                lambda found: settle(found, None),
-                replaceable=True,
-                on_error=lambda error: settle(None, error),
-            )
+            request = requests.PreviewStudy(workspace)
+            self.submit(request, lambda found: settle(found, None), on_error=lambda error: settle(None, error))
 
     def _prune(self) -> None:
-        shown = [self.data.rows.path] if self.data else []
+        shown = [self.data.rows.path.name] if self.data else []
         self.scratch.prune([*self.workspace.files, *(table for table, _ in self._undo), *shown])
 
     # Running and saving
@@ -298,18 +271,20 @@ class Session(QObject):
             self.runs_changed.emit()
 
         if self.data and not self.is_running and self.is_free():
-            self.ask("run", (self.workspace.table, self.workspace.study), done, "Validating")
+            self.submit(requests.RunStudy(self.workspace), done, "Validating")
 
-    def export(self, job: str, path: Path, *arguments: Any) -> None:
+    def export(self, request: requests.Write) -> None:
+        path = request.destination
+
         def done(notes: list[str]) -> None:
             self.noted.emit(" ".join([f"Saved {path.name}.", *notes]), path)
 
-        self.ask(job, (path, *arguments), done, f"Writing {path.name}", writes=path)
+        self.submit(request, done, f"Writing {path.name}")
 
     def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
         saving = replace(self.workspace, project=str(path.resolve()))
 
-        def done(_: None) -> None:
+        def done(_: list[str]) -> None:
             self._saved = saving
             self._keep(replace(self.workspace, project=saving.project))
             self.opened.emit(path)
@@ -317,4 +292,4 @@ class Session(QObject):
             if then:
                 then()
 
-        self.ask("save_project", (path, saving), done, f"Saving {path.name}", writes=path)
+        self.submit(requests.SaveProject(path, saving), done, f"Saving {path.name}")

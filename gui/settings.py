@@ -22,9 +22,8 @@ class Settings:
     recent_files: tuple[str, ...] = ()
 
     def with_recent(self, path: Path) -> "Settings":
-        return replace(
-            self, recent_files=tuple(dict.fromkeys((str(path.resolve()), *self.recent_files)))[:_MOST_RECENT]
-        )
+        recent = dict.fromkeys((str(path.resolve()), *self.recent_files))
+        return replace(self, recent_files=tuple(recent)[:_MOST_RECENT])
 
     @property
     def folder(self) -> Path:
@@ -44,7 +43,5 @@ def load_settings() -> tuple[Settings, str]:
     except (OSError, ValueError, msgspec.MsgspecError):
         with suppress(OSError):
             settings_path().replace(settings_path().with_suffix(".damaged"))
-        return (
-            Settings(),
-            "The settings file was damaged, so the list of recent files starts afresh. No project is affected.",
-        )
+        problem = "The settings file was damaged, so the list of recent files starts afresh. No project is affected."
+        return Settings(), problem

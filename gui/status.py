@@ -8,16 +8,14 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from engine.wording import duration
 from gui.widgets.basics import Label, button, explained
 from gui.worker.client import Worker
-from gui.worker.messages import Status
+from gui.worker.replies import Status
 
 
 class StatusDisplay(QObject):
     def __init__(self, status_bar: QStatusBar, worker: Worker) -> None:
         super().__init__(status_bar)
-        self.label, self.bar = (
-            Label(wrap=False),
-            explained(QProgressBar(textVisible=False), "Progress", "How far the work has come."),
-        )
+        self.label = Label(wrap=False)
+        self.bar = explained(QProgressBar(textVisible=False), "Progress", "How far the work has come.")
         self.bar.setFixedSize(220, 14)
         self.cancel = button("Cancel", "Stop the work. Your data and settings stay as they are.", worker.cancel)
         status_bar.setContentsMargins(8, 0, 0, 0)

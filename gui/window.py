@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 from engine import __version__
 from engine.errors import UserError
 from engine.log import log_path
-from gui.data.tab import DataTab
-from gui.files import Files
-from gui.frame import Frame
+from gui.data.data_tab import DataTab
+from gui.file_actions import Files
+from gui.frame import TAB_NAMES, Frame
 from gui.help import Guide
-from gui.method.tab import MethodTab
-from gui.results.tab import ResultsTab
+from gui.method.method_tab import MethodTab
+from gui.results.results_tab import ResultsTab
 from gui.session import Session
 from gui.status import StatusDisplay
 from gui.widgets.dialogs import message_box
@@ -100,13 +100,8 @@ class MainWindow(QObject):
         self._run_action = add(study, "&Run", self._run, "Ctrl+R", "F5")
         self._cancel = add(study, "&Cancel", self.session.worker.cancel, "Esc")
         self._needing_data.append(add(study, "Use &new data with this study…", self.files.swap_data))
-        for position in range(self.tabs.count()):
-            add(
-                view,
-                f"&{self.tabs.tabText(position)}",
-                partial(self.tabs.setCurrentIndex, position),
-                f"Ctrl+{position + 1}",
-            )
+        for position, name in enumerate(TAB_NAMES):
+            add(view, f"&{name}", partial(self.tabs.setCurrentIndex, position), f"Ctrl+{position + 1}")
         add(about, "&Guide", self.open_guide, "F1")
         add(about, "&About Foldwise", self._about)
 
@@ -121,7 +116,7 @@ class MainWindow(QObject):
         self._run_action.setEnabled(self.run_button.isEnabled())
         self._undo.setEnabled(session.can_undo)
         self._cancel.setEnabled(not self.status.cancel.isHidden())
-        name = Path(workspace.project).name if workspace.project else data.rows.table.source.name if data else ""
+        name = Path(workspace.project).name or (data.rows.table.source.name if data else "")
         self.frame.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Foldwise" if name else "Foldwise[*]")
         self.frame.setWindowModified(session.has_unsaved_work)
 
@@ -156,16 +151,15 @@ class MainWindow(QObject):
         # The folder and not the file for a script, which the system might run.
         shown = written.parent if written and written.suffix.lower() == ".py" else written
         opening = ("Open", "Open what was saved.", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(shown))))
-        self.banner.say(text, "news", *[opening] * bool(written))
+        self.banner.say(text, "news", opening if written else None)
 
     def _show_recent(self, files: Sequence[str]) -> None:
         self.frame.welcome.show_recent(files)
         self._recent.clear()
         self._recent.setEnabled(bool(files))
         for path in map(Path, files):
-            self._recent.addAction(path.name.replace("&", "&&")).triggered.connect(
-                lambda _=False, path=path: self.files.open(path)
-            )
+            action = self._recent.addAction(path.name.replace("&", "&&"))
+            action.triggered.connect(lambda _=False, path=path: self.files.open(path))
 
     def open_guide(self) -> QWidget:
         guide = Guide(self.frame)
@@ -174,10 +168,8 @@ class MainWindow(QObject):
         return guide
 
     def _about(self) -> None:
-        text = (
-            f"Foldwise {__version__} tells you how far a prediction can be "
-            f"trusted.\n\nFaults are logged in {log_path()}."
-        )
+        text = f"Foldwise {__version__} tells you how far a prediction can be trusted."
+        text += f"\n\nFaults are logged in {log_path()}."
         message_box(self.frame, text, QMessageBox.Icon.Information).exec()
 
     def _open_dropped(self, name: str) -> None:

@@ -2,19 +2,21 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from engine.methods.models import MODELS
+from engine.methods.tasks import TASKS
+from engine.planning.defaults import shuffled_scheme
 from engine.study import Presentation, Scheme, Step, Study
 from engine.wording import name_key
 
 Role = Literal["predict", "input", "ignore", "afterwards", "group", "time", "fold"]
-ROLES: tuple[Role, ...] = ("predict", "input", "ignore", "afterwards", "group", "time", "fold")
+ROLES: tuple[Role, ...] = get_args(Role)
 _SPLITTING = {"group": ("group", "group"), "time": ("time", "time"), "fold": ("custom", "fold_column")}
 
 
 @dataclass(frozen=True)
-class Run:
+class KeptRun:
     """Tables and results are files in the scratch folder, so that a new worker can take over from a killed one."""
 
     table: str
@@ -27,7 +29,7 @@ class Run:
 class Workspace:
     table: str = ""
     study: Study = field(default_factory=Study)
-    runs: tuple[Run, ...] = ()
+    runs: tuple[KeptRun, ...] = ()
     presentation: Presentation = field(default_factory=Presentation)
     project: str = ""  # Where it was last saved.
 
@@ -57,19 +59,13 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
     if before == "predict":
         draft = replace(draft, target="")
     elif before in _SPLITTING:
-        draft = replace(draft, scheme=Scheme("stratified" if shown.positive else "kfold"))
-    draft = replace(draft, afterwards=tuple(one for one in draft.afterwards if one != name))
+        draft = replace(draft, scheme=shuffled_scheme(shown))
+    draft = replace(draft, afterwards=tuple(other for other in draft.afterwards if other != name))
     if role == "predict":
-        for_any_target = all(len(MODELS[model.name].estimators) == 2 for model in draft.models)
-        draft = replace(
-            draft,
-            target=name,
-            task=None,
-            positive=None,
-            metric=None,
-            log_target=False,
-            models=draft.models * for_any_target,
-        )
+        anything = {task.predicts for task in TASKS.values()}
+        suit_any = all(anything <= MODELS[model.name].estimators.keys() for model in draft.models)
+        draft = replace(draft, target=name, task=None, positive=None, metric=None, log_target=False)
+        draft = draft if suit_any else replace(draft, models=())
     elif role in _SPLITTING:
         scheme, column = _SPLITTING[role]
         draft = draft.with_scheme(Scheme(scheme).setting(column, name))
@@ -78,9 +74,9 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
     if role == "time":
         return draft.with_inputs(name)
     if role == "input":
-        first, *rest = shown.feature_sets
-        return replace(draft, feature_sets=((*(one for one in first if one != (name,)), (name,)), *rest))
-    return (replace(draft, feature_sets=shown.feature_sets) if role == "ignore" else draft).without({name})
+        first, *rest = shown.input_sets
+        return replace(draft, input_sets=((*(other for other in first if other != (name,)), (name,)), *rest))
+    return (replace(draft, input_sets=shown.input_sets) if role == "ignore" else draft).without({name})
 
 
 def with_afterwards(draft: Study, names: Collection[str]) -> Study:
@@ -92,9 +88,9 @@ def with_afterwards(draft: Study, names: Collection[str]) -> Study:
 def with_step(study: Study, step: Step) -> Study:
     """A new column joins the inputs, as it would by default, unless it comes from the target or from hindsight."""
     study = replace(study, steps=(*study.steps, step))
-    if step.derivation and study.feature_sets and name_key(step.derivation.name) not in study.barred_inputs:
-        first, *rest = study.feature_sets
-        return replace(study, feature_sets=((*first, (step.derivation.name,)), *rest))
+    if step.derivation and study.input_sets and name_key(step.derivation.name) not in study.barred_inputs:
+        first, *rest = study.input_sets
+        return replace(study, input_sets=((*first, (step.derivation.name,)), *rest))
     return study
 
 
@@ -106,8 +102,8 @@ def fitted_to(study: Study, columns: Collection[str]) -> Study:
             steps.append(step)
             known.update([step.derivation.name] if step.derivation else [])
     if study.target not in known:
-        study = Study(seed=study.seed, encoders=study.encoders, scheme=study.scheme, feature_sets=study.feature_sets)
+        study = Study(seed=study.seed, encoders=study.encoders, scheme=study.scheme, input_sets=study.input_sets)
     study = replace(study, afterwards=tuple(name for name in study.afterwards if name in known))
     study = study.without(set(study.input_columns) - known)
     scheme = study.scheme if known.issuperset(study.splitting_columns) else Scheme()
-    return replace(study, steps=tuple(steps), scheme=scheme, feature_sets=tuple(filter(None, study.feature_sets)))
+    return replace(study, steps=tuple(steps), scheme=scheme, input_sets=tuple(filter(None, study.input_sets)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from main import main
+from tests.support import mixed_columns, write_csv
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -45,3 +46,15 @@ def foldwise(capsys):
         return Finished(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def saved(foldwise, tmp_path):
+    """A project whose source has gone, and the JSON of its run."""
+    source = write_csv(tmp_path / "t.csv", mixed_columns(400))
+    flags = (
+        "--target y --features x,z,small,many --model ridge --model tree --where t>1 --explain --audit --json --save"
+    )
+    document = foldwise("validate", source, flags, tmp_path / "p.foldwise").json
+    source.unlink()
+    return tmp_path / "p.foldwise", document

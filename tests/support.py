@@ -4,9 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.explain.run import Run
+from engine.pages.focus import Focus
 from engine.study import Choice, Study
 from engine.tables.options import Source
 from engine.tables.table import Table, category_column, number_column
+from engine.workflow import with_page
 
 DATA = Path(__file__).parent / "data"
 SAMPLES = Path(__file__).parent.parent / "resources" / "samples"
@@ -40,7 +43,7 @@ def make_study(target, models="", encoders="", features="", **settings):
         target,
         models=tuple(map(choice, models.split())),
         encoders=tuple(map(choice, encoders.split())),
-        feature_sets=sets,
+        input_sets=sets,
         **settings,
     )
 
@@ -69,8 +72,16 @@ def write_csv(path, columns):
     return path
 
 
+def focus_of(table, result, *pages, **details):
+    """On the best candidate, with these slow pages made."""
+    run = Run(table, result)
+    for page in pages:
+        run = with_page(run, page, result.best)
+    return Focus(run, result.best, **details)
+
+
 def codes_of(result):
-    return [finding.code for finding in result.findings]
+    return [warning.code for warning in result.warnings]
 
 
 def values_of(table):

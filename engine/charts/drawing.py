@@ -17,8 +17,8 @@ from matplotlib.patches import Patch
 
 from engine.charts.fonts import fallback_fonts
 from engine.charts.theme import LIGHT, Theme
-from engine.content.blocks import Axis, Chart, Series
 from engine.files import check_output, replacing
+from engine.pages.blocks import Axis, Chart, Series
 from engine.wording import shortened
 
 _MARKERS = "osD^vP"

@@ -1,41 +1,39 @@
 """What each command does."""
 
 from argparse import Namespace
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
+from engine import workflow
 from engine.commands.arguments import column_list, parse_choice, read_options, study_from
 from engine.commands.documents import result_document, table_document
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell
-from engine.content.answer import answer
-from engine.content.blocks import Cell, Listing, Text
-from engine.content.drivers import importance_listing
-from engine.content.focus import Focus, count_cell
-from engine.content.pages import page, with_page
 from engine.errors import UserError
+from engine.explain.predictions import held_out_table
+from engine.explain.run import Run
 from engine.exports.formats import PROJECT_SUFFIX, REPORT_FORMATS, TABLE_FORMATS
-from engine.exports.project import Project, open_project, save_project
-from engine.exports.reports import write_report
-from engine.exports.tables import write_table
+from engine.exports.table_files import write_table
 from engine.files import check_output
-from engine.findings.assessment import run_study
-from engine.findings.rerun import carry_over
 from engine.methods.encoders import ENCODERS
 from engine.methods.schemes import describe_scheme
-from engine.study import MOST_SEED, Presentation, Study
+from engine.pages.answer import answer
+from engine.pages.assembly import page
+from engine.pages.blocks import Cell, Listing, Text
+from engine.pages.drivers_page import importance_listing
+from engine.pages.focus import Focus, count_cell
+from engine.planning.rerun import carry_over
+from engine.projects.archive import Project, open_project, save_project
+from engine.study import MOST_SEED, Study
 from engine.tables.options import ReadOptions
 from engine.tables.reader import read_like, read_table
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.table import Table
-from engine.validation.encoded import encode_table
-from engine.validation.prediction import held_out_table, predict_table
 from engine.validation.runners import Machines
 from engine.wording import counted, listed
 
 
-def _told(table: Table) -> Table:
-    tell(f"Note ({table.source.name}): {note}" for note in table.notes)
-    return table
+def _tell_notes(*tables: Table | None) -> None:
+    tell(f"Note ({table.source.name}): {note}" for table in tables if table for note in table.notes)
 
 
 def inspect(flags: Namespace) -> None:
@@ -45,19 +43,13 @@ def inspect(flags: Namespace) -> None:
         return
     rows: list[list[Cell]] = []
     for column in table.columns:
-        reason = reason_to_leave_out(column)
-        remark = (
-            f"left out: {reason}" if reason else "looks like codes (--categorical)" if looks_like_codes(column) else ""
-        )
+        remark = "looks like codes (--categorical)" if looks_like_codes(column) else ""
+        if reason := reason_to_leave_out(column):
+            remark = f"left out: {reason}"
         rows.append([column.name, column.kind, count_cell(column.missing), count_cell(column.distinct), remark])
     size = Text(f"{table.source.name}: {counted(len(table), 'row')}, {counted(len(table.columns), 'column')}")
-    print_blocks(
-        [
-            size,
-            Listing("", ["Column", "Kind", "Missing", "Distinct", ""], rows),
-            *(Text(note, "item") for note in table.notes),
-        ]
-    )
+    listing = Listing("", ["Column", "Kind", "Missing", "Distinct", ""], rows)
+    print_blocks([size, listing, *(Text(note, "item") for note in table.notes)])
 
 
 def validate(flags: Namespace) -> None:
@@ -85,62 +77,52 @@ def _read_new(flags: Namespace, path: Path, first: Table) -> Table:
 
 
 def _check_outputs(flags: Namespace, sources: list[Path | str]) -> None:
-    outputs = [
-        *((path, list(REPORT_FORMATS)) for path in flags.report),
-        (flags.predictions, list(TABLE_FORMATS)),
-        (flags.save, [PROJECT_SUFFIX]),
-    ]
-    for path, suffixes in outputs:
+    outputs = [(path, [*REPORT_FORMATS]) for path in flags.report]
+    for path, suffixes in (*outputs, (flags.predictions, [*TABLE_FORMATS]), (flags.save, [PROJECT_SUFFIX])):
         if path:
             check_output(path, suffixes, sources)
     if flags.predictions and flags.predictions.resolve() in [path.resolve() for path in flags.report]:
-        raise UserError(
-            f'"{flags.predictions.name}" is named for both the report and the predictions.', "Give each its own name."
-        )
+        message = f'"{flags.predictions.name}" is named for both the report and the predictions.'
+        raise UserError(message, "Give each its own name.")
     if (flags.threshold or 0) > 1:
         raise UserError(f"The threshold is a probability from 0 to 1, not {flags.threshold:g}.")
 
 
 def _run(flags: Namespace, project: Project) -> None:
     table, machines, watch = project.table, Machines(flags.jobs, flags.scheduler), ProgressLine()
-    result = run_study(table, project.study, machines, watch)
-    outcome = result.outcome(flags.candidate)
-    needs_drivers = any(path.suffix.lower() != ".py" for path in flags.report)
-    for name in (*flags.pages, *["drivers"] * needs_drivers):
-        result = with_page(table, result, name, outcome, machines, watch)
+    result = workflow.run_study(table, project.study, machines, watch)
+    run, outcome = Run(table, result), result.outcome(flags.candidate)
+    for name in (*flags.pages, *map(workflow.page_for_report, flags.report)):
+        run = workflow.with_page(run, name, outcome, machines, watch)
     watch.clear()
-    given = {
-        field.name: getattr(flags, field.name)
-        for field in fields(Presentation)
-        if getattr(flags, field.name) is not None
-    }
-    focus = Focus(table, result, outcome, replace(project.presentation, **given), against=flags.compare_with)
-    compared = page(focus, "compare") if flags.compare_with else []
+    given = {key: value for key in vars(project.presentation) if (value := getattr(flags, key)) is not None}
+    against = result.rival(flags.compare_with) if flags.compare_with else None
+    focus = Focus(run, outcome, replace(project.presentation, **given), against=against)
 
-    for read in filter(None, (table, table.companion)):
-        _told(read)
+    _tell_notes(table, table.companion)
     tell(f"Note: {note}" for note in (*result.notes, *_unused_flags(project.study, result.study)))
-    tell(f"Warning ({finding.code}): {finding}" for finding in result.findings)
+    tell(f"Warning ({warning.code}): {warning}" for warning in result.warnings)
     if flags.json:
         print_json(result_document(focus))
     else:
         print_blocks([*answer(result), Text(f"Tested by {describe_scheme(result.study.scheme)}.")])
-        print_blocks(compared)
+        print_blocks(page(focus, "compare") if against else [])
         for name in dict.fromkeys(flags.pages):
-            print_blocks([Text(""), *page(focus, name), *(importance_listing(focus) if name == "drivers" else [])])
+            print_blocks([Text(""), *page(focus, name)])
+            if name == "drivers":
+                print_blocks(map(importance_listing, run.explanations))
     if flags.save:
-        save_project(Project(table, result.study, (*project.runs, (table, result)), focus.presentation), flags.save)
+        save_project(Project(table, result.study, (*project.runs, run), focus.presentation), flags.save)
     if flags.predictions:
-        tell(write_table(held_out_table(table, result, result.succeeded), flags.predictions))
+        tell(write_table(held_out_table(run), flags.predictions))
     for path in flags.report:
-        tell(write_report(focus, path))
+        tell(workflow.write_report(focus, path))
     tell(f"Wrote {path}" for path in (flags.save, flags.predictions, *flags.report) if path)
 
 
 def _unused_flags(asked: Study, used: Study) -> list[str]:
-    unused = [
-        key for key, value in vars(asked.scheme).items() if value is not None and getattr(used.scheme, key) is None
-    ]
+    given = [key for key, value in vars(asked.scheme).items() if value is not None]
+    unused = [key for key in given if getattr(used.scheme, key) is None]
     names = [{"companion": "the file of splits or test rows"}.get(key, "--" + key.replace("_", "-")) for key in unused]
     return [f"The scheme {used.scheme.name} makes no use of {listed(names)}."] if unused else []
 
@@ -152,23 +134,19 @@ def encode(flags: Namespace) -> None:
     encoder, table = parse_choice(flags.encoder, ENCODERS), read_table(flags.file, read_options(flags))
     new = read_like(flags.apply_to, table) if flags.apply_to else None
     study = Study(flags.target, flags.task, flags.positive, seed=flags.seed)
-    encoded = encode_table(table, study, column_list(flags.columns), encoder, new, flags.with_folds)
+    encoded = workflow.encode(table, study, column_list(flags.columns), encoder, new, flags.with_folds)
     notes = write_table(encoded.table, flags.output)
-    for read in filter(None, (table, new)):
-        _told(read)
-    tell([*notes, encoded.safe_for, f"Wrote {flags.output}"])
+    _tell_notes(table, new)
+    tell([*notes, *encoded.notes, f"Wrote {flags.output}"])
 
 
 def predict(flags: Namespace) -> None:
     project = open_project(flags.file)
     check_output(flags.output, TABLE_FORMATS, [flags.new, *project.table.source_paths])
-    table, result = (
-        project.runs[-1]
-        if project.runs
-        else (project.table, run_study(project.table, project.study, watch=ProgressLine()))
-    )
-    new, outcome = _read_new(flags, flags.new, table), result.outcome(flags.candidate)
-    predicted = predict_table(table, result, outcome, new, project.presentation.threshold)
+    table, study = project.table, project.study
+    run = project.runs[-1] if project.runs else Run(table, workflow.run_study(table, study, watch=ProgressLine()))
+    new, outcome = _read_new(flags, flags.new, run.original), run.result.outcome(flags.candidate)
+    predicted = workflow.predict(run, outcome, new, project.presentation.threshold)
     notes = write_table(predicted.table, flags.output)
-    _told(new)
+    _tell_notes(new)
     tell([*predicted.notes, *notes, f"Wrote {flags.output}"])

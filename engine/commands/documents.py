@@ -5,20 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from engine.content.classes import ranking_of
-from engine.content.focus import Focus
-from engine.content.headline import headline
-from engine.findings.comparison import Comparison, Difference, compare
-from engine.findings.decisions import Flagging
-from engine.findings.intervals import Interval, intervals
-from engine.findings.tails import rough_metrics
-from engine.findings.tenths import top_tenth
+from engine.explain.decisions import Ranking
+from engine.explain.run import Explanation, LevelMeans, Look
+from engine.findings.comparison import Difference
+from engine.findings.result import Result, Verdict
 from engine.methods.encoders import ENCODERS
-from engine.methods.models import MODELS
+from engine.methods.models import model_of
+from engine.pages.catalogue import PAGES
+from engine.pages.focus import Focus
+from engine.pages.headline import headline
 from engine.tables.options import SEPARATORS
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.table import Column, Table
-from engine.validation.result import Explanation, LevelMeans, Outcome, Result, Spread, View
+from engine.validation.scores import Outcome, Score
 
 JSON_VERSION = 1
 Json = dict[str, Any]
@@ -26,6 +25,10 @@ Json = dict[str, Any]
 
 def _number(value: float | None) -> float | None:
     return None if value is None or not math.isfinite(value) else float(value)
+
+
+def _keys(value: object, *names: str) -> Json:
+    return {name: getattr(value, name) for name in names}
 
 
 def table_document(table: Table) -> Json:
@@ -39,16 +42,13 @@ def table_document(table: Table) -> Json:
         "encoding": decided.encoding,
         "separator": SEPARATORS.get(decided.separator or "", decided.separator),
         "header_row": decided.header_row,
-        "skipped": [{"row": row.row, "reason": row.reason, "text": row.text} for row in source.skipped],
+        "skipped": [_keys(row, "row", "reason", "text") for row in source.skipped],
     }
 
 
 def _column(column: Column) -> Json:
     return {
-        "name": column.name,
-        "kind": column.kind,
-        "missing": column.missing,
-        "distinct": column.distinct,
+        **_keys(column, "name", "kind", "missing", "distinct"),
         "sum": _number(np.nansum(column.values)) if column.kind == "number" else None,
         "first": [column.value_at(row) for row in range(min(len(column.values), 5))],
         "left_out": reason_to_leave_out(column),
@@ -57,8 +57,9 @@ def _column(column: Column) -> Json:
 
 
 def result_document(focus: Focus) -> Json:
-    result, study, scheme = focus.result, focus.result.study, focus.result.study.scheme
-    comparison = compare(result)
+    run, result, study, comparison = focus.run, focus.result, focus.result.study, focus.result.comparison
+    scheme = _keys(study.scheme, "name", "folds", "repeats", "test_size", "gap", "group", "time", "fold_column")
+    pair = comparison.of(focus.outcome.id, focus.against.id) if focus.against else None
     return {
         "version": JSON_VERSION,
         "task": study.task,
@@ -66,146 +67,99 @@ def result_document(focus: Focus) -> Json:
         "target": study.target,
         "classes": result.classes or None,
         "positive": study.positive,
-        "scheme": {"splits": result.splits}
-        | {
-            key: getattr(scheme, key)
-            for key in ("name", "folds", "repeats", "test_size", "gap", "group", "time", "fold_column")
-        },
+        "scheme": {"splits": result.splits, **scheme},
         "seed": study.seed,
         "headline": headline(result),
-        "warnings": [{"code": finding.code, "message": str(finding)} for finding in result.findings],
+        "warnings": [{"code": warning.code, "message": str(warning)} for warning in result.warnings],
         "notes": result.notes,
         "candidates": [_outcome(result, outcome) for outcome in result.outcomes],
         "baseline": _outcome(result, result.baseline),
-        **({"naive": [_outcome(result, outcome) for outcome in result.naive]} if scheme.name == "time" else {}),
+        **({"naive": [_outcome(result, outcome) for outcome in result.naive]} if study.scheme.name == "time" else {}),
         "comparison": {
-            "metric": result.metric.name,
-            "best": comparison.best.name,
-            "recommended": comparison.best.name,
+            "metric": comparison.metric,
+            "best": result.best.name,
+            "recommended": result.best.name,
             "margin": comparison.margin,
-            "simplest": comparison.simplest.name,
-            "differences": [_difference(one) for one in (*comparison.between, *comparison.against_baseline)],
-            "against_naive": list(map(_difference, comparison.against_naive)),
-            "pair": _pair(focus, comparison),
+            "simplest": result.by_id[comparison.simplest].name,
+            "differences": [_difference(result, pair) for pair in (*comparison.between, *comparison.against_baseline)],
+            "against_naive": [_difference(result, pair) for pair in comparison.against_naive],
+            "pair": pair and _difference(result, pair),
         },
-        "views": {view.name: _view(view) for view in result.views},
-        "explanation": _explanation(result.explanations[-1]) if result.explanations else None,
-        "decision": _decision(focus) if result.classes else None,
+        "views": {look.name: _look(result, look) for look in run.looks},
+        "explanation": _explanation(result, run.explanations[-1]) if run.explanations else None,
+        "decision": _decision(focus) if PAGES["decisions"].suits(study) else None,
     }
 
 
 def _outcome(result: Result, outcome: Outcome) -> Json:
-    candidate, found = outcome.candidate, intervals(result, outcome)
-    metrics, rough, tenth = {}, rough_metrics(result, outcome), top_tenth(result, outcome)
-    for name, figure in outcome.figures.items():
-        defined = np.empty(0) if figure.folds is None else figure.folds[~np.isnan(figure.folds)]
-        metrics[name] = {
-            "estimate": figure.estimate,
-            "low": _number(found[name].low),
-            "high": _number(found[name].high),
-            "rough": name in rough,
-            "mean": _number(defined.mean()) if len(defined) else None,
-            "sd": _number(defined.std(ddof=1)) if len(defined) > 1 else None,
-            "folds": None if figure.folds is None else list(map(_number, figure.folds)),
-            **(
-                {"bootstrap": {key: _number(value) for key, value in figure.bootstrap.items()}}
-                if figure.bootstrap
-                else {}
-            ),
-        }
+    candidate, tenth = outcome.candidate, result.verdicts[outcome.id].top_tenth
     return {
         "name": candidate.name,
         "model": candidate.model.name,
         "encoder": candidate.encoder.name,
-        "features": list(map(":".join, candidate.features)),
+        "features": list(map(":".join, candidate.inputs)),
         "error": outcome.error,
-        "metrics": metrics,
-        "model_settings": {} if outcome in result.naive else MODELS.settings(candidate.model),
+        "metrics": {name: _score(result.verdicts[outcome.id], name, score) for name, score in outcome.scores.items()},
+        "model_settings": model_of(candidate).settings(candidate.model),
         "encoder_settings": ENCODERS.settings(candidate.encoder),
         "encoded": outcome.encoders,
         "refitted_rows": outcome.refitted,
         "tuned": outcome.chosen or None,
         "converged": outcome.converged,
-        "top_tenth": tenth and {"class": tenth.label, **_interval(tenth.found)},
+        "top_tenth": tenth and {"class": tenth.label, **_keys(tenth.found, "estimate", "low", "high")},
     }
 
 
-def _interval(one: Interval) -> Json:
-    return {"estimate": one.estimate, "low": one.low, "high": one.high}
-
-
-def _pair(focus: Focus, comparison: Comparison) -> Json | None:
-    pair = comparison.of(focus.outcome, focus.result.rival(focus.against)) if focus.against else None
-    return _difference(pair) if pair else None
-
-
-def _difference(one: Difference) -> Json:
+def _score(verdict: Verdict, metric: str, score: Score) -> Json:
+    defined = np.empty(0) if score.folds is None else score.folds[~np.isnan(score.folds)]
     return {
-        "candidate": one.candidate,
-        "against": one.against,
-        "estimate": one.estimate,
-        "low": one.low,
-        "high": one.high,
-        "verdict": one.verdict,
-        "conclusion": one.conclusion,
+        "estimate": score.estimate,
+        "low": _number(verdict.intervals[metric].low),
+        "high": _number(verdict.intervals[metric].high),
+        "rough": metric in verdict.rough,
+        "mean": _number(defined.mean()) if len(defined) else None,
+        "sd": _number(defined.std(ddof=1)) if len(defined) > 1 else None,
+        "folds": None if score.folds is None else list(map(_number, score.folds)),
+        **({"bootstrap": {key: _number(value) for key, value in score.bootstrap.items()}} if score.bootstrap else {}),
     }
 
 
-def _view(view: View) -> Json:
-    points = [
-        {"label": one.label, "position": one.position, "estimate": one.estimate, "low": one.low, "high": one.high}
-        for one in view.points
-    ]
-    return {"candidate": view.candidate, "metric": view.metric, "summary": view.summary, "points": points}
+def _difference(result: Result, pair: Difference) -> Json:
+    names = {"candidate": result.by_id[pair.candidate].name, "against": result.by_id[pair.against].name}
+    verdict = pair.conclusion if pair.conclusion in ("better", "worse") else "too close to call"
+    return {**names, **_keys(pair, "estimate", "low", "high"), "verdict": verdict, "conclusion": pair.conclusion}
 
 
-def _spread(spread: Spread) -> Json:
-    return {"column": spread.column, "mean": spread.mean, "low": spread.low, "high": spread.high}
+def _look(result: Result, look: Look) -> Json:
+    points = [_keys(point, "label", "position", "estimate", "low", "high") for point in look.points]
+    return {"candidate": result.by_id[look.candidate].name, **_keys(look, "metric", "summary"), "points": points}
 
 
-def _explanation(explanation: Explanation) -> Json:
+def _explanation(result: Result, explanation: Explanation) -> Json:
     return {
-        "candidate": explanation.candidate,
+        "candidate": result.by_id[explanation.candidate].name,
         "metric": explanation.metric,
-        "importance": list(map(_spread, explanation.importance)),
-        "effects": list(map(_spread, explanation.effects)),
-        "dependence": [
-            {"column": one.column, "values": one.values, "predictions": one.predictions}
-            for one in explanation.dependence
-        ],
+        "importance": [_keys(rise, "column", "mean", "low", "high") for rise in explanation.importance],
+        "effects": [_keys(effect, "column", "mean", "low", "high") for effect in explanation.effects],
+        "dependence": [_keys(curve, "column", "values", "predictions") for curve in explanation.dependence],
         "categories": list(map(_category, explanation.categories)),
     }
 
 
 def _category(means: LevelMeans) -> Json:
-    effects = {one.column: {"effect": one.mean, "low": one.low, "high": one.high} for one in means.effects}
-    return {
-        "column": means.column,
-        "reference": means.reference,
-        "relative": means.is_ratio,
-        "per": means.per,
-        "levels": [
-            {"level": level, "mean": mean, "rows": rows} | effects.get(level, dict.fromkeys(("effect", "low", "high")))
-            for level, mean, rows in means.levels
-        ],
-    }
+    effects = {effect.column: {"effect": effect.mean, **_keys(effect, "low", "high")} for effect in means.effects}
+    levels = [
+        {"level": level, "mean": mean, "rows": rows} | effects.get(level, dict.fromkeys(("effect", "low", "high")))
+        for level, mean, rows in means.levels
+    ]
+    return {**_keys(means, "column", "reference"), "relative": means.is_ratio, "per": means.per, "levels": levels}
 
 
 def _decision(focus: Focus) -> Json:
-    ranking, settings = ranking_of(focus), focus.presentation
+    ranking, settings = Ranking(*focus.result.held_out(focus.outcome)), focus.presentation
     costs = settings.miss_cost, settings.false_alarm_cost
-
-    def flagging(one: Flagging) -> Json:
-        return {
-            "threshold": one.threshold,
-            "found": one.found,
-            "missed": one.missed,
-            "false_alarms": one.false_alarms,
-            "cost": one.cost(*costs),
-        }
-
-    return {
-        "candidate": focus.outcome.name,
-        "chosen": flagging(ranking.at(settings.threshold)),
-        "cheapest": flagging(ranking.cheapest(*costs)),
-    }
+    chosen, cheapest = (
+        {**_keys(flagging, "threshold", "found", "missed", "false_alarms"), "cost": flagging.cost(*costs)}
+        for flagging in (ranking.at(settings.threshold), ranking.cheapest(*costs))
+    )
+    return {"candidate": focus.outcome.name, "chosen": chosen, "cheapest": cheapest}

@@ -1,24 +1,18 @@
 """The commands and their flags. Choices and help come from the methods' declarations."""
 
 import argparse
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
 
-from engine import __version__
-from engine.commands import COMMANDS
-from engine.errors import UserError
+from engine.commands.window_flags import Parser
 from engine.methods.declarations import Catalogue
 from engine.methods.encoders import ENCODERS
+from engine.methods.looks import LOOKS
 from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS
-from engine.methods.schemes import SCHEMES
-from engine.methods.views import VIEWS
-from resources.samples_index import SAMPLES
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UserError(f"{self.prog}: {message}.", f"See {self.prog} --help.")
+from engine.methods.schemes import SCHEME_PARAMETERS, SCHEMES
+from engine.methods.tasks import TASKS
+from engine.wording import spelt
 
 
 def _positive_whole(text: str) -> int:
@@ -36,36 +30,20 @@ def _amount(text: str) -> float:
 def _described(catalogue: Catalogue) -> str:
     lines = [f"{catalogue.noun}s:"]
     for method in catalogue:
-        settings = ", ".join(f"{one.name}={one.default:g}" for one in method.parameters)
+        settings = ", ".join(f"{parameter.name}={spelt(parameter.default)}" for parameter in method.parameters)
         lines.append(f"  {method.name:<12}{method.advice}" + (f"\n{'':14}{settings}" if settings else ""))
     return "\n".join(lines)
 
 
-def window_parser() -> argparse.ArgumentParser:
-    epilog = f"Without the window: foldwise {{{','.join(COMMANDS)}}} --help"
-    parser = _Parser(prog="foldwise", description="Tells you how far a prediction can be trusted.", epilog=epilog)
-    parser.add_argument("file", nargs="?", type=Path, help="a spreadsheet or a .foldwise project to open")
-    parser.add_argument(
-        "--sample", choices=list(SAMPLES), help="open a sample; with no display, run it here and write a report"
-    )
-    parser.add_argument("--version", action="version", version=f"Foldwise {__version__}")
-    return parser
-
-
 def command_parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="foldwise")
+    parser = Parser(prog="foldwise")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, description: str, *catalogues: Catalogue) -> argparse.ArgumentParser:
-        epilog = "\n\n".join(map(_described, catalogues))
         # No abbreviations: a script that relied on one would break when a flag is added.
-        added = commands.add_parser(
-            name,
-            description=description,
-            epilog=epilog,
-            allow_abbrev=False,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
+        added = commands.add_parser(name, description=description, allow_abbrev=False)
+        added.epilog = "\n\n".join(map(_described, catalogues))
+        added.formatter_class = argparse.RawDescriptionHelpFormatter
         added.add_argument("file", type=Path, metavar="PROJECT" if name in ("run", "predict") else "FILE")
         _add_reading(added)
         return added
@@ -115,46 +93,27 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
 
 def _add_target(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", required=True, metavar="COL", help="the column to predict")
-    parser.add_argument("--task", choices=["regression", "classification"], help="default: from the target")
+    parser.add_argument("--task", choices=list(TASKS), help="default: from the target")
     parser.add_argument("--positive", metavar="CLASS", help="the class of interest")
     parser.add_argument("--seed", type=int, default=0)
 
 
 def _add_study(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("candidates (every combination is one)").add_argument
-    add(
-        "--features",
-        action="append",
-        default=[],
-        metavar="A,B,A:B",
-        help="inputs; repeat to compare sets; default: all usable",
-    )
-    add(
-        "--known-afterwards",
-        action="append",
-        default=[],
-        metavar="A,B",
-        help="leave these out, with what is computed from them, because they are known only once the target is",
-    )
-    add("--model", action="append", default=[], metavar="NAME[:SETTING=VALUE]", help="repeatable")
-    add("--encoder", action="append", default=[], metavar="NAME[:SETTING=VALUE]", help="repeatable; default: auto")
+    repeatable = partial(add, action="append", default=[])
+    repeatable("--features", metavar="A,B,A:B", help="inputs; repeat to compare sets; default: all usable")
+    hindsight = "leave these out, with what is computed from them, because they are known only once the target is"
+    repeatable("--known-afterwards", metavar="A,B", help=hindsight)
+    repeatable("--model", metavar="NAME[:SETTING=VALUE]", help="repeatable")
+    repeatable("--encoder", metavar="NAME[:SETTING=VALUE]", help="repeatable; default: auto")
     add("--tune", action="store_true", help="choose the main settings inside each split")
-    add(
-        "--metric",
-        choices=[metric.name for metric in METRICS if metric.direction],
-        metavar="NAME",
-        help="rank by this; default: rmse or brier",
-    )
+    ranking = [metric.name for metric in METRICS if metric.direction]
+    add("--metric", choices=ranking, metavar="NAME", help="rank by this; default: rmse or brier")
 
     add = parser.add_argument_group("scheme").add_argument
     add("--scheme", choices=SCHEMES.names, metavar="NAME", help="default: the one recommended for the table")
-    for parameter in {one.name: one for scheme in SCHEMES for one in scheme.parameters}.values():
-        add(
-            f"--{parameter.name.replace('_', '-')}",
-            type=int if parameter.whole else float,
-            metavar="N",
-            help=parameter.advice,
-        )
+    for name, parameter in SCHEME_PARAMETERS.items():
+        add(f"--{name.replace('_', '-')}", type=int if parameter.whole else float, metavar="N", help=parameter.advice)
     add("--group", metavar="COL", help="you will predict new customers, stores or the like, which this column names")
     add("--same-subjects", action="store_true", help="you will predict more rows of those that are in the table")
     add("--time", metavar="COL", help="you will predict later dates or periods")
@@ -164,39 +123,19 @@ def _add_study(parser: argparse.ArgumentParser) -> None:
     own("--test-file", type=Path, metavar="FILE")
 
     add = parser.add_argument_group("preparation, in the order given").add_argument
-    add(
-        "--where",
-        dest="steps",
-        action="append",
-        default=[],
-        type=lambda text: ("where", text),
-        metavar='"beds>=2"',
-        help="keep these rows",
-    )
-    add(
-        "--derive",
-        dest="steps",
-        action="append",
-        type=lambda text: ("derive", text),
-        metavar='"per_room=sqft/beds"',
-        help="add a column",
-    )
+    step = partial(add, dest="steps", action="append", default=[])
+    step("--where", type=lambda text: ("where", text), metavar='"beds>=2"', help="keep these rows")
+    step("--derive", type=lambda text: ("derive", text), metavar='"per_room=sqft/beds"', help="add a column")
     add("--min-level", type=int, default=0, metavar="N", help="merge categories with fewer training rows")
     add("--log-target", action="store_true", help="model the log of the target; scores stay in its units")
 
 
 def _add_outputs(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("closer looks").add_argument
-    add(
-        "--explain",
-        dest="pages",
-        action="append_const",
-        const="drivers",
-        default=[],
-        help="Shows what drives the prediction.",
-    )
-    for view in VIEWS:
-        add(f"--{view.name}", dest="pages", action="append_const", const=view.name, help=view.advice)
+    page = partial(add, dest="pages", action="append_const", default=[])
+    page("--explain", const="drivers", help="Shows what drives the prediction.")
+    for look in LOOKS:
+        page(f"--{look.name}", const=look.name, help=look.advice)
     add("--candidate", metavar="NAME", help="the candidate to look at, by name or number; default: the best")
     add("--compare-with", metavar="NAME", help="set that candidate against this one")
     add("--threshold", type=_amount, metavar="P", help="flag the class of interest from this probability")

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterable
 
-from engine.content.blocks import Block, Listing, Text
+from engine.pages.blocks import Block, Listing, Text
 from engine.progress import Progress
 from engine.wording import duration
 
@@ -33,11 +33,10 @@ def print_blocks(blocks: Iterable[Block]) -> None:
             columns = [(max(map(len, cells)), block.is_numeric(position)) for position, cells in enumerate(zip(*rows))]
             print(f"\n{_printable(block.title)}".rstrip(" ") if block.title else "")
             for row in rows:
-                print(
-                    "  ".join(
-                        cell.rjust(width) if right else cell.ljust(width) for cell, (width, right) in zip(row, columns)
-                    ).rstrip()
+                cells = (
+                    cell.rjust(width) if right else cell.ljust(width) for cell, (width, right) in zip(row, columns)
                 )
+                print("  ".join(cells).rstrip())
             print()
 
 
@@ -58,7 +57,7 @@ class ProgressLine:
             left = (now - self._started) * (progress.total / progress.done - 1)
             line = f"{progress.stage}: {progress.done / progress.total:.0%}, about {duration(left)} left"
             print(line.ljust(self._width), end="\r" if live else "\n", file=sys.stderr, flush=True)
-            self._shown, self._width = now, len(line) * live
+            self._shown, self._width = now, len(line) if live else 0
 
     def clear(self) -> None:
         if self._width:

@@ -4,10 +4,10 @@ import base64
 from pathlib import Path
 
 from engine.charts.drawing import picture
-from engine.content.blocks import Chart, rows_of_blocks
-from engine.content.pages import Report
 from engine.exports.templates import render
 from engine.files import replacing
+from engine.pages.assembly import Report
+from engine.pages.blocks import Chart, rows_of_blocks
 
 
 def _embedded(chart: Chart) -> str:
@@ -15,12 +15,7 @@ def _embedded(chart: Chart) -> str:
 
 
 def write_html(report: Report, path: Path) -> None:
-    page = render(
-        "report.html",
-        report=report,
-        rows_of_blocks=rows_of_blocks,
-        embedded=_embedded,
-        kind=lambda block: type(block).__name__,
-    )
+    helpers = {"rows_of_blocks": rows_of_blocks, "embedded": _embedded, "kind": lambda block: type(block).__name__}
+    page = render("report.html", report=report, **helpers)
     with replacing(path) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 from xlsxwriter.utility import xl_range_abs
 
 from engine.charts.theme import LIGHT
-from engine.content.blocks import Axis, Chart, Series
 from engine.exports.worksheets import header_style, write_text
+from engine.pages.blocks import Axis, Chart, Series
 
 _FORMATS = {"share": "0%", "count": "#,##0", "date": "yyyy-mm-dd", "number": "[>=1000]#,##0;[<=-1000]-#,##0;General"}
 _EXCEL_DAY_OF_1970 = 25_569
@@ -52,14 +52,8 @@ class NativeCharts:
     def _axis(self, axis: Axis, cells: list[Any]) -> dict[str, Any]:
         lines = {"visible": True, "line": {"color": LIGHT.rule}}
         limits = {"min": 0, "max": 1} if axis.limits and axis.style == "share" else {}
-        return {
-            "name": self._title(cells),
-            "name_font": {"bold": False},
-            "num_format": _FORMATS[axis.style],
-            "major_gridlines": lines,
-            "label_position": "low",
-            **limits,
-        }
+        title = {"name": self._title(cells), "name_font": {"bold": False}, "label_position": "low"}
+        return {**title, "num_format": _FORMATS[axis.style], "major_gridlines": lines, **limits}
 
     def _bars(self, chart: Chart) -> Any:
         values, minus, plus = ([math.nan] * len(chart.y.names) for _ in range(3))
@@ -67,12 +61,8 @@ class NativeCharts:
             for position, value, low, high in _spans(series):
                 values[position], minus[position], plus[position] = value, value - low, high - value
         cells = self._cells(chart.x.label, values)
-        bars = {
-            "categories": self._cells("Name", chart.y.names),
-            "values": cells,
-            "fill": {"color": LIGHT.colour(0)},
-            "gap": 50,
-        }
+        names = self._cells("Name", chart.y.names)
+        bars = {"categories": names, "values": cells, "fill": {"color": LIGHT.colour(0)}, "gap": 50}
         if any(reach > 0 for reach in plus):
             below, above = (
                 f"='{self._sheet.name}'!{xl_range_abs(*self._cells(name, reach)[1:])}"
@@ -92,34 +82,28 @@ class NativeCharts:
 
     def _scatter(self, chart: Chart) -> Any:
         is_columns = chart.series[0].kind == "columns"
-        native = self._workbook.add_chart(
-            {"type": "column"} if is_columns else {"type": "scatter", "subtype": "straight_with_markers"}
-        )
+        form = {"type": "column"} if is_columns else {"type": "scatter", "subtype": "straight_with_markers"}
+        native, origin = self._workbook.add_chart(form), _EXCEL_DAY_OF_1970 if chart.x.style == "date" else 0
         for series in chart.series:
-            colour = LIGHT.colour(-1 if series.kind == "guide" else series.colour)
-            x = self._cells(
-                chart.x.label,
-                [value + _EXCEL_DAY_OF_1970 for value in series.x] if chart.x.style == "date" else series.x,
-            )
+            x = self._cells(chart.x.label, [origin + value for value in series.x])
             y = self._cells(series.label or chart.y.label, series.y)
-            marker = {"type": "circle", "size": 4, "fill": {"color": colour}, "border": {"none": True}}
-            line = {"color": colour, "width": 1.5, "dash_type": "dash" if series.kind == "guide" else "solid"}
-            style = {
-                "line": {"none": True} if series.kind == "points" else line,
-                "marker": marker if series.kind in ("line", "points") else {"type": "none"},
-            }
-            native.add_series(
-                {
-                    "name": self._title(y),
-                    "categories": x,
-                    "values": y,
-                    **({"fill": {"color": colour}, "gap": 10} if is_columns else style),
-                }
-            )
+            native.add_series({"name": self._title(y), "categories": x, "values": y, **_style(series)})
         native.set_x_axis(self._axis(chart.x, x))
         native.set_y_axis(self._axis(chart.y, self._cells(chart.y.label, [])))
         native.set_legend({"position": "bottom"} if chart.series[0].label else {"none": True})
         return native
+
+
+def _style(series: Series) -> dict[str, Any]:
+    colour = LIGHT.colour(-1 if series.kind == "guide" else series.colour)
+    if series.kind == "columns":
+        return {"fill": {"color": colour}, "gap": 10}
+    marker = {"type": "circle", "size": 4, "fill": {"color": colour}, "border": {"none": True}}
+    line = {"color": colour, "width": 1.5, "dash_type": "dash" if series.kind == "guide" else "solid"}
+    return {
+        "line": {"none": True} if series.kind == "points" else line,
+        "marker": marker if series.kind in ("line", "points") else {"type": "none"},
+    }
 
 
 def _spans(series: Series) -> list[tuple[int, float, float, float]]:

@@ -9,9 +9,10 @@ from fpdf import FPDF, FontFace
 from engine.charts.drawing import chart_inches, picture
 from engine.charts.fonts import fallback_fonts, main_font
 from engine.charts.theme import LIGHT
-from engine.content.blocks import Alert, Block, Chart, Listing, Text, rows_of_blocks
-from engine.content.pages import Report
 from engine.files import replacing
+from engine.findings.warning import StudyWarning
+from engine.pages.assembly import Report
+from engine.pages.blocks import Block, Chart, Listing, Text, rows_of_blocks
 from engine.wording import shortened
 
 _FONT = "DejaVu"
@@ -36,9 +37,7 @@ class _Document(FPDF):
         self._running_title = shortened(report.title, 80)
         self.add_font(_FONT, "", main_font())
         self.add_font(_FONT, "B", main_font(bold=True))
-        if any(
-            ord(letter) >= 0x1100 and letter.isalpha() for letter in _all_text(report)
-        ):  # These fonts are slow to load.
+        if any(ord(letter) >= 0x1100 and letter.isalpha() for letter in _all_text(report)):  # They are slow to load.
             for family, file in fallback_fonts().items():
                 self.add_font(family, "", file)
             self.set_fallback_fonts(list(fallback_fonts()), exact_match=False)
@@ -76,13 +75,11 @@ class _Document(FPDF):
         self.multi_cell(0, line, text, align="L", new_x="LMARGIN", new_y="NEXT")
         self.ln(_STYLES[style][3])
 
-    def alert(self, alert: Alert) -> None:
+    def warning(self, warning: StudyWarning) -> None:
         line = self._use("item")
         self.keep_together(4 * line + 4)
         self.set_fill_color("#fdf4e0")
-        self.multi_cell(
-            0, line, str(alert.finding), align="L", fill=True, padding=(2, 3), new_x="LMARGIN", new_y="NEXT"
-        )
+        self.multi_cell(0, line, str(warning), align="L", fill=True, padding=(2, 3), new_x="LMARGIN", new_y="NEXT")
         self.ln(1.5)
 
     def listing(self, listing: Listing) -> None:
@@ -132,8 +129,8 @@ class _Document(FPDF):
         match row[0]:
             case Text(text, style):
                 self.paragraph(text, style)
-            case Alert() as alert:
-                self.alert(alert)
+            case StudyWarning() as warning:
+                self.warning(warning)
             case Listing() as listing:
                 self.listing(listing)
             case _:

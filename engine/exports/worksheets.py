@@ -52,10 +52,8 @@ def fits_worksheet(table: Table) -> bool:
 def require_fit(table: Table) -> None:
     if not fits_worksheet(table):
         size = f"{len(table):,} rows and {len(table.columns):,} columns"
-        raise UserError(
-            f"A worksheet holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns, but this table has {size}.",
-            _OTHER_FORMATS,
-        )
+        message = f"A worksheet holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns, but this table has {size}."
+        raise UserError(message, _OTHER_FORMATS)
 
 
 def header_style(workbook: Any, is_numeric: bool = False, indent: bool = False) -> Any:
@@ -70,9 +68,7 @@ def write_table_sheet(workbook: Any, name: str, table: Table) -> None:
     for position, column in enumerate(table.columns):
         sheet.set_column(position, position, _width(column))
         write_text(sheet, 0, position, column.name, headings[column.levels is None])
-        has_time = column.kind == "date" and bool(np.nansum(column.values % SECONDS_PER_DAY))
-        is_percent = column.kind == "number" and any(cell.endswith("%") for cell in column.cells[:20].to_pylist())
-        form = "yyyy-mm-dd" + " hh:mm:ss" * has_time if column.kind == "date" else "0.0#%" if is_percent else None
+        form = _format_of(column)
         styles.append(workbook.add_format({"num_format": form}) if form else None)
     for start in range(0, len(table), _BLOCK):
         blocks = [_typed_cells(column, slice(start, start + _BLOCK)) for column in table.columns]
@@ -86,6 +82,13 @@ def write_table_sheet(workbook: Any, name: str, table: Table) -> None:
                     write_text(sheet, row, position, cell)
 
 
+def _format_of(column: Column) -> str | None:
+    if column.kind == "date":
+        return "yyyy-mm-dd hh:mm:ss" if np.nansum(column.values % SECONDS_PER_DAY) else "yyyy-mm-dd"
+    is_percent = column.kind == "number" and any(cell.endswith("%") for cell in column.cells[:20].to_pylist())
+    return "0.0#%" if is_percent else None
+
+
 def _width(column: Column) -> int:
     contents = {"date": 18, "number": 10}.get(column.kind) or max(map(len, column.cells[:200].to_pylist()), default=0)
     return min(max(len(column.name), contents, 8) + 3, 40)
@@ -97,13 +100,10 @@ def _typed_cells(column: Column, rows: slice) -> list[Any]:
         values = np.where(values >= _FIRST_DATE, values / SECONDS_PER_DAY + 25_569, np.nan)
     if column.levels is None:
         return [text if value != value else value for text, value in zip(texts, values.tolist())]
-    if column.stored is None:
-        return texts
-    return [
-        text == "TRUE"
-        if stored == Stored.BOOLEAN
-        else float(text)
-        if stored == Stored.NUMBER and 0 < len(text) <= 15 and "n" not in text
-        else text
-        for text, stored in zip(texts, column.stored[rows].tolist())
-    ]
+    return texts if column.stored is None else list(map(_as_it_was_stored, texts, column.stored[rows].tolist()))
+
+
+def _as_it_was_stored(text: str, stored: int) -> str | float | bool:
+    if stored == Stored.BOOLEAN:
+        return text == "TRUE"
+    return float(text) if stored == Stored.NUMBER and 0 < len(text) <= 15 and "n" not in text else text

@@ -1,1 +1,1 @@
-"""What a result means: intervals, comparisons, checks and advice."""
+"""From Scores to a Result: intervals, verdicts and warnings."""

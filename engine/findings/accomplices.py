@@ -4,9 +4,10 @@ import itertools
 
 import numpy as np
 
-from engine.findings.structure import spread_sample, within
+from engine.methods.measures import spread_sample, within
+from engine.methods.metrics import METRICS
 from engine.tables.table import Column
-from engine.validation.result import Result
+from engine.validation.scores import Scores
 
 _SAMPLE = 400
 _FEWEST_ROWS = 30
@@ -16,38 +17,37 @@ _LEFT_OF_CLASSES = 0.02  # Of the rows outside the commonest class.
 # The slower searches wait until a candidate has this little of the baseline's squared error left.
 _SUSPICIOUS = 0.3
 
+Named = dict[str, np.ndarray]
 
-def find_accomplices(columns: list[Column], result: Result) -> list[str]:
-    sample = spread_sample(len(result.rows), _SAMPLE)
+
+def find_accomplices(columns: list[Column], scores: Scores) -> list[str]:
+    sample = spread_sample(len(scores.rows), _SAMPLE)
     if len(sample) < _FEWEST_ROWS or len(columns) < 2:
         return []
-    rows, actual = result.rows[sample], result.actual[sample]
-    numbers = {
-        one.name: one.values[rows] for one in columns if one.levels is None and one.missing < len(one.values) / 5
-    }
-    categories = (
-        {one.name: one.values[rows] + 1 for one in columns if one.levels is not None} if _is_suspicious(result) else {}
-    )
-    if result.classes:
-        return _behind_classes(numbers, categories, actual) if _is_suspicious(result) else []
-    return _behind_numbers(numbers, categories, actual)
+    rows, actual = scores.rows[sample], scores.actual[sample]
+    measured = [column for column in columns if column.levels is None and column.missing < len(column.values) / 5]
+    numbers, behind = {column.name: column.values[rows] for column in measured}, _SEARCHES[scores.task.predicts]
+    if not _is_suspicious(scores):
+        return behind(numbers, None, actual)
+    categories = {column.name: column.values[rows] + 1 for column in columns if column.levels is not None}
+    return behind(numbers, categories, actual)
 
 
-def _is_suspicious(result: Result) -> bool:
-    metric, power = ("brier", 1) if result.classes else ("rmse", 2)
-    least = min(outcome.estimate(metric) or 0.0 for outcome in result.succeeded)
-    return least**power <= _SUSPICIOUS * (result.baseline.estimate(metric) or 0.0) ** power
+def _is_suspicious(scores: Scores) -> bool:
+    loss = METRICS[scores.task.loss]
+    least = min(outcome.estimate(loss.name) or 0.0 for outcome in scores.succeeded)
+    return least**loss.power <= _SUSPICIOUS * (scores.baseline.estimate(loss.name) or 0.0) ** loss.power
 
 
-def _behind_numbers(numbers: dict[str, np.ndarray], categories: dict[str, np.ndarray], actual: np.ndarray) -> list[str]:
+def _behind_numbers(numbers: Named, categories: Named | None, actual: np.ndarray) -> list[str]:
+    """A search is given `categories` only if it is to try its slower ways too."""
     if not numbers:
         return []
     names, lines = list(numbers), np.array(list(numbers.values()))
     # Most often no three give it away, and then nor do two of them, unless the third has gaps or zeros.
     rankings, is_full = _rankings(lines, actual), (np.abs(lines) > 0).all(axis=1)
-    failed = {
-        three for three in {tuple(sorted(one)) for one in rankings} if not _is_formula(lines[list(three)], actual)
-    }
+    threes = {tuple(sorted(ranking)) for ranking in rankings}
+    failed = {three for three in threes if not _is_formula(lines[list(three)], actual)}
     tried = {
         tuple(sorted(ranking[:size]))
         for ranking, size in itertools.product(rankings, (2, 3))
@@ -55,14 +55,14 @@ def _behind_numbers(numbers: dict[str, np.ndarray], categories: dict[str, np.nda
     }
     for suspects in sorted(tried, key=lambda chosen: (len(chosen), chosen)):
         if _is_formula(lines[list(suspects)], actual):
-            return [names[one] for one in suspects]
-    few = [name for name, levels in categories.items() if len(np.unique(levels)) <= len(actual) / 8]
-    for name in few[:_MOST_CATEGORIES]:
-        levels = np.unique(categories[name], return_inverse=True)[1]
+            return [names[line] for line in suspects]
+    few = [(name, codes) for name, codes in (categories or {}).items() if len(np.unique(codes)) <= len(actual) / 8]
+    for name, codes in few[:_MOST_CATEGORIES]:
+        levels = np.unique(codes, return_inverse=True)[1]
         strongest = _strongest(within(levels, _filled(lines)), within(levels, actual[None])[0])
         for suspects in (strongest[:1], strongest[:2]):
             if _is_formula(lines[list(suspects)], actual, levels):
-                return [name, *(names[one] for one in sorted(suspects))]
+                return [name, *(names[line] for line in sorted(suspects))]
     return []
 
 
@@ -81,7 +81,7 @@ def _rankings(lines: np.ndarray, actual: np.ndarray) -> list[tuple[int, ...]]:
     products = np.triu(((scaled * left) @ scaled.T) ** 2 / (scaled**2 @ (scaled**2).T + 1e-12), 1)
     pair = divmod(int(products.argmax()), len(lines))
     if pair[0] != pair[1]:
-        rankings.append((*pair, *(one for one in rankings[0] if one not in pair)))
+        rankings.append((*pair, *(line for line in rankings[0] if line not in pair)))
     return [ranking[:3] for ranking in rankings]
 
 
@@ -150,14 +150,14 @@ def _fits(terms: np.ndarray, actual: np.ndarray) -> bool:
     return bool(np.median(np.abs(left)) <= 0.08 * (np.median(distances) or distances.mean()))
 
 
-def _behind_classes(numbers: dict[str, np.ndarray], categories: dict[str, np.ndarray], actual: np.ndarray) -> list[str]:
+def _behind_classes(numbers: Named, categories: Named | None, actual: np.ndarray) -> list[str]:
     """A rule of cut-offs, which a small tree finds, or a cut-off on a sum or a ratio, which a line does."""
+    minority = len(actual) - int(np.bincount(actual).max())
+    if categories is None or minority < 15:
+        return []
     from sklearn.linear_model import LogisticRegression  # Deferred: few studies get this far.
     from sklearn.tree import DecisionTreeClassifier
 
-    minority = len(actual) - int(np.bincount(actual).max())
-    if minority < 15:
-        return []
     names, lines = [*numbers, *categories], _filled(np.array([*numbers.values(), *categories.values()], float))
     tree = DecisionTreeClassifier(max_leaf_nodes=8, min_samples_leaf=3, random_state=0)
     by_tree = np.argsort(-tree.fit(_standardised(lines).T, actual).feature_importances_, kind="stable")
@@ -170,5 +170,8 @@ def _behind_classes(numbers: dict[str, np.ndarray], categories: dict[str, np.nda
         suspects = sorted(ranking[:size])
         inputs = _standardised(scale[suspects]).T
         if np.count_nonzero(model.fit(inputs, actual).predict(inputs) != actual) <= _LEFT_OF_CLASSES * minority:
-            return [names[one] for one in suspects]
+            return [names[line] for line in suspects]
     return []
+
+
+_SEARCHES = {"numbers": _behind_numbers, "classes": _behind_classes}

@@ -8,7 +8,7 @@ from typing import Literal
 
 from engine.findings.intervals import Evidence, leave_part_out, rows_behind, standard_error
 from engine.methods.models import MODELS
-from engine.validation.result import Outcome, Result
+from engine.validation.scores import Outcome, Scores
 
 Conclusion = Literal["better", "worse", "as good", "too uncertain to tell"]
 _REVERSED: dict[Conclusion, Conclusion] = {"better": "worse", "worse": "better"}
@@ -29,11 +29,6 @@ class Difference:
     high: float | None
     conclusion: Conclusion
 
-    @property
-    def verdict(self) -> str:
-        """Only whether they differ."""
-        return self.conclusion if self.conclusion in _REVERSED else "too close to call"
-
     def reversed(self) -> "Difference":
         low, high = (None, None) if self.low is None or self.high is None else (-self.high, -self.low)
         conclusion = _REVERSED.get(self.conclusion, self.conclusion)
@@ -42,57 +37,62 @@ class Difference:
 
 @dataclass(frozen=True)
 class Comparison:
-    best: Outcome  # The one that is recommended.
-    simplest: Outcome  # The simplest that is shown to be as good.
+    """Candidates are given by id."""
+
+    metric: str
+    best: str  # The one that is recommended.
+    simplest: str  # The simplest that is shown to be as good.
     margin: float  # The smallest difference that matters.
     between: list[Difference]  # Every pair of candidates.
     against_baseline: list[Difference]
     against_naive: list[Difference]
 
-    def of(self, one: Outcome, other: Outcome) -> Difference | None:
+    def of(self, one: str, other: str) -> Difference | None:
         for pair in (*self.between, *self.against_baseline, *self.against_naive):
-            if {pair.candidate, pair.against} == {one.name, other.name}:
-                return pair if pair.candidate == one.name else pair.reversed()
+            if {pair.candidate, pair.against} == {one, other}:
+                return pair if pair.candidate == one else pair.reversed()
         return None
 
-    def against_best(self, outcome: Outcome) -> Difference | None:
-        return self.of(outcome, self.best)
+    def against_best(self, candidate: str) -> Conclusion | None:
+        pair = self.of(candidate, self.best)
+        return pair.conclusion if pair else None
 
 
-def compare(result: Result) -> Comparison:
-    best = result.best
-    ordered = [best, *(outcome for outcome in result.succeeded if outcome is not best)]
+def compare(scores: Scores) -> Comparison:
+    best = scores.best
+    ordered = [best, *(outcome for outcome in scores.succeeded if outcome is not best)]
     # The best is only known afterwards, so every pair counts as a comparison.
-    between = _differences(result, [(later, earlier) for earlier, later in itertools.combinations(ordered, 2)])
-    as_good = {one.candidate for one in between if one.against == best.name and one.conclusion == "as good"}
-    simplest = min((one for one in ordered if one is best or one.name in as_good), key=_complexity)
+    between = _differences(scores, [(later, earlier) for earlier, later in itertools.combinations(ordered, 2)])
+    as_good = [pair.candidate for pair in between if pair.against == best.id and pair.conclusion == "as good"]
+    models = [outcome for outcome in scores.succeeded if not outcome.is_constant]
     return Comparison(
-        best, simplest, _margin(result), between, against(result, result.baseline), against(result, *result.naive)
+        metric=scores.metric.name,
+        best=best.id,
+        simplest=min((outcome for outcome in ordered if outcome.id in (best.id, *as_good)), key=_complexity).id,
+        margin=_margin(scores),
+        between=between,
+        against_baseline=_differences(scores, [(outcome, scores.baseline) for outcome in models]),
+        against_naive=_differences(scores, list(itertools.product(models, scores.naive))),
     )
 
 
-def against(result: Result, *yardsticks: Outcome) -> list[Difference]:
-    models = [outcome for outcome in result.succeeded if outcome.candidate.model.name != "baseline"]
-    return _differences(result, list(itertools.product(models, yardsticks)))
-
-
 def _complexity(outcome: Outcome) -> tuple[int, int]:
-    return MODELS.names.index(outcome.candidate.model.name), len(outcome.candidate.features)
+    return MODELS.names.index(outcome.candidate.model.name), len(outcome.candidate.inputs)
 
 
-def _margin(result: Result) -> float:
-    metric = result.metric
-    best, baseline = result.best.estimate(metric.name) or 0.0, result.baseline.estimate(metric.name)
+def _margin(scores: Scores) -> float:
+    metric = scores.metric
+    best, baseline = scores.best.estimate(metric.name) or 0.0, scores.baseline.estimate(metric.name)
     shortfall = 1 - best if metric.direction > 0 else best
     margin = _OF_ERROR * shortfall * (2 if metric.scale == "r2" else 1)  # R² falls with the square of the error.
     return margin if baseline is None else min(margin, _OF_LEAD * abs(best - baseline))
 
 
-def _differences(result: Result, pairs: list[tuple[Outcome, Outcome]]) -> list[Difference]:
+def _differences(scores: Scores, pairs: list[tuple[Outcome, Outcome]]) -> list[Difference]:
     if not pairs:
         return []
-    metric, widening = result.metric, Evidence.of(result).widening_of_differences
-    replicates = {outcome: leave_part_out(result, outcome)[metric.name] for outcome in set(itertools.chain(*pairs))}
+    metric, widening = scores.metric, Evidence.of(scores).widening_of_differences
+    replicates = {outcome: leave_part_out(scores, outcome)[metric.name] for outcome in set(itertools.chain(*pairs))}
     measured = []
     for one, other in pairs:
         first, second = one.estimate(metric.name), other.estimate(metric.name)
@@ -101,13 +101,13 @@ def _differences(result: Result, pairs: list[tuple[Outcome, Outcome]]) -> list[D
             # Two routes to the same fit differ by rounding, and do so consistently.
             error = math.inf if math.isnan(error) else max(error, 1e-9 * max(abs(first), abs(second)), 1e-300)
             if metric.scale in ("rate", "correlation"):  # Agreeing on every row so far does not rule out the next.
-                error = max(error, 1 / rows_behind(result, metric.name))
-            measured.append((one.name, other.name, first - second, error))
+                error = max(error, 1 / rows_behind(scores, metric))
+            measured.append((one.id, other.id, first - second, error))
     # Holm: the clearest difference meets the strictest bar, and the bar eases until one fails.
-    differences, remaining, margin = [], len(measured), _margin(result)
-    for name, other_name, estimate, error in sorted(measured, key=lambda pair: -abs(pair[2]) / pair[3]):
+    differences, remaining, margin = [], len(measured), _margin(scores)
+    for candidate, against, estimate, error in sorted(measured, key=lambda pair: -abs(pair[2]) / pair[3]):
         reach = _NORMAL.inv_cdf(1 - _LEVEL / remaining / 2) * error
-        difference = Difference(name, other_name, estimate, None, None, "too uncertain to tell")
+        difference = Difference(candidate, against, estimate, None, None, "too uncertain to tell")
         if math.isfinite(reach):
             difference = replace(difference, low=estimate - reach, high=estimate + reach)
         if abs(estimate) > reach:

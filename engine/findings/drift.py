@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.validation.result import Outcome, Result
+from engine.validation.scores import Outcome, Scores
 
 _PERIODS = 5
 _FEWEST_BLOCKS = 15
@@ -21,17 +21,14 @@ class Movement:
     highest: float
 
 
-def find_drift(result: Result, outcome: Outcome, time_rank: np.ndarray) -> tuple[Movement | None, Movement | None]:
+def find_drift(scores: Scores, outcome: Outcome, time_rank: np.ndarray) -> tuple[Movement | None, Movement | None]:
     """How the target's level moves, and how the size of the error does, where it is both clear and large."""
-    assert result.parts is not None
-    tested = result.tested
-    actual, predicted = result.actual[tested], outcome.predictions[tested]
-    if result.classes:
-        actual, predicted = (actual == result.positive).astype(float), predicted[:, result.positive]
+    assert scores.parts is not None
+    tested, (actual, predicted) = scores.tested, scores.held_out(outcome)
     ranks = time_rank[tested] - time_rank[tested].min()
     periods = ranks * _PERIODS // (int(ranks.max()) + 1)
     # Neighbouring rows are alike, so blocks of time are what counts as evidence.
-    blocks = result.parts[tested] if len(np.unique(result.parts[tested])) >= _FEWEST_BLOCKS else np.arange(len(tested))
+    blocks = scores.parts[tested] if len(np.unique(scores.parts[tested])) >= _FEWEST_BLOCKS else np.arange(len(tested))
     sizes = np.abs(predicted - actual)
     level, error = _movement(actual, periods, blocks), _movement(sizes, periods, blocks)
     if level and level.highest - level.lowest < _SHIFT * min(actual.std(), np.sqrt(np.mean(sizes**2))):

@@ -10,15 +10,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.findings.tails import SQUARED_METRICS, target_shape
+from engine.findings.tails import SQUARED_METRICS, Shape
 from engine.methods.metrics import METRICS, Metric
-from engine.methods.models import MODELS
-from engine.methods.tallies import ClassScorer, surprise
-from engine.validation.result import Outcome, Result
+from engine.methods.models import model_of
+from engine.methods.sums import each, surprise, totals, with_guesses_turned
+from engine.validation.scores import Outcome, Scores
 
 FEWEST_FIRM_ROWS = 100
 FEWEST_FIRM_PARTS = 15
-_COUNTED_METRICS = ("recall", "precision", "balanced_accuracy", "f1", "mcc")
 
 
 @dataclass(frozen=True)
@@ -28,13 +27,13 @@ class Interval:
     high: float | None = None
 
 
-def leave_part_out(result: Result, outcome: Outcome) -> dict[str, np.ndarray]:
+def leave_part_out(scores: Scores, outcome: Outcome) -> dict[str, np.ndarray]:
     """Every metric with each part left out in turn."""
-    sums = outcome.part_sums
-    scores = result.scorer.scores(sums.sum(axis=1, keepdims=True) - sums)
-    if "auc" in scores:  # Its two terms are averaged for the value, but their variances add.
-        scores["auc"] = 2 * scores["auc"]
-    return scores
+    others = each(outcome.sums, lambda values: values.sum(axis=-1, keepdims=True) - values)
+    replicates = {metric.name: metric.score(others, scores.positive) for metric in scores.metrics}
+    if "auc" in replicates:  # Its two terms are averaged for the value, but their variances add.
+        replicates["auc"] *= 2
+    return replicates
 
 
 def standard_error(replicates: np.ndarray) -> float:
@@ -52,8 +51,8 @@ class Evidence:
     table_rows: int
 
     @classmethod
-    def of(cls, result: Result) -> "Evidence":
-        return cls(len(result.tested), result.baseline.part_sums.shape[1], result.training_share, len(result.actual))
+    def of(cls, scores: Scores) -> "Evidence":
+        return cls(len(scores.tested), len(scores.baseline.sums["rows"]), scores.training_share, len(scores.actual))
 
     @property
     def few_parts(self) -> float:
@@ -62,8 +61,7 @@ class Evidence:
 
     def reaches(self, metric: Metric, outcome: Outcome, target_skew: float = 0.0) -> tuple[float, float]:
         """How many standard errors the interval reaches downwards and upwards."""
-        model, scarcity = outcome.candidate.model.name, 1 / math.sqrt(self.rows)
-        is_linear = model in MODELS.names and MODELS[model].is_linear
+        is_linear, scarcity = model_of(outcome.candidate).is_linear, 1 / math.sqrt(self.rows)
         reach = (2.15 + 3.3 * scarcity + (0 if is_linear else 0.5)) * self.few_parts
         # A small sample more often misses the rare large errors than has too many of them.
         skew = 3.3 * scarcity if metric.scale in ("log", "r2") else 0
@@ -87,42 +85,41 @@ class Evidence:
         return (1.15 + 1.5 / math.sqrt(self.rows)) * self.few_parts
 
 
-def is_rough(result: Result) -> bool:
-    return len(result.actual) < FEWEST_FIRM_ROWS or Evidence.of(result).parts < FEWEST_FIRM_PARTS
+def is_rough(scores: Scores) -> bool:
+    return len(scores.actual) < FEWEST_FIRM_ROWS or Evidence.of(scores).parts < FEWEST_FIRM_PARTS
 
 
-def intervals(result: Result, outcome: Outcome) -> dict[str, Interval]:
+def intervals(scores: Scores, outcome: Outcome) -> dict[str, Interval]:
     if outcome.error:
         return {}
-    replicates, evidence = leave_part_out(result, outcome), Evidence.of(result)
-    target_skew = target_shape(result).skew
-    turned, found = _with_guesses_turned(result, outcome), {}
-    for name, figure in outcome.figures.items():
-        error = standard_error(replicates[name])
-        if figure.estimate is None or math.isnan(error):
-            found[name] = Interval(figure.estimate)
+    replicates, evidence, found = leave_part_out(scores, outcome), Evidence.of(scores), {}
+    target_skew = Shape.of(scores.actual - scores.actual.mean()).skew
+    for name, score in outcome.scores.items():
+        metric, error = METRICS[name], standard_error(replicates[name])
+        if score.estimate is None or math.isnan(error):
+            found[name] = Interval(score.estimate)
             continue
         # For flexible models .632+ is still optimistic, so its interval takes in the out-of-bag figure's.
-        centres = [figure.estimate, *([figure.bootstrap["out_of_bag"]] if figure.bootstrap else [])]
-        (down, up), rows = evidence.reaches(METRICS[name], outcome, target_skew), rows_behind(result, name)
+        centres = sorted([score.estimate, score.bootstrap["out_of_bag"] if score.bootstrap else score.estimate])
+        (down, up), rows = evidence.reaches(metric, outcome, target_skew), rows_behind(scores, metric)
         if name == "precision":
-            rows = max(int(np.count_nonzero(outcome.predictions[result.tested].argmax(axis=1) == result.positive)), 1)
-        low, high = _limits(name, min(centres), error, down, rows)[0], _limits(name, max(centres), error, up, rows)[1]
-        held = [figure.estimate, *turned.get(name, ())]
-        found[name] = Interval(figure.estimate, min(low, *held), max(high, *held))
+            rows = max(int(np.count_nonzero(outcome.predictions[scores.tested].argmax(axis=1) == scores.positive)), 1)
+        low, high = _limits(metric, centres[0], error, down, rows)[0], _limits(metric, centres[1], error, up, rows)[1]
+        held = [score.estimate, *_with_guesses_turned(scores, outcome, metric)]
+        found[name] = Interval(score.estimate, min(low, *held), max(high, *held))
     return found
 
 
-def _with_guesses_turned(result: Result, outcome: Outcome) -> dict[str, list[float]]:
-    """The scores had a few guesses gone the other way. A jackknife cannot see what never happened."""
-    if not isinstance(result.scorer, ClassScorer) or outcome.candidate.model.name == "baseline":
-        return {}
-    sums = outcome.part_sums.sum(axis=1)
-    scores = result.scorer.scores(result.scorer.with_guesses_turned(sums, 2 * sums[0] / len(result.tested)))
-    turned = {name: scores[name][np.isfinite(scores[name])].tolist() for name in _COUNTED_METRICS}
-    log_loss = float(result.scorer.scores(sums)["log_loss"])
-    costliest_miss = float(surprise(outcome.predictions[result.tested].min()))
-    return turned | {"log_loss": [log_loss + 2 * costliest_miss / len(result.tested)]}
+def _with_guesses_turned(scores: Scores, outcome: Outcome, metric: Metric) -> list[float]:
+    """The score had a few guesses gone the other way. A jackknife cannot see what never happened."""
+    if outcome.is_constant or not (metric.is_counted or metric.name == "log_loss"):
+        return []
+    sums, tested = totals(outcome.sums), len(scores.tested)
+    if metric.is_counted:
+        turned = metric.score(with_guesses_turned(sums, float(2 * sums["rows"] / tested)), scores.positive)
+        return turned[np.isfinite(turned)].tolist()
+    costliest_miss = surprise(outcome.predictions[scores.tested].min())
+    return [float(metric.score(sums, scores.positive) + 2 * costliest_miss / tested)]
 
 
 def rate_interval(share: float, error: float, rows: int, evidence: Evidence, outcome: Outcome) -> Interval:
@@ -133,20 +130,20 @@ def rate_interval(share: float, error: float, rows: int, evidence: Evidence, out
     return Interval(share, _wilson(share, error, down, rows)[0], _wilson(share, error, up, rows)[1])
 
 
-def rows_behind(result: Result, metric: str) -> int:
+def rows_behind(scores: Scores, metric: Metric) -> int:
     """How many rows a rate rests on, for when they all agree and so show no spread."""
-    if metric == "auc":
-        return max(int(np.bincount(result.actual[result.tested], minlength=len(result.classes)).min()), 1)
-    if result.classes and metric != "accuracy":
-        return max(int(np.count_nonzero(result.actual[result.tested] == result.positive)), 1)
-    return len(result.tested)
+    if metric.name == "auc":
+        return max(int(np.bincount(scores.actual[scores.tested], minlength=len(scores.classes)).min()), 1)
+    if metric.is_counted:
+        return max(int(np.count_nonzero(scores.actual[scores.tested] == scores.positive)), 1)
+    return len(scores.tested)
 
 
-def _limits(metric: str, estimate: float, error: float, reach: float, rows: int) -> tuple[float, float]:
-    match METRICS[metric].scale:
+def _limits(metric: Metric, estimate: float, error: float, reach: float, rows: int) -> tuple[float, float]:
+    match metric.scale:
         case "log":
             low, high = _log_limits(estimate, error, reach)
-            return low, min(high, 2.0) if metric == "brier" else high
+            return low, min(high, 2.0) if metric.name == "brier" else high
         case "r2":
             low, high = _log_limits(1 - estimate, error, reach)
             return 1 - high, 1 - low

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.findings.structure import spread_sample
+from engine.methods.measures import spread_sample
+from engine.methods.tasks import Target
 from engine.tables.table import Table
 
 _FLAT_RATE_EXPLAINS = 0.8
@@ -17,8 +18,9 @@ class Size:
     rate: float  # The target for each unit of it.
 
 
-def find_size(table: Table, rows: np.ndarray, actual: np.ndarray, inputs: list[str]) -> Size | None:
-    if actual.min() < 0:
+def find_size(table: Table, rows: np.ndarray, target: Target, inputs: list[str]) -> Size | None:
+    actual = target.values
+    if not target.task.has_units or actual.min() < 0:
         return None
     sample = spread_sample(len(rows))
     some, found = actual[sample], {}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.validation.result import Outcome, Result
+from engine.validation.scores import Outcome, Scores
 
 SQUARED_METRICS = ("rmse", "r2")
 WORST_SHARE = 0.05
@@ -30,33 +30,25 @@ class Shape:
         return cls(float(np.mean(squares * scaled)) / spread**1.5, float(np.mean(squares * squares)) / spread**2)
 
 
-def target_shape(result: Result) -> Shape:
-    return Shape(0.0, 0.0) if result.classes else Shape.of(result.actual - result.actual.mean())
-
-
-def errors_of(result: Result, outcome: Outcome) -> np.ndarray:
+def errors_of(scores: Scores, outcome: Outcome) -> np.ndarray:
     """Actual minus predicted, for each tested row."""
-    return (result.actual - outcome.predictions)[result.tested]
+    return (scores.actual - outcome.predictions)[scores.tested]
 
 
-def has_heavy_tail(result: Result, outcome: Outcome) -> bool:
-    if result.classes or outcome.error or (outcome.estimate("r2") or 0) > 1 - 1e-12:  # Only rounding is left.
-        return False
-    errors = Shape.of(errors_of(result, outcome))
-    if len(result.tested) >= _ENOUGH_ROWS * errors.kurtosis**2:
-        return False
-    target = target_shape(result)
+def rough_metrics(scores: Scores, outcome: Outcome) -> tuple[str, ...]:
+    if "rmse" not in outcome.scores or (outcome.estimate("r2") or 0) > 1 - 1e-12:  # Only rounding is left.
+        return ()
+    errors = Shape.of(errors_of(scores, outcome))
+    if len(scores.tested) >= _ENOUGH_ROWS * errors.kurtosis**2:
+        return ()
+    target = Shape.of(scores.actual - scores.actual.mean())
     leans = errors.skew * np.sign(target.skew) >= _LEANING_ERRORS
     is_long = target.kurtosis >= _LONG_TARGET and (leans or errors.kurtosis >= _LONG_ERRORS)
-    return bool(is_long or errors.kurtosis >= _WILD_ERRORS)
+    return (*SQUARED_METRICS, "mean_error") if is_long or errors.kurtosis >= _WILD_ERRORS else ()
 
 
-def rough_metrics(result: Result, outcome: Outcome) -> tuple[str, ...]:
-    return (*SQUARED_METRICS, "mean_error") if has_heavy_tail(result, outcome) else ()
-
-
-def worst_rows(result: Result, outcome: Outcome) -> tuple[int, float]:
+def worst_rows(scores: Scores, outcome: Outcome) -> tuple[int, float]:
     """How many the worst rows are, and their share of the squared error."""
-    squares = errors_of(result, outcome) ** 2
+    squares = errors_of(scores, outcome) ** 2
     count = max(round(WORST_SHARE * len(squares)), 1)
     return count, float(np.partition(squares, -count)[-count:].sum() / squares.sum())

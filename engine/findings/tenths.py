@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.findings.intervals import Evidence, Interval, rate_interval, standard_error
-from engine.validation.result import Outcome, Result
-
-LOPSIDED = 0.8  # From this share of the rows in one class, accuracy says little.
+from engine.validation.scores import Outcome, Scores
 
 
 @dataclass(frozen=True)
@@ -16,44 +14,33 @@ class TopTenth:
     found: Interval  # The share of that class's rows.
 
 
-def is_lopsided(result: Result) -> bool:
-    return bool(result.classes) and np.bincount(result.actual).max() >= LOPSIDED * len(result.actual)
-
-
-def in_top_tenth(scores: np.ndarray) -> np.ndarray:
+def in_top_tenth(ratings: np.ndarray) -> np.ndarray:
     """1 for each row in the highest tenth; rows that tie at the cut count in proportion."""
-    size = len(scores) / 10
-    cut = np.partition(scores, -int(np.ceil(size)))[-int(np.ceil(size))]
-    above, tied = scores > cut, scores == cut
+    size = len(ratings) / 10
+    cut = np.partition(ratings, -int(np.ceil(size)))[-int(np.ceil(size))]
+    above, tied = ratings > cut, ratings == cut
     return above + tied * (size - above.sum()) / tied.sum()
 
 
-def top_tenth(result: Result, outcome: Outcome) -> TopTenth | None:
-    """For the class of interest or, if most rows are in it, for the rarest."""
-    if not is_lopsided(result) or outcome.error:
+def top_tenth(scores: Scores, outcome: Outcome) -> TopTenth | None:
+    rare = scores.task.rare_class(scores.actual)
+    if rare is None or outcome.error or not (is_rare := scores.actual[scores.tested] == rare).any():
         return None
-    counts = np.bincount(result.actual)
-    rare = result.positive if result.positive != counts.argmax() else int(counts.argmin())
-    is_rare = result.actual[result.tested] == rare
-    if not is_rare.any():
-        return None
-    if outcome.candidate.model.name == "baseline":  # It ranks nothing: only its splits tell its rows apart.
-        return TopTenth(result.classes[rare], Interval(0.1))
-    found = in_top_tenth(outcome.predictions[result.tested, rare])[is_rare]
-    parts = (np.arange(len(result.actual)) if result.parts is None else result.parts)[result.tested]
+    if outcome.is_constant:  # It ranks nothing: only its splits tell its rows apart.
+        return TopTenth(scores.classes[rare], Interval(0.1))
+    found = in_top_tenth(outcome.predictions[scores.tested, rare])[is_rare]
+    parts = (np.arange(len(scores.actual)) if scores.parts is None else scores.parts)[scores.tested]
     size = int(parts.max()) + 1
     sums, rows = np.bincount(parts[is_rare], found, size), np.bincount(parts[is_rare], minlength=size)
     others = np.where(rows < len(found), len(found) - rows, np.nan)
     error = standard_error(((found.sum() - sums) / others)[np.bincount(parts) > 0])
-    interval = rate_interval(float(found.mean()), error, len(found), Evidence.of(result), outcome)
-    return TopTenth(result.classes[rare], interval)
+    interval = rate_interval(float(found.mean()), error, len(found), Evidence.of(scores), outcome)
+    return TopTenth(scores.classes[rare], interval)
 
 
-def end_tenths(result: Result, outcome: Outcome) -> tuple[float, float] | None:
+def end_tenths(scores: Scores, outcome: Outcome) -> tuple[float, float] | None:
     """The mean target in the tenths predicted lowest and highest, if the predictions clearly rank the rows."""
-    actual, predicted = result.actual[result.tested], outcome.predictions[result.tested]
-    if result.classes:
-        actual, predicted = actual == result.positive, predicted[:, result.positive]
+    actual, predicted = scores.held_out(outcome)
     if len(actual) < 200:
         return None
     low, high = actual[in_top_tenth(-predicted) == 1], actual[in_top_tenth(predicted) == 1]

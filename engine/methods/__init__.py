@@ -1,1 +1,1 @@
-"""Encoders, schemes, models and metrics, each declared once."""
+"""Tasks, kinds of input, encoders, models, schemes and metrics, each declared once."""

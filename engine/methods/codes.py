@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.methods.encoders import ENCODERS
 from engine.methods.splits import inner_folds
-from engine.methods.tallies import sum_by
+from engine.methods.sums import sum_by
 from engine.study import Choice
 
 
@@ -20,6 +20,7 @@ class Training:
     seed: int
     copies: np.ndarray | None = None  # How often each row is in a bootstrap sample.
     units: np.ndarray | None = None  # Rows that inner folds must keep together share a number.
+    min_level: int = 0  # Levels with fewer rows are merged.
 
     @cached_property
     def prior(self) -> np.ndarray:
@@ -59,9 +60,8 @@ def fit_codes(encoder: Choice, name: str, levels: np.ndarray, size: int, trainin
             return codes
         random = np.random.default_rng([training.seed, zlib.crc32(name.encode())])
         return Codes(codes.of_training_rows * random.normal(1, settings["sigma"], len(levels)), codes.of_levels)
-    table = (
-        counts / len(levels) if encoder.name == "frequency" else np.where(counts > 0, np.cumsum(counts > 0) - 1.0, -1)
-    )
+    ranks = np.where(counts > 0, np.cumsum(counts > 0) - 1.0, -1)
+    table = counts / len(levels) if encoder.name == "frequency" else ranks
     return Codes(table[None, levels], table[None])
 
 

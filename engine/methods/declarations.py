@@ -1,41 +1,54 @@
 """What every encoder, scheme, model and metric declares about itself. Forms, flags and reports all read this."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Generic, TypeVar
 
 from engine.errors import UserError
-from engine.study import Choice
-from engine.wording import listed
+from engine.study import Choice, Setting
+from engine.wording import listed, spelt
 
 
 @dataclass(frozen=True)
 class Parameter:
+    """A setting of a method: a number from `low` to `high`, or one of `choices`."""
+
     name: str
     label: str
     advice: str
-    default: float
-    low: float
-    high: float
+    default: Setting
+    low: float = 0
+    high: float = 0
+    _: KW_ONLY
     whole: bool = False
-    grid: tuple[float, ...] = ()  # What tuning tries.
+    choices: tuple[str | bool, ...] = ()
+    grid: tuple[Setting, ...] = ()  # What tuning tries.
     alias: str = ""
     overruled_by: str = ""  # Another parameter which, when set, makes this one idle.
 
-    def check(self, value: float) -> Any:
-        if not self.low <= value <= self.high or (self.whole and value != int(value)):
-            number = "a whole number" if self.whole else "a number"
-            message = f"{self.label} ({self.name}) must be {number} from {self.low:g} to {self.high:g}, not {value:g}."
-            raise UserError(message, setting=self.name)
-        return int(value) if self.whole else float(value)
+    def parse(self, text: str) -> Setting:
+        """Raises ValueError if it needs a number and this is none."""
+        if self.choices:
+            return {spelt(choice): choice for choice in self.choices}.get(text.strip().lower(), text)
+        return float(text)
+
+    def check(self, value: Setting) -> Any:
+        if value in self.choices:
+            return value
+        is_in_range = not self.choices and not isinstance(value, str) and self.low <= value <= self.high
+        if is_in_range and not (self.whole and float(value) % 1):
+            return int(value) if self.whole else float(value)
+        numbers = f"a {'whole ' if self.whole else ''}number from {self.low:g} to {self.high:g}"
+        allowed = " or ".join(map(spelt, self.choices)) or numbers
+        raise UserError(f"{self.label} ({self.name}) must be {allowed}, not {spelt(value)}.", setting=self.name)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Method:
     name: str
     label: str
     advice: str
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[Parameter, ...] = field(default=(), kw_only=True)
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:
@@ -50,8 +63,8 @@ class Method:
         return {name: self.parameter(name).check(value) for name, value in values.items()}
 
     def describe(self, choice: Choice) -> str:
-        settings = ", ".join(f"{self.parameter(name).label.lower()} {value:g}" for name, value in choice.parameters)
-        return f"{self.label} ({settings})" if settings else self.label
+        settings = [f"{self.parameter(name).label.lower()} {spelt(value)}" for name, value in choice.parameters]
+        return f"{self.label} ({', '.join(settings)})" if settings else self.label
 
 
 M = TypeVar("M", bound=Method)

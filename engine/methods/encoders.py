@@ -18,43 +18,41 @@ _LOO_PARAMETERS = (
 ENCODERS = Catalogue(
     "encoder",
     Method(
-        name="auto",
-        label="Automatic",
-        advice="One-hot for a few categories; otherwise a target encoding that is safe for the model.",
+        "auto",
+        "Automatic",
+        "One-hot for a few categories; otherwise a target encoding that is safe for the model.",
         parameters=_LOO_PARAMETERS,
     ),
     Method(
-        name="loo",
-        label="Leave-one-out",
-        advice="The mean target of the category's other rows; for linear models only.",
+        "loo",
+        "Leave-one-out",
+        "The mean target of the category's other rows; for linear models only.",
         parameters=_LOO_PARAMETERS,
     ),
     Method(
-        name="target",
-        label="Cross-fitted target",
-        advice="The category's smoothed mean target, learnt from other folds; safe for any model.",
+        "target",
+        "Cross-fitted target",
+        "The category's smoothed mean target, learnt from other folds; safe for any model.",
         parameters=(
             Parameter(
                 "smoothing", "Smoothing", "Rows' worth of the overall mean; 0 estimates it from the data.", 0, 0, 1e6
             ),
-            Parameter("folds", "Inner folds", "How many folds the codes are cross-fitted in.", 5, 2, 100, True),
+            Parameter("folds", "Inner folds", "How many folds the codes are cross-fitted in.", 5, 2, 100, whole=True),
         ),
     ),
-    Method(name="onehot", label="One-hot", advice="A yes-or-no column for each category."),
-    Method(name="ordinal", label="Ordinal", advice="Numbers the categories alphabetically; suits trees."),
-    Method(name="frequency", label="Frequency", advice="How common the category is; ignores the target."),
+    Method("onehot", "One-hot", "A yes-or-no column for each category."),
+    Method("ordinal", "Ordinal", "Numbers the categories alphabetically; suits trees."),
+    Method("frequency", "Frequency", "How common the category is; ignores the target."),
 )
 
 
 # What an exported table may be used for, from the riskiest encoder to the safest.
 _ANY_MODEL = "These codes do not use the target, so they are safe for any model."
 SAFE_FOR = {
-    "loo": "Leave-one-out codes are safe for fitting a linear model. A tree, "
-    "forest or boosting can read the target off "
-    "them, and a score measured on this file is too good. For those, export the cross-fitted form.",
-    "target": "Cross-fitted codes are safe for fitting any model. "
-    "A score measured on this file alone is still a little "
-    "too good, because every code has seen other rows' targets; Foldwise's own estimate has not.",
+    "loo": "Leave-one-out codes are safe for fitting a linear model. A tree, forest or boosting can read the target "
+    "off them, and a score measured on this file is too good. For those, export the cross-fitted form.",
+    "target": "Cross-fitted codes are safe for fitting any model. A score measured on this file alone is still a "
+    "little too good, because every code has seen other rows' targets; Foldwise's own estimate has not.",
     "onehot": _ANY_MODEL,
     "ordinal": _ANY_MODEL,
     "frequency": _ANY_MODEL,

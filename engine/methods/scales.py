@@ -8,11 +8,14 @@ GRID = 2.0**20  # Steps in one spread.
 def robust_scale(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each line's origin, and the weight that makes its middle half span 1, which one outlier cannot squeeze."""
     lowest, low, high, highest = np.quantile(lines, [0, 0.25, 0.75, 1], axis=-1, method="lower", keepdims=True)
-    rounding = 1e-14 * np.abs(low)
-    spread = np.where(high - low > rounding, high - low, highest - lowest)
-    return low, np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > rounding)
+    return low, inverse(np.where(high - low > 1e-14 * np.abs(low), high - low, highest - lowest), low)
 
 
 def snapped(values: np.ndarray) -> np.ndarray:
     """Scaled values on a fine grid. Trees and neighbours meet many ties, which rounding would break by the units."""
     return np.round(values * GRID) / GRID
+
+
+def inverse(spread: np.ndarray, origin: np.ndarray | float = 0.0) -> np.ndarray:
+    """The weight that makes a spread 1; zero where it is only rounding, so that a constant stays zero in new rows."""
+    return np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > 1e-14 * np.abs(origin))

@@ -14,75 +14,75 @@ class SchemeMethod(Method):
 
 
 def _folds(default: int, low: int = 2) -> Parameter:
-    return Parameter("folds", "Folds", "How many parts the rows are tested in.", default, low, 1_000_000, True)
+    return Parameter("folds", "Folds", "How many parts the rows are tested in.", default, low, 1_000_000, whole=True)
 
 
 def _repeats(default: int) -> Parameter:
-    return Parameter("repeats", "Repeats", "How many times the rows are drawn afresh.", default, 1, 100_000, True)
+    return Parameter("repeats", "Repeats", "How many times the rows are drawn afresh.", default, 1, 100_000, whole=True)
 
 
 _TEST_SIZE = Parameter("test_size", "Test share", "The share of rows that is held out.", 0.2, 0.001, 0.999)
-_GAP = Parameter("gap", "Gap", "How many time points to skip between training and test.", 0, 0, 10_000_000, True)
+_GAP = Parameter("gap", "Gap", "How many time points to skip between training and test.", 0, 0, 10_000_000, whole=True)
 
 SCHEMES = Catalogue(
     "scheme",
     SchemeMethod(
-        name="kfold",
-        label="K-fold",
-        advice="Tests every row once, in turn; the usual choice.",
+        "kfold",
+        "K-fold",
+        "Tests every row once, in turn; the usual choice.",
         parameters=(_folds(10), _repeats(1)),
     ),
     SchemeMethod(
-        name="stratified",
-        label="Stratified k-fold",
-        advice="K-fold with the same mix of the target in every fold; best for classes.",
+        "stratified",
+        "Stratified k-fold",
+        "K-fold with the same mix of the target in every fold; best for classes.",
         parameters=(_folds(10), _repeats(1)),
     ),
     SchemeMethod(
-        name="holdout",
-        label="Holdout",
-        advice="One test on rows set aside; quick, but a matter of luck on a small table.",
+        "holdout",
+        "Holdout",
+        "One test on rows set aside; quick, but a matter of luck on a small table.",
         parameters=(_TEST_SIZE,),
     ),
     SchemeMethod(
-        name="subsampling",
-        label="Random subsampling",
-        advice="Many holdouts; shows how much a single one can vary.",
+        "subsampling",
+        "Random subsampling",
+        "Many holdouts; shows how much a single one can vary.",
         parameters=(_TEST_SIZE, _repeats(500)),
     ),
+    SchemeMethod("loo", "Leave-one-out", "Tests one row at a time; instant for least squares and ridge."),
     SchemeMethod(
-        name="loo", label="Leave-one-out", advice="Tests one row at a time; instant for least squares and ridge."
-    ),
-    SchemeMethod(
-        name="bootstrap",
-        label="Bootstrap",
-        advice="Trains on rows drawn with replacement and tests on the rest; steady on small tables.",
+        "bootstrap",
+        "Bootstrap",
+        "Trains on rows drawn with replacement and tests on the rest; steady on small tables.",
         parameters=(_repeats(200),),
     ),
     SchemeMethod(
-        name="group",
-        label="Group k-fold",
-        advice="Keeps each customer, patient or site on one side; for predicting new ones.",
+        "group",
+        "Group k-fold",
+        "Keeps each customer, patient or site on one side; for predicting new ones.",
         parameters=(_folds(10),),
         column="group",
         is_random=False,
     ),
     SchemeMethod(
-        name="time",
-        label="Time order",
-        advice="Trains on the past and tests on what follows; for forecasting.",
+        "time",
+        "Time order",
+        "Trains on the past and tests on what follows; for forecasting.",
         parameters=(_folds(5, low=1), _GAP),
         column="time",
         is_random=False,
     ),
     SchemeMethod(
-        name="custom",
-        label="Your own splits",
-        advice="Uses your fold column, splits file or test file.",
+        "custom",
+        "Your own splits",
+        "Uses your fold column, splits file or test file.",
         column="fold_column",
         is_random=False,
     ),
 )
+# Where two schemes share a parameter, the later has the wider range.
+SCHEME_PARAMETERS = {parameter.name: parameter for method in SCHEMES for parameter in method.parameters}
 
 
 def describe_scheme(scheme: Scheme) -> str:

@@ -1,6 +1,7 @@
 """Labels to numbered levels, with different spellings of one label as one level."""
 
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -80,3 +81,7 @@ def match_levels(labels: pa.Array, known: pa.Array) -> np.ndarray:
     if pc.count_distinct(known_bare).as_py() == len(known):
         exact = pc.coalesce(exact, pc.index_in(bare, value_set=known_bare))
     return exact.fill_null(-1).to_numpy()
+
+
+def find_label(label: str, known: Sequence[str]) -> int:
+    return int(match_levels(pa.array([label]), pa.array(known))[0])

@@ -1,4 +1,4 @@
-"""Finding the table in a sheet: its header, and the titles and footnotes around it."""
+"""StudyWarning the table in a sheet: its header, and the titles and footnotes around it."""
 
 import itertools
 import math

@@ -1,45 +1,68 @@
 """Lining a second file up with the first, so that a name or a code means the same in both."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from engine.errors import UserError
+from engine.study import Step, Study
 from engine.tables.categories import match_levels
+from engine.tables.options import Kind
 from engine.tables.reader import with_kinds
+from engine.tables.steps import apply_steps
 from engine.tables.table import Column, Table
-from engine.wording import quoted
+from engine.wording import name_key, quoted
 
 
-def conform(new: Table, known: Table, needed: Sequence[str]) -> Table:
-    """`new`, with the needed columns read as the kinds that they have in `known`."""
-    if absent := [name for name in needed if not new.has(name)]:
-        message = f'"{new.source.name}" lacks {quoted(absent, 20)}, which the study needs.'
-        raise UserError(message, f"It has {quoted(new.names, 20)}. Add or rename the columns.")
-    conformed = with_kinds(new, [(name, known.column(name).kind) for name in needed])
-    for name in needed:
-        before, after = new.column(name), conformed.column(name)
-        if after.missing == len(new) > before.missing:
-            message = f'"{name}" is a {after.kind} column in "{known.source.name}", but not in "{new.source.name}".'
-            raise UserError(message, "Check that the column holds the same thing in both files.")
-    return conformed
+@dataclass(frozen=True)
+class Expected:
+    """What a study needs of another file."""
+
+    file: str  # The one that it was made on.
+    kinds: dict[str, Kind]
+    steps: tuple[Step, ...] = ()
+
+    @classmethod
+    def of(cls, original: Table, names: Iterable[str], steps: Sequence[Step]) -> "Expected":
+        """These columns, and whatever the filters and the steps that compute them read."""
+        wanted, needed_steps = set(map(name_key, names)), list[Step]()
+        for step in reversed(steps):
+            if not step.derivation or name_key(step.derivation.name) in wanted:
+                wanted.update(map(name_key, step.columns))
+                needed_steps.insert(0, step)
+        kinds = {column.name: column.kind for column in original.columns if name_key(column.name) in wanted}
+        return cls(original.source.name, kinds, tuple(needed_steps))
+
+    def conform(self, new: Table) -> Table:
+        """`new`, with the needed columns read as the same kinds."""
+        if absent := [name for name in self.kinds if not new.has(name)]:
+            message = f'"{new.source.name}" lacks {quoted(absent, 20)}, which the study needs.'
+            raise UserError(message, f"It has {quoted(new.names, 20)}. Add or rename the columns.")
+        conformed = with_kinds(new, self.kinds.items())
+        for name, kind in self.kinds.items():
+            if conformed.column(name).missing == len(new) > new.column(name).missing:
+                message = f'"{name}" is a {kind} column in "{self.file}", but not in "{new.source.name}".'
+                raise UserError(message, "Check that the column holds the same thing in both files.")
+        return conformed
+
+    def prepare(self, new: Table) -> Table:
+        """Only the needed columns of `new`, after the steps."""
+        new = self.conform(new)
+        return apply_steps(replace(new, columns=tuple(map(new.column, self.kinds))), self.steps)
 
 
-def stack(known: Table, new: Table, names: Sequence[str]) -> Table:
-    """These columns of `known`, with the rows of the conformed table `new` below. One that it lacks is missing."""
-    columns = []
-    for name in dict.fromkeys(names):
-        upper = known.column(name)
-        if new.has(name):
-            columns.append(_stack_column(upper, new.column(name)))
-        else:
-            blanks = np.full(len(new), np.nan if upper.levels is None else -1, upper.values.dtype)
-            columns.append(
-                _stack_column(upper, replace(upper, cells=pa.chunked_array([pa.repeat("", len(new))]), values=blanks))
-            )
-    return Table(tuple(columns), np.concatenate([known.sheet_rows, new.sheet_rows]), known.source, known.companion)
+def studied_table(original: Table, prepared: Table, study: Study) -> Table:
+    """The table after the study's steps, with a test file's rows below."""
+    if study.scheme.companion and original.companion is None:
+        raise UserError("The splits file or test file is missing.", "Choose it again.", "fold_column")
+    if study.scheme.companion != "test" or original.companion is None:
+        return prepared
+    names = dict.fromkeys([study.target, *study.input_columns])
+    test = Expected.of(original, names, study.steps).prepare(original.companion)
+    columns = tuple(_stack_column(prepared.column(name), test.column(name)) for name in names)
+    return replace(prepared, columns=columns, sheet_rows=np.concatenate([prepared.sheet_rows, test.sheet_rows]))
 
 
 def _stack_column(upper: Column, lower: Column) -> Column:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.tables.table import Column
+from engine.tables.table import Column, Table
 from engine.wording import name_words
 
 _ID_WORDS = {"id", "key", "index", "row", "rownames", "rowid", "rownum", "uuid", "#", "no", "nr", "unnamed", "serial"}
@@ -25,6 +25,10 @@ def reason_to_leave_out(column: Column) -> str | None:
     if column.kind == "number" and _is_row_id(column):
         return "it only numbers the rows"
     return None
+
+
+def unfit_columns(table: Table) -> dict[str, str | None]:
+    return {column.name: reason_to_leave_out(column) for column in table.columns}
 
 
 def _is_row_id(column: Column) -> bool:

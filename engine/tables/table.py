@@ -62,6 +62,10 @@ class Column:
             return None
         return iso_date(value) if self.kind == "date" else float(value)
 
+    def holding(self, values: np.ndarray) -> "Column":
+        """With these values and no cells, which is all that a model reads."""
+        return Column(self.name, self.kind, pa.chunked_array([], pa.string()), values, self.levels)
+
     def take(self, rows: np.ndarray) -> "Column":
         stored = None if self.stored is None else self.stored[rows]
         return replace(self, cells=self.cells.take(rows), values=self.values[rows], stored=stored)
@@ -131,3 +135,11 @@ def category_column(name: str, codes: np.ndarray, labels: list[str] | tuple[str,
     levels = pa.array(labels, pa.string())
     cells = levels.take(pa.array(codes, mask=codes < 0)).fill_null("")
     return Column(name, "category", pa.chunked_array([cells]), codes.astype(np.int32), levels)
+
+
+def computed_column(name: str, values: np.ndarray) -> Column:
+    """Of numbers, or of labels as objects with None for a blank."""
+    if values.dtype != object:
+        return number_column(name, values)
+    encoded = pa.array(values, pa.string()).dictionary_encode()
+    return category_column(name, encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist())

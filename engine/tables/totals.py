@@ -1,4 +1,4 @@
-"""Finding rows that sum up other rows."""
+"""StudyWarning rows that sum up other rows."""
 
 import re
 

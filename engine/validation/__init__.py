@@ -1,1 +1,1 @@
-"""From a table and a study to a result."""
+"""From a Plan to Scores."""

@@ -15,7 +15,9 @@ T = TypeVar("T")
 _CONNECT_SECONDS = 5
 
 
-def run_on_cluster(function: Callable[[Any, Any], T], job: object, tasks: Sequence[Any], address: str) -> Iterator[T]:
+def run_on_cluster(
+    function: Callable[[Any, Any], T], work: object, batches: Sequence[Any], address: str
+) -> Iterator[T]:
     try:
         import distributed
     except ImportError as error:
@@ -25,18 +27,19 @@ def run_on_cluster(function: Callable[[Any, Any], T], job: object, tasks: Sequen
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise UserError(
-            f'The scheduler at "{address}" cannot be reached.', "Check the address, and that it runs."
-        ) from error
+        message = f'The scheduler at "{address}" cannot be reached.'
+        raise UserError(message, "Check the address, and that it runs.") from error
     with client:
         try:
             client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 # As a task and not scattered: the scheduler then keeps it, and can replace a worker that dies.
-                shared = client.submit(pickle.loads, pickle.dumps(job, pickle.HIGHEST_PROTOCOL), pure=False)
+                shared = client.submit(pickle.loads, pickle.dumps(work, pickle.HIGHEST_PROTOCOL), pure=False)
             ahead = 4 * sum(client.nthreads().values())
-            yield from in_order(lambda task: client.submit(function, shared, task, pure=False), tasks, max(ahead, 4))
+            yield from in_order(
+                lambda batch: client.submit(function, shared, batch, pure=False), batches, max(ahead, 4)
+            )
         except TimeoutError as error:
             raise UserError(f'The scheduler at "{address}" has no workers.', "Start some, and run again.") from error
         except (OSError, CancelledError, distributed.KilledWorker, ImportError) as error:

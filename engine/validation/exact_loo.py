@@ -14,38 +14,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.fitting.preparation import LARGEST_DENSE, WIDEST_DENSE
 from engine.methods.encoders import ENCODERS
 from engine.methods.least_squares import predict_many
-from engine.methods.tallies import sum_by
-from engine.validation.dataset import Dataset
-from engine.validation.design import LARGEST_DENSE, WIDEST_DENSE
-from engine.validation.fitting import unlogged
-from engine.validation.planning import Recipe
+from engine.methods.sums import sum_by
+from engine.methods.tasks import Classes
+from engine.planning.dataset import Dataset
+from engine.planning.recipes import PLAIN_NEEDS, Recipe
+
+_ACCEPTED = PLAIN_NEEDS | {"loo", "loo:smoothing"}
+_ACCEPTED_OF_THE_BASELINE = PLAIN_NEEDS | {Classes}
+_REASONS: dict[object, str] = {
+    Classes: "only least squares and ridge have a shortcut",
+    "tune": "its settings are tuned in each split",
+    **dict.fromkeys(set(ENCODERS.names) - _ACCEPTED, "only one-hot and leave-one-out codes have a shortcut"),
+    "loo:sigma": "its codes have noise",
+    "min_level": "rare categories are merged in each split",
+}
 
 
-def obstacle(dataset: Dataset, recipe: Recipe, tune: bool) -> str | None:
+def obstacle(dataset: Dataset, recipe: Recipe) -> str | None:
     """Why this candidate has no closed form, if it has none."""
-    if recipe.model.name == "baseline":
-        return None
-    encoders = [encoder for _, encoder in recipe.inputs if encoder]
-    width = recipe.width(dataset)
-    obstacles = {
-        "only least squares and ridge have a shortcut": recipe.penalty is None or bool(dataset.classes),
-        "its settings are tuned in each split": tune,
-        "only one-hot and leave-one-out codes have a shortcut": any(e.name not in ("loo", "onehot") for e in encoders),
-        "its codes have noise": any(dict(encoder.parameters).get("sigma") for encoder in encoders),
-        "rare categories are merged in each split": bool(dataset.min_level and encoders),
-        "it has too many columns": width > WIDEST_DENSE or width * len(dataset) > LARGEST_DENSE / 4,
-    }
-    return next((reason for reason, applies in obstacles.items() if applies), None)
+    if not recipe.is_arithmetic:
+        return _REASONS[Classes]
+    if refused := recipe.needs - (_ACCEPTED_OF_THE_BASELINE if recipe.model.is_constant else _ACCEPTED):
+        return next((reason for need, reason in _REASONS.items() if need in refused), "this study has no shortcut")
+    is_wide = recipe.width > WIDEST_DENSE or recipe.width * len(dataset) > LARGEST_DENSE / 4
+    return "it has too many columns" if is_wide else None
 
 
 def baseline_predictions(dataset: Dataset) -> np.ndarray:
-    others = len(dataset) - 1
-    if dataset.classes:
-        return (np.bincount(dataset.actual) - np.eye(len(dataset.classes))[dataset.actual]) / others
-    mean = dataset.actual.mean()
-    return mean - (dataset.actual - mean) / others
+    perfect = dataset.task.perfect(dataset.actual)
+    return (perfect.sum(axis=0) - perfect) / (len(dataset) - 1)
 
 
 @dataclass
@@ -64,22 +64,19 @@ class ExactLeaveOneOut:
 
     def __init__(self, dataset: Dataset, recipe: Recipe) -> None:
         self._rows = rows = len(dataset)
-        self._penalty, self._is_log = recipe.penalty or 0.0, dataset.log_target
-        self._mean, self._scale = dataset.fitted.mean(), dataset.fitted.std()
-        self._target = target = (dataset.fitted - self._mean) / self._scale
+        self._penalty, self._task = recipe.penalty or 0.0, dataset.task
+        self._mean, self._scale = dataset.modelled.mean(), dataset.modelled.std()
+        self._target = target = (dataset.modelled - self._mean) / self._scale
         self._prior = (target.sum() - target) / (rows - 1)
         self._lines: list[np.ndarray] = [np.ones(rows)]
         self._marks: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # By line: each cell's mark, and each split's shift.
         self._coded: list[_Coded] = []
-        for one, encoder in recipe.inputs:
-            values = dataset.values[one.name]
-            if encoder is None:
-                self._add_number(values)
-            elif encoder.name == "onehot":
-                for level in range(one.size):
-                    self._add_number((values == level).astype(float))
+        for input, encoder in recipe.inputs:
+            if encoder and encoder.name == "loo":
+                self._add_codes(dataset.values[input], ENCODERS.settings(encoder)["smoothing"])
             else:
-                self._add_codes(values, ENCODERS.settings(encoder)["smoothing"])
+                for line in dataset.plain_lines(input, encoder):
+                    self._add_number(line.astype(float, copy=False))
         self._width = len(self._lines) + 1
         self._marked = np.array(list(self._marks), int)
         self._shifts = np.array([shift for _, shift in self._marks.values()]).reshape(-1, rows)
@@ -87,16 +84,13 @@ class ExactLeaveOneOut:
         del self._lines, self._marks
         self._cells = np.ascontiguousarray(everything.T)
         self._products = everything @ everything.T
+        weighted = everything, everything * target
         self._by_level = [
-            np.stack(
-                [sum_by(c.levels, weighted, c.levels.max() + 1).T for weighted in (everything, everything * target)], 1
-            )
-            for c in self._coded
+            np.stack([sum_by(coded.levels, lines, coded.levels.max() + 1).T for lines in weighted], axis=1)
+            for coded in self._coded
         ]
-        self._pairs = {
-            (one.line, other.line): self._shared(one, other)
-            for one, other in itertools.combinations_with_replacement(self._coded, 2)
-        }
+        pairs = itertools.combinations_with_replacement(self._coded, 2)
+        self._pairs = {(one.line, other.line): self._shared(one, other) for one, other in pairs}
 
     @property
     def block_rows(self) -> int:
@@ -138,11 +132,9 @@ class ExactLeaveOneOut:
 
     def _shared(self, one: _Coded, other: _Coded) -> np.ndarray:
         """For each held-out row, the sum of the two columns' changes multiplied, over the rows that both reach."""
-        cells = (
-            one.levels
-            if one is other
-            else np.unique(one.levels * (other.levels.max() + 1) + other.levels, return_inverse=True)[1]
-        )
+        cells = one.levels
+        if one is not other:
+            cells = np.unique(cells * (other.levels.max() + 1) + other.levels, return_inverse=True)[1]
         count, total, squares = (np.bincount(cells, values)[cells] for values in (None, self._target, self._target**2))
         crossed = one.offset * other.slope + one.slope * other.offset
         return one.offset * other.offset * count + crossed * total + one.slope * other.slope * squares
@@ -194,4 +186,4 @@ class ExactLeaveOneOut:
             centred[:, :-1, :-1], centred[:, :-1, -1], self._penalty / others, standardised[:, :, None]
         )
         fitted = self._mean + self._scale * (means[:, -1] + predicted[:, 0] * lengths[:, -1] / np.sqrt(others))
-        return np.where(is_sound & trusted[:, 0], unlogged(fitted) if self._is_log else fitted, np.nan)
+        return np.where(is_sound & trusted[:, 0], self._task.from_model(fitted), np.nan)

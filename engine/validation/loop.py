@@ -6,26 +6,24 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.errors import UserError
+from engine.fitting.fit import Fitter
+from engine.fitting.tuning import fit_tuned
 from engine.log import record_fault
 from engine.methods.splits import Split, Splits
-from engine.validation.dataset import Dataset
-from engine.validation.design import Encoding
-from engine.validation.fitting import Fit
-from engine.validation.planning import Recipe
+from engine.planning.dataset import Dataset
+from engine.planning.recipes import Recipe
 from engine.validation.stacked import can_stack, predict_stacked
-from engine.validation.tuning import tune
 
 _MOST_LEAK_CHECKS = 50
 
 
 @dataclass(frozen=True)
-class Job:
+class Workload:
     """All that is sent to another process, once."""
 
     dataset: Dataset
     splits: Splits
     recipes: tuple[Recipe, ...]
-    tune_for: str | None = None  # The metric.
     cores: int = 1  # For each fit, when there are fewer splits than cores.
 
 
@@ -47,43 +45,37 @@ class Batch:
     attempts: list[Attempt]
 
 
-def run_batch(job: Job, indices: Sequence[int]) -> Batch:
-    splits = [job.splits[index] for index in indices]
-    attempts = [Attempt() for _ in job.recipes]
+def run_batch(work: Workload, indices: Sequence[int]) -> Batch:
+    dataset, splits = work.dataset, [work.splits[index] for index in indices]
+    attempts = [Attempt() for _ in work.recipes]
     stacked = [
-        predict_stacked(job.dataset, recipe, splits) if not job.tune_for and can_stack(job.dataset, recipe) else None
-        for recipe in job.recipes
+        predict_stacked(dataset, recipe, splits) if can_stack(dataset, recipe) else {} for recipe in work.recipes
     ]
-    stride = (len(job.splits) - 1) // _MOST_LEAK_CHECKS + 1
+    stride = (len(work.splits) - 1) // _MOST_LEAK_CHECKS + 1
     for position, (index, split) in enumerate(zip(indices, splits)):
-        encoding = None
-        for recipe, attempt, ready in zip(job.recipes, attempts, stacked):
-            if ready and (predicted := ready[position]) is not None:
-                attempt.predictions.append(predicted)
+        fitter = None
+        for recipe, attempt, ready in zip(work.recipes, attempts, stacked):
+            if position in ready:
+                attempt.predictions.append(ready[position])
             elif not attempt.error:
-                encoding = encoding or Encoding(job.dataset, split)
-                attempt_split(job, encoding, recipe, attempt, check_leak=index % stride == 0)
+                fitter = fitter or Fitter(dataset, split, work.cores)
+                _attempt_split(fitter, recipe, attempt, check_leak=index % stride == 0)
     return Batch(indices, [split.test for split in splits], attempts)
 
 
-def fit_candidate(job: Job, encoding: Encoding, recipe: Recipe) -> tuple[str, Fit]:
-    """The fit, after tuning if the study asks for it, and what tuning chose."""
-    chosen, recipe = tune(encoding, recipe, job.tune_for) if job.tune_for else ("", recipe)
-    return chosen, Fit(encoding, recipe, job.cores)
-
-
-def attempt_split(job: Job, encoding: Encoding, recipe: Recipe, attempt: Attempt, check_leak: bool) -> None:
+def _attempt_split(fitter: Fitter, recipe: Recipe, attempt: Attempt, check_leak: bool) -> None:
     """A failure becomes a value, so that the other candidates survive it."""
     try:
-        chosen, fit = fit_candidate(job, encoding, recipe)
-        predicted = fit.predict_rows(encoding.split.test)
+        predictor, followed = fit_tuned(fitter, recipe)
+        predicted = fitter.predict(predictor, fitter.split.test)
         if not np.isfinite(predicted).all():
             raise UserError("Its predictions are not finite numbers.", "Check the inputs for extreme values.")
         attempt.predictions.append(predicted)
-        attempt.converged &= fit.converged
-        attempt.chosen += [chosen] * bool(job.tune_for)
+        attempt.converged &= predictor.converged
+        if recipe.tune_for:
+            attempt.chosen.append(predictor.tuned)
         if check_leak and recipe.encoded_by("loo"):
-            attempt.leak_ratio = max(attempt.leak_ratio, fit.leak_ratio())
+            attempt.leak_ratio = max(attempt.leak_ratio, fitter.leak_ratio(predictor, followed))
     except UserError as error:
         attempt.error = str(error)
     except MemoryError:
@@ -92,9 +84,9 @@ def attempt_split(job: Job, encoding: Encoding, recipe: Recipe, attempt: Attempt
         attempt.error = record_fault(error)
 
 
-def run_alone(job: Job, split: Split) -> list[Attempt]:
-    """Every candidate on one split that is not among the job's own."""
-    encoding, attempts = Encoding(job.dataset, split), [Attempt() for _ in job.recipes]
-    for recipe, attempt in zip(job.recipes, attempts):
-        attempt_split(job, encoding, recipe, attempt, check_leak=True)
+def run_alone(work: Workload, split: Split) -> list[Attempt]:
+    """Every candidate on one split that is not among the workload's own."""
+    fitter, attempts = Fitter(work.dataset, split, work.cores), [Attempt() for _ in work.recipes]
+    for recipe, attempt in zip(work.recipes, attempts):
+        _attempt_split(fitter, recipe, attempt, check_leak=True)
     return attempts

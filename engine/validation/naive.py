@@ -7,13 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.study import Candidate, Choice
+from engine.methods.models import LAST, SEASONAL
+from engine.methods.sums import ratio, sum_by
+from engine.planning.plan import Plan
+from engine.planning.recipes import Recipe
+from engine.planning.series import crossed
+from engine.study import Candidate
 from engine.tables.table import SECONDS_PER_DAY, Column
 from engine.validation.loop import Attempt
-from engine.validation.planning import Plan, Recipe
-from engine.validation.reduction import Reduction, independent_parts
-from engine.validation.result import Horizon, Outcome
-from engine.validation.series import crossed, series_columns
+from engine.validation.reduction import Reduction
+from engine.validation.scores import Horizon, Outcome
 from engine.wording import name_words
 
 _NAMED_SEASONS = {"hour": (24, "day"), "day": (7, "week"), "week": (52, "year"), "month": (12, "year")}
@@ -27,18 +30,19 @@ class _Season:
     phase: np.ndarray  # Each row's place in it.
 
 
-def score_naive(plan: Plan) -> tuple[Outcome, ...]:
+def score_naive(plan: Plan, parts: np.ndarray) -> tuple[Outcome, ...]:
     dataset = plan.dataset
     if dataset.time_rank is None:
         return ()
-    series = crossed(series_columns(plan.table, dataset.rows, dataset.time_rank, plan.study.target), dataset.rows)
+    series = crossed(plan.subject_columns(), dataset.rows)
     last = _predictions(plan, [np.zeros_like(series), series])
-    outcomes = [_outcome(plan, "Last known value", "last", last)]
+    outcomes = [_outcome(plan, Candidate(LAST.name, "Last known value", LAST), last, parts)]
     if season := _find_season(plan):
         phases = np.unique(series * (int(season.phase.max()) + 1) + season.phase, return_inverse=True)[1]
         seasonal = _predictions(plan, [np.zeros_like(series), series, phases])
         if not all(map(np.array_equal, last, seasonal)):  # Or no split had seen a whole season.
-            outcomes.append(_outcome(plan, f"Last known {season.name}", "seasonal", seasonal))
+            candidate = Candidate(SEASONAL.name, f"Last known {season.name}", SEASONAL)
+            outcomes.append(_outcome(plan, candidate, seasonal, parts))
     return tuple(outcomes)
 
 
@@ -60,28 +64,27 @@ def _predictions(plan: Plan, groupings: list[np.ndarray]) -> list[np.ndarray]:
     """For each split, the latest mean of each tested row's group, in the last grouping that training has met it in."""
     dataset, time_rank = plan.dataset, plan.dataset.time_rank
     assert time_rank is not None
-    lines = dataset.actual == np.arange(len(dataset.classes))[:, None] if dataset.classes else dataset.actual[None]
-    found = []
+    perfect, found = dataset.task.perfect(dataset.actual), []
     for split in plan.splits:
-        predicted = np.zeros((len(split.test), len(lines)))
+        predicted = np.zeros_like(perfect[split.test])
         for groups in groupings:
             size, trained, tested = int(groups.max()) + 1, groups[split.train], groups[split.test]
             latest = np.full(size, -1)
             np.maximum.at(latest, trained, time_rank[split.train])
             rows = split.train[time_rank[split.train] == latest[trained]]
             counts = np.bincount(groups[rows], minlength=size)
-            means = np.column_stack([np.bincount(groups[rows], line[rows], size) for line in lines])
+            means = ratio(sum_by(groups[rows], perfect[rows].T, size), counts).T
             is_met = counts[tested] > 0
-            predicted[is_met] = means[tested[is_met]] / counts[tested[is_met], None]
-        found.append(predicted if dataset.classes else predicted[:, 0])
+            predicted[is_met] = means[tested[is_met]]
+        found.append(predicted)
     return found
 
 
-def _outcome(plan: Plan, name: str, model: str, predictions: list[np.ndarray]) -> Outcome:
-    reduction = Reduction(plan.dataset, plan.splits, independent_parts(plan.dataset))
+def _outcome(plan: Plan, candidate: Candidate, predictions: list[np.ndarray], parts: np.ndarray) -> Outcome:
+    reduction = Reduction(plan, candidate, Recipe(candidate.model), parts)
     for split, predicted in zip(plan.splits, predictions):
         reduction.add(Attempt([predicted]), split.test, np.zeros(len(predicted), int), np.ones(len(predicted), bool))
-    return reduction.finish(Candidate(name, Choice(model), Choice("auto"), ()), Recipe(Choice(model)), None, "", None)
+    return reduction.finish()
 
 
 def _find_season(plan: Plan) -> _Season | None:
@@ -96,7 +99,7 @@ def _find_season(plan: Plan) -> _Season | None:
     if named := next((_NAMED_SEASONS[word] for word in words if word in _NAMED_SEASONS and step == 1), None):
         return _Season(named[1], ticks % named[0])
     train = plan.splits[0].train
-    length = _likeliest_length(ticks[train], plan.dataset.targets[0][train])
+    length = _likeliest_length(ticks[train], plan.dataset.encoder_lines[0][train])
     return _Season(f"{length} periods", ticks % length) if length else None
 
 

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def in_order(submit: Callable[[Any], "Future[T]"], tasks: Iterable[Any], ahead: int) -> Iterator[T]:
-    """Only a few tasks are under way at once, so that finished ones cannot pile up in memory."""
-    remaining = iter(tasks)
+def in_order(submit: Callable[[Any], "Future[T]"], batches: Iterable[Any], ahead: int) -> Iterator[T]:
+    """Only a few batches are under way at once, so that finished ones cannot pile up in memory."""
+    remaining = iter(batches)
     pending = deque(map(submit, itertools.islice(remaining, ahead)))
     while pending:
         finished = pending.popleft().result()

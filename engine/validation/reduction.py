@@ -1,14 +1,18 @@
 """Folding each batch of predictions into sums as it arrives, so that memory does not grow with the repeats."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from engine.methods.splits import LeaveOneOut, Splits
-from engine.methods.tallies import bootstrap_estimates, mean_of_defined, sum_by
+from engine.methods.metrics import METRICS, Metric
+from engine.methods.splits import LeaveOneOut
+from engine.methods.sums import Sums, added, each, mean_of_defined, sum_by
+from engine.planning.dataset import Dataset
+from engine.planning.plan import Plan
+from engine.planning.recipes import Recipe
 from engine.study import Candidate
-from engine.validation.dataset import Dataset
 from engine.validation.loop import Attempt
-from engine.validation.planning import Recipe
-from engine.validation.result import Figure, Outcome
+from engine.validation.scores import Outcome, Score
 
 _MOST_PARTS = 499  # Prime, so that a cycle in the order of the rows does not line up with the parts.
 
@@ -24,16 +28,18 @@ def independent_parts(dataset: Dataset) -> np.ndarray:
 class Reduction:
     """One candidate's running totals."""
 
-    def __init__(self, dataset: Dataset, splits: Splits, parts: np.ndarray) -> None:
-        self._dataset, self._splits, self._parts = dataset, splits, parts
-        self._is_loo = isinstance(splits, LeaveOneOut)
-        self.predictions = np.full((len(dataset), len(dataset.classes)) if dataset.classes else len(dataset), np.nan)
-        self._split_sums: list[np.ndarray] = []
-        self._part_sums: np.ndarray | float = 0.0
-        self.error: str | None = None
-        self.leak_ratio = 0.0
+    def __init__(self, plan: Plan, candidate: Candidate, recipe: Recipe, parts: np.ndarray) -> None:
+        self.candidate, self.recipe, self._target, self._parts = candidate, recipe, plan.dataset.target, parts
+        self._is_loo = isinstance(plan.splits, LeaveOneOut)
+        self._per_pass = 1 if self._is_loo else plan.splits.per_pass
+        self.predictions = np.full(self._target.task.perfect(self._target.values).shape, np.nan)
+        self._split_sums: list[Sums] = []
+        self._part_sums: Sums = {}
         self._chosen: list[str] = []
-        self._converged = True
+        self.error: str | None = None
+        self.apparent: Attempt | None = None  # The fit on all rows that the bootstrap needs.
+        self.refitted: int | None = None
+        self.computation, self.leak_ratio, self._converged = "", 0.0, True
 
     def add(self, attempt: Attempt, rows: np.ndarray, split_of_row: np.ndarray, is_first: np.ndarray) -> None:
         """`split_of_row` counts from 0 within the batch."""
@@ -49,59 +55,54 @@ class Reduction:
             self._tally(rows, predicted, split_of_row)
 
     def _tally(self, rows: np.ndarray, predicted: np.ndarray, split_of_row: np.ndarray) -> None:
-        terms = self._dataset.scorer.terms(self._dataset.actual[rows], predicted, split_of_row)
-        starts = np.flatnonzero(np.diff(split_of_row, prepend=-1))
-        self._split_sums.append(np.add.reduceat(terms, starts, axis=1))
-        self._part_sums = self._part_sums + sum_by(self._parts[rows], terms, _MOST_PARTS)
+        terms = self._target.terms(self._target.values[rows], predicted, split_of_row)
+        starts, parts = np.flatnonzero(np.diff(split_of_row, prepend=-1)), self._parts[rows]
+        self._split_sums.append(each(terms, lambda values: np.add.reduceat(values, starts, axis=-1, dtype=float)))
+        self._part_sums = added(self._part_sums, each(terms, lambda values: sum_by(parts, values, _MOST_PARTS)))
 
-    def scores_so_far(self, metric: str) -> np.ndarray:
-        return self._dataset.scorer.scores(np.hstack(self._split_sums))[metric] if self._split_sums else np.empty(0)
+    def _by_split(self) -> Sums:
+        return {name: np.hstack([batch[name] for batch in self._split_sums]) for name in self._part_sums}
 
-    def finish(
-        self, candidate: Candidate, recipe: Recipe, apparent: Attempt | None, computation: str, refitted: int | None
-    ) -> Outcome:
-        """`apparent` is the fit on all rows that the bootstrap needs."""
-        if error := self.error or (apparent and apparent.error):
-            return Outcome(candidate, error)
-        scorer, rows = self._dataset.scorer, np.arange(len(self._dataset))
+    def scores_so_far(self, metric: str) -> list[float]:
+        return METRICS[metric].score(self._by_split(), self._target.task.positive).tolist() if self._split_sums else []
+
+    def finish(self) -> Outcome:
+        if error := self.error or (self.apparent and self.apparent.error):
+            return Outcome(self.candidate, error)
         if self._is_loo:
-            self._tally(rows, self.predictions, np.zeros(len(rows), int))
-        sums = np.hstack(self._split_sums)
-        per_pass = 1 if self._is_loo else self._splits.per_pass
-        folds, passes = scorer.scores(sums), scorer.scores(sums.reshape(len(sums), -1, per_pass).sum(axis=2))
-        if "auc" in folds:  # Pooling scores from different fits biases it downwards.
-            passes["auc"] = mean_of_defined(folds["auc"].reshape(-1, per_pass).T)
-        figures = {}
-        for metric, values in passes.items():
-            estimate = float(mean_of_defined(values))
-            figures[metric] = Figure(
-                estimate if np.isfinite(estimate) else None, None if self._is_loo else folds[metric], values
-            )
-        if apparent:
-            figures |= self._bootstrap_figures(figures, apparent.predictions[0])
-        part_sums = np.asarray(self._part_sums)
+            self._tally(np.arange(len(self._parts)), self.predictions, np.zeros(len(self._parts), int))
+        by_split = self._by_split()
+        by_pass = each(by_split, lambda values: values.reshape(*values.shape[:-1], -1, self._per_pass).sum(axis=-1))
+        scores = {metric.name: self._score(metric, by_split, by_pass) for metric in self._target.task.metrics()}
+        if self.apparent:
+            scores |= self._bootstrap_scores(scores, self.apparent.predictions[0])
         return Outcome(
-            candidate,
-            figures=figures,
+            self.candidate,
+            scores=scores,
             predictions=self.predictions,
-            part_sums=part_sums[:, part_sums[0] > 0],
-            encoders={one.name: encoder.name for one, encoder in recipe.inputs if encoder},
-            computation=computation,
-            refitted=refitted,
+            sums=each(self._part_sums, lambda values: values[..., self._part_sums["rows"] > 0]),
+            encoders={input.name: encoder.name for input, encoder in self.recipe.inputs if encoder},
+            computation=self.computation,
+            refitted=self.refitted,
             leak_ratio=self.leak_ratio,
             chosen=tuple(self._chosen) if any(self._chosen) else (),
             converged=self._converged,
-            width=recipe.width(self._dataset),
+            width=self.recipe.width,
         )
 
-    def _bootstrap_figures(self, figures: dict[str, Figure], predicted: np.ndarray) -> dict[str, Figure]:
-        scorer, actual = self._dataset.scorer, self._dataset.actual
-        apparent = scorer.scores(scorer.terms(actual, predicted, np.zeros(len(actual), int)).sum(axis=1))
-        corrected = {}
-        for metric, unrelated in scorer.unrelated_losses(actual, predicted).items():
-            figure = figures[metric]
-            if figure.estimate is not None:
-                plain, plus = bootstrap_estimates(metric, figure.estimate, float(apparent[metric]), unrelated)
-                sides = {"out_of_bag": figure.estimate, "632": plain, "632_plus": plus}
-                corrected[metric] = Figure(plus, figure.folds, figure.passes, sides)
+    def _score(self, metric: Metric, by_split: Sums, by_pass: Sums) -> Score:
+        folds, passes = (metric.score(sums, self._target.task.positive) for sums in (by_split, by_pass))
+        if metric.name == "auc":  # Pooling scores from different fits biases it downwards.
+            passes = mean_of_defined(folds.reshape(-1, self._per_pass).T)
+        estimate = float(mean_of_defined(passes))
+        return Score(estimate if np.isfinite(estimate) else None, None if self._is_loo else folds, passes)
+
+    def _bootstrap_scores(self, scores: dict[str, Score], predicted: np.ndarray) -> dict[str, Score]:
+        target, corrected = self._target, {}
+        for name, unrelated in target.task.unrelated_scores(target.held_out(target.values, predicted)).items():
+            if (out_of_bag := scores[name].estimate) is not None:
+                apparent = target.score(name, target.values, predicted)
+                plain, plus = METRICS[name].bootstrap_estimates(out_of_bag, apparent, unrelated)
+                sides = {"out_of_bag": out_of_bag, "632": plain, "632_plus": plus}
+                corrected[name] = replace(scores[name], estimate=plus, bootstrap=sides)
         return corrected

@@ -4,21 +4,18 @@ import functools
 import importlib
 import multiprocessing
 import pickle
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 from engine.errors import UserError
+from engine.fitting.threads import limited_threads
 from engine.processes import SPAWN, follow_parent, usable_cores
-from engine.validation.loop import Job
+from engine.validation.loop import Workload
 from engine.validation.ordering import in_order
 
 T = TypeVar("T")
@@ -41,64 +38,45 @@ class Machines:
         return min(self.jobs or _MOST_PROCESSES, usable_cores(), _MOST_PROCESSES)
 
 
-def is_all_numpy(job: Job) -> bool:
-    """Whether the work is array arithmetic, which threads can share; scikit-learn's models mostly hold the GIL."""
-    return all(recipe.model.name == "baseline" or recipe.penalty is not None for recipe in job.recipes)
+ALL_CORES = Machines()
 
 
-def run_tasks(
-    function: Callable[[Job, Any], T], job: Job, tasks: Sequence[Any], seconds: float, machines: Machines
+def run_batches(
+    function: Callable[[Workload, Any], T], work: Workload, batches: Sequence[Any], seconds: float, machines: Machines
 ) -> Iterator[T]:
     """`seconds` is the expected work in all."""
-    cores = min(machines.cores, len(tasks))
+    cores = min(machines.cores, len(batches))
+    is_arithmetic = all(recipe.is_arithmetic for recipe in work.recipes)  # Estimators mostly hold the GIL.
     if machines.scheduler:
         from engine.validation.cluster import run_on_cluster  # Deferred: an optional extra.
 
-        yield from run_on_cluster(functools.partial(call_limited, function), job, tasks, machines.scheduler)
-    elif cores > 1 and is_all_numpy(job) and len(job.dataset) > 1_000 and seconds > _WORTH_THREADS:
-        with limited_threads(job):
-            yield from on_threads(functools.partial(function, job), tasks, cores)
+        yield from run_on_cluster(functools.partial(call_limited, function), work, batches, machines.scheduler)
+    elif cores > 1 and is_arithmetic and len(work.dataset) > 1_000 and seconds > _WORTH_THREADS:
+        with limited_threads(work.recipes, work.cores):
+            yield from on_threads(functools.partial(function, work), batches, cores)
     elif cores > 1 and seconds > (_WORTH_A_WARM_POOL if _pool.cache_info().currsize else _WORTH_A_COLD_POOL):
-        yield from _on_processes(function, job, tasks, cores)
+        yield from _on_processes(function, work, batches, cores)
     else:
-        with limited_threads(job):
-            yield from (function(job, task) for task in tasks)
+        with limited_threads(work.recipes, work.cores):
+            yield from (function(work, batch) for batch in batches)
 
 
-def limited_threads(job: Job) -> AbstractContextManager[Any]:
-    """One BLAS thread avoids oversubscription, and makes the rounding the same wherever a split runs."""
-    if not is_all_numpy(job):
-        importlib.import_module("sklearn")  # Its thread pools must be loaded to be limited.
-    may_thread = all(recipe.model.name != "knn" for recipe in job.recipes)  # Threads could reorder tied neighbours.
-    return _controller("sklearn" in sys.modules).limit(limits={"blas": 1, "openmp": job.cores if may_thread else 1})
+def call_limited(function: Callable[[Workload, Any], T], work: Workload, batch: Any) -> T:
+    with limited_threads(work.recipes, work.cores):
+        return function(work, batch)
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """For small sums: a woken BLAS thread spins on long after them, and takes a core from whatever follows."""
-    return _controller("sklearn" in sys.modules).limit(limits={"blas": 1})
-
-
-@functools.cache
-def _controller(_with_sklearn: bool) -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def call_limited(function: Callable[[Job, Any], T], job: Job, task: Any) -> T:
-    with limited_threads(job):
-        return function(job, task)
-
-
-def on_threads(function: Callable[[Any], T], tasks: Sequence[Any], cores: int) -> Iterator[T]:
-    if min(cores, len(tasks)) == 1:
-        yield from map(function, tasks)
+def on_threads(function: Callable[[Any], T], batches: Sequence[Any], cores: int) -> Iterator[T]:
+    if min(cores, len(batches)) == 1:
+        yield from map(function, batches)
         return
     with ThreadPoolExecutor(cores) as threads:
-        yield from in_order(lambda task: threads.submit(function, task), tasks, 2 * cores)
+        yield from in_order(lambda batch: threads.submit(function, batch), batches, 2 * cores)
 
 
 @functools.cache
 def _pool() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(Machines().cores, SPAWN, _start_process)
+    return ProcessPoolExecutor(ALL_CORES.cores, SPAWN, _start_process)
 
 
 def _start_process() -> None:
@@ -113,18 +91,20 @@ def load_models() -> None:
 
 def warm_up() -> list["Future[int]"]:
     """Start the pool ahead of need. More processes than these start when a run calls for them."""
-    cores = Machines().cores
+    cores = ALL_CORES.cores
     return [_pool().submit(int) for _ in range(min(cores, 4))] if cores > 1 else []
 
 
-def _on_processes(function: Callable[[Job, Any], T], job: Job, tasks: Sequence[Any], cores: int) -> Iterator[T]:
+def _on_processes(
+    function: Callable[[Workload, Any], T], work: Workload, batches: Sequence[Any], cores: int
+) -> Iterator[T]:
     with tempfile.TemporaryDirectory(prefix="foldwise-", ignore_cleanup_errors=True) as folder:
-        path = Path(folder) / "job"
+        path = Path(folder) / "work"
         with path.open("wb") as file:
-            pickle.dump(job, file, pickle.HIGHEST_PROTOCOL)
-        ahead = 2 * cores if cores == Machines().cores else cores
+            pickle.dump(work, file, pickle.HIGHEST_PROTOCOL)
+        ahead = 2 * cores if cores == ALL_CORES.cores else cores
         try:
-            yield from in_order(lambda task: _pool().submit(_call_in_pool, function, path, task), tasks, ahead)
+            yield from in_order(lambda batch: _pool().submit(_call_in_pool, function, path, batch), batches, ahead)
         except BaseException as error:
             _stop_pool()
             if isinstance(error, BrokenProcessPool):
@@ -137,16 +117,16 @@ def _stop_pool() -> None:
     pool = _pool()
     _pool.cache_clear()
     for process in multiprocessing.active_children():
-        if process.pid in (pool._processes or ()):  # Python 3.11 has no public way to stop running tasks.
+        if process.pid in (pool._processes or ()):  # Python 3.11 has no public way to stop running batches.
             process.kill()
     pool.shutdown(cancel_futures=True)
 
 
 @functools.lru_cache(maxsize=1)
-def _load_job(path: Path) -> Job:
+def _load_work(path: Path) -> Workload:
     with path.open("rb") as file:
         return pickle.load(file)
 
 
-def _call_in_pool(function: Callable[[Job, Any], Any], path: Path, task: Any) -> Any:
-    return call_limited(function, _load_job(path), task)
+def _call_in_pool(function: Callable[[Workload, Any], Any], path: Path, batch: Any) -> Any:
+    return call_limited(function, _load_work(path), batch)

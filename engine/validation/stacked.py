@@ -6,52 +6,41 @@ On a few dozen rows a split's arithmetic costs less than the calls that start it
 import numpy as np
 
 from engine.methods.least_squares import predict_many
+from engine.methods.scales import inverse
 from engine.methods.splits import Split
-from engine.validation.dataset import Dataset
-from engine.validation.fitting import unlogged
-from engine.validation.planning import Recipe
+from engine.planning.dataset import Dataset
+from engine.planning.recipes import PLAIN_NEEDS, Recipe
 
 LARGEST_TABLE = 10_000  # Cells.
 
 
 def can_stack(dataset: Dataset, recipe: Recipe) -> bool:
-    if dataset.classes or dataset.min_level or len(dataset) * max(recipe.width(dataset), 10) > LARGEST_TABLE:
-        return False
-    is_fixed = all(encoder is None or encoder.name == "onehot" for _, encoder in recipe.inputs)
-    return recipe.model.name == "baseline" or (recipe.penalty is not None and is_fixed and recipe.width(dataset) <= 40)
+    is_small = recipe.width <= 40 and len(dataset) * max(recipe.width, 10) <= LARGEST_TABLE
+    return is_small and recipe.is_arithmetic and recipe.needs <= PLAIN_NEEDS
 
 
-def predict_stacked(dataset: Dataset, recipe: Recipe, splits: list[Split]) -> list[np.ndarray | None]:
-    """Each split's held-out predictions, or None where it must be fitted the plain way."""
+def predict_stacked(dataset: Dataset, recipe: Recipe, splits: list[Split]) -> dict[int, np.ndarray]:
+    """The held-out predictions of each split, by its position, unless it must be fitted the plain way."""
     counts = np.array([np.bincount(split.train, minlength=len(dataset)) for split in splits])
     shares = counts / counts.sum(axis=1, keepdims=True)
-    if recipe.model.name == "baseline":
-        return [np.full(len(split.test), mean) for split, mean in zip(splits, shares @ dataset.actual)]
-    lines = [
-        dataset.values[one.name] == np.arange(one.size)[:, None] if encoder else dataset.values[one.name]
-        for one, encoder in recipe.inputs
-    ]
-    table = np.vstack([*lines, dataset.fitted])
+    if recipe.model.is_constant:
+        return dict(enumerate(np.full(len(split.test), mean) for split, mean in zip(splits, shares @ dataset.actual)))
+    table = np.vstack([*(dataset.plain_lines(input, encoder) for input, encoder in recipe.inputs), dataset.modelled])
     known = ~np.isnan(table)
     table = np.where(known, table, 0.0)
     means = shares @ table.T / np.maximum(shares @ known.T, 1e-300)
     centred = (table - means[:, :, None]) * known
     products = (centred * shares[:, None, :]) @ centred.transpose(0, 2, 1)
     spread = np.sqrt(np.einsum("sii->si", products))
-    weights = np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > 1e-14 * np.abs(means))
+    weights = inverse(spread, means)
     products *= weights[:, :, None] * weights[:, None, :]
 
     longest = max(len(split.test) for split in splits)
-    tested = np.array(
-        [split.test if len(split.test) == longest else np.resize(split.test, longest) for split in splits]
-    )
+    tested = np.array([np.resize(split.test, longest) if len(split.test) < longest else split.test for split in splits])
     new_rows = np.take_along_axis(centred[:, :-1], tested[:, None, :], axis=2) * weights[:, :-1, None]
     penalties = (recipe.penalty or 0.0) / counts.sum(axis=1)
     predicted, trusted = predict_many(products[:, :-1, :-1], products[:, :-1, -1], penalties, new_rows)
-    predicted = means[:, -1:] + spread[:, -1:] * predicted
-    if dataset.log_target:
-        predicted = unlogged(predicted)
-    return [
-        line[: len(split.test)] if sound else None
-        for split, line, sound in zip(splits, predicted, np.ravel(trusted.all(axis=1)))
-    ]
+    predicted = dataset.task.from_model(means[:, -1:] + spread[:, -1:] * predicted)
+    return {
+        index: predicted[index, : len(splits[index].test)] for index in np.flatnonzero(trusted.all(axis=1)).tolist()
+    }

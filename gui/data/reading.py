@@ -30,7 +30,7 @@ _ENCODINGS = {
     "mac-roman": "Old Mac",
 }
 _HEADER_ROW = Parameter(
-    "header_row", "Header row", "The row that names the columns; 0 if there is none.", 1, 0, 1_000_000, True
+    "header_row", "Header row", "The row that names the columns; 0 if there is none.", 1, 0, 1_000_000, whole=True
 )
 _CHOICES: dict[str, tuple[str, str, dict[str, str]]] = {
     "sheet": ("Sheet", "The sheet to read.", {}),

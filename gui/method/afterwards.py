@@ -1,10 +1,9 @@
 """Asking which columns are known only once the target is."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QWidget
 
-from gui.widgets.basics import explained
 from gui.widgets.dialogs import FormDialog
+from gui.widgets.tick_list import TickList
 
 
 class AfterwardsDialog(FormDialog):
@@ -14,16 +13,7 @@ class AfterwardsDialog(FormDialog):
             f"predict a delay. As inputs, such columns give a score that you can never have in use."
         )
         super().__init__(parent, "Known only afterwards", "Leave these out", introduction)
-        self._names = names
-        self.list = explained(QListWidget(), "Columns", "Ticked columns are left out, with whatever is made of them.")
+        self.list = TickList("Columns", "Ticked columns are left out, with whatever is made of them.")
         for name in names:
-            item = QListWidgetItem(name, self.list)
-            item.setCheckState(Qt.CheckState.Checked if name in marked else Qt.CheckState.Unchecked)
+            self.list.add(name, name, name in marked)
         self.form.addRow(self.list)
-
-    def marked(self) -> list[str]:
-        return [
-            name
-            for position, name in enumerate(self._names)
-            if self.list.item(position).checkState() == Qt.CheckState.Checked
-        ]

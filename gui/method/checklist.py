@@ -6,17 +6,21 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.methods.declarations import Catalogue, Method
-from engine.study import Choice
+from engine.study import Choice, Setting
 from gui.widgets.basics import Label, check_box, column, panel
-from gui.widgets.number_box import NumberBox
+from gui.widgets.number_box import setting_box
 
 
 class _Entry(QWidget):
-    def __init__(self, method: Method, on_tick: Callable[[bool], None], on_edit: Callable[[str, float], None]) -> None:
+    def __init__(
+        self, method: Method, on_tick: Callable[[bool], None], on_edit: Callable[[str, Setting], None]
+    ) -> None:
         super().__init__()
         self._method = method
         self.tick = check_box(method.label, method.advice, on_tick)
-        self._boxes = {one.name: NumberBox(one, partial(on_edit, one.name)) for one in method.parameters}
+        self._boxes = {
+            setting.name: setting_box(setting, partial(on_edit, setting.name)) for setting in method.parameters
+        }
         grid = QGridLayout()
         grid.setContentsMargins(0, 2, 0, 2)
         grid.setVerticalSpacing(3)
@@ -42,7 +46,8 @@ class Checklist(QWidget):
         self._on_change = on_change
         self._choices: tuple[Choice, ...] = ()
         self._entries = {
-            one.name: _Entry(one, partial(self._tick, one.name), partial(self._edit, one.name)) for one in catalogue
+            method.name: _Entry(method, partial(self._tick, method.name), partial(self._edit, method.name))
+            for method in catalogue
         }
         self.setLayout(column(*self._entries.values(), spacing=5))
 
@@ -57,14 +62,13 @@ class Checklist(QWidget):
         return next((choice for choice in self._choices if choice.name == name), None)
 
     def _tick(self, name: str, is_ticked: bool) -> None:
-        choices = (*(choice for choice in self._choices if choice.name != name), *[Choice(name)] * is_ticked)
-        if choices:
+        others = [choice for choice in self._choices if choice.name != name]
+        if choices := [*others, Choice(name)] if is_ticked else others:
             self._on_change(tuple(sorted(choices, key=lambda choice: list(self._entries).index(choice.name))))
         else:  # A study needs at least one.
             self._entries[name].tick.setChecked(True)
 
-    def _edit(self, name: str, parameter: str, value: float) -> None:
+    def _edit(self, name: str, parameter: str, value: Setting) -> None:
         edited = self._first(name)
-        self._on_change(
-            tuple(one.with_parameters(**{parameter: value}) if one is edited else one for one in self._choices)
-        )
+        choices = (old.with_parameters(**{parameter: value}) if old is edited else old for old in self._choices)
+        self._on_change(tuple(choices))

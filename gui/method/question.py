@@ -14,7 +14,7 @@ from gui.widgets.basics import column, explained
 from gui.widgets.notice import Notice
 
 if TYPE_CHECKING:
-    from engine.findings.advice import Advice
+    from engine.planning.advice import Advice
 
 _TIPS = {
     "alike": "Rows are held out at random.",

@@ -7,12 +7,11 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
 from engine.methods.declarations import Parameter
-from engine.methods.metrics import metrics_for
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, captioned, explained, panel, row
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
-from gui.worker.messages import Answer
+from gui.worker.replies import Answer
 
 _MISS = Parameter(
     "miss_cost", "Cost of a miss", "What it costs to overlook a row of the class of interest.", 1, 0, 1e12
@@ -32,9 +31,8 @@ class PageControls(QWidget):
         self.charted_metric = Picker("Metric", "The metric to chart.", self._announce)
         self.against = Picker("Against", "The candidate to compare it with.", self._announce, 22)
         self.column = Picker("Errors by", "The column to show the errors along.", self._announce, 22)
-        self.threshold = explained(
-            QSlider(Qt.Orientation.Horizontal), "Threshold", "Rows with at least this chance are flagged."
-        )
+        slider = QSlider(Qt.Orientation.Horizontal)
+        self.threshold = explained(slider, "Threshold", "Rows with at least this chance are flagged.")
         self.threshold.setRange(0, 100)
         self.threshold.setFixedWidth(180)
         self.threshold.valueChanged.connect(lambda value: self._present(threshold=value / 100))
@@ -42,22 +40,20 @@ class PageControls(QWidget):
         self._percent.setFixedWidth(self.fontMetrics().horizontalAdvance("100% "))
         self.miss = NumberBox(_MISS, lambda cost: self._present(miss_cost=cost))
         self.false_alarm = NumberBox(_FALSE_ALARM, lambda cost: self._present(false_alarm_cost=cost))
-        decisions = panel(
-            row(captioned(self.threshold), self._percent, captioned(self.miss), captioned(self.false_alarm))
-        )
+        decisions = row(captioned(self.threshold), self._percent, captioned(self.miss), captioned(self.false_alarm))
         self._by_page = {
             "folds": captioned(self.charted_metric),
             "compare": captioned(self.against),
             "errors": captioned(self.column),
-            "decisions": decisions,
+            "decisions": panel(decisions),
         }
         self.setLayout(row(captioned(self.candidate), *self._by_page.values(), STRETCH, spacing=20))
 
     def show_answer(self, answer: Answer) -> None:
         study, settings = answer.run.study, self._session.workspace.presentation
         self.candidate.offer(answer.candidates, answer.best)
-        self.charted_metric.offer([(metric.label, metric.name) for metric in metrics_for(study.task)], answer.metric)
-        self.against.offer([("The best of the others", None), *answer.candidates, *answer.naive], None)
+        self.charted_metric.offer(answer.metrics, answer.metric)
+        self.against.offer([("The best of the others", None), *answer.rivals], None)
         self.column.offer([("The most telling inputs", None), *study.input_columns], None)
         with QSignalBlocker(self.threshold):
             self.threshold.setValue(round(100 * settings.threshold))

@@ -4,30 +4,19 @@ from PySide6.QtWidgets import QWidget
 
 from engine.wording import counted
 from gui.widgets.basics import STRETCH, Label, button, column, row
-from gui.widgets.tables import RowsModel, TableView
-from gui.worker.messages import Rows
+from gui.widgets.table_views import RowsModel, TableView
+from gui.worker.replies import Rows
 
 
 class PickedRows(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.view = (
-            Label(style="heading", wrap=False),
-            TableView("Selected rows", "Headed by their row numbers in your sheet."),
-        )
-        copying = button(
-            "Copy rows",
-            "Copy them all, with their row numbers, to paste into Excel.",
-            lambda: self.view.copy(everything=True),
-        )
-        self.setLayout(
-            column(
-                row(self.title, STRETCH, copying, button("Close", "Hide these rows.", self.hide)),
-                self.view,
-                margin=6,
-                spacing=4,
-            )
-        )
+        self.title = Label(style="heading", wrap=False)
+        self.view = TableView("Selected rows", "Headed by their row numbers in your sheet.")
+        tip = "Copy them all, with their row numbers, to paste into Excel."
+        copying = button("Copy rows", tip, lambda: self.view.copy(everything=True))
+        heading = row(self.title, STRETCH, copying, button("Close", "Hide these rows.", self.hide))
+        self.setLayout(column(heading, self.view, margin=6, spacing=4))
         self.hide()
 
     def show_rows(self, rows: Rows) -> None:

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from engine.content.blocks import Alert, Block, Chart, Listing, Text, rows_of_blocks
+from engine.findings.warning import StudyWarning
+from engine.pages.blocks import Block, Chart, Listing, Text, rows_of_blocks
 from gui.widgets.basics import STRETCH, Label, clear, column, panel, row
 from gui.widgets.chart_slot import ChartSlot
 from gui.widgets.notice import Notice
-from gui.widgets.tables import ListingModel, TableView
+from gui.widgets.table_views import ListingModel, TableView
 
 _MOST_ROWS_IN_VIEW = 14
 
 
 class BlocksView(QWidget):
     picked = Signal(object)  # Rows chosen on a chart.
-    fix_chosen = Signal(object)  # The finding whose button was pressed.
+    fix_chosen = Signal(object)  # The warning whose button was pressed.
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,25 +35,21 @@ class BlocksView(QWidget):
         for group in rows_of_blocks(blocks):
             match group[0]:
                 case Text(text, style):
-                    label = Label("•  " * (style == "item") + text, style)
+                    label = Label(f"•  {text}" if style == "item" else text, style)
                     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
                     self._layout.addWidget(label)
-                case Alert() as alert:
-                    self._add_alert(alert)
+                case StudyWarning() as warning:
+                    self._add_warning(warning)
                 case Listing() as listing:
                     self._add_listing(listing)
                 case _:
                     self._add_charts([chart for chart in group if isinstance(chart, Chart)], slots)
 
-    def _add_alert(self, alert: Alert) -> None:
-        finding, notice = alert.finding, Notice()
-        self._layout.addWidget(notice)
-        fix = (
-            finding.action,
-            "Change the study as this suggests, and run it again.",
-            lambda: self.fix_chosen.emit(finding),
-        )
-        notice.say(str(finding), "warning", *[fix] * bool(finding.fixed))
+    def _add_warning(self, warning: StudyWarning) -> None:
+        self._layout.addWidget(notice := Notice())
+        tip = "Change the study as this suggests, and run it again."
+        fix = warning.action, tip, lambda: self.fix_chosen.emit(warning)
+        notice.say(str(warning), "warning", fix if warning.fixed else None)
 
     def _add_listing(self, listing: Listing) -> None:
         if listing.title:
@@ -63,7 +60,7 @@ class BlocksView(QWidget):
         view.horizontalHeader().setStretchLastSection(not listing.is_numeric(len(listing.header) - 1))
         width = view.horizontalHeader().length()
         rows = min(len(listing.rows), _MOST_ROWS_IN_VIEW) * view.verticalHeader().defaultSectionSize()
-        scroll_bar = view.horizontalScrollBar().sizeHint().height() * (width > self.width())
+        scroll_bar = view.horizontalScrollBar().sizeHint().height() if width > self.width() else 0
         view.setFixedHeight(view.horizontalHeader().sizeHint().height() + rows + scroll_bar + 2)
         if listing.is_numeric(len(listing.header) - 1):
             view.setMaximumWidth(width + view.verticalScrollBar().sizeHint().width())
@@ -77,9 +74,8 @@ class BlocksView(QWidget):
             self._slots.append(slot)
             slot.setFixedHeight(max(280, 100 + 18 * min(lines, 30)))
             slot.show_chart(chart)
-            pair.addLayout(
-                column(slot, *([Label(chart.caption, "quiet")] if chart.caption else []), STRETCH, spacing=0), 1
-            )
+            caption = [Label(chart.caption, "quiet")] if chart.caption else []
+            pair.addLayout(column(slot, *caption, STRETCH, spacing=0), 1)
         if len(charts) == 1:
             pair.addStretch(1)
         self._layout.addWidget(panel(pair))

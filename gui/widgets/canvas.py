@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QMessageBox, QRubberBand, QSizePolicy
 
 from engine.charts.drawing import draw, picture, save_chart
 from engine.charts.theme import DARK, LIGHT
-from engine.content.blocks import Chart
 from engine.errors import UserError
+from engine.pages.blocks import Chart
 from gui.widgets.basics import explained
 from gui.widgets.dialogs import ask_where_to_save, message_box
 
@@ -64,11 +64,8 @@ class ChartCanvas(FigureCanvasQTAgg):
 
     def show_chart(self, chart: Chart) -> None:
         self.chart, self._axes = chart, None
-        explained(
-            self,
-            chart.title,
-            "Click, or drag a box, to see the rows. " * chart.has_rows + "Right-click to copy or save the chart.",
-        )
+        picking = "Click, or drag a box, to see the rows. " if chart.has_rows else ""
+        explained(self, chart.title, f"{picking}Right-click to copy or save the chart.")
         self.setCursor(Qt.CursorShape.CrossCursor if chart.has_rows else Qt.CursorShape.ArrowCursor)
         self.draw_idle()
 
@@ -82,9 +79,8 @@ class ChartCanvas(FigureCanvasQTAgg):
             return  # Being shown or resized asks again.
         if self._axes is None:
             paper = self.palette().color(QPalette.ColorRole.Base)
-            self._axes = draw(
-                self.chart, self.figure, replace(DARK if paper.lightness() < 128 else LIGHT, paper=paper.name())
-            )
+            theme = replace(DARK if paper.lightness() < 128 else LIGHT, paper=paper.name())
+            self._axes = draw(self.chart, self.figure, theme)
             yield
         ConstrainedLayoutEngine().execute(self.figure)
         yield
@@ -115,20 +111,18 @@ class ChartCanvas(FigureCanvasQTAgg):
         if not self._band.isVisible() or self._axes is None:
             return
         self._band.hide()
-        corners = (self._pressed, event.position().toPoint(), self._pressed + QPoint(_CLICK_REACH, _CLICK_REACH))
-        start, end, near = self._axes.transData.inverted().transform(
-            [self.mouseEventCoords(corner) for corner in corners]
-        )
-        slack = abs(near - start) * ((corners[1] - corners[0]).manhattanLength() < _CLICK_REACH)
+        released = event.position().toPoint()
+        corners = self._pressed, released, self._pressed + QPoint(_CLICK_REACH, _CLICK_REACH)
+        start, end, near = self._axes.transData.inverted().transform(list(map(self.mouseEventCoords, corners)))
+        slack = abs(near - start) if (released - self._pressed).manhattanLength() < _CLICK_REACH else (0, 0)
         self.picked.emit(self.chart.rows_in((start[0], end[0]), (start[1], end[1]), (slack[0], slack[1])))
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setImage(QImage.fromData(picture(self.chart, "png")))
 
     def _ask_and_save(self) -> None:
-        if path := ask_where_to_save(
-            self, "Save the chart", Path("chart.png"), {".png": "PNG picture", ".svg": "SVG drawing"}
-        ):
+        formats = {".png": "PNG picture", ".svg": "SVG drawing"}
+        if path := ask_where_to_save(self, "Save the chart", Path("chart.png"), formats):
             try:
                 save_chart(self.chart, path)
             except UserError as error:

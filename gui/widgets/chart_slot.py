@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from engine.content.blocks import Chart
+from engine.pages.blocks import Chart
 from gui.widgets.basics import column
 
 if TYPE_CHECKING:

@@ -21,10 +21,10 @@ def _chosen(dialog: QFileDialog) -> Path | None:
 
 
 def ask_for_table(parent: QWidget, title: str, folder: Path, or_project: bool = False) -> Path | None:
-    patterns = " ".join(f"*{suffix}" for suffix in (*READABLE_SUFFIXES, *[PROJECT_SUFFIX] * or_project))
-    dialog = QFileDialog(
-        parent, title, str(folder), f"Tables{' and projects' * or_project} ({patterns});;All files (*)"
-    )
+    kinds, suffixes = "Tables", [*READABLE_SUFFIXES]
+    if or_project:
+        kinds, suffixes = "Tables and projects", [*suffixes, PROJECT_SUFFIX]
+    dialog = QFileDialog(parent, title, str(folder), f"{kinds} (*{' *'.join(suffixes)});;All files (*)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _chosen(dialog)
 
@@ -62,9 +62,8 @@ class FormDialog(QDialog):
         explained(buttons.button(_Button.Cancel), "Cancel", "Close this, and change nothing.")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.setLayout(
-            column(*([Label(introduction)] if introduction else []), self.form, buttons, margin=16, spacing=12)
-        )
+        opening = [Label(introduction)] if introduction else []
+        self.setLayout(column(*opening, self.form, buttons, margin=16, spacing=12))
 
     def add(self, *controls: QWidget) -> None:
         for control in controls:

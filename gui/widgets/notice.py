@@ -30,15 +30,17 @@ class Notice(QFrame):
     def text(self) -> str:
         return "" if self.isHidden() else self._label.text()
 
-    def say(self, text: str, tone: Tone = "warning", *actions: Action) -> "Notice":
+    def say(self, text: str, tone: Tone = "warning", action: Action | None = None) -> "Notice":
         """Empty text hides it."""
-        if text and (actions or self._said != (text, tone)):
-            self._said, colour = None if actions else (text, tone), _COLOURS[tone]
+        if text and (action or self._said != (text, tone)):
+            self._said, colour = None if action else (text, tone), _COLOURS[tone]
             self.setStyleSheet(f"Notice {{ background: rgba({colour}, 36); border-left: 4px solid rgb({colour}); }}")
             self._label.setText(text)
             clear(self._buttons)
-            for action in (*actions, *[("Close", "Hide this message.", self.hide)] * self._dismissible):
+            if action:
                 self._buttons.addWidget(button(*action))
+            if self._dismissible:
+                self._buttons.addWidget(button("Close", "Hide this message.", self.hide))
         if self.parentWidget():  # Shown without one, it would be a window of its own.
             self.setVisible(bool(text))
         return self

@@ -35,8 +35,11 @@ class Picker(QComboBox):
             self._choices = pairs
             self.clear()
             self.addItems([label for label, _ in pairs])
-        self.setCurrentIndex(next((position for position, (_, offered) in enumerate(pairs) if offered == value), -1))
+        self.show_value(value)
         return self
+
+    def show_value(self, value: Any) -> None:
+        self.setCurrentIndex(next((at for at, (_, offered) in enumerate(self._choices) if offered == value), -1))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling a page must not change a setting.

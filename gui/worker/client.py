@@ -20,36 +20,35 @@ from engine.errors import UserError
 from engine.files import draft_path
 from engine.log import record_fault
 from engine.processes import SPAWN
-from gui.worker.messages import Status
-from gui.worker.process import serve
+from gui.worker.replies import Status
+from gui.worker.requests import PreviewStudy, Request, ShowPage, ShowRows, Write
+from gui.worker.server import serve
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
     from multiprocessing.process import BaseProcess
 
 # What the window needs to show any reply. They load on the listening thread, before the first one is passed on.
-_FOR_REPLIES = ("numpy", "pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawing", "engine.content.preview")
+_FOR_REPLIES = ("pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawing", "engine.pages.preview")
 _STOPPED = UserError(
     "The work stopped unexpectedly, perhaps for lack of memory.",
     "Your data and settings are intact; try again, with fewer rows or inputs if it repeats.",
 )
+_REPLACEABLE = (PreviewStudy, ShowPage, ShowRows)  # A newer one makes any that waits pointless.
 
 
 @dataclass(frozen=True)
-class Request:
-    job: str  # A method of `Jobs`.
-    arguments: tuple[Any, ...]
+class Ticket:
+    request: Request
     on_done: Callable[[Any], None]
     on_error: Callable[[UserError], None]
-    label: str = ""  # For the status bar; a request without one is too quick or too minor to mention.
-    replaceable: bool = False  # A newer request for the same job makes this one pointless.
-    writes: Path | None = None
+    label: str  # For the status bar; a request without one is too quick or too minor to mention.
 
 
 class Worker(QObject):
     activity = Signal(str)  # What is under way, or "" when nothing is.
     status = Signal(object)
-    dropped = Signal(str)  # The job of a request that was cancelled.
+    dropped = Signal(object)  # A request that was cancelled.
     idle = Signal()
     _received = Signal(object, object)
 
@@ -59,8 +58,8 @@ class Worker(QObject):
         self._process: BaseProcess | None = None
         self._connection: Connection | None = None
         self._is_ready = False
-        self._queue: deque[Request] = deque()
-        self._current: Request | None = None
+        self._queue: deque[Ticket] = deque()
+        self._current: Ticket | None = None
         self._received.connect(self._receive)
 
     @property
@@ -68,12 +67,11 @@ class Worker(QObject):
         return self._process.pid if self._process else None
 
     @property
-    def _requests(self) -> list[Request]:
+    def _tickets(self) -> list[Ticket]:
         return [*filter(None, [self._current]), *self._queue]
 
-    def is_doing(self, *jobs: str) -> bool:
-        """With no job named, whether it is doing anything."""
-        return any(request.job in jobs or not jobs for request in self._requests)
+    def is_doing(self, kind: type = Request) -> bool:
+        return any(isinstance(ticket.request, kind) for ticket in self._tickets)
 
     def start(self) -> None:
         if self._process:
@@ -87,22 +85,22 @@ class Worker(QObject):
         atexit.register(self.stop)  # Else Python would wait for the worker, which waits for the window.
         threading.Thread(target=self._listen, args=(self._connection,), daemon=True).start()
 
-    def submit(self, request: Request) -> None:
-        if request.replaceable:
-            self._queue = deque(waiting for waiting in self._queue if waiting.job != request.job)
-        self._queue.append(request)
+    def submit(self, ticket: Ticket) -> None:
+        if isinstance(ticket.request, _REPLACEABLE):
+            self._queue = deque(waiting for waiting in self._queue if type(waiting.request) is not type(ticket.request))
+        self._queue.append(ticket)
         self.start()
         self._advance()
 
     def cancel(self) -> None:
         """Stop everything that the status bar shows. Minor requests are asked of the new worker."""
-        requests = self._requests
+        tickets = self._tickets
         self.stop()
-        self._queue.extend(request for request in requests if not request.label)
+        self._queue.extend(ticket for ticket in tickets if not ticket.label)
         self.start()
-        for request in requests:
-            if request.label:
-                self.dropped.emit(request.job)
+        for ticket in tickets:
+            if ticket.label:
+                self.dropped.emit(ticket.request)
         self._advance()
 
     def stop(self) -> None:
@@ -117,21 +115,24 @@ class Worker(QObject):
                         child.kill()
             process.kill()
             process.join(0.1)  # Freeing a large process takes longer, and the window need not wait for it.
-            if current and current.writes:
+            if current and isinstance(current.request, Write):
                 with suppress(OSError):
-                    draft_path(current.writes, process.pid).unlink()
+                    draft_path(current.request.destination, process.pid).unlink()
 
     def _advance(self) -> None:
         if self._queue and not self._current and self._is_ready and self._connection:
             self._current = self._queue.popleft()
             with suppress(OSError):  # The listener reports a worker that has died.
-                self._connection.send((self._current.job, self._current.arguments))
-        self.activity.emit(next((request.label for request in self._requests if request.label), ""))
-        if not self._requests:
+                self._connection.send(self._current.request)
+        self.activity.emit(next((ticket.label for ticket in self._tickets if ticket.label), ""))
+        if not self._tickets:
             self.idle.emit()
 
     def _listen(self, connection: "Connection") -> None:
-        _load_for_replies()
+        try:
+            _load_for_replies()
+        except Exception as error:  # Each reply that needs what is missing then fails with a message.
+            record_fault(error)
         with connection, suppress(RuntimeError):  # The window may be gone.
             while True:
                 try:
@@ -152,26 +153,26 @@ class Worker(QObject):
         elif not self._is_ready:
             self._is_ready = True
             self._advance()
-        elif request := self._current:
+        elif ticket := self._current:
             self._current = None
             try:
                 if isinstance(message, UserError):
-                    request.on_error(message)
+                    ticket.on_error(message)
                 else:
-                    request.on_done(message)
+                    ticket.on_done(message)
             finally:
                 self._advance()
 
     def _replace_dead_worker(self) -> None:
         # One that died before it was ready would die again, so everything that waits for it fails.
-        requests, was_ready = self._requests, self._is_ready
-        failed = 1 if was_ready else len(requests)
+        tickets, was_ready = self._tickets, self._is_ready
+        failed = 1 if was_ready else len(tickets)
         self.stop()
-        self._queue.extend(requests[failed:])
+        self._queue.extend(tickets[failed:])
         if was_ready:
             self.start()
-        for request in requests[:failed]:
-            request.on_error(_STOPPED)
+        for ticket in tickets[:failed]:
+            ticket.on_error(_STOPPED)
         self._advance()
 
 

@@ -1,4 +1,4 @@
-"""The worker's tables and results, as files in the scratch folder."""
+"""The worker's tables and runs, as files in the scratch folder."""
 
 import functools
 import uuid
@@ -6,39 +6,39 @@ import zipfile
 from pathlib import Path
 
 from engine.errors import UserError
-from engine.exports.project import read_result, write_result
+from engine.explain.run import Run
 from engine.files import replacing
-from engine.tables.storage import map_snapshot, write_snapshot
+from engine.projects.archive import read_run, write_run
+from engine.projects.table_storage import map_snapshot, write_snapshot
 from engine.tables.table import Table
-from engine.validation.result import Result
+from gui.workspace import KeptRun
 
 
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.table = functools.lru_cache(maxsize=3)(self._table)
-        self.result = functools.lru_cache(maxsize=2)(self._result)
+        self.run = functools.lru_cache(maxsize=2)(self._run)
 
     def _table(self, name: str) -> Table:
         return map_snapshot(self.folder / name)
 
-    def _result(self, name: str) -> Result:
-        with zipfile.ZipFile(self.folder / name) as archive:
-            return read_result(archive, "run")
+    def _run(self, kept: KeptRun) -> Run:
+        with zipfile.ZipFile(self.folder / kept.result) as archive:
+            return read_run(archive, "run", self.table(kept.table))
 
     def put_table(self, table: Table) -> str:
         name = f"{uuid.uuid4().hex}.table"
         try:
             write_snapshot(table, self.folder / name)
         except OSError as error:
-            raise UserError(
-                f'The table cannot be kept in "{self.folder}": {error}', "Free some space on that disk."
-            ) from error
+            message = f'The table cannot be kept in "{self.folder}": {error}'
+            raise UserError(message, "Free some space on that disk.") from error
         return name
 
-    def put_result(self, result: Result, name: str | None = None) -> str:
+    def put_run(self, run: Run, name: str | None = None) -> str:
         name = name or f"{uuid.uuid4().hex}.result"
         with replacing(self.folder / name) as draft, zipfile.ZipFile(draft, "w") as archive:
-            write_result(archive, "run", result)
-        self.result.cache_clear()
+            write_run(archive, "run", run)
+        self.run.cache_clear()
         return name

@@ -34,7 +34,7 @@ analysis = Analysis(
         *copy_metadata("scikit-learn"),
     ],
     hiddenimports=[
-        *(f"sklearn.{name.rpartition('.')[0]}" for model in MODELS for name in model.estimators.values()),
+        *(name.rpartition(".")[0] for model in MODELS for name in model.estimators.values()),
         *collect_submodules("pyreadstat"),
         *collect_submodules("scipy._lib.array_api_compat.numpy"),
         *collect_submodules("sklearn.externals.array_api_compat.numpy"),

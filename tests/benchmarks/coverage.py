@@ -12,13 +12,12 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
-from engine.findings.assessment import plan_study
 from engine.findings.comparison import compare
 from engine.findings.intervals import intervals
+from engine.planning.making import make_plan
 from engine.processes import SPAWN
 from engine.study import Scheme
 from engine.validation.evaluation import evaluate
-from engine.validation.planning import list_candidates
 from engine.validation.runners import Machines
 from tests.benchmarks.measuring import heading, line
 from tests.support import labels, make_study, make_table
@@ -62,8 +61,8 @@ def draw(random, rows, model, setting, effects, grouped, slopes=SLOPES):
 
 
 def run(table, study):
-    plan = plan_study(table, study)
-    return evaluate(plan, list_candidates(plan.study), Machines(jobs=1))
+    plan = make_plan(table, study)
+    return evaluate(plan, Machines(jobs=1))
 
 
 def trial(rows, model, setting, seed, schemes):
@@ -82,7 +81,7 @@ def trial(rows, model, setting, seed, schemes):
 
 def corrected_t_width(result, metric):
     """Nadeau and Bengio (2003), on the folds' own values of the metric."""
-    folds = result.best.figures[metric].folds
+    folds = result.best.scores[metric].folds
     return 2 * stats.t.ppf(0.975, len(folds) - 1) * folds.std(ddof=1) * np.sqrt(1 / len(folds) + 1 / (len(folds) - 1))
 
 
@@ -112,7 +111,7 @@ def false_alarm(task):
         np.random.default_rng([seed, rows]), rows, model, "normal", None, scheme == "group", np.tile(SLOPES[:3], 2)
     )
     study = make_study("y", model, features="x0,x1,x2 x3,x4,x5", seed=seed, scheme=SCHEMES[scheme])
-    return task[:3], compare(run(make_table(inputs | rest), study)).between[0].verdict != "too close to call"
+    return task[:3], compare(run(make_table(inputs | rest), study)).between[0].conclusion in ("better", "worse")
 
 
 def is_slow(rows, model, scheme):

@@ -16,13 +16,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.errors import UserError
-from engine.findings.assessment import plan_study, run_study
 from engine.findings.intervals import intervals
 from engine.findings.tails import rough_metrics
 from engine.findings.tenths import top_tenth
+from engine.planning.making import make_plan
 from engine.processes import SPAWN
 from engine.study import Scheme, Study
 from engine.validation.runners import Machines
+from engine.workflow import run_study
 from tests.benchmarks.coverage import run
 from tests.benchmarks.measuring import heading, line
 from tests.benchmarks.populations import NAMED, POPULATIONS, UNSEEN, draw
@@ -44,7 +45,7 @@ def measure(name, rows, seed, linear_only=False):
     table = draw(name, rows, seed)
     sample, study = replace(table, companion=None), Study(POPULATIONS[name].target, seed=seed)
     try:
-        study = plan_study(sample, study).study
+        study = make_plan(sample, study).study
     except UserError:  # A small sample may hold one class only.
         return []
     # The sample is random, so its order in time is not what is asked about.
@@ -62,7 +63,7 @@ def measure(name, rows, seed, linear_only=False):
             if found.low is not None and value is not None
         }
         cell = name, rows, outcome.candidate.model.name
-        trials.append(Trial(cell, result.has_finding("heavy-tail"), missed, rough_metrics(result, outcome)))
+        trials.append(Trial(cell, result.has_warning("heavy-tail"), missed, rough_metrics(result, outcome)))
     return trials
 
 

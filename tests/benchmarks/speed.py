@@ -19,15 +19,15 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.parallel import Parallel, delayed
 
-from engine.findings.assessment import plan_study, run_study
-from engine.findings.intervals import intervals
 from engine.methods.codes import Training, fit_codes
+from engine.planning.making import make_plan
 from engine.processes import usable_cores
 from engine.study import Choice, Scheme
 from engine.tables.columns import Cells, Conventions, read_column
 from engine.tables.options import ReadOptions, Source
 from engine.tables.table import Column, Table
 from engine.validation.runners import warm_up
+from engine.workflow import run_study
 from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed
 from tests.peers import fit_and_predict, leave_one_out, one_hot, pipeline
 from tests.support import SAMPLES, labels, make_study
@@ -63,9 +63,7 @@ def as_table(frame):
 
 
 def foldwise(frame, study):
-    result = run_study(as_table(frame), study)
-    intervals(result, result.best)
-    return result
+    return run_study(as_table(frame), study)
 
 
 def peer_for(frame, model, many_levels=leave_one_out, **options):
@@ -82,7 +80,7 @@ def run_peer(peer, frame, sides, jobs):
 
 def compare(title, goal, frame, study, peer, most_splits=None, repeats=3, is_exact=True):
     ours, result = timed(lambda: foldwise(frame, study), repeats + 2 * is_exact)
-    splits = plan_study(as_table(frame), study).splits
+    splits = make_plan(as_table(frame), study).splits
     indices = np.linspace(0, len(splits) - 1, most_splits or len(splits)).round().astype(int)
     sides = [(splits[index].train, splits[index].test) for index in indices.tolist()]
     run_peer(peer, frame, sides[:2], usable_cores())

@@ -16,6 +16,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.study import Choice, Presentation, Scheme
+from gui.worker.requests import WriteEncoded, WriteReport
 from resources.samples_index import SAMPLES
 from tests.benchmarks.measuring import heading, line, ratio
 from tests.gui.driver import Driver
@@ -87,8 +88,8 @@ def large_table(user, path):
         user.settle()
     stalls.report("drawing each page")
     run = session.workspace.runs[0]
-    session.export("export_report", path.with_name("r.pdf"), run, "Ridge", Presentation())
-    session.export("export_encoded", path.with_name("e.csv"), run, Choice("loo"), None)
+    session.export(WriteReport(path.with_name("r.pdf"), run, "1", Presentation()))
+    session.export(WriteEncoded(path.with_name("e.csv"), run, Choice("loo"), None))
     session.save(path.with_name("p.foldwise"))
     user.settle()
     assert all(path.with_name(name).exists() for name in ("r.pdf", "e.csv", "p.foldwise"))

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from engine.commands.documents import result_document
-from engine.content.focus import Focus
-from engine.exports.project import open_project
+from engine.pages.focus import Focus
+from engine.projects.archive import open_project, save_project
 from tests.compatibility.recording import FOLDER, differences
 from tests.support import DATA
 
@@ -14,11 +14,17 @@ RECORDED = dict(map(json.loads, (FOLDER / "saved_runs.jsonl").read_text(encoding
 
 
 def documents_of(project):
-    return json.loads(
-        json.dumps([result_document(Focus(table, run, run.best, project.presentation)) for table, run in project.runs])
-    )
+    focuses = [Focus(run, run.result.best, project.presentation) for run in project.runs]
+    documents = json.loads(json.dumps(list(map(result_document, focuses))))
+    for run, document in zip(project.runs, documents):
+        if run.result.versions["Foldwise"] == "1.0.0":
+            assert "stored no intervals" in document["notes"].pop()
+    return documents
 
 
 @pytest.mark.parametrize("path", sorted(DATA.glob("*.foldwise")), ids=lambda path: path.stem)
-def test_a_saved_run_shows_what_it_always_showed(path):
-    assert list(differences(documents_of(open_project(path)), RECORDED[path.name])) == []
+def test_a_saved_run_shows_what_it_always_showed_and_again_once_saved_afresh(path, tmp_path):
+    project = open_project(path)
+    assert list(differences(documents_of(project), RECORDED[path.name])) == []
+    save_project(project, tmp_path / path.name)
+    assert documents_of(open_project(tmp_path / path.name)) == documents_of(project)

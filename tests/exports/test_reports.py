@@ -10,8 +10,8 @@ from bs4 import BeautifulSoup
 
 from engine.charts.drawing import draw, save_chart
 from engine.charts.fonts import fallback_fonts
-from engine.content.blocks import Axis, Chart, Series
 from engine.methods.metrics import METRICS
+from engine.pages.blocks import Axis, Chart, Series
 from tests.support import mixed_columns, write_csv
 
 NAMES = ["=1+1", "<b>x</b>", "$a_b$", '"); print("x', "Größe Ωμέγα Цена", "**{nb}**"]

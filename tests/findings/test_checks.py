@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from engine.findings.assessment import run_study
 from engine.study import Scheme
 from engine.tables.reader import read_table
+from engine.workflow import run_study
 from tests.support import SAMPLES, codes_of, labels, make_study, make_table
 
 RANDOM = np.random.default_rng(0)
@@ -133,8 +133,8 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_it_fires_with_a_remedy(case):
     code, fires, _ = CASES[case]
-    finding = next(finding for finding in run(**fires).findings if finding.code == code)
-    assert finding.message.endswith(".") and finding.remedy.endswith(".")
+    warning = next(warning for warning in run(**fires).warnings if warning.code == code)
+    assert warning.message.endswith(".") and warning.remedy.endswith(".")
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -146,12 +146,12 @@ def test_it_stays_quiet(case):
 @pytest.mark.parametrize("case", ["a multiple", "a product", "subjects", "drift"])
 def test_the_one_click_fix_ends_the_warning(case):
     code, fires, _ = CASES[case]
-    fixed = next(finding.fixed for finding in run(**fires).findings if finding.code == code)
+    fixed = next(warning.fixed for warning in run(**fires).warnings if warning.code == code)
     assert code not in codes_of(run_study(make_table({"x": X, "y": Y} | fires["columns"]), fixed))
 
 
 def test_no_fix_is_offered_that_would_leave_no_input():
-    assert [(one.code, one.fixed) for one in run({"fee": NOISE}).findings] == [("target-leak", None)]
+    assert [(one.code, one.fixed) for one in run({"fee": NOISE}).warnings] == [("target-leak", None)]
 
 
 @pytest.mark.parametrize(

@@ -10,13 +10,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import log_loss, matthews_corrcoef
 
-from engine.findings.assessment import run_study
-from engine.findings.comparison import compare
 from engine.findings.intervals import Evidence, intervals, is_rough
 from engine.methods.metrics import METRICS
 from engine.study import Candidate, Choice, Scheme
 from engine.tables.reader import read_table
-from engine.validation.result import Outcome
+from engine.validation.scores import Outcome
+from engine.workflow import run_study
 from tests.benchmarks.coverage import run
 from tests.support import SAMPLES, make_study, make_table
 
@@ -40,16 +39,16 @@ USUAL = (2.15 + 0.33) * 1.2
     ],
 )
 def test_each_widening_on_a_worked_example(metric, model, changes, skew, width, expected):
-    outcome = Outcome(Candidate("", Choice(model), Choice("auto"), ()), width=width)
+    outcome = Outcome(Candidate("1", "", Choice(model)), width=width)
     assert replace(HUNDRED, **changes).reaches(METRICS[metric], outcome, skew) == pytest.approx(expected)
 
 
 X, NOISE = np.random.default_rng(0).normal(size=(2, 100))
 
 
-def study_of(target, model, rows=100, scheme=None):
+def study_of(target, model, rows=100, scheme=None, **settings):
     table = make_table({"x": X[:rows], "y": target[:rows], "g": np.arange(rows) % 14})
-    return run_study(table, make_study("y", model, features="x", scheme=scheme or Scheme("loo")))
+    return run_study(table, make_study("y", model, features="x", scheme=scheme or Scheme("loo"), **settings))
 
 
 def test_an_error_and_a_difference_from_the_held_out_rows():
@@ -60,7 +59,7 @@ def test_an_error_and_a_difference_from_the_held_out_rows():
     assert [found.low, found.high] == pytest.approx(
         sizes.mean() * np.exp(reaches * sizes.std(ddof=1) / 10 / sizes.mean())
     )
-    (pair,) = compare(replace(result, study=replace(result.study, metric="mae"))).against_baseline
+    (pair,) = study_of(X + NOISE, "ridge", metric="mae").comparison.against_baseline
     assert pair.high - pair.estimate == pytest.approx(1.959964 * 1.3 * few_parts * (sizes - guessed).std(ddof=1) / 10)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from engine.errors import UserError
-from engine.findings.assessment import run_study
 from engine.study import Derivation, Filter, Step
+from engine.workflow import run_study
 from tests.support import codes_of, make_study, make_table
 
 RANDOM = np.random.default_rng(0)
@@ -12,8 +12,8 @@ HOUSES = make_table({"sqft": SQFT, "age": AGE, "price": SQFT * (150 - AGE + RAND
 RATE = Step(derivation=Derivation("rate", "/", ("price", "sqft")))
 
 
-def finding(result, code):
-    return next(one for one in result.findings if one.code == code)
+def warning(result, code):
+    return next(one for one in result.warnings if one.code == code)
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def finding(result, code):
     [("rate", (RATE,)), ("logged", (RATE, Step(derivation=Derivation("logged", "log", ("rate",)))))],
 )
 def test_a_target_made_of_inputs_is_a_leak(target, steps):
-    leak = finding(
+    leak = warning(
         run_study(HOUSES, make_study(target, "ridge", features="sqft,age,price", steps=steps)), "target-leak"
     )
     assert '"price"' in leak.message and "is computed as" in leak.message
@@ -38,7 +38,7 @@ def test_an_input_made_of_other_inputs_is_none():
     "steps", [(Step(filter=Filter("price", "<", "250000")),), (RATE, Step(filter=Filter("rate", ">", "110")))]
 )
 def test_a_filter_on_the_target_is_caught(steps):
-    filtered = finding(run_study(HOUSES, make_study("price", "ridge", steps=steps)), "target-filtered")
+    filtered = warning(run_study(HOUSES, make_study("price", "ridge", steps=steps)), "target-filtered")
     assert str(steps[-1]) in filtered.message and filtered.fixed.steps == steps[:-1]
 
 

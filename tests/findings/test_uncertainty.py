@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 
-from engine.findings.assessment import run_study
 from engine.findings.comparison import compare
 from engine.findings.intervals import intervals, leave_part_out, standard_error
-from engine.findings.views import with_view
 from engine.study import Scheme
+from engine.workflow import run_study
 from tests.benchmarks.coverage import false_alarm, measure
-from tests.support import labels, make_study, make_table, mixed_columns
+from tests.support import focus_of, labels, make_study, make_table, mixed_columns
 
 
 def width(columns, scheme, metric="rmse"):
@@ -100,7 +99,7 @@ def test_tuning_adapts_and_shows_what_each_split_chose():
 def view(columns, study, name):
     table = make_table(columns)
     result = run_study(table, study)
-    return with_view(table, result, name, result.best).views[0], result
+    return focus_of(table, result, name).run.looks[0], result
 
 
 def test_the_audit_exposes_a_score_made_of_noise():

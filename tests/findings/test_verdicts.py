@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from engine.content.answer import answer
-from engine.content.headline import headline
-from engine.findings.assessment import run_study
 from engine.findings.comparison import compare
 from engine.findings.intervals import intervals
 from engine.findings.tenths import top_tenth
+from engine.pages.answer import answer
+from engine.pages.headline import headline
 from engine.study import Scheme
+from engine.workflow import run_study
 from tests.support import codes_of, make_study, make_table, mixed_columns, write_csv
 
 RANDOM = np.random.default_rng(0)

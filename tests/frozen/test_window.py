@@ -12,8 +12,8 @@ import psutil
 import pypdf
 import pytest
 
-from engine.exports.project import open_project
 from engine.processes import usable_cores
+from engine.projects.archive import open_project
 from tests.processes import alive
 from tests.support import DATA, mixed_columns
 

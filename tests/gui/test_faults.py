@@ -1,16 +1,21 @@
 """Whatever goes wrong ends in a plain message or a clean exit, with nothing lost and no process left."""
 
 import gc
+import json
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import psutil
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.study import Choice, Scheme
 from gui.settings import settings_path
+from gui.worker.requests import RunStudy, WriteHeldOut
 from tests.gui.driver import choosing, pressing
 from tests.processes import alive
 from tests.support import DATA, SAMPLES
@@ -45,7 +50,7 @@ def test_cancel_a_long_fit_and_run_again_although_the_source_has_vanished(houses
     processes = start_endless_run(houses)
     session.run()
     houses.click("Run")
-    assert [request.job for request in session.worker._requests] == ["run"]
+    assert [type(ticket.request) for ticket in session.worker._tickets] == [RunStudy]
     window.files.open(SAMPLES / "mtcars.csv")
     assert "A run is under way" in window.banner.text()
 
@@ -63,7 +68,7 @@ def test_cancel_a_long_fit_and_run_again_although_the_source_has_vanished(houses
     session.open(DATA / "open-quote.csv")
     houses.settle()
     assert "never closes" in window.banner.text()
-    session.export("export_predictions", tmp_path / "absent" / "p.csv", before.runs[0])
+    session.export(WriteHeldOut(tmp_path / "absent" / "p.csv", before.runs[0]))
     houses.settle()
     assert "cannot be written" in window.banner.text()
     assert session.workspace == before
@@ -142,6 +147,31 @@ def test_a_window_killed_during_a_run_leaves_no_process_and_its_work_is_recovere
     assert "Ridge misses price" in user.texts(user.window.results.answer)
     assert user.session.study.models == ENDLESS["models"] and user.window.frame.isWindowModified()
     assert user.session.scratch.abandoned() is None
+
+
+def leave_unsaved_work_in_format_1(folder):
+    folder.mkdir(parents=True)
+    with zipfile.ZipFile(DATA / "version-1-looks.foldwise") as saved, zipfile.ZipFile(folder / "a.result", "w") as run:
+        for name in filter(lambda name: name.startswith("runs/0/"), saved.namelist()):
+            run.writestr(name.replace("runs/0", "run"), saved.read(name))
+        table = pyarrow.parquet.read_table(pa.py_buffer(saved.read("tables/0.parquet")))
+        index = json.loads(saved.read("project.json"))
+    with pa.ipc.new_file(str(folder / "b.table"), table.schema) as file:
+        file.write_table(table)
+    run = {"table": "b.table", "result": "a.result", "draft": index["study"], "study": index["study"]}
+    work = {"table": "b.table", "study": index["study"], "runs": [run], "presentation": index["presentation"]}
+    (folder / "unsaved.json").write_text(json.dumps(work | {"project": ""}), encoding="utf-8")
+
+
+def test_work_that_an_earlier_release_left_is_recovered_and_what_cannot_be_read_is_kept(start, home):
+    leave_unsaved_work_in_format_1(home / "scratch" / "1")
+    (home / "scratch" / "2").mkdir()
+    (home / "scratch" / "2" / "unsaved.json").write_bytes(b'{"from a newer release": 1}')
+    user = start(lambda user: user.answering(pressing(Button.Yes)))
+    user.settle()
+    assert "misses mpg" in user.texts(user.window.results.answer)
+    assert user.session.study.input_columns == ["wt", "hp", "cyl", "carb"]
+    assert (home / "scratch" / "2" / "unsaved.json").exists()
 
 
 def test_a_damaged_settings_file(start):

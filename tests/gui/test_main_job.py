@@ -260,7 +260,7 @@ def test_input_sets_a_one_click_fix_and_next_months_file(user, tmp_path):
 
     user.answering(interact)
     user.click("Compare another…")
-    assert user.session.study.feature_sets[1] == (("route",), ("group",), ("route", "group"))
+    assert user.session.study.input_sets[1] == (("route",), ("group",), ("route", "group"))
     user.run(models=(Choice("tree"),), encoders=(Choice("loo"),), scheme=Scheme("kfold", 5))
     user.click("Add the safe encoder")
     user.settle()

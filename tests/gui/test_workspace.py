@@ -4,16 +4,16 @@ from engine.study import Choice, Derivation, Filter, Scheme, Step, Study
 from gui.workspace import fitted_to, role_of, with_role, with_step
 
 DRAFT = Study("y")
-SHOWN = replace(DRAFT, feature_sets=((("a",), ("b",), ("a", "b")),), scheme=Scheme("kfold"))
+SHOWN = replace(DRAFT, input_sets=((("a",), ("b",), ("a", "b")),), scheme=Scheme("kfold"))
 
 
 def test_ignoring_a_column_takes_its_interactions_too():
-    assert with_role(DRAFT, SHOWN, "a", "ignore").feature_sets == ((("b",),),)
+    assert with_role(DRAFT, SHOWN, "a", "ignore").input_sets == ((("b",),),)
 
 
 def test_a_new_target_leaves_the_inputs_and_drops_models_that_may_not_suit_it():
     study = with_role(replace(SHOWN, models=(Choice("ridge"),), positive="x"), SHOWN, "b", "predict")
-    assert (study.target, study.feature_sets, study.models, study.positive) == ("b", ((("a",),),), (), None)
+    assert (study.target, study.input_sets, study.models, study.positive) == ("b", ((("a",),),), (), None)
 
 
 def test_a_splitting_role_sets_the_scheme_and_giving_it_up_resets_it():

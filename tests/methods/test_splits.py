@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from sklearn.model_selection import TimeSeriesSplit
 
-from engine.findings.assessment import plan_study
 from engine.methods.splits import Forward, training_rows
+from engine.planning.making import make_plan
 from engine.study import Scheme
 from tests.support import make_study, make_table, mixed_columns
 
 
 def splits_of(scheme, seed=0, rows=83, classes=0):
     columns = mixed_columns(rows, seed, classes)
-    return list(plan_study(make_table(columns), make_study("y", scheme=scheme, seed=seed)).splits), columns
+    return list(make_plan(make_table(columns), make_study("y", scheme=scheme, seed=seed)).splits), columns
 
 
 @pytest.mark.parametrize(("rows", "share", "expected"), [(32, 0.2, 25), (90, 0.3, 63), (10, 0.1, 9), (100, 0.43, 57)])
@@ -53,7 +53,7 @@ def test_no_group_is_on_both_sides(folds, classes):
 
 def test_groups_of_a_rare_class_are_spread_over_the_folds():
     group = np.arange(120) // 4
-    plan = plan_study(
+    plan = make_plan(
         make_table({"x": group % 7, "g": group, "y": group < 5}), make_study("y", scheme=Scheme("group", 5, group="g"))
     )
     assert [plan.dataset.actual[split.test].sum() for split in plan.splits] == [4] * 5

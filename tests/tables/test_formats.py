@@ -9,9 +9,9 @@ import pyreadstat
 import pytest
 
 from engine.errors import UserError
+from engine.projects.table_storage import map_snapshot, write_snapshot
 from engine.tables.options import ReadOptions
 from engine.tables.reader import read_table
-from engine.tables.storage import map_snapshot, write_snapshot
 from tests.files import PLAIN_ROWS, WRITERS, write_xlsb, write_xlsx
 from tests.support import DATA, values_of
 

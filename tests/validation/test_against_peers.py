@@ -10,9 +10,10 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import OrdinalEncoder, TargetEncoder
 
-from engine.findings.assessment import plan_study, run_study
 from engine.methods.splits import inner_folds
+from engine.planning.making import make_plan
 from engine.study import Scheme
+from engine.workflow import run_study
 from tests.peers import leave_one_out, one_hot, pipeline
 from tests.support import labels, make_study, make_table, mixed_columns
 
@@ -37,7 +38,7 @@ def assert_same_predictions(columns, model, peer, encoder, scheme, tolerance=1e-
     study = make_study("y", model, encoder, "x,z,small,many", scheme=scheme)
     result = run_study(table, study)
     assert result.best.error is None
-    for index, split in enumerate(plan_study(table, study).splits):
+    for index, split in enumerate(make_plan(table, study).splits):
         train, test = (frame.iloc[rows].reset_index(drop=True) for rows in (split.train, split.test))
         target = (train.y == result.classes[result.positive]).astype(int) if result.classes else train.y
         fitted = pipeline(peer, ["x", "z"], *peer_encoders(encoder, split)).fit(train, target)
@@ -101,4 +102,4 @@ def test_the_bootstrap_is_close_to_mlxtends():
         scores = bootstrap_point632_score(
             LinearRegression(), columns["x"][:, None], columns["y"], 200, theirs, mean_absolute_error, random_seed=0
         )
-        assert result.best.figures["mae"].bootstrap[ours] == pytest.approx(scores.mean(), rel=0.015)
+        assert result.best.scores["mae"].bootstrap[ours] == pytest.approx(scores.mean(), rel=0.015)

@@ -1,16 +1,17 @@
 """Each shortcut against the plain loop, on seeded awkward tables."""
 
+from dataclasses import make_dataclass
+
 import numpy as np
 import pytest
 
-from engine.findings.assessment import plan_study, run_study
+from engine.fitting.fit import Fitter
 from engine.methods.least_squares import solve
-from engine.study import Scheme
-from engine.validation.design import Encoding
-from engine.validation.evaluation import evaluate, make_job
-from engine.validation.fitting import Fit
-from engine.validation.planning import list_candidates
+from engine.planning.making import make_plan
+from engine.study import Scheme, Study
+from engine.validation.evaluation import evaluate
 from engine.validation.stacked import can_stack, predict_stacked
+from engine.workflow import run_study
 from tests.support import labels, make_study, make_table, mixed_columns
 
 
@@ -40,13 +41,14 @@ def awkward_table(seed):
 
 def plan_for(table, encoder, scheme, **settings):
     features = ",".join(table.names[:-1])
-    return plan_study(
+    return make_plan(
         table, make_study("y", "baseline linear ridge:alpha=2.5", encoder, features, scheme=scheme, **settings)
     )
 
 
 def plain_predictions(plan, recipe):
-    return [Fit(Encoding(plan.dataset, split), recipe).predict_rows(split.test) for split in plan.splits]
+    fitters = (Fitter(plan.dataset, split) for split in plan.splits)
+    return [fitter.predict(fitter.fit(recipe), fitter.split.test) for fitter in fitters]
 
 
 def assert_close(fast, plain, actual):
@@ -61,8 +63,7 @@ def test_exact_leave_one_out_equals_the_loop(seed):
     plan = plan_for(
         table, ("loo", "loo:smoothing=2", "onehot")[seed % 3], Scheme("loo"), log_target=is_small and seed % 4 == 0
     )
-    candidates = list_candidates(plan.study)
-    for outcome, recipe in zip(evaluate(plan, candidates).outcomes, make_job(plan, candidates).recipes):
+    for outcome, recipe in zip(evaluate(plan).outcomes, map(plan.recipe, plan.candidates)):
         assert outcome.computation.startswith("exact")
         assert_close(outcome.predictions, np.concatenate(plain_predictions(plan, recipe)), plan.dataset.actual)
 
@@ -84,19 +85,28 @@ def test_where_there_is_no_closed_form_the_result_says_so(model, encoder, reason
     assert any("refitted for each row" in note and reason in note for note in result.notes)
 
 
+def test_an_option_that_no_shortcut_lists_goes_to_the_plain_loop():
+    later_study = make_dataclass("Later", [("weights", str, "")], bases=(Study,), frozen=True)
+    for weights, is_shortened in (("", True), ("z", False)):
+        study = later_study(**vars(make_study("y", "ridge", features="x", scheme=Scheme("loo"))), weights=weights)
+        plan = make_plan(make_table(mixed_columns(20)), study)
+        assert can_stack(plan.dataset, plan.recipe(plan.candidates[0])) == is_shortened
+        assert evaluate(plan).best.refitted == (0 if is_shortened else 20)
+
+
 def test_stacked_splits_equal_the_loop():
     compared = 0
     for seed in range(60):
         plan = plan_for(
             awkward_table(seed), "onehot", Scheme(("subsampling", "bootstrap", "kfold")[seed % 3], repeats=2)
         )
-        for recipe in make_job(plan, list_candidates(plan.study)).recipes:
+        for recipe in map(plan.recipe, plan.candidates):
             if can_stack(plan.dataset, recipe):
                 stacked = predict_stacked(plan.dataset, recipe, list(plan.splits))
-                for split, fast, plain in zip(plan.splits, stacked, plain_predictions(plan, recipe)):
-                    if fast is not None:
-                        assert_close(fast, plain, plan.dataset.actual[split.test])
-                        compared += recipe.penalty is not None
+                plain = plain_predictions(plan, recipe)
+                for index, fast in stacked.items():
+                    assert_close(fast, plain[index], plan.dataset.actual[plan.splits[index].test])
+                    compared += recipe.penalty is not None
     assert compared > 300
 
 

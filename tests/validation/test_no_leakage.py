@@ -5,17 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.findings.assessment import plan_study
+from engine.fitting.fit import Fitter
+from engine.fitting.tuning import inner_splits
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import MODELS
 from engine.methods.schemes import SCHEMES
+from engine.planning.making import make_plan
 from engine.study import Choice, Scheme, Study
-from engine.validation.design import Encoding
-from engine.validation.encoded import encode_table
-from engine.validation.evaluation import evaluate, make_job
-from engine.validation.loop import run_batch
-from engine.validation.planning import list_candidates
-from engine.validation.tuning import inner_splits
+from engine.validation.evaluation import evaluate
+from engine.validation.loop import Workload, run_batch
+from engine.workflow import encode
 from tests.support import make_study, make_table, mixed_columns
 
 EVERY_ENCODER = " ".join([*ENCODERS.names, "loo:sigma=0.1,smoothing=3"])
@@ -24,18 +23,20 @@ EVERY_ENCODER = " ".join([*ENCODERS.names, "loo:sigma=0.1,smoothing=3"])
 def plan_for(scheme, models, encoders, classes=0, **settings):
     scheme = Scheme(scheme, folds=3, repeats=2, group="g", time="t", fold_column="f")
     study = make_study("y", models, encoders, "x,z,small,many,x:small", scheme=scheme, **settings)
-    return plan_study(make_table(mixed_columns(60, classes=classes)), study)
+    return make_plan(make_table(mixed_columns(60, classes=classes)), study)
 
 
 def with_other_targets(plan, rows):
-    actual = plan.dataset.actual.copy()
-    actual[rows] = (actual[rows] + 1) % len(plan.dataset.classes) if plan.dataset.classes else actual[rows] * 3 + 7
-    return replace(plan, dataset=replace(plan.dataset, actual=actual))
+    actual, classes = plan.dataset.actual.copy(), plan.dataset.task.classes
+    actual[rows] = (actual[rows] + 1) % len(classes) if classes else actual[rows] * 3 + 7
+    return replace(plan, dataset=replace(plan.dataset, target=replace(plan.dataset.target, values=actual)))
 
 
 def assert_sealed(plan):
     def predictions(plan):
-        attempts = run_batch(make_job(plan, list_candidates(plan.study)), [1 % len(plan.splits)]).attempts
+        attempts = run_batch(
+            Workload(plan.dataset, plan.splits, (*map(plan.recipe, plan.candidates),)), [1 % len(plan.splits)]
+        ).attempts
         assert [attempt.error for attempt in attempts] == [None] * len(attempts)
         return np.array([attempt.predictions[0] for attempt in attempts])
 
@@ -50,7 +51,7 @@ def test_every_scheme_and_encoder(scheme, models, classes):
     assert_sealed(plan_for(scheme, models, EVERY_ENCODER, classes))
 
 
-@pytest.mark.parametrize(("task", "classes"), [("regression", 0), ("classification", 3)])
+@pytest.mark.parametrize(("task", "classes"), [("numbers", 0), ("classes", 3)])
 def test_every_model(task, classes):
     assert_sealed(
         plan_for("kfold", " ".join(model.name for model in MODELS if task in model.estimators), "loo", classes)
@@ -62,10 +63,26 @@ def test_tuning_merging_and_the_log(scheme):
     assert_sealed(plan_for(scheme, "ridge tree", "auto", tune=True, min_level=3, log_target=True))
 
 
+@pytest.mark.parametrize("model", ["ridge", "tree"])
+def test_held_out_inputs_change_no_code_mean_or_scale(model):
+    plan = plan_for("kfold", model, "target")
+    split, recipe = plan.splits[0], plan.recipe(plan.candidates[0])
+
+    def predictions_after_shuffling(rows):
+        order = np.arange(60)
+        order[rows] = np.roll(split.train, 7)[: len(rows)]
+        shuffled = replace(plan.dataset, values={input: values[order] for input, values in plan.dataset.values.items()})
+        return Fitter(plan.dataset, split).predict(Fitter(shuffled, split).fit(recipe), np.arange(60))
+
+    plain = predictions_after_shuffling([])
+    np.testing.assert_array_equal(predictions_after_shuffling(split.test), plain)
+    assert not np.allclose(predictions_after_shuffling(split.train[:20]), plain)
+
+
 @pytest.mark.parametrize("row", [0, 17, 59])
 def test_the_closed_form(row):
     plan = plan_for("loo", "baseline linear ridge", "loo auto loo:smoothing=2")
-    before, after = (evaluate(one, list_candidates(plan.study)) for one in (plan, with_other_targets(plan, [row])))
+    before, after = (evaluate(one) for one in (plan, with_other_targets(plan, [row])))
     assert [one.predictions[row] for one in after.outcomes] == pytest.approx(
         [one.predictions[row] for one in before.outcomes], abs=1e-9
     )
@@ -75,11 +92,9 @@ def test_this_check_sees_the_leak_of_encoding_the_whole_table_first():
     columns = mixed_columns(60)
 
     def first_fold(target):
-        table = encode_table(make_table(columns | {"y": target}), Study("y"), ["many"], Choice("loo")).table
-        plan = plan_study(
-            table, make_study("y", "ridge", features="many_loo", scheme=Scheme("custom", fold_column="f"))
-        )
-        return evaluate(plan, list_candidates(plan.study)).best.predictions[columns["f"] == 0]
+        table = encode(make_table(columns | {"y": target}), Study("y"), ["many"], Choice("loo")).table
+        plan = make_plan(table, make_study("y", "ridge", features="many_loo", scheme=Scheme("custom", fold_column="f")))
+        return evaluate(plan).best.predictions[columns["f"] == 0]
 
     assert not np.allclose(first_fold(columns["y"]), first_fold(columns["y"] + 9 * (columns["f"] == 0)))
 
@@ -89,7 +104,7 @@ def test_inner_folds_keep_groups_and_copies_together_and_time_in_order(scheme):
     plan = plan_for(scheme, "ridge", "auto")
     dataset, outer = plan.dataset, plan.splits[1]
     units = np.arange(60) if dataset.groups is None else dataset.groups
-    splits = inner_splits(Encoding(dataset, outer))
+    splits = inner_splits(Fitter(dataset, outer))
     assert len(splits) == 3
     for inner in splits:
         assert not set(units[inner.train]) & set(units[inner.test])

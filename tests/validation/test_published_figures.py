@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
-from engine.findings.assessment import run_study
 from engine.study import Choice, Scheme, Study
-from engine.validation.encoded import encode_table
+from engine.workflow import encode, run_study
 from tests.support import DATA, SAMPLES, labels, make_study, make_table
 
 
@@ -48,7 +47,7 @@ def test_leave_one_out(metrics):
 
 
 def test_leave_one_out_codes():
-    encoded = encode_table(make_table({"c": list("AABBBCCC"), "y": range(1, 9)}), Study("y"), ["c"], Choice("loo"))
+    encoded = encode(make_table({"c": list("AABBBCCC"), "y": range(1, 9)}), Study("y"), ["c"], Choice("loo"))
     assert encoded.table.column("c_loo").values.tolist() == [2, 1, 4.5, 4, 3.5, 7.5, 7, 6.5]
 
 
@@ -64,6 +63,6 @@ def test_632_flatters_one_neighbour_on_noise_and_632_plus_does_not():
     random = np.random.default_rng(0)
     table = make_table({"a": random.normal(size=2000), "b": random.normal(size=2000), "y": np.arange(2000) % 2})
     result = run_study(table, make_study("y", "knn:n_neighbors=1", scheme=Scheme("bootstrap", repeats=30)))
-    accuracy = result.best.figures["accuracy"]
+    accuracy = result.best.scores["accuracy"]
     assert accuracy.bootstrap["632"] == pytest.approx(0.684, abs=0.015)
     assert accuracy.estimate == accuracy.bootstrap["632_plus"] == pytest.approx(0.5, abs=0.03)

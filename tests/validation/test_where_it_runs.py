@@ -9,11 +9,11 @@ import pytest
 from distributed import LocalCluster
 
 from engine.errors import UserError
-from engine.findings.assessment import run_study
 from engine.processes import usable_cores
 from engine.study import Scheme
 from engine.validation import runners
 from engine.validation.runners import Machines
+from engine.workflow import run_study
 from tests.support import make_study, make_table, mixed_columns
 
 TABLE = make_table(mixed_columns(300))
@@ -31,7 +31,7 @@ def assert_identical(one, other):
     for first, second in zip(one.shown, other.shown, strict=True):
         assert first.error is None
         np.testing.assert_array_equal(first.predictions, second.predictions)
-        np.testing.assert_array_equal(first.part_sums, second.part_sums)
+        np.testing.assert_equal(first.sums, second.sums)
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,9 @@
-"""The checks that run with every study. Each yields a Finding: one sentence and its remedy."""
+"""The checks that run with every study. Each yields its warnings: one sentence and a remedy."""
 
 from engine.findings.checks import dependence, firmness, leakage, usefulness
-from engine.validation.planning import Plan
-from engine.validation.result import Finding, Result
+from engine.findings.result import Result
+from engine.findings.warning import StudyWarning
+from engine.planning.plan import Plan
 
 _GRAVEST_FIRST = (
     firmness.failures,
@@ -26,5 +27,5 @@ _GRAVEST_FIRST = (
 )
 
 
-def run_checks(plan: Plan, result: Result) -> tuple[Finding, ...]:
-    return tuple(finding for check in _GRAVEST_FIRST for finding in check(plan, result))
+def run_checks(plan: Plan, result: Result) -> tuple[StudyWarning, ...]:
+    return tuple(warning for check in _GRAVEST_FIRST for warning in check(plan, result))

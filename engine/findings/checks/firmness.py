@@ -6,113 +6,96 @@ import numpy as np
 
 from engine.findings.drift import find_drift
 from engine.findings.intervals import FEWEST_FIRM_ROWS, Evidence, is_rough
-from engine.findings.tails import has_heavy_tail, worst_rows
+from engine.findings.result import Result
+from engine.findings.tails import worst_rows
+from engine.findings.warning import StudyWarning
 from engine.methods.metrics import METRICS
-from engine.validation.planning import Plan
-from engine.validation.result import Finding, Result
-from engine.wording import counted, figure, listed, percent, quoted
+from engine.planning.plan import Plan
+from engine.wording import counted, listed, percent, quoted
 
 _MANY_CANDIDATES = 5
 
 
-def failures(_: Plan, result: Result) -> Iterator[Finding]:
+def failures(_: Plan, result: Result) -> Iterator[StudyWarning]:
     for outcome in result.outcomes:
         if outcome.error:
-            yield Finding("candidate-failed", f"{outcome.name} failed: {outcome.error}")
+            message = f"{outcome.name} failed: {outcome.error}"
+            yield StudyWarning("candidate-failed", message, values={"candidates": [outcome.id]})
 
 
-def not_converged(_: Plan, result: Result) -> Iterator[Finding]:
-    if stuck := [outcome.name for outcome in result.succeeded if not outcome.converged]:
-        yield Finding(
-            "not-converged",
-            f"The fit of {listed(stuck, 4)} stopped before it had converged, so its figures are for an unfinished fit.",
-            "Raise its penalty, or leave out inputs that nearly repeat each other.",
-        )
+def not_converged(_: Plan, result: Result) -> Iterator[StudyWarning]:
+    if stuck := {outcome.id: outcome.name for outcome in result.succeeded if not outcome.converged}:
+        names = listed(stuck.values(), 4)
+        message = f"The fit of {names} stopped before it had converged, so its figures are for an unfinished fit."
+        remedy = "Raise its penalty, or leave out inputs that nearly repeat each other."
+        yield StudyWarning("not-converged", message, remedy, {"candidates": list(stuck)})
 
 
-def undefined_metric(_: Plan, result: Result) -> Iterator[Finding]:
-    asked = METRICS[result.study.metric]
-    if asked is not result.metric:
-        cause = " It needs a target above zero in every row." if asked.is_share and not result.classes else ""
-        yield Finding(
-            "undefined-metric",
-            f'"{asked.label}" has no value for any candidate, so they are ranked by {result.metric.label}.{cause}',
-            "Choose another metric to rank by.",
-        )
+def undefined_metric(_: Plan, result: Result) -> Iterator[StudyWarning]:
+    if (asked := METRICS[result.study.metric]) is not result.metric:
+        cause = f" It needs {asked.needs}." if asked.needs else ""
+        message = f'"{asked.label}" has no value for any candidate, so they are ranked by {result.metric.label}.{cause}'
+        yield StudyWarning("undefined-metric", message, "Choose another metric to rank by.", {"metric": asked.name})
 
 
-def heavy_tail(_: Plan, result: Result) -> Iterator[Finding]:
+def heavy_tail(_: Plan, result: Result) -> Iterator[StudyWarning]:
     ranked = sorted(result.succeeded, key=result.merit, reverse=True)
-    if heavy := [outcome for outcome in ranked if has_heavy_tail(result, outcome)]:
+    if heavy := [outcome for outcome in ranked if result.verdicts[outcome.id].rough]:
         count, share = worst_rows(result, heavy[0])
-        others = f", as are those of {quoted((one.name for one in heavy[1:]), 3)}" if heavy[1:] else ""
-        yield Finding(
+        others = f", as are those of {quoted((outcome.name for outcome in heavy[1:]), 3)}" if heavy[1:] else ""
+        yield StudyWarning(
             "heavy-tail",
             f"The worst {count:,} of {counted(len(result.tested), 'row')} make {percent(share)} of the squared error "
             f'of "{heavy[0].name}", so its RMSE and R² are rough{others}: on other rows they may be far outside '
             f"their intervals.",
             "Go by the average error (MAE).",
+            {"candidates": [outcome.id for outcome in heavy], "rows": count, "share": share},
         )
 
 
-def drift(plan: Plan, result: Result) -> Iterator[Finding]:
+def drift(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     if plan.dataset.time_rank is None:
         return
-    level, error = find_drift(result, result.best, plan.dataset.time_rank)
-    show, moves = percent if result.classes else figure, []
-    if level:
-        name = f'share of "{result.classes[result.positive]}"' if result.classes else f'average "{plan.study.target}"'
-        moves.append(f"the {name} ranged from {show(level.lowest)} to {show(level.highest)}")
-    if error:
-        name = "error of the probabilities" if result.classes else "average error"
-        moves.append(f"the {name} ranged from {show(error.lowest)} to {show(error.highest)}")
+    task, (level, error) = result.task, find_drift(result, result.best, plan.dataset.time_rank)
+    measures = ("level", task.average_words(plan.study.target), level), ("error", task.error_words, error)
+    moves, values = [], dict[str, float]()
+    for key, words, movement in measures:
+        if movement:
+            moves.append(f"the {words} ranged from {task.show(movement.lowest)} to {task.show(movement.highest)}")
+            values |= {f"lowest_{key}": movement.lowest, f"highest_{key}": movement.highest}
     if moves:
-        yield Finding(
-            "drift",
-            f"Over the tested periods {', and '.join(moves)}, so the next period may fall outside the interval.",
-            "Read the result as past performance, and check it again as new rows come in.",
-        )
+        message = f"Over the tested periods {', and '.join(moves)}, so the next period may fall outside the interval."
+        remedy = "Read the result as past performance, and check it again as new rows come in."
+        yield StudyWarning("drift", message, remedy, {"candidates": [result.best.id], **values})
 
 
-def unstable(_: Plan, result: Result) -> Iterator[Finding]:
-    best, name = result.best, "accuracy" if result.classes else "rmse"
-    folds = best.figures[name].folds
-    if folds is None or len(folds) < 3:
+def unstable(_: Plan, result: Result) -> Iterator[StudyWarning]:
+    best, metric = result.best, METRICS[result.task.steadiness]
+    folds = best.scores[metric.name].folds
+    if folds is None or len(folds) < 3 or np.ptp(folds) <= 1e-9 * result.actual.std():
         return
-    if (
-        folds.std(ddof=1) > (0.15 if result.classes else 0.5 * folds.mean())
-        and np.ptp(folds) > 1e-9 * result.actual.std()
-    ):
-        show = METRICS[name].show
-        yield Finding(
+    if folds.std(ddof=1) > (0.15 if metric.is_share else 0.5 * folds.mean()):
+        lowest, highest = float(folds.min()), float(folds.max())
+        yield StudyWarning(
             "unstable",
-            f"The {METRICS[name].label} of {best.name} swings from {show(folds.min())} "
-            f"to {show(folds.max())} between splits.",
+            f"The {metric.label} of {best.name} swings from {metric.show(lowest)} to {metric.show(highest)} "
+            f"between splits.",
             "Look at the worst-predicted rows for outliers.",
+            {"candidates": [best.id], "metric": metric.name, "lowest": lowest, "highest": highest},
         )
 
 
-def caveats(_: Plan, result: Result) -> Iterator[Finding]:
-    if len(result.succeeded) >= _MANY_CANDIDATES:
-        yield Finding(
-            "winner-optimistic",
-            f"The best of {len(result.succeeded)} candidates was partly lucky, so its score is optimistic.",
-            "Confirm it on rows that played no part in the choice.",
-        )
+def caveats(_: Plan, result: Result) -> Iterator[StudyWarning]:
+    if (count := len(result.succeeded)) >= _MANY_CANDIDATES:
+        message = f"The best of {count} candidates was partly lucky, so its score is optimistic."
+        remedy = "Confirm it on rows that played no part in the choice."
+        yield StudyWarning("winner-optimistic", message, remedy, {"count": count})
     if is_rough(result):
-        parts = Evidence.of(result).parts
-        cause = (
-            counted(len(result.actual), "row")
-            if len(result.actual) < FEWEST_FIRM_ROWS
-            else counted(parts, "independent test case")
-        )
-        yield Finding(
-            "rough-interval", f"With only {cause}, the intervals are rough.", "Treat them as a guide, not a promise."
-        )
-    if result.classes and result.study.scheme.name == "loo":
-        yield Finding(
-            "pooled-auc",
-            "Under leave-one-out the AUC is pessimistic, "
-            "because holding a row out always makes its own class rarer in training.",
-            "Use stratified k-fold for the AUC.",
-        )
+        rows, parts = len(result.actual), Evidence.of(result).parts
+        cause = counted(rows, "row") if rows < FEWEST_FIRM_ROWS else counted(parts, "independent test case")
+        message, remedy = f"With only {cause}, the intervals are rough.", "Treat them as a guide, not a promise."
+        yield StudyWarning("rough-interval", message, remedy, {"rows": rows, "parts": parts})
+    if "auc" in result.best.scores and result.study.scheme.name == "loo":
+        message = "Under leave-one-out the AUC is pessimistic, "
+        message += "because holding a row out always makes its own class rarer in training."
+        yield StudyWarning("pooled-auc", message, "Use stratified k-fold for the AUC.")

@@ -4,85 +4,68 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.findings.comparison import against
+from engine.findings.result import Result
 from engine.findings.sizes import find_size
-from engine.findings.tenths import end_tenths, is_lopsided
+from engine.findings.tenths import end_tenths
+from engine.findings.warning import StudyWarning
 from engine.methods.splits import LeaveOneOut
-from engine.validation.planning import Plan
-from engine.validation.result import Finding, Result
+from engine.planning.plan import Plan
 from engine.wording import counted, figure, listed, percent
 
 
-def baseline(_: Plan, result: Result) -> Iterator[Finding]:
-    differences = against(result, result.baseline)
-    if not differences or any(one.conclusion == "better" for one in differences):
+def baseline(_: Plan, result: Result) -> Iterator[StudyWarning]:
+    task, pairs = result.task, result.comparison.against_baseline
+    if not pairs or any(pair.conclusion == "better" for pair in pairs):
         return
-    guess = "the usual share of each class" if result.classes else "the mean"
-    message = f"By {result.metric.label}, no candidate is clearly better than always guessing {guess}."
-    # In time order a trend alone would rank the rows.
-    if not result.naive and (ends := end_tenths(result, result.best)):
-        low, high = map(percent if result.classes else figure, ends)
-        measure = f'the share of "{result.classes[result.positive]}" was' if result.classes else "the average was"
-        yield Finding(
-            "no-better-than-baseline",
-            f"{message} Yet {result.best.name} does rank the rows: {measure} {low} in the tenth that it put lowest, "
-            f"and {high} in the highest.",
-            "Use it to tell groups of rows apart, not to predict single ones.",
-        )
-    else:
-        yield Finding("no-better-than-baseline", message, "Look for more telling inputs, or more rows.")
+    message = f"By {result.metric.label}, no candidate is clearly better than always guessing {task.baseline_words}."
+    remedy = "Look for more telling inputs, or more rows."
+    ends = None if result.naive else end_tenths(result, result.best)  # In time order a trend alone would rank the rows.
+    if ends:
+        message += f" Yet {result.best.name} does rank the rows: the {task.average_words()} was {task.show(ends[0])} "
+        message += f"in the tenth that it put lowest, and {task.show(ends[1])} in the highest."
+        remedy = "Use it to tell groups of rows apart, not to predict single ones."
+    yield StudyWarning("no-better-than-baseline", message, remedy, dict(zip(("lowest", "highest"), ends or ())))
 
 
-def naive(_: Plan, result: Result) -> Iterator[Finding]:
+def naive(_: Plan, result: Result) -> Iterator[StudyWarning]:
     if not result.naive:
         return
-    rival, metric = max(result.naive, key=result.merit), result.metric
-    differences = [one for one in against(result, *result.naive) if one.against == rival.name]
-    if differences and all(one.conclusion != "better" for one in differences):
-        yield Finding(
-            "no-better-than-naive",
-            f"No candidate is clearly better than repeating the {rival.name.lower()}, whose {metric.label} was "
-            f"{metric.show(rival.estimate(metric.name))} against {metric.show(result.best.estimate(metric.name))} "
-            f"for {result.best.name}.",
-            "Forecast that way, unless you can add inputs that are known in advance."
-            if result.merit(rival) >= result.merit(result.best)
-            else "The lead may be luck, so keep that forecast beside the model's.",
+    rival, best, metric = max(result.naive, key=result.merit), result.best, result.metric
+    pairs = [pair for pair in result.comparison.against_naive if pair.against == rival.id]
+    if pairs and all(pair.conclusion != "better" for pair in pairs):
+        theirs, ours = (metric.show(outcome.estimate(metric.name)) for outcome in (rival, best))
+        message = f"No candidate is clearly better than repeating the {rival.name.lower()}, "
+        message += f"whose {metric.label} was {theirs} against {ours} for {best.name}."
+        remedy = "The lead may be luck, so keep that forecast beside the model's."
+        if result.merit(rival) >= result.merit(best):
+            remedy = "Forecast that way, unless you can add inputs that are known in advance."
+        yield StudyWarning("no-better-than-naive", message, remedy, {"candidates": [best.id], "against": rival.id})
+
+
+def mostly_size(plan: Plan, result: Result) -> Iterator[StudyWarning]:
+    # The last known value is the harder yardstick.
+    if not result.naive and (size := find_size(plan.table, result.rows, result.target, plan.study.input_columns)):
+        flat = size.rate * plan.table.column(size.column).values[result.rows]
+        error = float(np.abs(flat - result.actual)[result.tested].mean())
+        message = f'"{plan.study.target}" mostly grows with "{size.column}": one flat rate for each unit is off by '
+        message += f"only {figure(error)} on average, against {figure(result.best.estimate('mae'))} for "
+        remedy = "Judge the model against that, and not by R² or against the mean."
+        yield StudyWarning(
+            "mostly-size", f"{message}{result.best.name}.", remedy, {"columns": [size.column], "error": error}
         )
 
 
-def mostly_size(plan: Plan, result: Result) -> Iterator[Finding]:
-    if result.classes or result.naive:  # The last known value is the harder yardstick.
-        return
-    if size := find_size(plan.table, result.rows, result.actual, plan.study.input_columns):
-        target, tested = plan.study.target, result.tested
-        flat = size.rate * plan.table.column(size.column).values[result.rows[tested]]
-        yield Finding(
-            "mostly-size",
-            f'"{target}" mostly grows with "{size.column}": one flat rate for each unit is off by '
-            f"only {figure(float(np.abs(flat - result.actual[tested]).mean()))} on average, against "
-            f"{figure(result.best.estimate('mae'))} for {result.best.name}.",
-            "Judge the model against that, and not by R² or against the mean.",
-        )
-
-
-def classes(plan: Plan, result: Result) -> Iterator[Finding]:
-    if not result.classes:
-        return
-    counts = np.bincount(result.actual)
+def classes(plan: Plan, result: Result) -> Iterator[StudyWarning]:
+    counts = {label: int(np.count_nonzero(result.actual == code)) for code, label in enumerate(result.classes)}
     folds = 5 if isinstance(plan.splits, LeaveOneOut) or plan.splits.per_pass == 1 else plan.splits.per_pass
-    if rare := [
-        f'"{label}" ({counted(int(count), "row")})' for label, count in zip(result.classes, counts) if count < folds
-    ]:
-        yield Finding(
-            "rare-class",
-            f"Too few rows of class {listed(rare, 4)} for every split to train and test on it, "
-            f"so its figures are unreliable.",
-            "Merge it with another class, use fewer folds, or collect more rows.",
-        )
-    if is_lopsided(result):
-        yield Finding(
-            "imbalance",
-            f'{percent(counts.max() / counts.sum())} of the rows are "{result.classes[counts.argmax()]}", '
-            f"so accuracy looks good even for a blind guess.",
-            "Judge by how well the rows are ranked, and choose a threshold under Decisions.",
-        )
+    if rare := [label for label, count in counts.items() if count < folds]:
+        names = listed((f'"{label}" ({counted(counts[label], "row")})' for label in rare), 4)
+        message = f"Too few rows of class {names} for every split to train and test on it, "
+        remedy = "Merge it with another class, use fewer folds, or collect more rows."
+        yield StudyWarning("rare-class", f"{message}so its figures are unreliable.", remedy, {"classes": rare})
+    if result.task.rare_class(result.actual) is not None:
+        commonest = max(counts, key=counts.__getitem__)
+        share = counts[commonest] / len(result.actual)
+        message = f'{percent(share)} of the rows are "{commonest}", so accuracy looks good even for a blind guess.'
+        remedy = "Judge by how well the rows are ranked, and choose a threshold under Decisions."
+        yield StudyWarning("imbalance", message, remedy, {"classes": [commonest], "share": share})

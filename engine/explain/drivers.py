@@ -1,0 +1,86 @@
+"""What drives a candidate's predictions, by the user's own columns."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.explain.effects import with_effects
+from engine.explain.run import Dependence, Explanation, Spread
+from engine.fitting.fit import Fitter
+from engine.fitting.tuning import fit_tuned, fitted_on_all_rows
+from engine.methods.measures import spread_sample
+from engine.planning.plan import Plan
+from engine.planning.recipes import Recipe
+from engine.progress import Progress, Watcher
+from engine.study import Candidate
+from engine.validation.cost import seconds_per_split
+from engine.validation.loop import Workload
+from engine.validation.runners import Machines, run_batches
+
+_MOST_SHUFFLED_ROWS = 2_000
+_SHUFFLED_AT_ONCE = 20
+_MOST_AVERAGED_ROWS = 400
+_MOST_CHARTS = 4
+
+
+def explain(plan: Plan, candidate: Candidate, subjects: str | None, machines: Machines, watch: Watcher) -> Explanation:
+    recipe, count, rises = plan.recipe(candidate), len(plan.splits), []
+    work, seconds = Workload(plan.dataset, plan.splits, (recipe,)), seconds_per_split(plan.dataset, recipe)
+    for in_split in run_batches(_rises_in_loss, work, range(count), 2 * count * seconds, machines):
+        rises.append(in_split)
+        watch(Progress("Finding what drives it", len(rises), count + 1))
+    importance = tuple(sorted(_spreads(rises), key=lambda spread: -spread.mean))
+    explanation = Explanation(candidate.id, plan.dataset.task.loss, count, importance)
+    explanation = with_effects(explanation, plan, recipe, subjects)
+    told = {told.column for told in explanation.effects} | {told.column for told in explanation.categories}
+    numbers = [spread.column for spread in importance if plan.table.column(spread.column).levels is None]
+    charted = [name for name in numbers if name not in told][:_MOST_CHARTS]
+    return replace(explanation, dependence=_dependence(plan, recipe, charted, machines.cores if seconds > 1 else 1))
+
+
+def _spreads(per_split: list[dict[str, float]]) -> list[Spread]:
+    lists = {name: [values[name] for values in per_split if np.isfinite(values[name])] for name in per_split[0]}
+    return [Spread(name, float(np.mean(values)), min(values), max(values)) for name, values in lists.items() if values]
+
+
+def _rises_in_loss(work: Workload, index: int) -> dict[str, float]:
+    """How much the held-out loss rises when each column is shuffled."""
+    dataset, split, (recipe,) = work.dataset, work.splits[index], work.recipes
+    predictor, _ = fit_tuned(fitter := Fitter(dataset, split), recipe)
+    names = list(dict.fromkeys(name for input, _ in recipe.inputs for name in input.sources))
+    rows = split.test[spread_sample(len(split.test), _MOST_SHUFFLED_ROWS)]
+    repeats = max(1, min(10, _MOST_SHUFFLED_ROWS // 4 // len(rows)))
+    random, actual = np.random.default_rng(split.seed), np.tile(dataset.actual[rows], repeats)
+    plain = dataset.target.score(dataset.task.loss, actual, fitter.predict(predictor, np.tile(rows, repeats)))
+    rises = {}
+    # Many shuffles go through the model in one call: with a forest or boosting, the calls cost more than the rows.
+    for start in range(0, len(names), _SHUFFLED_AT_ONCE):
+        shuffled = names[start : start + _SHUFFLED_AT_ONCE]
+        tiled = {name: np.tile(dataset.columns[name].values[rows], (len(shuffled), repeats, 1)) for name in names}
+        for position, name in enumerate(shuffled):
+            tiled[name][position] = random.permuted(tiled[name][position], axis=1)
+        columns = {name: dataset.columns[name].holding(values.ravel()) for name, values in tiled.items()}
+        predicted = predictor.predict_columns(columns, len(shuffled) * len(actual))
+        for name, part in zip(shuffled, np.split(predicted, len(shuffled))):
+            rises[name] = dataset.target.score(dataset.task.loss, actual, part) - plain
+    return rises
+
+
+def _dependence(plan: Plan, recipe: Recipe, names: list[str], cores: int) -> tuple[Dependence, ...]:
+    """The mean prediction when every row is given the same value of one column."""
+    if not names:
+        return ()
+    columns, rows, found = plan.dataset.columns, spread_sample(plan.dataset.own, _MOST_AVERAGED_ROWS), []
+    with fitted_on_all_rows(plan, recipe, cores) as predictor:
+        for name in names:
+            known = columns[name].values[columns[name].present]
+            grid = np.unique(np.quantile(known, np.linspace(0.02, 0.98, 20), method="nearest")) if len(known) else known
+            if len(grid) > 1:
+                tiled = {
+                    key: column.holding(np.tile(column.values[rows], len(grid))) for key, column in columns.items()
+                }
+                tiled[name] = columns[name].holding(np.repeat(grid, len(rows)))
+                predicted = predictor.task.of_interest(predictor.predict_columns(tiled, len(grid) * len(rows)))
+                means = predicted.reshape(len(grid), -1).mean(axis=1)
+                found.append(Dependence(name, tuple(grid.tolist()), tuple(means.tolist())))
+    return tuple(found)

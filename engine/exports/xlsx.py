@@ -1,0 +1,173 @@
+"""The report as an Excel workbook, with real numbers and Excel's own charts."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from engine.charts.theme import LIGHT
+from engine.exports import worksheets
+from engine.exports.native_charts import NativeCharts, chart_rows
+from engine.exports.worksheets import MOST_LETTERS, MOST_ROWS, fits_worksheet, header_style, write_text
+from engine.findings.warning import StudyWarning
+from engine.pages.answer import every_metric
+from engine.pages.assembly import Report
+from engine.pages.blocks import Block, Cell, Chart, Listing, Number, Text, rows_of_blocks
+from engine.pages.focus import Focus, count_cell
+from engine.pages.folds_page import folds_listing
+from engine.pages.provenance import settings_listing
+from engine.tables.table import Table
+
+_WIDTHS = (30, 15, 19, 13, 13, 15, 15, 16)
+_SECOND_CHART_COLUMN = 3
+_ROW_POINTS = 15
+_PAGE_POINTS = 1020  # What a page holds, once the sheet is shrunk to its width.
+_STYLES: dict[str, dict[str, Any]] = {
+    "title": {"font_size": 18, "bold": True},
+    "section": {"font_size": 14, "bold": True, "font_color": LIGHT.colour(0)},
+    "lead": {"font_size": 13},
+    "heading": {"bold": True},
+    "body": {},
+    "item": {},
+    "quiet": {"font_color": LIGHT.muted},
+    "warning": {"bg_color": "#FDF4E0"},
+}
+
+
+class _Sheet:
+    def __init__(self, workbook: Any, name: str) -> None:
+        self._workbook, self.sheet, self._row = workbook, workbook.add_worksheet(name), 0
+        self._formats: dict[str, Any] = {}
+        self._page_breaks = [0]
+        self._heights: dict[int, float] = {}
+        self.sheet.fit_to_pages(1, 0)
+
+    def keep_together(self, rows: int) -> None:
+        """On paper, that is."""
+        used = sum(self._heights.get(row, _ROW_POINTS) for row in range(self._page_breaks[-1], self._row))
+        if used + rows * _ROW_POINTS > _PAGE_POINTS:
+            self._page_breaks.append(self._row)
+            self.sheet.set_h_pagebreaks(self._page_breaks[1:])
+
+    def _make_room(self, text: str, letters: float, size: int = 11) -> None:
+        """Excel does not size a merged row by itself, so the rows of a page are sized here."""
+        lines = sum(max(len(textwrap.wrap(line, int(letters * 11.5 / size))), 1) for line in text.splitlines())
+        height = min(1.35 * size * max(lines, 1) + 2, 409)
+        self._heights[self._row] = max(height, self._heights.get(self._row, 0))
+        self.sheet.set_row(self._row, self._heights[self._row])
+
+    def _format(self, **properties: Any) -> Any:
+        key = repr(properties)
+        if key not in self._formats:
+            self._formats[key] = self._workbook.add_format({"valign": "top", **properties})
+        return self._formats[key]
+
+    def _wrapped(self, column: int, text: str, style: dict[str, Any]) -> None:
+        """Text from this column to the right edge."""
+        form = self._format(text_wrap=True, **style)
+        if column < len(_WIDTHS) - 1:
+            self.sheet.merge_range(self._row, column, self._row, len(_WIDTHS) - 1, "", form)
+        write_text(self.sheet, self._row, column, text[:MOST_LETTERS], form)
+        self._make_room(text, sum(_WIDTHS[column:]), style.get("font_size", 11))
+
+    def paragraph(self, text: str, style: str) -> None:
+        self._row += style == "section"
+        self._wrapped(0, text, _STYLES[style])
+        self._row += 1
+
+    def listing(self, listing: Listing, in_page: bool = True) -> None:
+        if in_page:
+            self.keep_together(len(listing.rows) + 3)
+            self._row += 1
+        if listing.title and in_page:
+            self.paragraph(listing.title, "heading")
+        for column, heading in enumerate(listing.header):
+            style = header_style(self._workbook, listing.is_numeric(column), indent=column > 1)
+            write_text(self.sheet, self._row, column, heading or " ", style)
+        for cells in listing.rows[: MOST_ROWS - 1]:
+            self._row += 1
+            for column, cell in enumerate(cells):
+                self._cell(column, cell, in_page and column < len(_WIDTHS), column == len(cells) - 1)
+        self._row += 2
+
+    def _cell(self, column: int, cell: Cell, in_page: bool, is_last: bool) -> None:
+        style = {"indent": int(column > 1), "align": "left"}
+        if isinstance(cell, Number):
+            if cell.value is not None:
+                self.sheet.write_number(self._row, column, cell.value, self._format(num_format=_number_format(cell)))
+        elif in_page and is_last and len(cell) > _WIDTHS[column]:
+            self._wrapped(column, cell, style)
+        else:
+            write_text(self.sheet, self._row, column, cell[:MOST_LETTERS], self._format(text_wrap=True, **style))
+            if in_page:
+                self._make_room(cell, _WIDTHS[column] - 3 * (column > 1))
+
+    def only(self, listing: Listing) -> None:
+        """A sheet that is one table."""
+        self.sheet.freeze_panes(1, 0)
+        for column, heading in enumerate(listing.header):
+            longest = max([len(heading), *(len(str(row[column])) for row in listing.rows[:200])])
+            self.sheet.set_column(column, column, min(longest + 4, 90))
+        self.listing(listing, in_page=False)
+
+    def blocks(self, row: list[Block], charts: NativeCharts) -> None:
+        drawn = []
+        for block in row:
+            match block:
+                case Text(text, style):
+                    self.paragraph(text, style)
+                case StudyWarning():
+                    self.paragraph(str(block), "warning")
+                case Listing():
+                    self.listing(block)
+                case Chart() if block.series and block.series[0].kind == "matrix":
+                    counts: list[list[Cell]] = [
+                        [name, *(count_cell(int(count)) for count in line)]
+                        for name, line in zip(block.y.names, block.series[0].grid)
+                    ]
+                    self.listing(Listing(block.title, ["Actual, and predicted as", *block.x.names], counts))
+                case Chart() if block.series:
+                    drawn.append(block)
+        rows = max(map(chart_rows, drawn), default=0)
+        self.keep_together(rows)
+        for position, chart in enumerate(drawn):
+            native = charts.make(chart, rows)
+            self.sheet.insert_chart(self._row, position * _SECOND_CHART_COLUMN, native, {"x_offset": 15 * position})
+        self._row += rows
+
+
+def _number_format(number: Number) -> str:
+    if "e" in number.text:
+        return "0.00E+00"
+    whole, point, decimals = number.text.rstrip("%").partition(".")
+    return ("#,##0" if "," in whole else "0") + point + "0" * len(decimals) + ("%" if number.is_share else "")
+
+
+def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Table | None, path: Path) -> None:
+    result = focus.result
+    with worksheets.new_workbook(path) as workbook:
+        workbook.set_properties({"title": report.title, "author": focus.presentation.author})
+        summary = _Sheet(workbook, "Summary")
+        summary.sheet.hide_gridlines(2)
+        for column, width in enumerate(_WIDTHS):
+            summary.sheet.set_column(column, column, width)
+        _Sheet(workbook, "Metrics").only(every_metric(result, result.scored))
+        _Sheet(workbook, "Folds").only(folds_listing(result))
+        if predictions and fits_worksheet(predictions):
+            worksheets.write_table_sheet(workbook, "Predictions", predictions)
+        _Sheet(workbook, "Category codes").only(codes)
+        _Sheet(workbook, "Settings").only(settings_listing(result))
+        charts = NativeCharts(workbook, workbook.add_worksheet("Chart data"))
+
+        summary.paragraph(report.title, "title")
+        summary.paragraph(report.byline, "quiet")
+        if report.note:
+            summary.paragraph(report.note, "body")
+        for section in report.sections:
+            summary.keep_together(22)  # A heading and its first chart.
+            summary.paragraph(section.title, "section")
+            for row in rows_of_blocks(section.blocks):
+                summary.blocks(row, charts)
+        if predictions and not fits_worksheet(predictions):
+            summary.paragraph(
+                "The predictions are too many for a worksheet. Export them as .csv or .parquet.", "warning"
+            )

@@ -1,0 +1,74 @@
+"""What a study found. It is judged once, and pages, reports and projects only read it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from engine.errors import UserError
+from engine.findings.comparison import Comparison
+from engine.findings.intervals import Interval
+from engine.findings.tenths import TopTenth
+from engine.findings.warning import StudyWarning
+from engine.methods.metrics import METRICS, Metric
+from engine.validation.scores import Outcome, Scores
+from engine.wording import name_key, quoted
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What can be said of one candidate on its own."""
+
+    intervals: dict[str, Interval]
+    rough: tuple[str, ...]  # The metrics that a few rows carry.
+    top_tenth: TopTenth | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result(Scores):
+    verdicts: dict[str, Verdict]  # By candidate.
+    comparison: Comparison
+    subjects: str | None = None  # The column whose subjects had rows on both sides of a split.
+    warnings: tuple[StudyWarning, ...] = ()
+    notes: tuple[str, ...] = ()
+    versions: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def metric(self) -> Metric:
+        return METRICS[self.comparison.metric]
+
+    @cached_property
+    def best(self) -> Outcome:
+        return self.by_id[self.comparison.best]
+
+    @property
+    def shown(self) -> list[Outcome]:
+        """The candidates, and the baseline unless it is one of them."""
+        has_baseline = any(outcome.is_constant for outcome in self.outcomes)
+        return list(self.outcomes) if has_baseline else [*self.outcomes, self.baseline]
+
+    @property
+    def scored(self) -> list[Outcome]:
+        """Those that are shown and did not fail, and the naive forecasts."""
+        return [outcome for outcome in (*self.shown, *self.naive) if not outcome.error]
+
+    def interval(self, outcome: Outcome, metric: str) -> Interval:
+        return self.verdicts[outcome.id].intervals.get(metric, Interval(None))
+
+    def has_warning(self, code: str) -> bool:
+        return any(warning.code == code for warning in self.warnings)
+
+    def rival(self, name: str) -> Outcome:
+        """A candidate or a naive forecast."""
+        named = (outcome for outcome in self.naive if name_key(name) in (name_key(outcome.name), outcome.id))
+        return next(named, None) or self.outcome(name)
+
+    def outcome(self, name: str | None) -> Outcome:
+        """The candidate with this name, number or model, or the best."""
+        if name is None:
+            return self.best
+        for number, outcome in enumerate(self.shown, 1):
+            if name_key(name) in (name_key(outcome.name), str(number), str(outcome.candidate.model)):
+                if outcome.error:
+                    raise UserError(f"{outcome.name} failed: {outcome.error}")
+                return outcome
+        names = quoted(outcome.name for outcome in self.shown)
+        raise UserError(f'There is no candidate "{name}".', f"They are {names}.")

@@ -1,0 +1,132 @@
+"""Fitting candidates on the training rows of one split."""
+
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.fitting.predictor import Constant, Estimator, Predictor, Slopes, suited
+from engine.fitting.preparation import Preparation, Values, prepare
+from engine.methods import least_squares
+from engine.methods.inputs import FittedInput, Input
+from engine.methods.scales import robust_scale, snapped
+from engine.methods.splits import Split
+from engine.planning.dataset import Dataset
+from engine.planning.recipes import Recipe
+from engine.study import Choice
+
+_LEAK_SAMPLE = 1_000
+_LEAK_FLOOR = 0.05  # Of the baseline's loss, added to both sides because a grown tree's training loss is zero.
+_NO_INPUTS = Preparation({}, {}, *np.empty((3, 0, 1)))
+
+# Its warnings cannot be tied to a candidate across threads, so convergence is read from the fit itself.
+warnings.filterwarnings("ignore", module=r"sklearn\..*")
+
+
+@dataclass(frozen=True, eq=False)
+class _Prepared:
+    preparation: Preparation
+    matrix: Any  # Of the training rows.
+
+    @cached_property
+    def products(self) -> np.ndarray:
+        return self.matrix.T @ self.matrix
+
+
+class Fitter:
+    """Its candidates share the fitted inputs and the matrices."""
+
+    def __init__(self, dataset: Dataset, split: Split, cores: int = 1) -> None:
+        self.dataset, self.split, self.training = dataset, split, dataset.training(split)
+        self._cores = cores
+        self._inputs: dict[tuple[Input, Choice | None], tuple[FittedInput, np.ndarray | None]] = {}
+        self._prepared: dict[object, _Prepared] = {}
+
+    def fit(self, recipe: Recipe) -> Predictor:
+        dataset, task, model = self.dataset, self.dataset.task, recipe.model
+        if task.predicts not in model.estimators:
+            raise UserError(f"{model.label} cannot predict {task.predicts}.", "Choose another model.", "model")
+        if model.is_constant or task.is_settled(self._actual):
+            return Predictor(replace(task, is_log=False), dataset.expected, _NO_INPUTS, Constant(self._baseline))
+        prepared = self._prepare(recipe)
+        if recipe.penalty is not None and not prepared.preparation.sparse:
+            slopes = least_squares.solve(prepared.matrix, prepared.products, self.training.centred[0], recipe.penalty)
+            return Predictor(task, dataset.expected, prepared.preparation, Slopes(slopes, self.training.prior[0, 0]))
+        learnt = self._fit_estimator(prepared.matrix, recipe)
+        rounds, most_rounds = getattr(learnt.fitted, "n_iter_", None), getattr(learnt.fitted, "max_iter", None)
+        is_stuck = model.is_linear and rounds is not None and most_rounds is not None and np.max(rounds) >= most_rounds
+        return Predictor(task, dataset.expected, prepared.preparation, learnt, converged=not is_stuck)
+
+    def fit_input(self, input: Input, encoder: Choice | None) -> tuple[FittedInput, np.ndarray | None]:
+        if (input, encoder) not in self._inputs:
+            self._inputs[input, encoder] = input.fit(self._values(self.split.train)(input), encoder, self.training)
+        return self._inputs[input, encoder]
+
+    def predict(self, predictor: Predictor, rows: np.ndarray) -> np.ndarray:
+        return predictor.predict_values(self._values(rows), len(rows))
+
+    def leak_ratio(self, predictor: Predictor, recipe: Recipe) -> float:
+        """The loss on training rows with new-row codes, over their loss with the codes that they were trained on."""
+        if isinstance(predictor.learnt, Constant):
+            return 0.0
+        sample = np.arange(0, len(self.split.train), len(self.split.train) // _LEAK_SAMPLE + 1)
+        rows, task = self.split.train[sample], predictor.task
+        truth = task.perfect(self.dataset.modelled[rows])
+        floor = _LEAK_FLOOR * np.mean((truth - truth.mean(axis=0)) ** 2)
+        matrices = predictor.preparation.matrix(self._values(rows), len(rows)), self._prepare(recipe).matrix[sample]
+        fresh, trained = (np.mean((predictor.learnt.predict(matrix, task) - truth) ** 2) for matrix in matrices)
+        return float(np.nan_to_num((fresh + floor) / (trained + floor))) if floor else 0.0
+
+    def _values(self, rows: np.ndarray) -> Values:
+        return lambda input: self.dataset.values[input].take(rows)
+
+    @cached_property
+    def _actual(self) -> np.ndarray:
+        return self.dataset.actual.take(self.split.train)
+
+    @property
+    def _baseline(self) -> np.ndarray:
+        return self.dataset.task.perfect(self._actual).mean(axis=0)
+
+    def _prepare(self, recipe: Recipe) -> _Prepared:
+        train, scale = self.split.train, recipe.model.input_scale
+        if (recipe.inputs, scale) not in self._prepared:
+            if len(train) > 100_000:  # Large matrices are kept one at a time; the codes that they are built from stay.
+                self._prepared.clear()
+            fits = {input: self.fit_input(input, encoder) for input, encoder in recipe.inputs}
+            fitted = {input: fitted for input, (fitted, _) in fits.items()}
+            own_lines = {input: lines for input, (_, lines) in fits.items() if lines is not None}
+            prepared = _Prepared(*prepare(fitted, own_lines, self._values(train), len(train), scale))
+            self._prepared[recipe.inputs, scale] = prepared
+        return self._prepared[recipe.inputs, scale]
+
+    def _fit_estimator(self, matrix: Any, recipe: Recipe) -> Estimator:
+        model, task, train = recipe.model, self.dataset.task, self.split.train
+        if (needed := model.rows_needed(recipe.choice)) > len(train):
+            things = model.parameter(model.fewest_rows).label.lower()
+            message = f"{needed} {things} are more than the {len(train)} training rows."
+            raise UserError(message, f"Use fewer {things}.", "model")
+        estimator = model.build(recipe.choice, task.predicts, self.split.seed)
+        if recipe.penalty is not None:
+            estimator.set_params(tol=1e-13)
+        if model.threads == "n_jobs":
+            estimator.set_params(n_jobs=self._cores)  # Threads, which a frozen build can use.
+        target, origin, unit = self._unitless(self.dataset.modelled[train], recipe)
+        estimator.fit(suited(matrix, model), target)
+        if model.threads == "n_jobs":
+            estimator.set_params(n_jobs=1)  # Threads would add the trees up in a varying order.
+        return Estimator(model.name, estimator, origin, unit, self._baseline)
+
+    def _unitless(self, target: np.ndarray, recipe: Recipe) -> tuple[np.ndarray, float, float]:
+        """The target as the estimator gets it, with the origin and the unit that bring predictions back."""
+        match self.dataset.task.has_units and recipe.model.target_scale(recipe.choice):
+            case "quartiles":
+                (origin,), (weight,) = robust_scale(target)
+                return snapped((target - origin) * weight), origin, 1 / weight if weight else 0.0
+            case "spread":
+                origin, unit = target.mean(), target.std() or 1.0
+                return (target - origin) / unit, origin, unit
+        return target, 0.0, 1.0

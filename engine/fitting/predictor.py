@@ -1,0 +1,90 @@
+"""A fitted candidate that stands alone: it holds no closure and no training table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.fitting.preparation import LARGEST_DENSE, Preparation, Values
+from engine.methods.inputs import Columns
+from engine.methods.models import MODELS, Model
+from engine.methods.scales import snapped
+from engine.methods.tasks import Task
+from engine.tables.matching import Expected
+from engine.tables.table import Table
+
+_BLOCK = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Constant:
+    value: np.ndarray
+
+    def predict(self, matrix: Any, _: Task) -> np.ndarray:
+        return np.full((matrix.shape[0], *np.shape(self.value)), self.value)
+
+
+@dataclass(frozen=True, eq=False)
+class Slopes:
+    slopes: np.ndarray
+    intercept: float
+
+    def predict(self, matrix: Any, _: Task) -> np.ndarray:
+        return matrix @ self.slopes + self.intercept
+
+
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    model: str
+    fitted: Any
+    origin: float  # With `unit`, it brings predictions back to the target's own scale.
+    unit: float
+    baseline: np.ndarray
+
+    def predict(self, matrix: Any, task: Task) -> np.ndarray:
+        return self.origin + self.unit * task.ask(self.fitted, suited(matrix, MODELS[self.model]), self.baseline)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    task: Task
+    expected: Expected
+    preparation: Preparation
+    learnt: Constant | Slopes | Estimator
+    converged: bool = True
+    tuned: str = ""  # What tuning chose.
+
+    def predict(self, table: Table) -> np.ndarray:
+        """For another file's rows: numbers in the target's own units, or a probability for each class."""
+        columns, blocks = self.read(table), []
+        for start in range(0, len(table), _BLOCK):
+            block = {name: column.holding(column.values[start : start + _BLOCK]) for name, column in columns.items()}
+            blocks.append(self.predict_columns(block, min(len(table) - start, _BLOCK)))
+        return np.concatenate(blocks)
+
+    def read(self, table: Table) -> Columns:
+        prepared = self.expected.prepare(table)
+        return {name: prepared.column(name) for input in self.preparation.inputs for name in input.sources}
+
+    def predict_columns(self, columns: Columns, rows: int) -> np.ndarray:
+        return self.predict_values(lambda input: input.values(columns), rows)
+
+    def predict_values(self, values: Values, rows: int) -> np.ndarray:
+        return self.task.from_model(self.learnt.predict(self.preparation.matrix(values, rows), self.task))
+
+
+def suited(matrix: Any, model: Model) -> Any:
+    """The matrix in the form that the model needs."""
+    if not isinstance(matrix, np.ndarray) and model.needs_dense:
+        if matrix.shape[0] * matrix.shape[1] > LARGEST_DENSE:
+            message = f"{model.label} cannot take {matrix.shape[1]:,} one-hot columns on this many rows."
+            raise UserError(message, "Use the automatic encoder, or merge rare categories.", "encoder")
+        matrix = matrix.toarray()
+    if not model.meets_ties:
+        return matrix
+    if isinstance(matrix, np.ndarray):
+        return snapped(matrix)
+    matrix = matrix.copy()
+    matrix.data = snapped(matrix.data)
+    return matrix

@@ -1,0 +1,96 @@
+"""Inputs to a model's matrix. It is learnt from training rows, and held-out and new rows all pass through it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.methods.inputs import FittedInput, Input, OneHot
+from engine.methods.models import Scale
+from engine.methods.scales import inverse, robust_scale
+
+WIDEST_DENSE = 600
+LARGEST_DENSE = 250_000_000
+
+Values = Callable[[Input], np.ndarray]  # An input's values on some rows.
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    dense: dict[Input, FittedInput]
+    sparse: dict[Input, tuple[OneHot, np.ndarray]]  # Each with the weights of its lines.
+    means: np.ndarray  # Of the dense lines. They fill the gaps.
+    origins: np.ndarray
+    weights: np.ndarray
+
+    @property
+    def inputs(self) -> dict[Input, FittedInput]:
+        """In the order of the matrix, where each has `width` columns."""
+        return self.dense | {input: form for input, (form, _) in self.sparse.items()}
+
+    def matrix(self, values: Values, rows: int) -> Any:
+        lines = _lines(self.dense, values, rows, {})
+        np.copyto(lines, self.means, where=np.isnan(lines))
+        lines -= self.origins
+        return self.finish(lines, values)
+
+    def finish(self, centred: np.ndarray, values: Values) -> Any:
+        centred *= self.weights
+        if not self.sparse:
+            return centred.T
+        from scipy import sparse  # Deferred: most studies never need it.
+
+        parts, rows = [sparse.csr_matrix(centred.T)], centred.shape[1]
+        for input, (fitted, weights) in self.sparse.items():
+            lines = fitted.line_of_level[values(input)]
+            cells = weights[lines], np.minimum(lines, fitted.width - 1), np.arange(rows + 1)
+            parts.append(sparse.csr_matrix(cells, (rows, fitted.width)))
+        return sparse.hstack(parts, format="csr")
+
+
+def prepare(
+    fitted: dict[Input, FittedInput], own_lines: Mapping[Input, np.ndarray], values: Values, rows: int, scale: Scale
+) -> tuple[Preparation, Any]:
+    """Learn from the training rows, and return their matrix too. Some inputs have `own_lines` for those rows."""
+    onehot = {input: form for input, form in fitted.items() if isinstance(form, OneHot)}
+    is_large = _width(onehot) > WIDEST_DENSE or rows * _width(fitted) > LARGEST_DENSE / 4
+    sparse = {input: (form, _sparse_weights(form, values(input), scale)) for input, form in onehot.items() if is_large}
+    dense = {input: form for input, form in fitted.items() if input not in sparse}
+
+    lines = _lines(dense, values, rows, own_lines)
+    means = lines.mean(axis=1, keepdims=True)
+    for position in np.flatnonzero(np.isnan(means)):
+        line, gaps = lines[position], np.isnan(lines[position])
+        line[gaps] = 0.0 if gaps.all() else line[~gaps].mean()
+        means[position] = line.mean()
+    if scale == "quartiles":
+        origins, weights = robust_scale(lines)
+        lines -= origins
+    else:
+        lines -= means
+        origins, weights = means, inverse(np.sqrt(np.einsum("ij,ij->i", lines, lines)[:, None] / rows), means)
+    preparation = Preparation(dense, sparse, means, origins, weights)
+    return preparation, preparation.finish(lines, values)
+
+
+def _width(fitted: Mapping[Input, FittedInput]) -> int:
+    return sum(form.width for form in fitted.values())
+
+
+def _lines(
+    fitted: dict[Input, FittedInput], values: Values, rows: int, own_lines: Mapping[Input, np.ndarray]
+) -> np.ndarray:
+    """Lines and not columns, so that every step runs along contiguous memory."""
+    lines, start = np.empty((_width(fitted), rows)), 0
+    for input, form in fitted.items():
+        lines[start : start + form.width] = own_lines[input] if input in own_lines else form.lines(values(input))
+        start += form.width
+    return lines
+
+
+def _sparse_weights(fitted: OneHot, values: np.ndarray, scale: Scale) -> np.ndarray:
+    """Scaled but not centred, which would fill in the zeros and changes no model's predictions."""
+    shares = np.bincount(fitted.line_of_level[values], minlength=fitted.width) / len(values)
+    weights = inverse(np.sqrt(shares * (1 - shares))) if scale == "spread" else np.ones(fitted.width)
+    return np.append(weights, 0.0)  # For a level that has no line.

@@ -1,0 +1,97 @@
+"""Fitting a candidate with its main settings chosen, if the study asks, from the training rows alone."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.fitting.fit import Fitter
+from engine.fitting.predictor import Predictor
+from engine.fitting.threads import limited_threads
+from engine.methods.declarations import Method
+from engine.methods.encoders import ENCODERS
+from engine.methods.metrics import METRICS
+from engine.methods.splits import Forward, Split
+from engine.methods.sums import Sums, added, totals
+from engine.methods.tasks import Target
+from engine.planning.plan import Plan
+from engine.planning.recipes import Recipe
+from engine.study import Choice, Setting
+from engine.wording import spelt
+
+INNER_FOLDS = 3
+
+
+def fit_tuned(fitter: Fitter, recipe: Recipe) -> tuple[Predictor, Recipe]:
+    """Tuned first, if the recipe asks for it. Also returns the recipe that was followed."""
+    words, recipe = _tune(fitter, recipe) if recipe.tune_for else ("", recipe)
+    return replace(fitter.fit(recipe), tuned=words), recipe
+
+
+@contextmanager
+def fitted_on_all_rows(plan: Plan, recipe: Recipe, cores: int) -> Iterator[Predictor]:
+    """Within this, it also predicts with the threads that keep its rounding the same."""
+    with limited_threads([recipe], cores):
+        yield fit_tuned(Fitter(plan.dataset, plan.dataset.whole(plan.study.seed), cores), recipe)[0]
+
+
+def _grid(method: Method, choice: Choice) -> list[dict[str, Setting]]:
+    """Every combination of the tunable settings that the user left alone."""
+    given = dict(choice.parameters)
+    grids = {
+        parameter.name: parameter.grid
+        for parameter in method.parameters
+        if parameter.grid and parameter.name not in given and not given.get(parameter.overruled_by)
+    }
+    return [dict(zip(grids, values)) for values in itertools.product(*grids.values())]
+
+
+def variants(recipe: Recipe) -> dict[str, Recipe]:
+    """By their settings in words."""
+    loo = next((encoder for _, encoder in recipe.inputs if encoder and encoder.name == "loo"), None)
+    found = {}
+    for for_encoder in _grid(ENCODERS["loo"], loo) if loo else [{}]:
+        tried = loo and loo.with_parameters(**for_encoder)
+        inputs = tuple((input, tried if encoder == loo else encoder) for input, encoder in recipe.inputs)
+        for for_model in _grid(recipe.model, recipe.choice):
+            words = ", ".join(f"{name}={spelt(value)}" for name, value in (for_model | for_encoder).items())
+            found[words] = replace(recipe, choice=recipe.choice.with_parameters(**for_model), inputs=inputs)
+    return found
+
+
+def inner_splits(fitter: Fitter) -> list[Split]:
+    outer, ranks = fitter.split, fitter.dataset.time_rank
+    if ranks is not None:
+        inner_ranks = np.unique(ranks[outer.train], return_inverse=True)[1]
+        sides = [(split.train, split.test) for split in Forward(len(outer.train), 0, inner_ranks, INNER_FOLDS)]
+    else:
+        folds = fitter.training.folds(INNER_FOLDS)
+        sides = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(INNER_FOLDS)]
+    splits = [replace(outer, train=outer.train[train], test=outer.train[test]) for train, test in sides]
+    return [split for split in splits if len(split.train) and len(split.test)]
+
+
+def _tune(fitter: Fitter, recipe: Recipe) -> tuple[str, Recipe]:
+    dataset, options, splits = fitter.dataset, variants(recipe), inner_splits(fitter)
+    if len(options) == 1 or not splits:
+        return "", recipe
+    # The dataset's own target is centred on every row, held-out ones included.
+    target = Target(dataset.actual[fitter.split.train], dataset.task)
+    sums: dict[str, Sums] = {words: {} for words in options}
+    for split in splits:
+        inner = Fitter(dataset, split)
+        for words in list(sums):
+            try:
+                predicted = inner.predict(inner.fit(options[words]), split.test)
+                sums[words] = added(sums[words], totals(target.terms(dataset.actual[split.test], predicted)))
+            except UserError:  # Such as more neighbours than rows.
+                del sums[words]
+    for metric in (METRICS[recipe.tune_for], METRICS[dataset.task.loss]):  # An undefined metric ranks nothing.
+        merits = [metric.direction * metric.score(total, dataset.task.positive) for total in sums.values()]
+        if not np.isnan(merits).all():
+            best = list(sums)[np.nanargmax(merits)]
+            return best, options[best]
+    return "", recipe

@@ -1,0 +1,115 @@
+"""Which inputs the user's columns become: numbers, categories, the parts of a date, and interactions."""
+
+import calendar
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.methods.inputs import BLANK, CategoryInput, Columns, Input
+from engine.study import Sources
+from engine.tables.table import SECONDS_PER_DAY
+from engine.wording import name_key, unused_name
+
+_MOST_SLOPES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class TimeInput(Input):
+    unit: float  # In seconds.
+    cycle: float | None = None
+
+    def values(self, columns: Columns) -> np.ndarray:
+        seconds = super().values(columns)
+        return (seconds % self.cycle if self.cycle else seconds) / self.unit
+
+
+@dataclass(frozen=True, eq=False)
+class CalendarInput(CategoryInput):
+    """The month of a date, or else its weekday."""
+
+    is_month: bool
+
+    def key(self, columns: Columns) -> np.ndarray:
+        seconds = columns[self.sources[0]].values
+        days = (np.nan_to_num(seconds) // SECONDS_PER_DAY).astype(np.int64)
+        months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12
+        return np.where(np.isnan(seconds), 12, months if self.is_month else (days + 3) % 7)
+
+    def label(self, key: int) -> str:
+        names = calendar.month_name[1:] if self.is_month else list(calendar.day_name)
+        return names[key] if key < 12 else BLANK
+
+
+@dataclass(frozen=True, eq=False)
+class SlopeInput(Input):
+    """A number in one level of a category, and zero in the others."""
+
+    number: Input
+    category: CategoryInput
+    level: int
+
+    def values(self, columns: Columns) -> np.ndarray:
+        return np.where(self.category.values(columns) == self.level, self.number.values(columns), 0.0)
+
+
+def _with_levels(category: CategoryInput, columns: Columns) -> CategoryInput:
+    keys = category.key(columns)
+    return replace(category, keys=np.flatnonzero(np.bincount(keys)) if keys.max() < 10_000_000 else np.unique(keys))
+
+
+def _date_parts(sources: Sources, columns: Columns, own_rows: int) -> list[Input]:
+    """The trend, and each cycle that the dates go round more than once."""
+    name, column = sources[0], columns[sources[0]]
+    if len(sources) > 1 or column.kind != "date":
+        return []
+    seconds = column.values[:own_rows][column.present[:own_rows]]
+    days = np.ptp(seconds) / SECONDS_PER_DAY if len(seconds) else 0
+    parts: list[Input] = [TimeInput(f"{name} (days)", sources, SECONDS_PER_DAY)]
+    for part, fewest_days in (("month", 360), ("weekday", 13)):
+        cycle = CalendarInput(f"{name} ({part})", sources, (), np.empty(0), is_month=part == "month")
+        if days > fewest_days and 1 < np.count_nonzero(np.bincount(cycle.key(columns)[:own_rows])) <= len(seconds) / 5:
+            parts.append(_with_levels(cycle, columns))
+    if days > 1 and np.ptp(seconds % SECONDS_PER_DAY) > 0:
+        parts.append(TimeInput(f"{name} (hour)", sources, 3600, SECONDS_PER_DAY))
+    return parts
+
+
+def _numbers_and_categories(sources: Sources, columns: Columns, _: int) -> list[Input]:
+    """Numbers are multiplied and categories crossed. Together they give a slope for each level."""
+    name = ":".join(sources)
+    number = Input(name, tuple(source for source in sources if columns[source].levels is None))
+    labelled = tuple(source for source in sources if columns[source].levels is not None)
+    if not labelled:
+        return [number]
+    known = tuple(columns[source].levels for source in labelled)
+    category = _with_levels(CategoryInput(name, labelled, known, np.empty(0)), columns)
+    if not number.sources:
+        return [category]
+    if category.size > _MOST_SLOPES:
+        message = f'The interaction "{name}" needs a slope for each of {category.size:,} categories'
+        raise UserError(f"{message}; the limit is {_MOST_SLOPES}.", "Use a column with fewer categories.", "features")
+    return [
+        SlopeInput(f"{name} ({label})", (*number.sources, *labelled), number, category, level)
+        for level, label in enumerate(category.labels)
+    ]
+
+
+# The first that returns any inputs has the columns. Rows after the table's own, from a test file, have no say in which.
+INPUT_KINDS: list[Callable[[Sources, Columns, int], list[Input]]] = [_date_parts, _numbers_and_categories]
+# What the closed forms and the exported script know how to prepare.
+PLAIN_INPUTS = frozenset({Input, TimeInput, SlopeInput, CategoryInput, CalendarInput})
+
+
+def make_inputs(wanted: Iterable[Sources], columns: Columns, own_rows: int) -> dict[Sources, list[Input]]:
+    made = {
+        sources: next(filter(None, (kind(sources, columns, own_rows) for kind in INPUT_KINDS))) for sources in wanted
+    }
+    # A name that Foldwise made gives way to a column's own, and to an earlier one.
+    plain = {input for sources, inputs in made.items() for input in inputs if (input.name,) == sources}
+    taken = {name_key(input.name) for input in plain}
+    return {
+        sources: [input if input in plain else replace(input, name=unused_name(input.name, taken)) for input in inputs]
+        for sources, inputs in made.items()
+    }

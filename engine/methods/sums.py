@@ -1,0 +1,186 @@
+"""The arithmetic of the metrics.
+
+Every metric is a function of a few named sums over rows. Sums add across folds and subtract for a jackknife, so one
+small table gives the value on each split, the pooled value and the interval, without keeping any predictions.
+Project files store the sums by these names, so a name keeps its meaning.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+# The last axis runs over rows, splits or parts. A sum that is kept for each class has the classes first.
+Sums = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    actual: np.ndarray
+    predicted: np.ndarray
+    split: np.ndarray  # Of each row, from 0.
+    positive: int
+    centre: float  # Near the mean target, so that squares keep their precision.
+    is_above_zero: bool  # The target, in every row of the study.
+
+    @property
+    def is_in_class(self) -> np.ndarray:
+        return self.actual == np.arange(self.predicted.shape[1])[:, None]
+
+
+def each(sums: Sums, change: Callable[[np.ndarray], np.ndarray]) -> Sums:
+    return {name: change(values) for name, values in sums.items()}
+
+
+def totals(sums: Sums) -> Sums:
+    return each(sums, lambda values: values.sum(axis=-1))
+
+
+def added(sums: Sums, more: Sums) -> Sums:
+    return {name: sums.get(name, 0.0) + values for name, values in more.items()}
+
+
+def sum_by(keys: np.ndarray, terms: np.ndarray, size: int) -> np.ndarray:
+    return np.bincount(keys, terms, size) if terms.ndim == 1 else np.array([sum_by(keys, line, size) for line in terms])
+
+
+def ratio(top: np.ndarray | float, bottom: np.ndarray) -> np.ndarray:
+    return top / np.where(bottom > 0, bottom, np.nan)
+
+
+def mean_of(sums: Sums, name: str) -> np.ndarray:
+    return ratio(sums.get(name, np.nan), sums["rows"])
+
+
+def mean_of_defined(values: np.ndarray) -> np.ndarray:
+    return ratio(np.nansum(values, axis=0), np.sum(~np.isnan(values), axis=0))
+
+
+def error_terms(rows: HeldOut) -> Sums:
+    error, centred = rows.predicted - rows.actual, rows.actual - rows.centre
+    terms = {"error": error, "squared_error": error**2, "absolute_error": np.abs(error)}
+    if rows.is_above_zero:
+        share = terms["absolute_error"] / rows.actual
+        terms |= {"relative_error": share, "within_10": share <= 0.1 + 1e-12, "within_20": share <= 0.2 + 1e-12}
+    return terms | {"deviation": centred, "squared_deviation": centred**2}
+
+
+def guess_terms(rows: HeldOut) -> Sums:
+    is_guessed = rows.predicted.argmax(axis=1) == np.arange(rows.predicted.shape[1])[:, None]
+    return {"hits": rows.is_in_class & is_guessed, "actual": rows.is_in_class, "guessed": is_guessed}
+
+
+def probability_terms(rows: HeldOut) -> Sums:
+    of_actual = rows.predicted[np.arange(len(rows.actual)), rows.actual]
+    squares = ((rows.predicted.T - rows.is_in_class) ** 2).sum(axis=0)
+    return {"log_loss": surprise(of_actual), "brier": squares * _brier_scale(rows)}
+
+
+def placement_terms(rows: HeldOut) -> Sums:
+    """DeLong's terms of the AUC: the share of its split's other class that each row is rightly ordered against."""
+    classes = rows.predicted.shape[1]
+    ranked = [rows.positive] if classes == 2 else range(classes)
+    each_class = [_placements(rows.actual == code, rows.predicted[:, code], rows.split) for code in ranked]
+    names = "positive_placement", "positives", "negative_placement", "negatives"
+    return dict(zip(names, map(np.array, zip(*each_class))))
+
+
+def _placements(inside: np.ndarray, score: np.ndarray, split: np.ndarray) -> list[np.ndarray]:
+    key = split.astype(np.int64) * (len(score) + 1) + np.unique(score, return_inverse=True)[1]
+    ties, tie_of_row = np.unique(key, return_inverse=True)
+    terms = []
+    for own, ahead in ((inside, True), (~inside, False)):
+        others = np.bincount(tie_of_row, ~own, len(ties))
+        per_split = np.bincount(split, ~own)
+        below = (np.cumsum(others) - others / 2)[tie_of_row] - (np.cumsum(per_split) - per_split)[split]
+        share = below / np.maximum(per_split, 1)[split]
+        counts = own & (per_split[split] > 0)
+        terms += [counts * (share if ahead else 1 - share), counts]
+    return terms
+
+
+def _brier_scale(rows: HeldOut) -> float:
+    return 0.5 if rows.predicted.shape[1] == 2 else 1.0
+
+
+def surprise(probabilities: np.ndarray) -> np.ndarray:
+    tiny = np.finfo(float).eps
+    return -np.log(np.clip(probabilities, tiny, 1 - tiny))
+
+
+def r2(sums: Sums, _: int) -> np.ndarray:
+    square = mean_of(sums, "squared_deviation")
+    variance = square - mean_of(sums, "deviation") ** 2
+    return 1 - ratio(mean_of(sums, "squared_error"), np.where(variance > 1e-13 * square, variance, 0))
+
+
+def accuracy(sums: Sums, _: int) -> np.ndarray:
+    return ratio(sums["hits"].sum(axis=0), sums["rows"])
+
+
+def recall(sums: Sums, positive: int) -> np.ndarray:
+    return ratio(sums["hits"], sums["actual"])[positive]
+
+
+def precision(sums: Sums, positive: int) -> np.ndarray:
+    return ratio(sums["hits"], sums["guessed"])[positive]
+
+
+def balanced(sums: Sums, _: int) -> np.ndarray:
+    return mean_of_defined(ratio(sums["hits"], sums["actual"]))
+
+
+def f1(sums: Sums, positive: int) -> np.ndarray:
+    of_each = ratio(2 * sums["hits"], sums["actual"] + sums["guessed"])
+    return of_each[positive] if len(of_each) == 2 else mean_of_defined(of_each)
+
+
+def matthews(sums: Sums, _: int) -> np.ndarray:
+    rows, actual, guessed = sums["rows"], sums["actual"], sums["guessed"]
+    spread = np.sqrt(np.maximum((rows**2 - (guessed**2).sum(axis=0)) * (rows**2 - (actual**2).sum(axis=0)), 0))
+    agreement = sums["hits"].sum(axis=0) * rows - (actual * guessed).sum(axis=0)
+    return np.where(spread > 0, ratio(agreement, spread), 0.0)
+
+
+def auc(sums: Sums, _: int) -> np.ndarray:
+    of_positives = ratio(sums["positive_placement"], sums["positives"])
+    of_negatives = ratio(sums["negative_placement"], sums["negatives"])
+    return mean_of_defined(of_positives + of_negatives) / 2
+
+
+def with_guesses_turned(sums: Sums, rows: float) -> Sums:
+    """Four copies of the sums: with this many rows of the rarest, or the commonest, class put right, or wrong."""
+    copies = each(sums, lambda values: np.repeat(values[..., None], 4, axis=-1))
+    hits, actual, guessed = copies["hits"], copies["actual"], copies["guessed"]
+    rare, *_, common = np.argsort(sums["actual"])
+    turns = (rare, common, 1), (rare, common, -1), (common, rare, 1), (common, rare, -1)
+    for copy, (own, other, sign) in enumerate(turns):
+        missed = min(actual[own, copy] - hits[own, copy], guessed[other, copy] - hits[other, copy])
+        turned = sign * min(rows, missed if sign > 0 else hits[own, copy])
+        hits[own, copy] += turned
+        guessed[own, copy] += turned
+        guessed[other, copy] -= turned
+    return copies
+
+
+def unrelated_errors(rows: HeldOut) -> dict[str, float]:
+    """Each metric over all pairs of an actual value and a prediction: the no-information rate."""
+    actual, predicted = rows.actual, rows.predicted
+    centred, ordered = actual - rows.centre, np.sort(predicted - rows.centre)
+    running, below = np.append(0, np.cumsum(ordered)), np.searchsorted(ordered, centred)
+    distance = (centred * (2 * below - len(ordered)) + running[-1] - 2 * running[below]) / len(ordered)
+    return {
+        "rmse": np.sqrt(actual.var() + predicted.var() + (actual.mean() - predicted.mean()) ** 2),
+        "mae": distance.mean(),
+        "mape": (distance / actual).mean() if rows.is_above_zero else np.nan,
+    }
+
+
+def unrelated_guesses(rows: HeldOut) -> dict[str, float]:
+    shares, predicted = rows.is_in_class.mean(axis=1), rows.predicted
+    brier = 1 - 2 * shares @ predicted.mean(axis=0) + (predicted**2).sum(axis=1).mean()
+    return {
+        "accuracy": shares @ guess_terms(rows)["guessed"].mean(axis=1),
+        "log_loss": shares @ surprise(predicted).mean(axis=0),
+        "brier": brier * _brier_scale(rows),
+    }

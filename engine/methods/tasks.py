@@ -1,0 +1,271 @@
+"""What can be predicted. Other code asks the task, and never tests which one it is.
+
+A class declares a task. Its instance adds what a study found out about the target, but holds no rows.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.methods.measures import SAMPLE, ranks_of, spread_sample
+from engine.methods.metrics import METRICS, Metric
+from engine.methods.sums import HeldOut, Sums, totals, unrelated_errors, unrelated_guesses
+from engine.study import Choice, Study
+from engine.wording import counted, figure, name_key, percent, quoted
+
+if TYPE_CHECKING:  # The window imports this before Arrow has loaded.
+    from engine.tables.table import Column
+
+MOST_CLASSES = 100
+_LOPSIDED = 0.8  # From this share of the rows in one class, accuracy says little.
+_YES = ("yes", "true", "1", "y", "t", "ja", "wahr", "oui", "vrai", "si", "sí")
+
+Link = Literal["identity", "log", "logit"]
+
+
+@dataclass(frozen=True)
+class _AnyTask:
+    classes: tuple[str, ...] = ()
+    positive: int = 0
+    is_log: bool = False
+
+    predicts = ""  # "numbers" or "classes". Models, metrics and pages say which of these they serve.
+    linear_model = ""
+
+    @classmethod
+    def metrics(cls) -> list[Metric]:
+        return [metric for metric in METRICS if metric.predicts == cls.predicts]
+
+    @classmethod
+    def default_models(cls, rows: int) -> tuple[Choice, ...]:
+        return Choice(cls.linear_model), Choice("boosting" if rows >= 500 else "forest")
+
+    @property
+    def positive_label(self) -> str | None:
+        return self.classes[self.positive] if self.classes else None
+
+    def modelled(self, actual: np.ndarray) -> np.ndarray:
+        return np.log(actual) if self.is_log else actual
+
+    def from_model(self, predicted: np.ndarray) -> np.ndarray:
+        return np.exp(np.minimum(predicted, 300)) if self.is_log else predicted  # Still finite when squared.
+
+
+class Numbers(_AnyTask):
+    name, label, predicts = "regression", "A number (regression)", "numbers"
+    linear_model, shuffling = "ridge", "kfold"
+    loss = "rmse"  # Always defined. It ranks candidates by default, and measures importance.
+    steadiness = "rmse"  # Its swings between splits are warned of.
+    leading_metrics: tuple[str, ...] = ("mae", "rmse", "r2")
+    link: Link = "identity"
+    has_units = True  # So it can be rescaled, logged, set against a size, and given an error and a range.
+    may_follow_subjects = True  # Which store a row is about may all but give it, and that is no leak.
+    has_class_of_interest = False
+    baseline_words, error_words, miss_words = "the mean", "average error", "Average size of error (MAE)"
+    style: Literal["number", "share"] = "number"
+    show = staticmethod(figure)
+    unrelated_scores = staticmethod(unrelated_errors)
+
+    @staticmethod
+    def suits(column: Column) -> bool:
+        """Whether this is the task for the column, unless the user chooses another."""
+        head = column.values[:50]
+        return column.levels is None and (len(np.unique(head[~np.isnan(head)])) > 2 or column.distinct != 2)
+
+    @classmethod
+    def read(cls, column: Column, values: np.ndarray, study: Study) -> Target:
+        if column.levels is not None:
+            message = f'Regression needs numbers, but "{column.name}" holds categories.'
+            raise UserError(message, "Use classification.", "task")
+        return Target(values, cls(is_log=study.log_target))
+
+    def reason_for_no_log(self, actual: np.ndarray) -> str | None:
+        return f"is zero or less in {counted(int((actual <= 0).sum()), 'row')}" if actual.min() <= 0 else None
+
+    def perfect(self, actual: np.ndarray) -> np.ndarray:
+        """The predictions that would be exactly right."""
+        return actual
+
+    def of_interest(self, predicted: np.ndarray) -> np.ndarray:
+        """One number for each prediction."""
+        return predicted
+
+    def misses(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return np.abs(predicted - actual)
+
+    def encoder_lines(self, actual: np.ndarray) -> np.ndarray:
+        """What encoders average."""
+        return self.modelled(actual)[None]
+
+    def sturdy_lines(self, actual: np.ndarray) -> np.ndarray:
+        """The target with its outliers tamed."""
+        if len(actual) <= SAMPLE:
+            return ranks_of(actual)[None]
+        # Ranking a whole large table would take as long as validating on it.
+        return np.clip(actual, *np.quantile(actual[spread_sample(len(actual))], [0.02, 0.98]))[None]
+
+    def strata(self, actual: np.ndarray) -> np.ndarray | None:
+        """What every split should have the same mix of."""
+        return None
+
+    def rare_class(self, actual: np.ndarray) -> int | None:
+        return None
+
+    def is_settled(self, actual: np.ndarray) -> bool:
+        """Whether no estimator could be fitted to these rows."""
+        return False
+
+    def ask(self, estimator: Any, matrix: Any, baseline: np.ndarray) -> np.ndarray:
+        return estimator.predict(matrix)
+
+    def outputs(self, predicted: np.ndarray, threshold: float) -> dict[str, np.ndarray]:
+        return {"predicted": predicted}
+
+    def note_on_outputs(self, threshold: float) -> list[str]:
+        return []
+
+    def measure_words(self, target: str) -> str:
+        return target
+
+    def average_words(self, target: str = "") -> str:
+        return f'average "{target}"' if target else "average"
+
+    def effect_words(self, target: str) -> str:
+        return target
+
+
+class Classes(_AnyTask):
+    name, label, predicts = "classification", "A class (classification)", "classes"
+    linear_model, shuffling = "logistic", "stratified"
+    loss, steadiness = "brier", "accuracy"
+    leading_metrics: tuple[str, ...] = ("accuracy", "recall", "precision", "auc")
+    link: Link = "logit"
+    has_units, may_follow_subjects, has_class_of_interest = False, False, True
+    baseline_words, error_words = "the usual share of each class", "error of the probabilities"
+    miss_words = "Share predicted wrongly"
+    style: Literal["number", "share"] = "share"
+    show = staticmethod(percent)
+    unrelated_scores = staticmethod(unrelated_guesses)
+
+    @staticmethod
+    def suits(column: Column) -> bool:
+        return column.levels is not None or column.distinct == 2
+
+    @classmethod
+    def read(cls, column: Column, values: np.ndarray, study: Study) -> Target:
+        from engine.tables.categories import find_label  # Deferred, for the window's start-up.
+
+        name, (distinct, codes, counts) = column.name, np.unique(values, return_inverse=True, return_counts=True)
+        if len(distinct) > MOST_CLASSES or len(distinct) == len(values) > 2:
+            message = (
+                f'"{name}" has {len(distinct):,} different values in {len(values):,} rows, too many to be classes.'
+            )
+            raise UserError(message, f"Choose a column of numbers, or one with up to {MOST_CLASSES} classes.", "target")
+        classes = tuple(f"{value:.15g}" if column.levels is None else column.labels[value] for value in distinct)
+        positive = next((code for code, label in enumerate(classes) if name_key(label) in _YES), int(counts.argmin()))
+        if study.positive is not None and (positive := find_label(study.positive, classes)) < 0:
+            message = f'"{name}" has no class "{study.positive}".'
+            raise UserError(message, f"Its classes are {quoted(classes)}.", "positive")
+        return Target(codes, cls(classes, positive))
+
+    def reason_for_no_log(self, actual: np.ndarray) -> str | None:
+        return "holds classes"
+
+    def perfect(self, actual: np.ndarray) -> np.ndarray:
+        return self.sturdy_lines(actual).T
+
+    def of_interest(self, predicted: np.ndarray) -> np.ndarray:
+        return predicted[:, self.positive]
+
+    def misses(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return predicted.argmax(axis=1) != actual
+
+    def encoder_lines(self, actual: np.ndarray) -> np.ndarray:
+        return self.sturdy_lines(actual)[[self.positive] if len(self.classes) == 2 else slice(None)]
+
+    def sturdy_lines(self, actual: np.ndarray) -> np.ndarray:
+        return (actual == np.arange(len(self.classes))[:, None]).astype(float)
+
+    def strata(self, actual: np.ndarray) -> np.ndarray | None:
+        return actual.astype(np.int8)
+
+    def rare_class(self, actual: np.ndarray) -> int | None:
+        """Where one class has most of the rows: the class of interest or, if it is that one, the rarest."""
+        counts = np.bincount(actual)
+        if counts.max() < _LOPSIDED * len(actual):
+            return None
+        return self.positive if self.positive != counts.argmax() else int(counts.argmin())
+
+    def is_settled(self, actual: np.ndarray) -> bool:
+        return bool(actual.min() == actual.max())
+
+    def ask(self, estimator: Any, matrix: Any, baseline: np.ndarray) -> np.ndarray:
+        chances = np.zeros((matrix.shape[0], len(self.classes)))
+        chances[:, estimator.classes_] = estimator.predict_proba(matrix)
+        # Naive Bayes divides by zero when every input is constant.
+        return np.where(np.isnan(chances).any(axis=1, keepdims=True), baseline, chances)
+
+    def outputs(self, predicted: np.ndarray, threshold: float) -> dict[str, np.ndarray]:
+        guesses = predicted.argmax(axis=1)
+        if len(self.classes) == 2 and threshold != 0.5:
+            guesses = np.where(self.of_interest(predicted) >= threshold, self.positive, 1 - self.positive)
+        chances = {f"probability_{label}": line for label, line in zip(self.classes, predicted.T)}
+        return {"predicted": np.array(self.classes, object)[guesses], **chances}
+
+    def note_on_outputs(self, threshold: float) -> list[str]:
+        note = f'Rows are predicted "{self.positive_label}" from a chance of {100 * threshold:g}%.'
+        return [note] if len(self.classes) == 2 else []
+
+    def measure_words(self, target: str = "") -> str:
+        return f'share of "{self.positive_label}"'
+
+    average_words = measure_words
+
+    def effect_words(self, target: str) -> str:
+        return f'the odds of "{self.positive_label}"'
+
+
+Task = Numbers | Classes  # A union, so that mypy holds both to whatever is asked of either.
+_DECLARED: tuple[type[Task], ...] = (Numbers, Classes)
+TASKS = {task.name: task for task in _DECLARED}
+
+
+def task_of(study: Study) -> type[Task]:
+    return TASKS[study.task or Numbers.name]
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """The column to predict, on some rows."""
+
+    values: np.ndarray  # Numbers, or the classes' positions.
+    task: Task
+
+    @cached_property
+    def _level(self) -> tuple[float, bool]:
+        return float(self.values.mean()), bool(self.values.min() > 0)
+
+    def held_out(self, actual: np.ndarray, predicted: np.ndarray, split: np.ndarray | None = None) -> HeldOut:
+        split = np.zeros(len(actual), int) if split is None else split
+        return HeldOut(actual, predicted, split, self.task.positive, *self._level)
+
+    def terms(self, actual: np.ndarray, predicted: np.ndarray, split: np.ndarray | None = None) -> Sums:
+        """What each row adds to each sum that the task's metrics need."""
+        rows, terms = self.held_out(actual, predicted, split), {"rows": np.ones(len(actual))}
+        for make in dict.fromkeys(metric.terms for metric in self.task.metrics()):
+            terms |= make(rows)
+        return terms
+
+    def score(self, metric: str, actual: np.ndarray, predicted: np.ndarray) -> float:
+        sums = totals(METRICS[metric].terms(self.held_out(actual, predicted))) | {"rows": np.array(len(actual))}
+        return float(METRICS[metric].score(sums, self.task.positive))
+
+    def lines(self, rows: np.ndarray) -> np.ndarray:
+        """As centred lines of numbers, for the quick measures of how a column goes with it."""
+        lines = self.task.sturdy_lines(self.values[rows])
+        return lines - lines.mean(axis=1, keepdims=True)

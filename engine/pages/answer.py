@@ -1,0 +1,86 @@
+"""The answer in words, the warnings, and the table of candidates."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import astuple
+
+from engine.findings.intervals import Interval
+from engine.findings.result import Result
+from engine.methods.metrics import METRICS, Metric
+from engine.pages.blocks import Block, Cell, Listing, Number, Text
+from engine.pages.compare_page import recommendation
+from engine.pages.focus import interval_cells, metric_cell
+from engine.pages.headline import headline
+from engine.validation.scores import Outcome
+from engine.wording import percent
+
+
+def answer(result: Result) -> list[Block]:
+    sentences = [Text(headline(result), "lead")]
+    if words := recommendation(result):
+        sentences.append(Text(words))
+    return [*sentences, *result.warnings, candidates_listing(result)]
+
+
+def _span(metric: Metric, interval: Interval, more_digits: int) -> str:
+    low, high = metric.show(interval.low, more_digits), metric.show(interval.high, more_digits)
+    return "n/a" if interval.low is None else f"{low} to {high}"
+
+
+def _standing(result: Result, outcome: Outcome) -> str:
+    if outcome.error:
+        return "failed"
+    if outcome is result.best:
+        return "best model" if result.naive else "best"
+    return result.comparison.against_best(outcome.id) or ""
+
+
+def _tenth_cell(result: Result, outcome: Outcome) -> Number:
+    tenth = result.verdicts[outcome.id].top_tenth
+    share = tenth.found.estimate if tenth else None
+    return Number(share, percent(share), is_share=True)
+
+
+def candidates_listing(result: Result) -> Listing:
+    is_lopsided = result.task.rare_class(result.actual) is not None
+    leading = ("auc", "accuracy") if is_lopsided else result.task.leading_metrics
+    first, *rest = (METRICS[name] for name in dict.fromkeys((*leading, result.metric.name)))
+    outcomes = [*sorted(result.outcomes, key=result.merit, reverse=True), *result.naive]
+    outcomes += result.shown[len(result.outcomes) :]
+    rough = [name for outcome in result.succeeded for name in result.verdicts[outcome.id].rough]
+    intervals = [result.interval(outcome, first.name) for outcome in outcomes]
+    more = max(first.digits_to_tell_apart(*astuple(interval)) for interval in intervals)
+    columns: list[tuple[str, str, list[Cell]]] = [
+        ("Candidate", "A model with its encoder and inputs.", [outcome.name for outcome in outcomes]),
+        (first.label, first.advice, [metric_cell(first, interval.estimate, more) for interval in intervals]),
+        ("95% interval", "Where the true figure probably lies.", [_span(first, found, more) for found in intervals]),
+    ]
+    if is_lopsided:
+        tip = "The share of the rare class that is in the tenth of the rows rated likeliest."
+        columns.append(("In the top tenth", tip, [_tenth_cell(result, outcome) for outcome in outcomes]))
+    for metric in rest:
+        estimates: list[Cell] = [metric_cell(metric, outcome.estimate(metric.name)) for outcome in outcomes]
+        columns.append((*_label_and_advice(metric, rough), estimates))
+    tip = f"From differences in {result.metric.label} on the same rows."
+    columns.append(("Against the best", tip, [_standing(result, outcome) for outcome in outcomes]))
+    header, tips, cells = zip(*columns)
+    return Listing("", header, list(zip(*cells)), tips)
+
+
+def _label_and_advice(metric: Metric, rough: Sequence[str]) -> tuple[str, str]:
+    caution = "A few rows carry it here, so it may be far outside its interval."
+    if metric.name in rough:
+        return f"{metric.label} (rough)", f"{metric.advice} {caution}"
+    return metric.label, metric.advice
+
+
+def every_metric(result: Result, outcomes: list[Outcome]) -> Listing:
+    rows: list[list[Cell]] = []
+    for outcome, metric in itertools.product(outcomes, result.metrics):
+        if (interval := result.interval(outcome, metric.name)).estimate is not None:
+            label, advice = _label_and_advice(metric, result.verdicts[outcome.id].rough)
+            rows.append([outcome.name, label, *interval_cells(metric, *astuple(interval)), advice])
+    header = ["Metric", "Estimate", "95% low", "95% high", "Meaning"]
+    if len(outcomes) > 1:
+        return Listing("Every metric", ["Candidate", *header], rows)
+    return Listing(f"Every metric of {outcomes[0].name}", header, [cells for _, *cells in rows])

@@ -1,0 +1,121 @@
+"""The parts of a page. The window, HTML, PDF and Excel each draw the same ones in their own way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.findings.warning import StudyWarning
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    style: Literal["lead", "heading", "body", "item", "quiet"] = "body"
+
+
+@dataclass(frozen=True)
+class Number:
+    """A cell that a spreadsheet holds as a number, and a page as `text`."""
+
+    value: float | None
+    text: str
+    is_share: bool = False
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Cell = str | Number
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    tips: Sequence[str] = ()  # For each heading.
+
+    def is_numeric(self, column: int) -> bool:
+        return any(isinstance(row[column], Number) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Series:
+    """`ranges`, `boxes` and `bars` run across, at the heights `y`. A `matrix` or `map` has its cells in `grid`."""
+
+    kind: Literal["line", "curve", "guide", "points", "bars", "columns", "ranges", "boxes", "matrix", "map"]
+    x: Sequence[float] = ()
+    y: Sequence[float] = ()
+    label: str = ""
+    low: Sequence[float] = ()
+    high: Sequence[float] = ()
+    grid: Sequence[Sequence[float]] = ()
+    colour: int = 0  # -1 is the muted colour of the baseline.
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    names: Sequence[str] = ()  # For an axis of categories, at 0, 1, 2 and so on.
+    style: Literal["number", "share", "count", "date"] = "number"
+    limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where each tested row lies along one axis. With `edges`, a selection takes whole bars or cells."""
+
+    values: np.ndarray
+    edges: np.ndarray | None = None
+
+    def within(self, low: float, high: float, slack: float) -> np.ndarray:
+        if self.edges is None:
+            return (self.values >= low - slack) & (self.values <= high + slack)
+        first, last = self.edges.searchsorted([low, high], side="right")
+        bins = self.edges[:-1].searchsorted(self.values, side="right")
+        return (bins >= first) & (bins <= last) & (self.values == self.values)
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    caption: str = ""
+    rows_x: Placement | None = None
+    rows_y: Placement | None = None
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.rows_x or self.rows_y)
+
+    def rows_in(
+        self, x: tuple[float, float], y: tuple[float, float], slack: tuple[float, float] = (0, 0)
+    ) -> np.ndarray:
+        """Positions among the tested rows of those in a rectangle."""
+        sides = zip((self.rows_x, self.rows_y), (x, y), slack)
+        inside = [placement.within(min(span), max(span), give) for placement, span, give in sides if placement]
+        return (inside[0] & inside[-1]).nonzero()[0]
+
+
+Block = Text | StudyWarning | Listing | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+def rows_of_blocks(blocks: Sequence[Block]) -> list[list[Block]]:
+    """The blocks in order, with neighbouring charts paired to stand side by side."""
+    rows: list[list[Block]] = []
+    for block in blocks:
+        if isinstance(block, Chart) and rows and len(rows[-1]) == 1 and isinstance(rows[-1][0], Chart):
+            rows[-1].append(block)
+        else:
+            rows.append([block])
+    return rows

@@ -1,0 +1,119 @@
+"""What drives the prediction, in the user's units. The wording claims association, never cause."""
+
+import math
+
+import numpy as np
+
+from engine.explain.effects import code_levels
+from engine.explain.run import Dependence, Explanation, LevelMeans, Spread
+from engine.methods.inputs import BLANK
+from engine.methods.metrics import METRICS
+from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Placement, Series, Text
+from engine.pages.focus import Focus, in_slots, spanned
+from engine.tables.table import SECONDS_PER_DAY
+from engine.wording import counted, figure, quoted, shortened
+
+_MOST_BARS = 12
+_MOST_SENTENCES = 12
+_MOST_CATEGORY_CHARTS = 3
+
+
+def drivers_page(focus: Focus) -> list[Block]:
+    explanation, name = focus.run.explanation(focus.outcome), focus.outcome.name
+    if explanation is None:
+        return [Text("The baseline uses no inputs, so nothing drives it.")] if focus.outcome.is_constant else []
+    top = explanation.importance[:3]
+    leaders = [spread.column for spread in top if spread.mean > max(0.02 * top[0].mean, 0)]
+    opening = f"{name} leans most on {quoted(leaders)}." if leaders else f"No input clearly helps {name}."
+    caution = (
+        f"These are associations in this table: they do not show that changing an input would change {focus.target}."
+    )
+    blocks: list[Block] = [Text(f"{opening} {caution}"), _importance_chart(explanation)]
+    blocks += [_dependence_chart(focus, dependence) for dependence in explanation.dependence]
+    leading = explanation.categories[:_MOST_CATEGORY_CHARTS]
+    for means in leading:
+        if means.effects and sum(rows >= focus.fewest_rows for _, _, rows in means.levels) > 1:
+            blocks.append(_category_chart(focus, means))
+    if untold := [means.column for means in leading if not means.effects]:
+        blocks.append(Text(f"These rows cannot tell the effect of {quoted(untold)} from those of the other inputs."))
+    if explanation.effects:
+        blocks.append(Text("Comparing rows that are otherwise alike", "heading"))
+        blocks += [Text(effect_sentence(focus, effect), "item") for effect in explanation.effects[:_MOST_SENTENCES]]
+        blocks.append(Text("The effects come from a plain regression on the same inputs.", "quiet"))
+    return blocks
+
+
+def importance_listing(explanation: Explanation) -> Listing:
+    """The importance chart's figures, for where no chart can be shown."""
+    rows: list[list[Cell]] = [[rise.column, Number(rise.mean, figure(rise.mean))] for rise in explanation.importance]
+    return Listing("", ["Column", f"Rise in {METRICS[explanation.metric].label} when shuffled"], rows)
+
+
+def _importance_chart(explanation: Explanation) -> Chart:
+    shown = explanation.importance[:_MOST_BARS]
+    bars = spanned("bars", [(rise.mean, rise.low, rise.high) for rise in shown])
+    caption = f"On held-out rows; the lines span {counted(explanation.splits, 'split')}. "
+    caption += "Columns that say the same thing share their credit."
+    x = Axis(f"Rise in {METRICS[explanation.metric].label} when shuffled")
+    return Chart("How much each input matters", x, Axis(names=[rise.column for rise in shown]), [bars], caption)
+
+
+def effect_sentence(focus: Focus, effect: Spread) -> str:
+    task, values = focus.result.task, focus.values(effect.column)
+    is_ratio = task.link != "identity" or task.is_log
+    # One whole unit means little for an input that never spans one, or whose effect per unit is too small to read.
+    natural = 10.0 ** math.floor(math.log10(np.nanstd(values) or 1)) if not np.isnan(values).all() else 1.0
+    span = np.nanmax(values, initial=-np.inf) - np.nanmin(values, initial=np.inf)
+    step = natural if span < 1 or (is_ratio and natural > 1) else 1.0
+
+    def change(slope: float) -> float:
+        return 100 * math.expm1(min(slope * step, 50)) if is_ratio else slope * step
+
+    def amount(value: float) -> str:
+        return f"{figure(value, 2)}%" if is_ratio else figure(value)
+
+    sign = 1 if effect.mean > 0 else -1
+    spread = " to ".join(map(amount, sorted(sign * change(slope) for slope in (effect.low, effect.high))))
+    doubt = ", so even its direction is unsure" if effect.low < 0 < effect.high else ""
+    return (
+        f"Each extra {'unit' if step == 1 else format(step, ',g')} of "
+        f'"{effect.column}" goes with {task.effect_words(focus.target)} being about '
+        f"{amount(sign * change(effect.mean))} {'higher' if sign > 0 else 'lower'} (95% interval {spread}{doubt})."
+    )
+
+
+def _dependence_chart(focus: Focus, dependence: Dependence) -> Chart:
+    task, is_date = focus.result.task, focus.run.table.column(dependence.column).kind == "date"
+    unit = SECONDS_PER_DAY if is_date else 1
+    return Chart(
+        f"Prediction along {dependence.column}",
+        Axis(dependence.column, style="date" if is_date else "number"),
+        Axis(f"Predicted {task.measure_words(focus.target)}", style=task.style),
+        [Series("line", [value / unit for value in dependence.values], dependence.predictions)],
+        "Partial dependence: the average prediction if every row had this value.",
+        Placement(focus.values(dependence.column) / unit),
+    )
+
+
+def _category_chart(focus: Focus, means: LevelMeans) -> Chart:
+    shown = [(effect, rows) for effect, (_, _, rows) in zip(means.effects, means.levels) if rows >= focus.fewest_rows]
+    effects = [effect for effect, _ in shown]
+    position = {effect.column: number for number, effect in enumerate(effects)}
+    column, values = focus.run.table.column(means.column), focus.values(means.column)
+    if column.levels is None:  # Numbers that are codes.
+        values, labels = code_levels(values)
+    else:
+        labels = [*column.labels, BLANK]
+    slots = np.array([position.get(label, -1) for label in labels])
+    measure = focus.result.task.measure_words(focus.target) + (f" per {means.per}" if means.per else "")
+    ranges = spanned("ranges", [(effect.mean, effect.low, effect.high) for effect in effects])
+    others = f"the other inputs but {quoted(means.unequal, 3)}" if means.unequal else "the other inputs"
+    return Chart(
+        f"Effect of {means.column}",
+        Axis(f"Difference in {measure}", style="share" if means.is_ratio else focus.result.task.style),
+        Axis(names=[f"{shortened(effect.column, 22)} ({rows:,})" for effect, rows in shown]),
+        [Series("guide", [0, 0], [-0.5, len(effects) - 0.5]), ranges],
+        f'Against "{shortened(means.reference or "")}", with {others} held equal. '
+        f"The lines are 95% intervals; rows are in brackets.",
+        rows_y=in_slots(slots[values], len(effects)),
+    )

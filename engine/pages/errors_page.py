@@ -1,0 +1,128 @@
+"""Where a candidate goes wrong: against the actual values, along the inputs, and row by row."""
+
+import itertools
+
+import numpy as np
+
+from engine.methods.inputs import BLANK
+from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Placement, Series, Text
+from engine.pages.focus import Focus, in_slots
+from engine.tables.roles import is_whole
+from engine.tables.table import iso_date
+from engine.wording import figure, percent, shortened
+
+_MOST_POINTS = 2_000
+_MOST_BARS = 12
+_WORST = 10
+
+
+def number_predictions(focus: Focus) -> list[Block]:
+    actual, predicted = focus.actual, focus.predicted
+    if not focus.presentation.row_level:  # A point is a row.
+        counts, edges = np.histogram(predicted - actual, 20)
+        bars = Series("columns", ((edges[1:] + edges[:-1]) / 2).tolist(), counts.tolist())
+        return [Chart("Errors", Axis(f"Predicted minus actual {focus.target}"), Axis("Rows", style="count"), [bars])]
+    error = predicted - actual
+    drawn, caption = np.arange(len(actual)), ""
+    if len(actual) > _MOST_POINTS:
+        sample = np.random.default_rng(0).choice(len(actual), _MOST_POINTS, replace=False)
+        drawn = np.union1d(sample, np.argpartition(-np.abs(error), _WORST)[:_WORST])
+        caption = f"A random {_MOST_POINTS:,} of the {len(actual):,} rows, and the {_WORST} worst."
+
+    def scatter(title: str, labels: tuple[str, str], x: np.ndarray, y: np.ndarray, slope: int) -> Chart:
+        ends = [float(x[drawn].min()), float(x[drawn].max())]
+        points = Series("points", x[drawn].tolist(), y[drawn].tolist())
+        series = [points, Series("guide", ends, [slope * end for end in ends])]
+        return Chart(title, Axis(labels[0]), Axis(labels[1]), series, caption, Placement(x), Placement(y))
+
+    return [
+        scatter("Predicted against actual", (f"Actual {focus.target}", "Predicted"), actual, predicted, 1),
+        scatter("Residuals", (f"Predicted {focus.target}", "Predicted minus actual"), predicted, error, 0),
+    ]
+
+
+def errors_page(focus: Focus) -> list[Block]:
+    blocks: list[Block] = []
+    mape, within_10, within_20 = map(focus.outcome.estimate, ("mape", "within_10", "within_20"))
+    if mape is not None:
+        sentence = f"Set against each row's own actual value, predictions are off by {percent(mape)} on average; "
+        blocks.append(
+            Text(f"{sentence}{percent(within_10)} of them are within 10%, and {percent(within_20)} within 20%.")
+        )
+    if focus.column and focus.run.table.has(focus.column):
+        charts = [_errors_along(focus, focus.column)]
+    else:  # The inputs along which the error varies most.
+        every = [_errors_along(focus, name) for name in focus.outcome.candidate.columns[:100]]
+        charts = sorted(every, key=lambda chart: -float(np.std(chart.series[0].x or [0])))[:2]
+    blocks += [chart for chart in charts if chart.series[0].x]
+    return [*blocks, _worst_rows(focus)] if focus.presentation.row_level else blocks
+
+
+def _range_names(edges: np.ndarray, are_dates: bool, are_whole: bool) -> list[str]:
+    def word(edge: float) -> str:
+        if are_dates:
+            return iso_date(edge)[:10]
+        return f"{edge:,.6g}" if abs(edge) < 1e5 else f"{edge:,.0f}"
+
+    def between(low: float, high: float) -> str:
+        if are_dates or not are_whole:
+            return f"{word(low)} to {word(high)}"
+        return word(high) if high == low + 1 else f"{word(low + 1)} to {word(high)}"
+
+    if not len(edges):
+        return []
+    middle = itertools.starmap(between, itertools.pairwise(edges))
+    return [f"up to {word(edges[0])}", *middle, f"over {word(edges[-1])}"]
+
+
+def _errors_along(focus: Focus, name: str) -> Chart:
+    task, column, values = focus.result.task, focus.run.table.column(name), focus.values(name)
+    if column.levels is not None:
+        slots, labels = values + 1, [BLANK, *column.labels]
+    else:
+        known = values[~np.isnan(values)]
+        some = known[:: len(known) // 50_000 + 1]
+        edges = np.unique(np.quantile(some, np.linspace(0, 1, 7)[1:-1], method="lower")) if len(known) else known
+        slots = np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1)
+        labels = [BLANK, *_range_names(edges, column.kind == "date", is_whole(known))]
+    counts = np.bincount(slots)
+    shown = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_BARS, np.sum(counts >= focus.fewest_rows))])
+    means = np.bincount(slots, task.misses(focus.actual, focus.predicted))[shown] / counts[shown]
+    if column.levels is not None:
+        shown, means = shown[np.argsort(-means, kind="stable")], -np.sort(-means)
+    position = np.full(len(counts), -1)
+    position[shown] = np.arange(len(shown))
+    largest = f" The {len(shown)} largest categories." if np.count_nonzero(counts) > len(shown) else ""
+    return Chart(
+        f"Errors by {name}",
+        Axis(task.miss_words, style=task.style),
+        Axis(names=[f"{shortened(labels[slot], 24)} ({counts[slot]:,})" for slot in shown]),
+        [Series("bars", means.tolist(), list(range(len(shown))))],
+        f"Rows in brackets.{largest}",
+        rows_y=in_slots(position[slots], len(shown)),
+    )
+
+
+def _worst_numbers(focus: Focus) -> tuple[str, dict[int, list[Cell]]]:
+    """The last heading, and the cells of each of the worst rows."""
+    figures = np.column_stack([focus.actual, focus.predicted, focus.predicted - focus.actual])
+    worst = np.argsort(-np.abs(focus.predicted - focus.actual), kind="stable")[:_WORST]
+    return "Error", {row: [Number(value, figure(value, 4)) for value in figures[row].tolist()] for row in worst}
+
+
+def _worst_classes(focus: Focus) -> tuple[str, dict[int, list[Cell]]]:
+    classes, actual, predicted, found = focus.result.classes, focus.actual, focus.predicted, dict[int, list[Cell]]()
+    for row in np.argsort(predicted[np.arange(len(actual)), actual] - 1, kind="stable")[:_WORST]:
+        chance = float(predicted[row].max())
+        found[row] = [classes[actual[row]], classes[predicted[row].argmax()], Number(chance, percent(chance), True)]
+    return "Confidence", found
+
+
+def _worst_rows(focus: Focus) -> Listing:
+    heading, worst = {"numbers": _worst_numbers, "classes": _worst_classes}[focus.result.task.predicts](focus)
+    table, names, rows = focus.run.table, focus.outcome.candidate.columns[:3], list[list[Cell]]()
+    for row, cells in zip(focus.table_rows[list(worst)].tolist(), worst.values()):
+        inputs = (shortened(table.column(name).cells[row].as_py()) for name in names)
+        rows.append([Number(int(table.sheet_rows[row]), str(table.sheet_rows[row])), *cells, *inputs])
+    header = ["Sheet row", f"Actual {focus.target}", "Predicted", heading, *names]
+    return Listing("The worst-predicted rows", header, rows)

@@ -1,0 +1,85 @@
+"""What a page is about: one candidate of one run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from engine.explain.run import Run
+from engine.findings.result import Result
+from engine.methods.metrics import Metric
+from engine.pages.blocks import Axis, Number, Placement, Series
+from engine.study import Presentation
+from engine.validation.scores import Outcome
+
+
+@dataclass(frozen=True)
+class Focus:
+    run: Run
+    outcome: Outcome
+    presentation: Presentation = field(default_factory=Presentation)
+    column: str | None = None  # The input to show errors along.
+    metric: str | None = None  # The one to show folds by.
+    against: Outcome | None = None  # The candidate to compare it with.
+
+    @property
+    def result(self) -> Result:
+        return self.run.result
+
+    @property
+    def target(self) -> str:
+        return self.result.study.target
+
+    @property
+    def fewest_rows(self) -> int:
+        """The smallest category that may be shown: a tiny one gives its rows away."""
+        return 1 if self.presentation.row_level else 5
+
+    @cached_property
+    def actual(self) -> np.ndarray:
+        return self.result.actual[self.result.tested]
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        return self.outcome.predictions[self.result.tested]
+
+    @cached_property
+    def table_rows(self) -> np.ndarray:
+        return self.result.rows[self.result.tested]
+
+    def values(self, column: str) -> np.ndarray:
+        return self.run.table.column(column).values[self.table_rows]
+
+
+def metric_cell(metric: Metric, value: float | None, more_digits: int = 0) -> Number:
+    shown = value if value is not None and np.isfinite(value) else None
+    return Number(shown, metric.show(shown, more_digits), metric.is_share)
+
+
+def interval_cells(metric: Metric, *values: float | None) -> list[Number]:
+    """An estimate and its limits."""
+    more_digits = metric.digits_to_tell_apart(*values)
+    return [metric_cell(metric, value, more_digits) for value in values]
+
+
+def count_cell(count: int) -> Number:
+    return Number(count, f"{count:,}")
+
+
+def metric_axis(metric: Metric) -> Axis:
+    hint = {1: " (higher is better)", -1: " (lower is better)", 0: ""}[metric.direction]
+    return Axis(metric.label + hint, style="share" if metric.is_share else "number")
+
+
+def spanned(kind: Literal["bars", "ranges"], spans: Sequence[tuple[float, float | None, float | None]]) -> Series:
+    """Each estimate with its limits, one below the other."""
+    low = [estimate if limit is None else limit for estimate, limit, _ in spans]
+    high = [estimate if limit is None else limit for estimate, _, limit in spans]
+    return Series(kind, [estimate for estimate, _, _ in spans], list(range(len(spans))), low=low, high=high)
+
+
+def in_slots(slots: np.ndarray, count: int) -> Placement:
+    """Rows placed on an axis of whole numbers; a slot below zero is off the chart."""
+    return Placement(np.where(slots < 0, np.nan, slots).astype(np.float32), np.arange(count + 1) - 0.5)

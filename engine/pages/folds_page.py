@@ -1,0 +1,102 @@
+"""How the candidates compare, split by split."""
+
+import itertools
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, replace
+
+import numpy as np
+
+from engine.findings.result import Result
+from engine.methods.metrics import METRICS, Metric
+from engine.methods.models import BASELINE
+from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Series, Text
+from engine.pages.focus import Focus, count_cell, in_slots, metric_axis, metric_cell, spanned
+from engine.wording import listed
+
+_MOST_JOINED = 30
+_MOST_DRAWN = 1_000
+
+
+def _colours(names: Sequence[str]) -> list[int]:
+    return [-1 if name == BASELINE.name else number for number, name in enumerate(names)]
+
+
+def fold_chart(metric: Metric, folds: Mapping[str, Sequence[float]], total: int) -> Chart:
+    """Also drawn during a run, with the splits that have finished."""
+    step, series = total // _MOST_DRAWN + 1, []
+    for (name, values), colour in zip(folds.items(), _colours(list(folds))):
+        x, y = list(range(1, len(values) + 1, step)), list(values[::step])
+        series.append(Series("line" if total <= _MOST_JOINED else "points", x, y, name, colour=colour))
+    splits = Axis("Split", style="count", limits=(0.5, total + 0.5))
+    return Chart(f"{metric.label} on each split", splits, metric_axis(metric), series)
+
+
+def folds_page(focus: Focus) -> list[Block]:
+    result, metric = focus.result, METRICS[focus.metric or focus.result.metric.name]
+    names, estimates, folds = [outcome.name for outcome in result.scored], [], {}
+    for position, (outcome, colour) in enumerate(zip(result.scored, _colours(names))):
+        if (interval := result.interval(outcome, metric.name)).estimate is not None:
+            estimates.append(replace(spanned("ranges", [astuple(interval)]), y=[position], colour=colour))
+        if (values := outcome.scores[metric.name].folds) is not None:
+            folds[outcome.name] = values.tolist()
+    blocks: list[Block] = [Chart("Estimates with 95% intervals", metric_axis(metric), Axis(names=names), estimates)]
+    if not folds:
+        blocks.append(Text("Leave-one-out tests one row at a time, so it has pooled figures only.", "quiet"))
+    elif result.splits > 1:
+        rows = in_slots(result.first_split[result.tested] + 1, result.splits + 1)
+        blocks.insert(0, replace(fold_chart(metric, folds, result.splits), rows_x=rows))
+    return [*blocks, *_spread(result, metric), *_bootstrap(result), *_tuning(result)]
+
+
+def _spread(result: Result, metric: Metric) -> list[Block]:
+    passes = {
+        outcome.name: values[~np.isnan(values)]
+        for outcome in result.scored
+        if (values := outcome.scores[metric.name].passes) is not None
+    }
+    if not all(len(values) > 1 for values in passes.values()):
+        return []
+    summaries = {name: np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist() for name, values in passes.items()}
+    boxes = [
+        Series("boxes", five, [position] * 5, colour=colour)
+        for position, (five, colour) in enumerate(zip(summaries.values(), _colours(list(passes))))
+    ]
+    rows: list[list[Cell]] = [
+        [name, *(metric_cell(metric, value) for value in (values.mean(), values.std(ddof=1), *summaries[name]))]
+        for name, values in passes.items()
+    ]
+    header = ["Candidate", "Mean", "SD", "Lowest", "Lower quartile", "Median", "Upper quartile", "Highest"]
+    caption = "The box holds the middle half of the repeats; the line reaches the lowest and the highest."
+    return [
+        Chart("Spread over the repeats", metric_axis(metric), Axis(names=list(passes)), boxes, caption),
+        Listing(f"{metric.label} over the repeats", header, rows),
+    ]
+
+
+def _bootstrap(result: Result) -> list[Block]:
+    rows: list[list[Cell]] = []
+    for outcome, metric in itertools.product(result.scored, result.metrics):
+        if sides := outcome.scores[metric.name].bootstrap:
+            cells = (metric_cell(metric, sides[side]) for side in ("out_of_bag", "632", "632_plus"))
+            rows.append([outcome.name, metric.label, *cells])
+    header = ["Candidate", "Metric", "Out-of-bag", ".632", ".632+"]
+    return [Listing("Bootstrap estimates (.632+ is the headline)", header, rows)] if rows else []
+
+
+def _tuning(result: Result) -> list[Block]:
+    rows: list[list[Cell]] = []
+    for outcome in result.succeeded:
+        for settings, count in Counter(outcome.chosen).most_common():
+            splits = [number for number, chosen in enumerate(outcome.chosen, 1) if chosen == settings]
+            rows.append([outcome.name, settings, count_cell(count), listed(splits, 10)])
+    return [Listing("What tuning chose", ["Candidate", "Settings", "Times", "In splits"], rows)] if rows else []
+
+
+def folds_listing(result: Result) -> Listing:
+    metrics, rows = result.metrics, list[list[Cell]]()
+    for outcome in result.scored:
+        columns = [values for metric in metrics if (values := outcome.scores[metric.name].folds) is not None]
+        for number, scores in enumerate(zip(*columns), 1):
+            rows.append([outcome.name, count_cell(number), *map(metric_cell, metrics, map(float, scores))])
+    return Listing("", ["Candidate", "Split", *(metric.label for metric in metrics)], rows)

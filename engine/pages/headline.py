@@ -1,0 +1,122 @@
+"""The answer in a sentence that a manager can repeat: which question was tested, and how the best candidate did."""
+
+import numpy as np
+
+from engine.findings.intervals import Interval
+from engine.findings.result import Result
+from engine.findings.tenths import TopTenth
+from engine.methods.metrics import METRICS, Metric
+from engine.tables.table import SECONDS_PER_DAY
+from engine.validation.scores import Horizon
+from engine.wording import counted, figure, name_words, percent
+
+_UNITS = ("year", "quarter", "month", "week", "day", "hour")
+_CAVEATS = {
+    "target-leak": "First check that the inputs do not give the answer away.",
+    "target-filtered": "The rows were chosen by their outcome, so this does not hold for new ones.",
+}
+
+
+def headline(result: Result) -> str:
+    if tenth := result.verdicts[result.best.id].top_tenth:
+        sentences = _rare_class(result, tenth)
+    else:
+        sentences = {"numbers": _numbers, "classes": _classes}[result.task.predicts](result)
+    caveat = next((words for code, words in _CAVEATS.items() if result.has_warning(code)), "")
+    return " ".join(filter(None, (f"{question(result)}, {sentences}", caveat)))
+
+
+def question(result: Result) -> str:
+    """The opening words, which say what the test stands for."""
+    scheme = result.study.scheme
+    if scheme.name == "group":
+        return f'For rows of a new "{scheme.group}"'
+    if scheme.name == "time":
+        later = "later periods" if result.horizon and not result.horizon.is_date else "later dates"
+        ahead = f", up to {_ahead(result.horizon, scheme.time or '')}" if result.horizon else ""
+        return f"In past tests on {later}{ahead}"
+    if scheme.name == "custom":
+        return "On the rows " + ("of your test file" if scheme.companion == "test" else "that your splits hold out")
+    if result.has_warning("target-filtered"):
+        return "For the rows that were kept"
+    return "For new rows like these" + (f', of a "{result.subjects}" already seen' if result.subjects else "")
+
+
+def _ahead(horizon: Horizon, column: str) -> str:
+    if horizon.is_date:
+        return f"{_stretch(horizon.length / SECONDS_PER_DAY)} ahead"
+    length = f"{horizon.length:.3g}" if horizon.length < 1_000 else figure(horizon.length)
+    if unit := next((word for word in name_words(column) if word in _UNITS), None):
+        return f"{length} {unit if length == '1' else unit + 's'} ahead"
+    return f'{length} ahead in "{column}"'
+
+
+def _stretch(days: float) -> str:
+    if days >= 730:
+        return f"{days / 365.25:.1f} years".replace(".0 ", " ")
+    return counted(round(days), "day") if days >= 1 else counted(max(round(24 * days), 1), "hour")
+
+
+def _tense(result: Result, present: str, past: str) -> str:
+    """A test in time order is past performance, and promises nothing."""
+    return past if result.study.scheme.name == "time" else present
+
+
+def _shown(metric: Metric, interval: Interval) -> tuple[str, str]:
+    """The estimate, and the clause that gives its interval."""
+    more = metric.digits_to_tell_apart(interval.estimate, interval.low, interval.high)
+    span = f"; 95% interval {metric.show(interval.low, more)} to {metric.show(interval.high, more)}"
+    return metric.show(interval.estimate, more), "" if interval.low is None else span
+
+
+def _numbers(result: Result) -> str:
+    best, mae, actual = result.best, METRICS["mae"], result.actual[result.tested]
+    interval, is_ = result.interval(best, "mae"), _tense(result, "is", "was")
+    error, span = _shown(mae, interval)
+    share = ""
+    if actual.min() >= 0 and actual.any() and interval.estimate is not None:
+        ratio = interval.estimate / actual.mean()
+        share = f" ({percent(ratio) if ratio >= 0.01 else 'under 1%'} of its mean)"
+    sentences = [
+        f"{best.name} {_tense(result, 'misses', 'missed')} {result.study.target} by {error}{share} on average{span}.",
+        f"Guessing the mean {is_} off by {mae.show(result.baseline.estimate('mae'))}{_rival(result, mae, 'by')}.",
+    ]
+    if result.verdicts[best.id].rough:
+        median = float(np.median(np.abs(best.predictions[result.tested] - actual)))
+        sentences.append(f"Half the errors {_tense(result, 'are', 'were')} under {figure(median)}.")
+    constant = float(np.abs(actual - np.median(actual)).mean())
+    if not result.naive and constant < (interval.estimate or 0) < (result.baseline.estimate("mae") or 0):
+        sentences.append(f"Guessing the median is off by only {mae.show(constant)}.")
+    return " ".join(sentences)
+
+
+def _rival(result: Result, metric: Metric, link: str) -> str:
+    """The naive forecast that does best by this metric, as a further clause."""
+    if not result.naive:
+        return ""
+    rival = max(result.naive, key=lambda outcome: (outcome.estimate(metric.name) or 0) * metric.direction)
+    return f", and repeating the {rival.name.lower()} {link} {metric.show(rival.estimate(metric.name))}"
+
+
+def _classes(result: Result) -> str:
+    best, accuracy = result.best, METRICS["accuracy"]
+    right, span = _shown(accuracy, result.interval(best, "accuracy"))
+    precision, are = best.estimate("precision"), _tense(result, "are", "were")
+    flags = f"{percent(precision)} of the rows that it picks {are} right" if precision is not None else "picks none"
+    return (
+        f"{best.name} {_tense(result, 'gets', 'got')} {result.study.target} right {right} of the time{span}. "
+        f"Guessing the commonest class {_tense(result, 'is', 'was')} right for "
+        f"{accuracy.show(result.baseline.estimate('accuracy'))}{_rival(result, accuracy, 'for')}. "
+        f"The model {_tense(result, 'finds', 'found')} {percent(best.estimate('recall'))} of the rows where "
+        f'{result.study.target} is "{result.classes[result.positive]}", and {flags}.'
+    )
+
+
+def _rare_class(result: Result, tenth: TopTenth) -> str:
+    found, holds = tenth.found, _tense(result, "holds", "held")
+    span = "" if found.low is None else f"; 95% interval {percent(found.low)} to {percent(found.high)}"
+    return (
+        f"the tenth that {result.best.name} {_tense(result, 'rates', 'rated')} likeliest {holds} "
+        f'{percent(found.estimate)} of the rows where {result.study.target} is "{tenth.label}"{span}. '
+        f"A tenth picked at random holds 10%."
+    )

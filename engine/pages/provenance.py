@@ -1,0 +1,80 @@
+"""Where a result came from: the data, and the method in a paragraph."""
+
+from collections import Counter, defaultdict
+
+from engine.findings.result import Result
+from engine.methods.encoders import ENCODERS
+from engine.methods.models import MODELS
+from engine.methods.schemes import describe_scheme
+from engine.pages.blocks import Block, Cell, Listing, Number, Text
+from engine.pages.focus import Focus, count_cell
+from engine.pages.headline import question
+from engine.wording import counted, listed, quoted, spelt
+
+
+def data_page(focus: Focus) -> list[Block]:
+    table, result = focus.run.original, focus.result
+    source, companion = table.source, result.study.scheme.companion
+    sheet = f', sheet "{source.decided.sheet}"' if source.decided.sheet else ""
+    rows: list[list[Cell]] = [["File", source.name + sheet], ["SHA-256", source.checksum]]
+    rows += [["Rows read", f"{len(table):,}"], ["Rows used", f"{len(result.actual):,}"]]
+    if table.companion and companion:
+        other = table.companion.source
+        rows.append([f"{companion.capitalize()} file", f"{other.name} ({other.checksum})"])
+    rows += [["Predicted", focus.target], ["Inputs", listed(result.study.input_columns, 100)]]
+    rows += [[f"Step {number}", step] for number, step in enumerate(preparation_steps(result), 1)]
+    notes = table.notes
+    if not focus.presentation.row_level:  # The reader's notes quote cells.
+        reasons = Counter(row.reason for row in source.skipped)
+        notes = [f"{counted(count, 'row')} skipped: {reason}." for reason, count in reasons.items()]
+    return [Listing("", ["Item", "Value"], rows), *(Text(note, "item") for note in (*result.notes, *notes))]
+
+
+def preparation_steps(result: Result) -> list[str]:
+    study, steps = result.study, list(map(str, result.study.steps))
+    if study.min_level:
+        steps.append(f"Merge categories with fewer than {study.min_level} training rows, inside each split")
+    if study.log_target:
+        steps.append(f"Model the log of {study.target}, and score in its own units")
+    return steps
+
+
+def methods_paragraph(result: Result) -> str:
+    study, candidates = result.study, counted(len(result.outcomes), "candidate")
+    sentences = [f"{candidates} and a baseline were tested on the same splits by {describe_scheme(study.scheme)}."]
+    if result.naive:
+        sentences.append("The last known values come from each split's training rows, so they look as far ahead.")
+    for outcome in result.succeeded[:6]:
+        columns = defaultdict(list)
+        for name, encoder in outcome.encoders.items():
+            columns[encoder].append(name)
+        uses = [f"{ENCODERS[kind].label.lower()} encoding for {quoted(names, 3)}" for kind, names in columns.items()]
+        if uses:
+            sentences.append(f"{outcome.name} used {listed(uses)}.")
+    learnt = "Encoding, the filling of missing numbers with the mean, and scaling"
+    sentences.append(f"{learnt} were learnt from each split's training rows alone.")
+    if study.tune:
+        sentences.append("Settings were tuned by 3-fold validation inside those rows.")
+    sentences.append("Estimates pool the held-out predictions of each pass through the table, and average the passes.")
+    sentences.append(
+        "Intervals come from a jackknife over the held-out errors, widened to allow for the luck of the fit; "
+        "comparisons are paired, with Holm's adjustment."
+    )
+    versions = listed(f"{name} {version}" for name, version in result.versions.items())
+    return " ".join([*sentences, f"The seed was {study.seed}; the versions were {versions}."])
+
+
+def settings_listing(result: Result) -> Listing:
+    study = result.study
+    chosen = {"Target": study.target, "Task": study.task, "Class of interest": study.positive}
+    chosen["Known only afterwards"] = listed(study.afterwards, 100)
+    rows: list[list[Cell]] = [[setting, value] for setting, value in chosen.items() if value]
+    rows += [["Question", question(result)], ["Scheme", describe_scheme(study.scheme)]]
+    rows += [["Splits", count_cell(result.splits)], ["Seed", Number(study.seed, str(study.seed))]]
+    rows += [["Ranked by", result.metric.label], ["Tuned", "yes" if study.tune else "no"]]
+    for outcome in result.outcomes:
+        model, encoder = outcome.candidate.model, outcome.candidate.encoder
+        settings = ", ".join(f"{name}={spelt(value)}" for name, value in MODELS.settings(model).items())
+        inputs = listed(map(":".join, outcome.candidate.inputs), 100)
+        rows.append([outcome.name, f"{model.name} {settings}".strip() + f"; encoder {encoder}; inputs {inputs}"])
+    return Listing("", ["Setting", "Value"], [*rows, *map(list, result.versions.items())])

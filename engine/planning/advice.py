@@ -1,0 +1,78 @@
+"""What Foldwise recommends for a table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.methods.encoders import MOST_ONEHOT_LEVELS
+from engine.methods.schemes import SCHEMES
+from engine.methods.tasks import Target
+from engine.planning.dataset import read_target
+from engine.planning.defaults import shuffled_scheme
+from engine.planning.subjects import find_subjects
+from engine.planning.timeline import find_timeline, time_columns
+from engine.study import Scheme, Study
+from engine.tables.table import Table
+from engine.wording import quoted
+
+_SMALL, _LARGE = 200, 100_000
+
+
+@dataclass(frozen=True)
+class Advice:
+    scheme: Scheme
+    scheme_reason: str
+    encoder_reason: str
+    shuffled: Scheme  # For predicting more rows like these.
+    subjects: str | None  # The column to group by, for predicting new ones.
+    time: str | None  # The column to order by, for predicting what comes later.
+
+
+def advise(table: Table, study: Study) -> Advice:
+    """`table` is prepared, and `study` complete."""
+    rows = np.flatnonzero(table.column(study.target).present)
+    target = read_target(table, study, rows)
+    scheme, reason = advise_scheme(table, rows, target, study.target)
+    return Advice(
+        scheme=scheme,
+        scheme_reason=reason,
+        encoder_reason=f"Automatic encoding is recommended: {_encoder_reason(table, study)}.",
+        shuffled=_advise_shuffling(len(rows), target)[0],
+        subjects=find_subjects(table, rows, target, study.target),
+        time=scheme.time or next((column.name for column in time_columns(table, study.target)), None),
+    )
+
+
+def _encoder_reason(table: Table, study: Study) -> str:
+    categories = [column for column in map(table.column, study.input_columns) if column.levels is not None]
+    if many := quoted((column.name for column in categories if column.distinct > MOST_ONEHOT_LEVELS), 3):
+        return f"{many} would need many one-hot columns, so each model gets a target encoding that is safe for it"
+    if categories:
+        return "every category has few levels, so one-hot columns lose nothing and cannot leak"
+    return "the inputs have no categories, so the choice makes no difference"
+
+
+def advise_scheme(table: Table, rows: np.ndarray, target: Target, target_name: str) -> tuple[Scheme, str]:
+    """Never groups: only the user knows whether the subjects to come are new ones."""
+    if timeline := find_timeline(table, rows, target, target_name):
+        return Scheme("time", time=timeline.column), f"Time order is recommended: {timeline.reason}."
+    return _advise_shuffling(len(rows), target)
+
+
+def _advise_shuffling(rows: int, target: Target) -> tuple[Scheme, str]:
+    name = target.task.shuffling
+    mix = ", with the same mix of classes in each fold" if name == "stratified" else ""
+    reason = f"{SCHEMES[name].label} is recommended: it tests every row{mix}"
+    if rows < _SMALL:
+        return Scheme(name, repeats=5), f"{reason}, and repeats even out the luck of the draw on a small table."
+    if rows > _LARGE:
+        return Scheme(name, folds=5), f"{reason}, and five folds are plenty on a table this large."
+    return Scheme(name), f"{reason}."
+
+
+def cheaper_scheme(study: Study, splits: int) -> Scheme | None:
+    if study.scheme.name in ("group", "time"):
+        return replace(study.scheme, folds=3) if splits > 3 else None
+    if study.scheme.name == "custom" or splits == 1:
+        return None
+    return replace(shuffled_scheme(study), folds=5, repeats=1) if splits > 5 else Scheme("holdout", test_size=0.2)

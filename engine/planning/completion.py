@@ -1,0 +1,120 @@
+"""Checking a study, and filling in whatever the user left open."""
+
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.methods.encoders import ENCODERS
+from engine.methods.metrics import METRICS
+from engine.methods.models import MODELS
+from engine.methods.schemes import SCHEMES
+from engine.methods.tasks import task_of
+from engine.planning.advice import advise_scheme
+from engine.planning.dataset import read_target, usable_rows
+from engine.planning.defaults import DEFAULT_ENCODERS, default_inputs
+from engine.study import MOST_SEED, Scheme, Sources, Study
+from engine.tables.roles import unfit_columns
+from engine.tables.table import Table
+from engine.wording import name_key, quoted
+
+_COLUMN_NEEDED = {
+    "group": "Grouped folds need a group column (--group).",
+    "time": "Time order needs a time column (--time).",
+    "fold_column": "Your own splits need a fold column, a splits file or a test file.",
+}
+
+
+def complete(table: Table, study: Study) -> Study:
+    """With every choice made, and every name spelt as in the prepared `table`."""
+    if not study.target:
+        raise UserError("No column to predict has been chosen.", "Choose one on the Data tab.", "target")
+    column = table.column(study.target, "target")
+    rows = np.flatnonzero(column.present)
+    target, scheme = read_target(table, study, rows), study.scheme
+    if scheme.name is None:
+        name = _implied_scheme(scheme)
+        scheme = scheme.over(Scheme(name) if name else advise_scheme(table, rows, target, column.name)[0])
+    study = replace(
+        study,
+        target=column.name,
+        task=target.task.name,
+        positive=target.task.positive_label,
+        afterwards=tuple(dict.fromkeys(table.column(name, "afterwards").name for name in study.afterwards)),
+        scheme=_complete_scheme(table, scheme, len(rows)),
+        models=tuple(dict.fromkeys(study.models)) or target.task.default_models(len(rows)),
+        encoders=tuple(dict.fromkeys(study.encoders)) or DEFAULT_ENCODERS,
+        metric=study.metric or target.task.loss,
+    )
+    if not len(usable_rows(table, study)):
+        raise UserError(f"No row has both a target and {quoted(study.splitting_columns)}.", setting="scheme")
+    input_sets = tuple(dict.fromkeys(_checked_inputs(table, study, inputs) for inputs in study.input_sets))
+    study = replace(study, input_sets=input_sets or (default_inputs(unfit_columns(table), study),))
+    _check(study)
+    return study
+
+
+def _check(study: Study) -> None:
+    for model in study.models:
+        MODELS.settings(model)
+    for encoder in study.encoders:
+        ENCODERS.settings(encoder)
+    metric = METRICS[study.metric]
+    if metric not in task_of(study).metrics() or not metric.direction:
+        raise UserError(f"{metric.label} cannot rank candidates in {study.task}.", "Choose another metric.", "metric")
+    if not 0 <= study.seed <= MOST_SEED or study.min_level < 0:
+        raise UserError(f"The seed and the fewest rows in a category must be from 0 to {MOST_SEED}.", setting="seed")
+    if not all(study.input_sets) and not all(MODELS[model.name].is_constant for model in study.models):
+        raise UserError("There is no input column to predict from.", "Choose at least one (--features).", "features")
+
+
+def _implied_scheme(scheme: Scheme) -> str | None:
+    implied = {
+        "custom": scheme.fold_column or scheme.companion,
+        "group": scheme.group,
+        "time": scheme.time,
+        "subsampling": scheme.test_size and scheme.repeats,
+        "holdout": scheme.test_size,
+    }
+    return next((name for name, applies in implied.items() if applies), None)
+
+
+def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
+    """Only the settings that apply, each with a value."""
+    method = SCHEMES[scheme.name]
+    completed = Scheme(method.name)
+    most_folds = rows
+    if method.name == "custom" and scheme.companion:
+        return replace(completed, companion=scheme.companion)
+    if method.column:
+        if not getattr(scheme, method.column):
+            raise UserError(_COLUMN_NEEDED[method.column], setting=method.column)
+        column = table.column(getattr(scheme, method.column), method.column)
+        if method.name == "time" and column.levels is not None:
+            message = f'"{column.name}" holds neither dates nor numbers, so it has no order in time.'
+            raise UserError(message, setting="time")
+        completed = completed.setting(method.column, column.name)
+        most_folds = column.distinct - (method.name == "time")
+    for parameter in method.parameters:
+        value = getattr(scheme, parameter.name)
+        if value is None:
+            value = float(parameter.default)
+            if parameter.name == "folds":
+                value = max(min(value, most_folds), parameter.low)
+            elif parameter.name == "repeats" and value > 1:  # A large table is steady after a few draws.
+                value = min(value, max(100_000 // rows // 10 * 10, 10))
+        completed = completed.setting(parameter.name, parameter.check(value))
+    return completed
+
+
+def _checked_inputs(table: Table, study: Study, inputs: tuple[Sources, ...]) -> tuple[Sources, ...]:
+    checked = [tuple(table.column(name, "features").name for name in sources) for sources in inputs]
+    derived, barred = study.derived_from_target, study.barred_inputs
+    for name in chain(*checked):
+        if name == study.target or name_key(name) in derived:
+            cause = "is the target" if name == study.target else f'is derived from the target, "{study.target}"'
+            raise UserError(f'"{name}" {cause}, so it cannot be an input.', "Leave it out.", "features")
+        if reason := barred.get(name_key(name)):
+            raise UserError(f'"{name}" cannot be an input: {reason}.', "Leave it out.", "features")
+    return tuple(dict.fromkeys(checked))

@@ -1,0 +1,112 @@
+"""A prepared table and a study as plain arrays, made once and read by every split."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.methods.codes import Training
+from engine.methods.input_kinds import make_inputs
+from engine.methods.inputs import Columns, Input
+from engine.methods.splits import Split
+from engine.methods.tasks import TASKS, Target, Task
+from engine.study import Choice, Sources, Study
+from engine.tables.matching import Expected
+from engine.tables.table import Column, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The rows that have a target. Those of a test file follow the first `own`."""
+
+    rows: np.ndarray  # Positions in the table that it was made from.
+    own: int
+    target: Target
+    columns: Columns
+    inputs: dict[Sources, list[Input]]
+    values: dict[Input, np.ndarray]
+    expected: Expected  # Of rows to predict.
+    groups: np.ndarray | None
+    time_rank: np.ndarray | None
+    min_level: int
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def task(self) -> Task:
+        return self.target.task
+
+    @property
+    def actual(self) -> np.ndarray:
+        return self.target.values
+
+    @cached_property
+    def modelled(self) -> np.ndarray:
+        return self.task.modelled(self.actual)
+
+    @cached_property
+    def encoder_lines(self) -> np.ndarray:
+        return self.task.encoder_lines(self.actual)
+
+    def training(self, split: Split) -> Training:
+        copies = units = None
+        if split.has_copies:
+            copies, units = np.bincount(split.train)[split.train], split.train
+        if self.groups is not None:
+            units = self.groups[split.train]
+        return Training(self.encoder_lines.take(split.train, axis=1), split.seed, copies, units, self.min_level)
+
+    def plain_lines(self, input: Input, encoder: Choice | None) -> np.ndarray:
+        """Of every row, for a number or one-hot, which are the same in every split."""
+        fitted, _ = input.fit(self.values[input], encoder, Training(self.encoder_lines, seed=0))
+        return fitted.lines(self.values[input])
+
+    def whole(self, seed: int) -> Split:
+        """All the table's own rows, for training and for testing."""
+        return Split(np.arange(self.own), np.arange(self.own), seed)
+
+
+def usable_rows(table: Table, study: Study) -> np.ndarray:
+    """The rows that have a target, and whatever the scheme splits by."""
+    present = [table.column(name).present for name in (study.target, *study.splitting_columns)]
+    return np.flatnonzero(np.all(present, axis=0))
+
+
+def task_for(target: Column, study: Study) -> type[Task]:
+    return TASKS[study.task] if study.task else next(task for task in TASKS.values() if task.suits(target))
+
+
+def read_target(table: Table, study: Study, rows: np.ndarray) -> Target:
+    column = table.column(study.target, "target")
+    values, name = column.values[rows], column.name
+    if column.kind == "date":
+        message = f'"{name}" holds dates, which cannot be predicted.'
+        raise UserError(message, "Predict a number of days instead.", "target")
+    if not len(values):
+        remedy = " ".join(column.notes) or "Choose another column."
+        raise UserError(f'"{name}" is empty, so there is nothing to predict.', remedy, "target")
+    if values.min() == values.max():
+        message = f'"{name}" is constant: it has the same value in every row, so there is nothing to predict.'
+        raise UserError(message, "Choose another column.", "target")
+    return task_for(column, study).read(column, values, study)
+
+
+def make_dataset(original: Table, table: Table, study: Study, own_rows: int) -> Dataset:
+    """`table` is `original` as it is studied. Its rows past `own_rows` come from a test file."""
+    rows = usable_rows(table, study)
+    target, own = read_target(table, study, rows), int(np.searchsorted(rows, own_rows))
+    if study.log_target and (cause := target.task.reason_for_no_log(target.values)):
+        raise UserError(f'"{study.target}" {cause}, so it has no log.', "Model it as it is.", "log_target")
+    groups, time_rank = (
+        np.unique(table.column(name).values[rows], return_inverse=True)[1] if name else None
+        for name in (study.scheme.group, study.scheme.time)
+    )
+    kept = slice(None) if len(rows) == len(table) else rows  # A slice copies nothing.
+    columns = {name: table.column(name).holding(table.column(name).values[kept]) for name in study.input_columns}
+    inputs = make_inputs(dict.fromkeys(chain(*study.input_sets)), columns, own)
+    values = {input: input.values(columns) for input in chain(*inputs.values())}
+    expected = Expected.of(original, columns, study.derivations)  # Rows to predict are never filtered out.
+    return Dataset(rows, own, target, columns, inputs, values, expected, groups, time_rank, study.min_level)

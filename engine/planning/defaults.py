@@ -1,0 +1,41 @@
+"""The defaults that need no look at the rows, so that the window can ask for them as the user clicks."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from engine.methods.tasks import task_of
+from engine.study import Choice, Scheme, Sources, Study
+from engine.wording import name_key
+
+DEFAULT_ENCODERS = (Choice("auto"),)
+Unfit = Mapping[str, str | None]  # For each column, why it is no input in any study, if it is none.
+
+
+def shuffled_scheme(study: Study) -> Scheme:
+    return Scheme(task_of(study).shuffling)
+
+
+def left_out_columns(unfit: Unfit, study: Study) -> dict[str, str]:
+    """The columns that are no inputs by default, with the reasons."""
+    scheme, barred = study.scheme, study.barred_inputs
+    splitting = {
+        scheme.fold_column: "it gives each row its fold",
+        scheme.group: "the test is on new ones, about which it tells nothing",
+        scheme.time: "",  # It carries the trend and the seasons, even if it only numbers the rows.
+    }
+    reasons = {name: barred.get(name_key(name)) or splitting.get(name, reason) for name, reason in unfit.items()}
+    return {name: reason for name, reason in reasons.items() if reason and name != study.target}
+
+
+def default_inputs(unfit: Unfit, study: Study) -> tuple[Sources, ...]:
+    unused = {study.target, *left_out_columns(unfit, study)}
+    return tuple((name,) for name in unfit if name not in unused)
+
+
+def with_known_defaults(draft: Study, completed: Study | None, unfit: Unfit) -> Study:
+    """The draft with what is left open taken from `completed`, which is the last plan for its target."""
+    known = completed or Study(encoders=DEFAULT_ENCODERS)
+    scheme = draft.scheme.over(known.scheme) if draft.scheme.name in (None, known.scheme.name) else draft.scheme
+    keys = "task", "positive", "models", "encoders", "metric"
+    study = replace(draft, scheme=scheme, **{key: getattr(draft, key) or getattr(known, key) for key in keys})
+    return replace(study, input_sets=draft.input_sets or (default_inputs(unfit, study),))

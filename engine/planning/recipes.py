@@ -1,0 +1,87 @@
+"""A study's candidates, and for each the recipe that a fit follows."""
+
+import itertools
+from dataclasses import dataclass, fields
+
+from engine.methods.encoders import ENCODERS
+from engine.methods.input_kinds import PLAIN_INPUTS
+from engine.methods.inputs import Input
+from engine.methods.models import MODELS, Model
+from engine.methods.tasks import Numbers
+from engine.planning.dataset import Dataset
+from engine.study import Candidate, Choice, Sources, Study
+from engine.wording import counted, unused_name
+
+# The fields of a Study that are spent before any fit, or that a recipe lists in more detail.
+_SPENT = {"target", "task", "positive", "input_sets", "models", "encoders", "scheme", "seed", "metric", "steps"}
+_SPENT |= {"same_subjects", "afterwards"}
+# What every shortcut can do. Each adds what else it accepts, and anything more is left to the plain loop.
+PLAIN_NEEDS = frozenset({Numbers, *PLAIN_INPUTS, "onehot", "log_target"})
+
+
+@dataclass(frozen=True)
+class Recipe:
+    choice: Choice  # Of model.
+    inputs: tuple[tuple[Input, Choice | None], ...] = ()  # Each with its encoder, if it takes one.
+    width: int = 0  # The most lines that the model is given.
+    tune_for: str | None = None  # The metric.
+    # All else that a fit must heed: the task, kinds of input, encoders and their settings, and the study's options.
+    needs: frozenset[object] = frozenset()
+
+    @property
+    def model(self) -> Model:
+        return MODELS[self.choice.name]
+
+    @property
+    def penalty(self) -> float | None:
+        """Ridge's penalty, 0 for least squares, and None for a model that sums of products cannot fit."""
+        return self.model.penalty(self.model.settings(self.choice)) if self.model.penalty else None
+
+    @property
+    def is_arithmetic(self) -> bool:
+        """Whether fitting it takes no more than sums."""
+        return self.model.is_constant or self.model.penalty is not None
+
+    def encoded_by(self, name: str) -> list[Input]:
+        return [input for input, encoder in self.inputs if encoder and encoder.name == name]
+
+
+def list_candidates(study: Study) -> list[Candidate]:
+    candidates, taken = list[Candidate](), set[str]()
+    combinations = itertools.product(enumerate(study.input_sets, 1), study.models, study.encoders)
+    for (number, inputs), model, encoder in combinations:
+        parts = [MODELS.describe(model)]
+        if len(study.encoders) > 1:
+            parts.append(ENCODERS.describe(encoder).lower())
+        if len(study.input_sets) > 1:
+            parts.append(_describe_inputs(inputs, number))
+        name = unused_name(", ".join(parts), taken)
+        candidates.append(Candidate(str(len(candidates) + 1), name, model, encoder, inputs))
+    return candidates
+
+
+def _describe_inputs(inputs: tuple[Sources, ...], number: int) -> str:
+    names = " + ".join(map(":".join, inputs))
+    return names if len(names) <= 30 else f"set {number} ({counted(len(inputs), 'input')})"
+
+
+def make_recipe(dataset: Dataset, study: Study, candidate: Candidate) -> Recipe:
+    model = MODELS[candidate.model.name]
+    inputs = {
+        input: input.encoder_for(
+            dataset.values[input][: dataset.own], candidate.encoder, model.is_linear, study.min_level
+        )
+        for sources in (() if model.is_constant else candidate.inputs)
+        for input in dataset.inputs[sources]
+    }
+    options = {field.name for field in fields(study) if getattr(study, field.name) != field.default} - _SPENT
+    needs: set[object] = {type(dataset.task), *map(type, inputs), *options}
+    for encoder in filter(None, inputs.values()):
+        needs |= {encoder.name, *(f"{encoder.name}:{name}" for name, value in encoder.parameters if value)}
+    if not any(inputs.values()):
+        needs.discard("min_level")
+    if model.is_constant:
+        needs.discard("tune")
+    width = sum(input.width(encoder, len(dataset.encoder_lines)) for input, encoder in inputs.items())
+    tune_for = study.metric if "tune" in needs else None
+    return Recipe(candidate.model, tuple(inputs.items()), width, tune_for, frozenset(needs))

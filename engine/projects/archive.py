@@ -1,0 +1,160 @@
+"""Project files: a zip of JSON, Parquet and plain arrays, none of which can carry code."""
+
+import io
+import zipfile
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet
+
+from engine import __version__
+from engine.errors import UserError
+from engine.explain.run import Explanation, Look, Run
+from engine.exports.formats import PROJECT_SUFFIX
+from engine.files import check_output, replacing
+from engine.findings.result import Result
+from engine.methods.encoders import ENCODERS
+from engine.methods.looks import LOOKS
+from engine.methods.metrics import METRICS
+from engine.methods.models import MODELS
+from engine.methods.schemes import SCHEMES
+from engine.methods.tasks import TASKS
+from engine.projects import records
+from engine.projects.conversion import DamagedError, NewerError, blaming_the_file, decode, encode, restore
+from engine.projects.format_1 import migrated
+from engine.projects.table_storage import from_arrow, to_arrow
+from engine.study import Presentation, Study
+from engine.tables.limits import require_size_within_limit, require_within_limits
+from engine.tables.table import Table
+
+_INDEX = "project.json"
+
+
+@dataclass(frozen=True)
+class Project:
+    table: Table
+    study: Study
+    runs: tuple[Run, ...] = ()  # Oldest first.
+    presentation: Presentation = field(default_factory=Presentation)
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+def save_project(project: Project, path: Path) -> None:
+    check_output(path, [PROJECT_SUFFIX], project.table.source_paths)
+    tables = list(dict.fromkeys([project.table, *(run.original for run in project.runs)]))
+    entries = [records.RunEntry(tables.index(run.original), f"runs/{at}") for at, run in enumerate(project.runs)]
+    index = {"format_version": records.FORMAT_VERSION, "written_by": f"Foldwise {__version__}", "runs": entries}
+    text = encode(index | {"study": project.study, "presentation": project.presentation}, records.Index)
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(_INDEX, msgspec.json.format(text))
+        for number, table in enumerate(tables):
+            _write_table(archive, f"tables/{number}", table)
+        for entry, run in zip(entries, project.runs):
+            write_run(archive, entry.result, run)
+
+
+def open_project(path: Path) -> Project:
+    with _opened(path) as archive:
+        require_size_within_limit(path.name, sum(member.file_size for member in archive.infolist()))
+        text = _read(archive, _INDEX)
+        if (version := decode(text, _Version).format_version) > records.FORMAT_VERSION:
+            raise NewerError(f"format {version}; this one reads up to {records.FORMAT_VERSION}")
+        index = decode(text, records.Index)
+        _require_known(index.study)
+        tables = {at: _read_table(archive, f"tables/{at}") for at in {0, *(entry.table for entry in index.runs)}}
+        runs = tuple(read_run(archive, entry.result, tables[entry.table]) for entry in index.runs)
+    return Project(tables[0], restore(index.study, Study), runs, restore(index.presentation, Presentation))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        message = f'"{path}" cannot be read: {error.strerror}.'
+        raise UserError(message, "Check whether it was moved or renamed.") from error
+    try:
+        with blaming_the_file():
+            archive = zipfile.ZipFile(file)
+        yield archive
+    except DamagedError as error:
+        raise UserError(
+            f'"{path.name}" is damaged, or is not a Foldwise project.', "Get a fresh copy of it."
+        ) from error
+    except NewerError as error:
+        message = f'"{path.name}" was saved by a newer Foldwise ({error}).'
+        raise UserError(message, "Update Foldwise to open it.") from error
+    finally:
+        file.close()
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    with blaming_the_file():
+        return archive.read(name)
+
+
+def _require_known(study: records.Study, metrics: Iterable[str] = (), looks: Iterable[records.Look] = ()) -> None:
+    named: list[tuple[str, Iterable[str | None], Container[str]]] = [
+        ("task", [study.task], TASKS),
+        ("scheme", [study.scheme.name], SCHEMES.names),
+        ("metric", [study.metric, *metrics], METRICS.names),
+        ("closer look", [look.name for look in looks], LOOKS.names),
+    ]
+    for catalogue, choices in ((MODELS, study.models), (ENCODERS, study.encoders)):
+        settings = [f"{choice.name}:{name}" for choice in choices for name, _ in choice.parameters]
+        known = [f"{method.name}:{parameter.name}" for method in catalogue for parameter in method.parameters]
+        named += [(catalogue.noun, [choice.name for choice in choices], catalogue.names), ("setting", settings, known)]
+    for noun, names, offered in named:
+        if unknown := [name for name in names if name and name not in offered]:
+            raise NewerError(f'this one has no {noun} "{unknown[0]}"')
+
+
+def _write_table(archive: zipfile.ZipFile, name: str, table: Table) -> None:
+    with archive.open(f"{name}.parquet", "w", force_zip64=True) as file:
+        pyarrow.parquet.write_table(to_arrow(table), file)
+    if table.companion:
+        _write_table(archive, f"{name}-companion", table.companion)
+
+
+def _read_table(archive: zipfile.ZipFile, name: str) -> Table:
+    with blaming_the_file():
+        file = pyarrow.parquet.ParquetFile(pa.py_buffer(archive.read(f"{name}.parquet")))
+    require_within_limits(name, file.metadata.num_rows, file.metadata.num_columns // 4)
+    with blaming_the_file():
+        stored = file.read()
+    has_companion = f"{name}-companion.parquet" in archive.namelist()
+    return replace(from_arrow(stored), companion=_read_table(archive, f"{name}-companion") if has_companion else None)
+
+
+def write_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
+    def store(array: np.ndarray) -> str:
+        name = f"{len(archive.filelist)}.npy"
+        with archive.open(f"{folder}/{name}", "w", force_zip64=True) as file:
+            np.save(file, array, allow_pickle=False)
+        return name
+
+    kept = {"result": run.result, "looks": run.looks, "explanations": run.explanations}
+    archive.writestr(f"{folder}/run.json", encode(kept, records.Run, store))
+
+
+def read_run(archive: zipfile.ZipFile, folder: str, table: Table) -> Run:
+    def load(name: str) -> np.ndarray:
+        with blaming_the_file():
+            return np.load(io.BytesIO(archive.read(f"{folder}/{name}")), allow_pickle=False)
+
+    if f"{folder}/result.json" in archive.namelist():
+        old = decode(_read(archive, f"{folder}/result.json"), records.Format1Run)
+        _require_known(old.study, old.baseline.scores, old.looks)
+        return migrated(table, old, load)
+    run = decode(_read(archive, f"{folder}/run.json"), records.Run)
+    _require_known(run.result.study, run.result.baseline.scores, run.looks)
+    looks, explanations = restore(run.looks, tuple[Look, ...]), restore(run.explanations, tuple[Explanation, ...])
+    return Run(table, restore(run.result, Result, load), looks, explanations)

@@ -1,0 +1,297 @@
+"""Format 2, as it is stored. These are not the values in memory, which may change freely.
+
+A key that is not listed here is refused. Earlier formats share most of these, so a field may only be added, with a
+default that means what its absence did. See docs/project-files.md.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+FORMAT_VERSION = 2
+FORMAT_1_KEYS = {"feature_sets": "input_sets", "features": "inputs", "figures": "scores", "part_sums": "sums"}
+FORMAT_1_KEYS |= {"findings": "warnings", "views": "looks"}
+
+Array = str  # The name of a .npy file beside the run's JSON.
+Number = float | None
+Kind = Literal["number", "category", "date", "text"]
+
+
+class Record(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class Choice(Record):
+    name: str
+    parameters: list[tuple[str, float | str | bool]]
+
+
+class Scheme(Record):
+    name: str | None
+    folds: int | None
+    repeats: int | None
+    test_size: Number
+    gap: int | None
+    group: str | None
+    time: str | None
+    fold_column: str | None
+    companion: Literal["splits", "test"] | None
+
+
+class Filter(Record):
+    column: str
+    comparison: Literal["=", "!=", "<", "<=", ">", ">=", "contains", "missing"]
+    value: str
+    keep: bool
+
+
+class Derivation(Record):
+    name: str
+    operation: Literal["+", "-", "*", "/", "log"]
+    columns: list[str]
+
+
+class Step(Record):
+    filter: Filter | None
+    derivation: Derivation | None
+
+
+class Study(Record):
+    target: str
+    task: str | None
+    positive: str | None
+    input_sets: list[list[list[str]]]
+    models: list[Choice]
+    encoders: list[Choice]
+    scheme: Scheme
+    seed: int
+    metric: str | None
+    tune: bool
+    steps: list[Step]
+    min_level: int
+    log_target: bool
+    same_subjects: bool = False
+    afterwards: tuple[str, ...] = ()
+
+
+class Presentation(Record):
+    title: str
+    author: str
+    note: str
+    row_level: bool
+    threshold: float
+    miss_cost: float
+    false_alarm_cost: float
+
+
+class Candidate(Record):
+    name: str
+    model: Choice
+    encoder: Choice
+    inputs: list[list[str]]
+    id: str = ""
+
+
+class Score(Record):
+    estimate: Number
+    folds: Array | None
+    passes: Array | None
+    bootstrap: dict[str, float] | None
+
+
+class Outcome(Record):
+    candidate: Candidate
+    error: str | None
+    scores: dict[str, Score]
+    predictions: Array
+    sums: dict[str, Array] | Array  # Format 1 had one array.
+    encoders: dict[str, str]
+    computation: str
+    refitted: int | None
+    leak_ratio: float
+    chosen: list[str]
+    converged: bool = True
+    width: int = 0
+
+
+class Horizon(Record):
+    length: float
+    is_date: bool
+
+
+class Interval(Record):
+    estimate: Number
+    low: Number
+    high: Number
+
+
+class TopTenth(Record):
+    label: str
+    found: Interval
+
+
+class Verdict(Record):
+    intervals: dict[str, Interval]
+    rough: list[str]
+    top_tenth: TopTenth | None
+
+
+class Difference(Interval):
+    candidate: str
+    against: str
+    conclusion: Literal["better", "worse", "as good", "too uncertain to tell"]
+
+
+class Comparison(Record):
+    metric: str
+    best: str
+    simplest: str
+    margin: float
+    between: list[Difference]
+    against_baseline: list[Difference]
+    against_naive: list[Difference]
+
+
+class StudyWarning(Record):
+    code: str
+    message: str
+    remedy: str
+    action: str
+    fixed: Study | None
+    values: dict[str, Number | str | list[str]] = {}
+
+
+class Scores(Record, kw_only=True):
+    study: Study
+    rows: Array
+    actual: Array
+    classes: list[str]
+    positive: int
+    splits: int
+    first_split: Array
+    training_share: float
+    outcomes: list[Outcome]
+    baseline: Outcome
+    warnings: list[StudyWarning]
+    notes: list[str]
+    versions: dict[str, str]
+    parts: Array | None = None
+    naive: tuple[Outcome, ...] = ()
+    horizon: Horizon | None = None
+    subjects: str | None = None
+
+
+class Result(Scores):
+    verdicts: dict[str, Verdict]
+    comparison: Comparison
+
+
+class Point(Interval):
+    label: str
+    position: float
+
+
+class Look(Record):
+    name: str
+    candidate: str
+    metric: str
+    summary: str
+    points: list[Point]
+
+
+class Spread(Record):
+    column: str
+    mean: float
+    low: float
+    high: float
+
+
+class Dependence(Record):
+    column: str
+    values: list[float]
+    predictions: list[float]
+
+
+class LevelMeans(Record):
+    column: str
+    levels: list[tuple[str, float, int]]
+    effects: tuple[Spread, ...] = ()
+    reference: str | None = None
+    is_ratio: bool = False
+    per: str | None = None
+    unequal: tuple[str, ...] = ()
+
+
+class Explanation(Record):
+    candidate: str
+    metric: str
+    splits: int
+    importance: list[Spread]
+    effects: list[Spread]
+    dependence: list[Dependence]
+    categories: list[LevelMeans]
+
+
+class Run(Record):
+    result: Result
+    looks: list[Look]
+    explanations: list[Explanation]
+
+
+class Format1Run(Scores):
+    looks: list[Look]
+    explanations: list[Explanation]
+
+
+class RunEntry(Record):
+    table: int
+    result: str  # Its folder.
+
+
+class Index(Record):
+    format_version: int
+    written_by: str
+    study: Study
+    presentation: Presentation
+    runs: list[RunEntry]
+
+
+class ReadOptions(Record):
+    sheet: str | None
+    encoding: str | None
+    separator: str | None
+    header_row: int | None
+    decimal: str | None
+    date_order: str | None
+    keep_rows: list[int]
+    kinds: list[tuple[str, Kind]]
+
+
+class SkippedRow(Record):
+    row: int
+    reason: str
+    text: str
+
+
+class Source(Record):
+    name: str
+    path: str
+    checksum: str
+    asked: ReadOptions
+    decided: ReadOptions
+    sheets: list[str]
+    skipped: list[SkippedRow]
+    notes: list[str]
+    dates_from_1904: bool
+
+
+class Column(Record):
+    name: str
+    kind: Kind
+    notes: list[str]
+    heading: str | None
+
+
+class Table(Record):
+    source: Source
+    columns: list[Column]

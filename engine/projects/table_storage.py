@@ -1,0 +1,52 @@
+"""A Table as an Arrow table and back: what project files hold, and how the window and its worker share one."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from engine.projects import records
+from engine.projects.conversion import blaming_the_file, decode, encode, restore
+from engine.tables.options import Source
+from engine.tables.table import Column, Table
+
+
+def to_arrow(table: Table) -> pa.Table:
+    arrays = {"sheet_row": pa.array(table.sheet_rows)}
+    for position, column in enumerate(table.columns):
+        arrays[f"cells_{position}"], arrays[f"values_{position}"] = column.cells, pa.array(column.values)
+        if column.stored is not None:
+            arrays[f"stored_{position}"] = pa.array(column.stored)
+        if column.levels is not None:  # As one list in the first row, since there may be any number of them.
+            offsets = np.full(len(table) + 1, len(column.levels), np.int32)
+            offsets[0] = 0
+            arrays[f"levels_{position}"] = pa.ListArray.from_arrays(offsets, column.levels)
+    columns = [records.Column(column.name, column.kind, [*column.notes], column.heading) for column in table.columns]
+    return pa.table(arrays, metadata={"foldwise": encode({"source": table.source, "columns": columns}, records.Table)})
+
+
+def from_arrow(stored: pa.Table) -> Table:
+    facts, columns = decode((stored.schema.metadata or {}).get(b"foldwise", b""), records.Table), []
+    arrays = dict(zip(stored.column_names, stored.columns))
+    for position, column in enumerate(facts.columns):
+        with blaming_the_file():
+            cells, values = arrays[f"cells_{position}"], arrays[f"values_{position}"].to_numpy()
+            levels = arrays[f"levels_{position}"][0].values if column.kind in ("category", "text") else None
+            types = arrays[f"stored_{position}"].to_numpy() if f"stored_{position}" in arrays else None
+        columns.append(Column(column.name, column.kind, cells, values, levels, types, (*column.notes,), column.heading))
+    return Table(tuple(columns), arrays["sheet_row"].to_numpy(), restore(facts.source, Source))
+
+
+def write_snapshot(table: Table, path: Path) -> None:
+    stored = to_arrow(table).combine_chunks()  # In one piece, so that a reader maps it without copying.
+    with pa.OSFile(str(path), "wb") as file, pa.ipc.new_file(file, stored.schema) as writer:
+        writer.write_table(stored)
+    if table.companion:
+        write_snapshot(table.companion, path.with_suffix(".companion"))
+
+
+def map_snapshot(path: Path) -> Table:
+    table = from_arrow(pa.ipc.open_file(pa.memory_map(str(path))).read_all())
+    companion = path.with_suffix(".companion")
+    return replace(table, companion=map_snapshot(companion)) if companion != path and companion.exists() else table

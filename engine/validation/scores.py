@@ -1,0 +1,125 @@
+"""What the candidates scored, before anything is concluded from it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from engine.methods.metrics import METRICS, Metric
+from engine.methods.models import model_of
+from engine.methods.sums import Sums
+from engine.methods.tasks import Target, Task, task_of
+from engine.study import Candidate, Study
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One metric of one candidate."""
+
+    estimate: float | None
+    folds: np.ndarray | None = None  # NaN where undefined; None under leave-one-out.
+    passes: np.ndarray | None = None
+    bootstrap: dict[str, float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    candidate: Candidate
+    error: str | None = None
+    scores: dict[str, Score] = field(default_factory=dict)
+    # Each row's prediction from the first split that held it out.
+    predictions: np.ndarray = field(default_factory=lambda: np.empty(0))
+    sums: Sums = field(default_factory=dict)  # Over all splits, for each independent part of the table.
+    encoders: dict[str, str] = field(default_factory=dict)  # By input, with `auto` settled.
+    computation: str = ""  # Under leave-one-out, whether the closed form applied.
+    refitted: int | None = None  # Under leave-one-out, the rows that were fitted one by one.
+    leak_ratio: float = 0.0
+    chosen: tuple[str, ...] = ()  # What tuning chose in each split.
+    converged: bool = True  # In every split.
+    width: int = 0  # How many lines the model was given.
+
+    @property
+    def id(self) -> str:
+        return self.candidate.id
+
+    @property
+    def name(self) -> str:
+        return self.candidate.name
+
+    @property
+    def is_constant(self) -> bool:
+        return model_of(self.candidate).is_constant
+
+    def estimate(self, metric: str) -> float | None:
+        return self.scores[metric].estimate if metric in self.scores else None
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """How far ahead the tests in time order looked."""
+
+    length: float  # In the time column's units, which for dates are seconds.
+    is_date: bool
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scores:
+    study: Study
+    rows: np.ndarray  # Positions in the studied table.
+    actual: np.ndarray
+    classes: tuple[str, ...]
+    positive: int
+    parts: np.ndarray | None  # For each row, which of the independent parts it is in.
+    splits: int
+    first_split: np.ndarray  # For each row, the first split that held it out, or -1.
+    training_share: float  # The distinct rows that a split trains on, on average.
+    outcomes: tuple[Outcome, ...]
+    baseline: Outcome
+    naive: tuple[Outcome, ...]  # Under time order, the forecasts that need no model.
+    horizon: Horizon | None
+
+    @cached_property
+    def task(self) -> Task:
+        return task_of(self.study)(self.classes, self.positive, self.study.log_target)
+
+    @cached_property
+    def target(self) -> Target:
+        return Target(self.actual, self.task)
+
+    @cached_property
+    def tested(self) -> np.ndarray:
+        return np.flatnonzero(self.first_split >= 0)
+
+    @cached_property
+    def by_id(self) -> dict[str, Outcome]:
+        return {outcome.id: outcome for outcome in (*self.outcomes, self.baseline, *self.naive)}
+
+    @property
+    def succeeded(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if not outcome.error]
+
+    @property
+    def metrics(self) -> list[Metric]:
+        """Those that were measured. A saved run lacks any that came later."""
+        return [METRICS[name] for name in self.baseline.scores]
+
+    @cached_property
+    def metric(self) -> Metric:
+        """The study's own, unless no candidate has a value for it: an undefined metric ranks nothing."""
+        asked = METRICS[self.study.metric]
+        is_defined = any(outcome.estimate(asked.name) is not None for outcome in self.succeeded)
+        return asked if is_defined else METRICS[self.task.loss]
+
+    def merit(self, outcome: Outcome) -> float:
+        """Higher is better."""
+        estimate = outcome.estimate(self.metric.name)
+        return -np.inf if estimate is None else estimate * self.metric.direction
+
+    @cached_property
+    def best(self) -> Outcome:
+        return max(self.succeeded, key=self.merit)
+
+    def held_out(self, outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
+        """For each tested row, one number for what happened and one for what was predicted."""
+        actual = self.task.perfect(self.actual[self.tested])
+        return self.task.of_interest(actual), self.task.of_interest(outcome.predictions[self.tested])

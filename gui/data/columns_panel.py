@@ -1,0 +1,134 @@
+"""The list of columns, where kinds and roles are changed, with a chart of the selected one."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QModelIndex, QPoint, Qt
+from PySide6.QtGui import QFont, QKeyEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
+
+from engine.study import Study
+from engine.tables.options import KINDS
+from engine.wording import name_key, percent
+from gui.session import Session
+from gui.widgets.basics import column
+from gui.widgets.chart_slot import ChartSlot
+from gui.widgets.notice import Notice
+from gui.widgets.table_views import DISPLAY, Index, TableView, TextModel
+from gui.workspace import ROLES, role_of
+
+if TYPE_CHECKING:
+    from engine.pages.profile import ColumnProfile
+
+KIND, ROLE = 1, 2
+_UNUSED = ("ignore", "afterwards")
+_SPELT_OUT = {"afterwards": "known only afterwards"}
+_HEADER = {
+    "Column": "The column's name.",
+    "Kind": "How its cells are read. Click to change it.",
+    "Role": "What it is used for. Click to change it.",
+    "Missing": "The share of its cells that are empty or unreadable.",
+    "Distinct": "How many different values it has.",
+}
+
+
+class ColumnsModel(TextModel):
+    def __init__(self, profiles: "list[ColumnProfile]") -> None:
+        super().__init__(list(_HEADER), len(profiles), [False, False, False, True, True], list(_HEADER.values()))
+        self.profiles, self._roles = profiles, ["input"] * len(profiles)
+
+    def show_study(self, study: Study) -> None:
+        inputs = set(study.input_columns)
+        self._roles = [role_of(study, profile.name, inputs) for profile in self.profiles]
+        self.dataChanged.emit(self.index(0, 0), self.index(len(self.profiles) - 1, ROLE))
+
+    def text(self, row: int, column: int) -> str:
+        one = self.profiles[row]
+        missing = "<1%" if 0 < one.missing_share < 0.005 else percent(one.missing_share)
+        return (one.name, one.kind, self._roles[row], missing, f"{one.distinct:,}")[column]
+
+    def is_faint(self, row: int, column: int) -> bool:
+        return self._roles[row] in _UNUSED
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == DISPLAY and index.column() in (KIND, ROLE):
+            return f"{self.text(index.row(), index.column())} ▾"
+        if role == Qt.ItemDataRole.FontRole and self._roles[index.row()] == "predict":
+            font = QFont()
+            font.setBold(True)
+            return font
+        return super().data(index, role)
+
+
+class _ColumnsView(TableView):
+    def __init__(self, on_open: Callable[[QModelIndex], None]) -> None:
+        super().__init__("Columns", "Click a kind or a role to change it.")
+        self._on_open = on_open
+        self.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(TableView.SelectionMode.SingleSelection)
+        self.clicked.connect(on_open)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_F2):
+            self._on_open(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+
+class ColumnsPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._model = session, ColumnsModel([])
+        self.view, self._hint, self._chart = _ColumnsView(self._open_menu), Notice(), ChartSlot(190)
+        self.menu = QMenu(self)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 58)  # Or the names would give way first.
+        layout = column(self.view, self._hint, self._chart, spacing=4)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def show_profiles(self, profiles: "list[ColumnProfile]") -> None:
+        if profiles is self._model.profiles:
+            return
+        selected = self.view.currentIndex().row()
+        self._model = ColumnsModel(profiles)
+        self.view.show_model(self._model)
+        for position in (KIND, ROLE):
+            self.view.setColumnWidth(position, self.fontMetrics().horizontalAdvance("afterwards ▾") + 26)
+        self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.view.selectionModel().currentRowChanged.connect(lambda: self._show_selected())
+        offered = next((row for row, one in enumerate(profiles) if one.looks_like_codes), 0)
+        self.view.selectRow(selected if 0 <= selected < len(profiles) else offered)
+
+    def show_study(self, study: Study) -> None:
+        self._model.show_study(study)
+        self._show_selected()
+
+    def _show_selected(self) -> None:
+        if not self._model.profiles:
+            return
+        profile, study = self._model.profiles[max(self.view.currentIndex().row(), 0)], self._session.study
+        self._chart.show_chart(profile.chart)
+        reason = study.barred_inputs.get(name_key(profile.name), profile.left_out_because)
+        if profile.looks_like_codes:
+            make = partial(self._session.change_kind, profile.name, "category")
+            change = "Make it a category", "Read each code as a label, not as an amount.", make
+            self._hint.say(f'"{profile.name}" looks like codes, not amounts.', "news", change)
+        else:
+            is_left_out = reason and role_of(study, profile.name) in _UNUSED
+            self._hint.say(f'"{profile.name}" is left out: {reason}.' if is_left_out else "", "news")
+
+    def _open_menu(self, index: QModelIndex) -> None:
+        if index.column() not in (KIND, ROLE):
+            return
+        name, current = self._model.profiles[index.row()].name, self._model.text(index.row(), index.column())
+        session, is_kind = self._session, index.column() == KIND
+        change: Callable[[str, Any], None] = session.change_kind if is_kind else session.assign
+        self.menu.clear()
+        for choice in KINDS if is_kind else ROLES:
+            action = self.menu.addAction(_SPELT_OUT.get(choice, choice))
+            action.setCheckable(True)
+            action.setChecked(choice == current)
+            if choice != current:
+                action.triggered.connect(lambda _=False, choice=choice: change(name, choice))
+        self.menu.popup(self.view.viewport().mapToGlobal(self.view.visualRect(index).bottomLeft() + QPoint(0, 1)))

@@ -1,0 +1,116 @@
+"""The Data tab: the rows, the columns, what the reader decided, and the preparation steps."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QListWidget, QSplitter, QStackedWidget, QTabWidget, QWidget
+
+from engine.tables.options import Source
+from engine.wording import counted, quoted
+from gui.data.columns_panel import ColumnsPanel
+from gui.data.reading import ReadingBar
+from gui.data.steps_panel import StepsPanel
+from gui.data.welcome import Welcome
+from gui.session import Session
+from gui.widgets.basics import Label, column, explained, panel
+from gui.widgets.notice import Notice
+from gui.widgets.table_views import RowsModel, TableView
+from gui.widgets.tick_list import TickList
+from gui.worker.replies import ShownTable
+
+_MOST_LISTED = 500
+
+
+class DataTab(QWidget):
+    def __init__(self, session: Session, welcome: Welcome) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: ShownTable | None = None
+        self.welcome, self.summary, self.question = welcome, Label(style="heading"), Notice()
+        self.reading = ReadingBar(session.read_again)
+        tip = "The cells as your file has them, beside their row numbers there. Faint cells count as missing."
+        self.rows = TableView("Rows", tip)
+        self.columns, self.steps = ColumnsPanel(session), StepsPanel(session)
+        self.notes = explained(QListWidget(), "Notes", "What the reader noticed, and what it did about it.")
+        self.notes.setWordWrap(True)
+        self.skipped = TickList("Skipped rows", "Tick a row to bring it back as data.")
+        self.skipped.itemChanged.connect(self._bring_back)
+        self.details = QTabWidget()
+        for widget in (self.notes, self.skipped, self.steps):
+            self.details.addTab(widget, "")
+        left, self._loaded = QSplitter(Qt.Orientation.Vertical), QSplitter()
+        for splitter, parts, sizes in (
+            (left, (self.rows, self.details), [380, 170]),
+            (self._loaded, (left, self.columns), [760, 480]),
+        ):
+            for part in parts:
+                splitter.addWidget(part)
+            splitter.setChildrenCollapsible(False)
+            splitter.setHandleWidth(8)
+            splitter.setSizes(sizes)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self._loaded)
+        self._heading = panel(column(self.summary, self.question, self.reading, spacing=6))
+        layout = column(self._heading, self._pages, margin=10)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        session.data_changed.connect(self._show_data)
+        session.study_changed.connect(self._show_study)
+        self._show_data()
+
+    def _show_data(self) -> None:
+        data, unread = self._session.data, self._session.unread
+        self._heading.setVisible(bool(data or unread))
+        self._pages.setCurrentWidget(self._loaded if data else self.welcome)
+        self._loaded.setEnabled(not unread)
+        if unread:
+            path, options, error = unread
+            self.summary.setText(f"{path.name} needs a decision from you")
+            leave = "Leave it", "Do not open this file.", self._session.forget_unread
+            self.question.say(str(error), "warning", leave)
+            self.reading.show_unread(path.name, options, error.sheets, error.setting)
+            return
+        self.question.say("")
+        if not data:
+            return
+        table = data.rows.table
+        rows = counted(len(table), "row") + (f" of {data.read_rows:,}" if len(table) != data.read_rows else "")
+        self.summary.setText(f"{table.source.name}: {rows}, {counted(len(table.columns), 'column')}")
+        self.reading.show_source(table.source)
+        self._show_skipped(table.source)
+        if data is not self._shown:
+            self._shown = data
+            self.rows.show_model(RowsModel(table))
+            self.columns.show_profiles(data.profiles)
+            self._show_notes(data)
+
+    def _show_notes(self, data: ShownTable) -> None:
+        notes = data.rows.table.notes
+        for profile in data.profiles:
+            if profile.left_out_because:
+                notes.append(f'"{profile.name}" is left out unless you choose it: {profile.left_out_because}.')
+        if codes := [profile.name for profile in data.profiles if profile.looks_like_codes]:
+            notes.append(f"These look like codes, which work better as categories: {quoted(codes)}.")
+        self.notes.clear()
+        self.notes.addItems(notes[:_MOST_LISTED] or ["The file was clean: every row and cell was read as it stands."])
+        self.details.setTabText(0, f"Notes ({len(notes)})")
+
+    def _show_skipped(self, source: Source) -> None:
+        self.skipped.clear()
+        entries = [
+            (row.row, f"Row {row.row}, {row.reason}: {row.text}", False) for row in source.skipped[:_MOST_LISTED]
+        ]
+        entries += [(kept, f"Row {kept}, brought back", True) for kept in source.asked.keep_rows]
+        for number, text, is_kept in sorted(entries):
+            self.skipped.add(text, number, is_kept)
+        self.details.setTabText(1, f"Skipped rows ({len(source.skipped)})")
+
+    def _bring_back(self, _: object) -> None:
+        kept = self.skipped.ticked()
+        # Later, because a refusal refills the list whose item is still reporting this change.
+        QTimer.singleShot(0, self, lambda: self._session.read_again(keep_rows=kept))
+
+    def _show_study(self) -> None:
+        study = self._session.study
+        self.columns.show_study(study)
+        self.steps.show_study(study)
+        self.details.setTabText(2, f"Preparation ({len(study.steps) + bool(study.min_level) + study.log_target})")

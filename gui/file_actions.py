@@ -1,0 +1,106 @@
+"""Opening, pasting, saving and recovering: the questions that go with each."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from engine.errors import UserError
+from engine.exports.formats import PROJECT_SUFFIX
+from engine.tables.options import ReadOptions
+from gui.scratch import discard
+from gui.session import Session
+from gui.settings import Settings, load_settings
+from gui.widgets.dialogs import ask_for_table, ask_where_to_save, message_box
+from resources import FOLDER
+from resources.samples_index import SAMPLES
+
+_Button = QMessageBox.StandardButton
+
+
+class Files(QObject):
+    recent_changed = Signal(object)
+
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session, self._settings = window, session, Settings()
+        session.opened.connect(self._remember)
+
+    def load_settings(self) -> None:
+        self._settings, problem = load_settings()
+        self.recent_changed.emit(self._settings.recent_files)
+        if problem:
+            self._session.noted.emit(problem, None)
+
+    def _remember(self, path: Path) -> None:
+        if not path.is_relative_to(self._session.scratch.folder) and not path.is_relative_to(FOLDER):
+            self._settings = self._settings.with_recent(path)
+            self._settings.save()
+            self.recent_changed.emit(self._settings.recent_files)
+
+    def after_saving_work(self, proceed: Callable[[], object]) -> None:
+        """Go on once any unsaved work has been saved or given up, and not at all if the user cancels."""
+        if not self._session.has_unsaved_work:
+            proceed()
+            return
+        box = message_box(self._window, "Save this study and its results as a project first?")
+        box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+        answer = box.exec()
+        if answer == _Button.Save:
+            self.save(then=proceed)
+        elif answer == _Button.Discard:
+            proceed()
+
+    def open(self, path: Path, options: ReadOptions | None = None, target: str = "") -> None:
+        if self._session.is_free():
+            self.after_saving_work(lambda: self._session.open(path, options, target))
+
+    def ask_and_open(self) -> None:
+        folder = self._settings.folder
+        if self._session.is_free() and (path := ask_for_table(self._window, "Open", folder, or_project=True)):
+            self.open(path)
+
+    def open_sample(self, name: str) -> None:
+        self.open(SAMPLES[name].path, target=SAMPLES[name].target)
+
+    def paste(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        if len(text.strip().splitlines()) < 2:
+            remedy = "In Excel, select the cells with their headings, and copy."
+            self._session.failed.emit(UserError("The clipboard holds no table.", remedy))
+            return
+        # A folder for each paste, since an earlier one may be read again.
+        path = Path(tempfile.mkdtemp(dir=self._session.scratch.folder)) / "Pasted cells.tsv"
+        path.write_text(text, encoding="utf-8", errors="replace", newline="")
+        self.open(path, ReadOptions(separator="\t" if "\t" in text else None))
+
+    def swap_data(self) -> None:
+        folder = self._settings.folder
+        if self._session.is_free() and (path := ask_for_table(self._window, "Choose the new data", folder)):
+            self._session.swap_data(path)
+
+    def save(self, ask: bool = False, then: Callable[[], object] | None = None) -> None:
+        session = self._session
+        path = Path(session.workspace.project) if session.workspace.project and not ask else None
+        suggestion, formats = session.suggested_path.with_suffix(PROJECT_SUFFIX), {PROJECT_SUFFIX: "Foldwise project"}
+        if path := path or ask_where_to_save(self._window, "Save the project", suggestion, formats):
+            if then and session.is_running:  # The user is leaving, and should not have to wait for the run.
+                session.worker.cancel()
+            session.save(path, then)
+
+    def offer_recovery(self) -> bool:
+        """Returns whether work is being recovered."""
+        if not (found := self._session.scratch.abandoned()):
+            return False
+        box = message_box(self._window, "Foldwise did not close properly, and left unsaved work. Recover it?")
+        box.setStandardButtons(_Button.Yes | _Button.Discard | _Button.Cancel)
+        box.button(_Button.Cancel).setText("Not now")
+        answer = box.exec()
+        if answer == _Button.Yes:
+            self._session.recover(*found)
+        elif answer == _Button.Discard:
+            discard(found[0])
+        return answer == _Button.Yes

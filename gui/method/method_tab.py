@@ -1,0 +1,144 @@
+"""The Method tab: the scheme, the models and the encoders, with a preview of what they will do."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFormLayout, QStackedWidget, QWidget
+
+from engine.methods.declarations import Parameter
+from engine.methods.encoders import ENCODERS
+from engine.methods.models import MODELS
+from engine.methods.schemes import SCHEME_PARAMETERS, describe_scheme
+from engine.methods.tasks import TASKS, task_of
+from engine.study import MOST_SEED, Scheme
+from engine.wording import duration
+from gui.method.checklist import Checklist
+from gui.method.input_sets import InputSets
+from gui.method.question import Question
+from gui.method.scheme_form import SchemeForm
+from gui.session import Session
+from gui.widgets.basics import STRETCH, Label, check_box, column, invitation, row, scrolling
+from gui.widgets.chart_slot import ChartSlot
+from gui.widgets.notice import Notice
+from gui.widgets.number_box import NumberBox
+from gui.widgets.picker import Picker
+from gui.widgets.table_views import ListingModel, TableView
+
+if TYPE_CHECKING:
+    from engine.pages.preview import Preview
+
+_SEED = Parameter(
+    "seed", "Seed", "The same seed always gives the same splits and the same result.", 0, 0, MOST_SEED, whole=True
+)
+# The section beside which a problem with each setting is shown, unless that is the target's.
+_SECTIONS = dict.fromkeys(("scheme", "group", "time", "fold_column", *SCHEME_PARAMETERS), "scheme")
+_SECTIONS["features"] = "features"
+
+
+def _headed(heading: str, *parts: QWidget | QFormLayout) -> tuple[QWidget | QFormLayout, ...]:
+    return Label(heading, "heading"), *parts
+
+
+class MethodTab(QStackedWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.question, self.scheme, self.inputs = Question(session), SchemeForm(session), InputSets(session)
+        self.models = Checklist(MODELS, lambda models: session.change(models=models))
+        self.encoders = Checklist(ENCODERS, lambda encoders: session.change(encoders=encoders))
+        self._task = Picker("Predict", "Whether the target is an amount or a label.", self._choose_task)
+        tip = "The class that recall and precision are about."
+        self._positive = Picker("Class of interest", tip, lambda label: session.change(positive=label))
+        tip = "The metric that candidates are compared on."
+        self._metric = Picker("Rank by", tip, lambda name: session.change(metric=name))
+        self._seed = NumberBox(_SEED, lambda seed: session.change(seed=seed))
+        tip = "Tries several values of each setting that you left alone. Slower."
+        self._tune = check_box("Tune the main settings inside each split", tip, lambda on: session.change(tune=on))
+        self._picture = ChartSlot(205)
+        self._codes = TableView("Encoded values", "The code that a new row gets in each column's largest categories.")
+        self._codes.setMinimumHeight(150)
+        self.cost, self.advice, self._encoder_advice = Notice(), Notice(), Label(style="quiet")
+        self.problems = {section: Notice() for section in ("target", "scheme", "features")}
+        self._target_form = QFormLayout()
+        for control in (self._task, self._positive, self._metric, self._seed):
+            self._target_form.addRow(control.accessibleName(), control)
+
+        question = _headed("What will you predict?", self.question)
+        testing = _headed("How to test", self.scheme, self.problems["scheme"], self.advice, self._picture)
+        models = _headed("Models", self.models, self._tune)
+        measuring = _headed("What to measure", self.problems["target"], self._target_form)
+        inputs = _headed("Inputs", self.problems["features"], self.inputs)
+        encoders = _headed("Encoders for categories", self._encoder_advice, self.encoders, self._codes)
+        first, second = column(*question, *testing, STRETCH), column(*models, *measuring, STRETCH)
+        third = column(*inputs, *encoders, STRETCH)
+        third.setStretchFactor(self._codes, 100)
+        columns = row(first, second, third, spacing=24)
+        for position in range(3):
+            columns.setStretch(position, 1)
+        self._form: QWidget = scrolling(column(self.cost, columns, margin=12))
+        empty = invitation("Open a table and choose the column to predict. Good settings are then filled in here.")
+        self.addWidget(empty)
+        self.addWidget(self._form)
+        self._shown_codes: object = None
+        session.study_changed.connect(self._show)
+        self._show()
+
+    def _choose_task(self, task: str) -> None:
+        if task != self._session.study.task:
+            self._session.change(task=task, positive=None, metric=None, models=(), log_target=False)
+
+    def _show(self) -> None:
+        session = self._session
+        study, preview, problem = session.study, session.preview, session.problem
+        self.setCurrentIndex(bool(study.target))
+        self.question.show_study(study)
+        self.scheme.show_scheme(study.scheme)
+        self.inputs.show_study(study)
+        task = task_of(study)
+        # The baseline always runs, so it is not a choice.
+        offered = [model.name for model in MODELS if task.predicts in model.estimators and not model.is_constant]
+        self.models.show_choices(study.models, offered)
+        self.encoders.show_choices(study.encoders, ENCODERS.names)
+        self._task.offer([(kind.label, name) for name, kind in TASKS.items()], study.task)
+        self._positive.offer(preview.classes if preview else (), study.positive)
+        self._target_form.setRowVisible(self._positive, task.has_class_of_interest)
+        self._metric.offer([(metric.label, metric.name) for metric in task.metrics() if metric.direction], study.metric)
+        self._seed.show_value(study.seed)
+        self._tune.setChecked(study.tune)
+        where = problem and _SECTIONS.get(problem.setting, "target")
+        for section, notice in self.problems.items():
+            notice.say(str(problem) if section == where else "", "error")
+        self._show_preview()
+
+    def _show_preview(self) -> None:
+        session = self._session
+        preview = None if session.problem else session.preview
+        self._picture.show_chart(preview.picture if preview else None)
+        self._codes.setVisible(bool(preview and preview.codes.rows))
+        if not preview:
+            self.cost.say("" if session.problem else "Looking at the table…", "news")
+            self.advice.say("")
+            return
+        if preview.codes is not self._shown_codes:
+            self._shown_codes = preview.codes
+            self._codes.show_model(ListingModel(preview.codes), widest=110)
+            self._codes.setColumnHidden(len(preview.codes.header) - 1, not preview.classes[2:])  # It names the class.
+            self._codes.horizontalHeader().setStretchLastSection(True)
+        self._encoder_advice.setText(preview.advice.encoder_reason)
+        self._show_advice(preview)
+        if preview.cheaper:
+            scheme, seconds = preview.cheaper
+            switch = ("Use the quicker scheme", "Switch to it.", lambda: session.change(scheme=scheme))
+            offer = f"With {describe_scheme(scheme)}, it would be about {duration(seconds)}."
+            self.cost.say(f"{preview.cost} {offer}", "warning", switch)
+        else:
+            self.cost.say(preview.cost, "news")
+
+    def _show_advice(self, preview: "Preview") -> None:
+        used, advised = preview.study.scheme.name, preview.advice.scheme.name
+        if used == advised:
+            self.advice.say(preview.advice.scheme_reason, "news")
+        elif used in ("group", "time") and advised != "time":  # The user has asked another question.
+            self.advice.say("")
+        else:
+            follow = ("Use it", "Go back to the recommended scheme.", lambda: self._session.use_scheme(Scheme()))
+            self.advice.say(preview.advice.scheme_reason, "news", follow)

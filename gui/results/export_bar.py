@@ -1,0 +1,119 @@
+"""The export buttons, and the questions that each asks."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+
+from engine.exports.formats import REPORT_FORMATS, TABLE_FORMATS
+from engine.methods.encoders import ENCODERS, SAFE_FOR
+from engine.study import Choice, Presentation
+from gui.session import Session
+from gui.widgets.basics import STRETCH, Label, button, check_box, explained, row
+from gui.widgets.dialogs import FormDialog, ask_for_table, ask_where_to_save
+from gui.widgets.picker import Picker
+from gui.worker.requests import PredictFile, WriteEncoded, WriteHeldOut, WriteReport
+from gui.workspace import KeptRun
+
+
+class ReportDialog(FormDialog):
+    def __init__(self, parent: QWidget, settings: Presentation, target: str) -> None:
+        super().__init__(parent, "Save a report", "Save…")
+        self._settings = settings
+        forms = [(name, suffix) for suffix, name in REPORT_FORMATS.items() if suffix != ".py"]
+        self.suffix = Picker("Form", "The same report, for a browser, for print or for Excel.").offer(forms, ".html")
+        title = QLineEdit(settings.title, placeholderText=f"How well can {target} be predicted?")
+        self.title = explained(title, "Title", "The report's heading.")
+        self.author = explained(QLineEdit(settings.author), "Author", "Your name, under the heading.")
+        self.note = explained(QPlainTextEdit(tabChangesFocus=True), "Note", "A few words for your readers.")
+        self.note.setPlainText(settings.note)
+        self.note.setFixedHeight(80)
+        tip = "Untick to leave out predictions, scatter plots, the worst rows and tiny categories."
+        self.row_level = check_box("Include single rows", tip, lambda _: None)
+        self.row_level.setChecked(settings.row_level)
+        self.add(self.suffix, self.title, self.author, self.note)
+        self.form.addRow("", self.row_level)
+
+    def presentation(self) -> Presentation:
+        title, author, note = self.title.text(), self.author.text(), self.note.toPlainText()
+        return replace(self._settings, title=title, author=author, note=note, row_level=self.row_level.isChecked())
+
+
+class EncodingDialog(FormDialog):
+    def __init__(self, parent: QWidget, chosen: str) -> None:
+        introduction = "Every row and column is kept, and each category among the inputs gains its codes."
+        super().__init__(parent, "Save the encoded data", "Save…", introduction)
+        forms = [(ENCODERS[name].label + {"target": ", with a fold column"}.get(name, ""), name) for name in SAFE_FOR]
+        safety = Label(SAFE_FOR[chosen], "quiet")
+        safety.setMinimumHeight(5 * self.fontMetrics().height())
+        safety.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.encoder = Picker("Encoder", "How categories become numbers.", lambda name: safety.setText(SAFE_FOR[name]))
+        self.encoder.offer(forms, chosen)
+        self.is_new = Picker("Rows", "A new file gets the codes learnt from this table.")
+        self.is_new.offer([("This table", False), ("A new file, with the same codes", True)], False)
+        self.add(self.is_new, self.encoder)
+        self.form.addRow(safety)
+
+
+class ExportBar(QWidget):
+    def __init__(self, session: Session, focus: Callable[[], tuple[KeptRun, str]]) -> None:
+        """`focus` gives the run and the candidate that are showing."""
+        super().__init__()
+        self._session, self._focus = session, focus
+        buttons = (
+            button("Report…", "Save a report for colleagues, as a web page, PDF or workbook.", self._report),
+            button("Encoded data…", "Save this table, or a new one, with its categories as numbers.", self._encoded),
+            button(
+                "Held-out predictions…", "Save each row with what was predicted while it was held out.", self._held_out
+            ),
+            button("Python script…", "Save the study as a script that a data scientist can check.", self._script),
+        )
+        tip = "Fit this candidate on all rows, and predict the rows of another file."
+        predicting = button("Predict a new file…", tip, self._predict)
+        self.setLayout(row(Label("Save", "heading", wrap=False), *buttons, STRETCH, predicting, margin=8))
+
+    def _destination(
+        self, what: str, suffix: str, formats: Mapping[str, str], beside: Path | None = None
+    ) -> Path | None:
+        source = beside or self._session.suggested_path
+        return ask_where_to_save(self, f"Save the {what}", source.with_name(f"{source.stem}-{what}{suffix}"), formats)
+
+    def _report(self) -> None:
+        (run, candidate), session = self._focus(), self._session
+        dialog = ReportDialog(self, session.workspace.presentation, run.study.target)
+        if dialog.ask():
+            settings, suffix = dialog.presentation(), dialog.suffix.value
+            session.present(settings)
+            if path := self._destination("report", suffix, {suffix: REPORT_FORMATS[suffix]}):
+                session.export(WriteReport(path, run, candidate, settings))
+
+    def _script(self) -> None:
+        if path := self._destination("study", ".py", {".py": REPORT_FORMATS[".py"]}):
+            self._session.export(WriteReport(path, *self._focus(), self._session.workspace.presentation))
+
+    def _held_out(self) -> None:
+        if path := self._destination("predictions", ".xlsx", TABLE_FORMATS):
+            self._session.export(WriteHeldOut(path, self._focus()[0]))
+
+    def _new_file(self) -> Path | None:
+        return ask_for_table(self, "Choose the new file", self._session.suggested_path.parent)
+
+    def _encoded(self) -> None:
+        run, _ = self._focus()
+        used = {encoder.name: encoder for encoder in reversed(run.study.encoders)}
+        dialog = EncodingDialog(
+            self, next((asked.name for asked in run.study.encoders if asked.name in SAFE_FOR), "loo")
+        )
+        if not dialog.ask():
+            return
+        name, is_new = dialog.encoder.value, dialog.is_new.value
+        new = self._new_file() if is_new else None
+        if (new or not is_new) and (path := self._destination("encoded", ".xlsx", TABLE_FORMATS, new)):
+            self._session.export(WriteEncoded(path, run, used.get(name, Choice(name)), source=new))
+
+    def _predict(self) -> None:
+        if (new := self._new_file()) and (path := self._destination("predicted", ".xlsx", TABLE_FORMATS, new)):
+            (run, candidate), threshold = self._focus(), self._session.workspace.presentation.threshold
+            self._session.export(PredictFile(path, run, candidate, threshold, source=new))

@@ -1,0 +1,186 @@
+"""Table views that copy into Excel, and the models of rows and listings."""
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QLocale,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPalette
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
+
+from engine.pages.blocks import Listing
+from engine.wording import shortened
+from gui.widgets.basics import explained, plain_tip
+
+if TYPE_CHECKING:
+    from engine.tables.table import Table
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+DISPLAY, TIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
+ALIGNMENT, COLOUR = int(Qt.ItemDataRole.TextAlignmentRole), int(Qt.ItemDataRole.ForegroundRole)
+_ACROSS = Qt.Orientation.Horizontal
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class TextModel(QAbstractTableModel):
+    """A table of text. A subclass supplies `text`."""
+
+    def __init__(self, header: Sequence[str], rows: int, numeric: Sequence[bool], tips: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.header, self._rows, self._numeric, self._tips = header, rows, numeric, tips or header
+
+    def text(self, row: int, column: int) -> str:
+        raise NotImplementedError
+
+    def is_faint(self, row: int, column: int) -> bool:
+        return False
+
+    def copied(self, rows: list[range], columns: list[int]) -> list[Any]:
+        """These cells under their headings, column by column."""
+        return [[self.header[column], *(self.text(row, column) for span in rows for row in span)] for column in columns]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._rows
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.header)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == DISPLAY:
+            return self.text(index.row(), index.column())[:500]
+        if role == ALIGNMENT:
+            return _RIGHT if self._numeric[index.column()] else _LEFT
+        if role == COLOUR and self.is_faint(index.row(), index.column()):
+            return QGuiApplication.palette().brush(QPalette.ColorRole.PlaceholderText)
+        if role == TIP and len(text := self.text(index.row(), index.column())) > 12:
+            return plain_tip(text[:2000])
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if orientation != _ACROSS:
+            return None
+        if role == ALIGNMENT:
+            return _RIGHT if self._numeric[section] else _LEFT
+        if role == TIP:
+            return plain_tip(self._tips[section])
+        return self.header[section] if role == DISPLAY else None
+
+
+class ListingModel(TextModel):
+    def __init__(self, listing: Listing) -> None:
+        numeric = list(map(listing.is_numeric, range(len(listing.header))))
+        super().__init__(listing.header, len(listing.rows), numeric, listing.tips)
+        self._listing = listing
+
+    def text(self, row: int, column: int) -> str:
+        return str(self._listing.rows[row][column])
+
+
+class RowsModel(TextModel):
+    """A table's cells as they were saved, headed by their row numbers in the user's sheet."""
+
+    def __init__(self, table: "Table") -> None:
+        super().__init__(table.names, len(table), [column.kind == "number" for column in table.columns])
+        self._table = table
+
+    def text(self, row: int, column: int) -> str:
+        shown = self._table.columns[column]
+        text = shown.cells[row].as_py()
+        # A computed number has seventeen digits, of which a reader wants few.
+        is_long = len(text) > 15 and "." in text and shown.kind == "number" and not self.is_faint(row, column)
+        return f"{shown.values[row]:.8g}" if is_long else text
+
+    def is_faint(self, row: int, column: int) -> bool:
+        shown = self._table.columns[column]
+        value = shown.values[row]
+        return bool(value != value if shown.levels is None else value < 0)
+
+    def copied(self, rows: list[range], columns: list[int]) -> list[Any]:
+        import pyarrow as pa  # Loaded by now, but not when the window starts.
+
+        numbers = pa.chunked_array([pa.array(self._table.sheet_rows).cast(pa.string())])
+        sources, copied = [(self.header[at], self._table.columns[at].cells) for at in columns], []
+        for name, cells in (("Sheet row", numbers), *sources):
+            chunks = [chunk for span in rows for chunk in cells[span.start : span.stop].chunks]
+            copied.append(pa.chunked_array([pa.array([name]), *chunks]))
+        return copied
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role == DISPLAY and orientation != _ACROSS:
+            return str(self._table.sheet_rows[section])
+        return super().headerData(section, orientation, role)
+
+
+class _Padded(QStyledItemDelegate):
+    """Keeps a number on the right of one cell apart from the text on the left of the next."""
+
+    def displayText(self, value: Any, locale: QLocale | QLocale.Language) -> str:
+        return f"\N{EN SPACE}{value}\N{EN SPACE}".replace("\n", " ")
+
+
+class TableView(QTableView):
+    _copied = Signal(str)
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__()
+        explained(self, name, f"{tip} Ctrl+C copies into Excel.")
+        self._model: TextModel | None = None
+        self.setItemDelegate(_Padded(self))
+        self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 2px 9px; }")
+        self.setWordWrap(False)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        copy = QAction("Copy", self, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
+        copy.setShortcut(QKeySequence(QKeySequence.StandardKey.Copy))
+        copy.triggered.connect(lambda: self.copy())
+        self.addAction(copy)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._copied.connect(self._to_clipboard)
+
+    def show_model(self, model: TextModel, widest: int = 220) -> None:
+        stale = [self.selectionModel(), self.horizontalHeader().selectionModel()]
+        self.setModel(model)
+        self._model = model
+        # A header that knows the selection asks after every row of a selected column, each time it is painted.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(model, self))
+        for selection in filter(None, stale):
+            selection.deleteLater()
+        self.verticalHeader().setVisible(isinstance(model, RowsModel))
+        measure, sampled = self.fontMetrics().horizontalAdvance, range(min(model.rowCount(), 20))
+        for column, heading in enumerate(model.header[:300]):
+            texts = [heading + "  ", *(shortened(model.text(row, column), 120) for row in sampled)]
+            self.setColumnWidth(column, min(max(map(measure, texts)) + 26, widest))
+
+    def copy(self, everything: bool = False) -> None:
+        """The selection, or all of it if there is none. The text is put together off the interface thread."""
+        if not (model := self._model):
+            return
+        ranges = [] if everything else list(self.selectionModel().selection())  # type: ignore[call-overload]
+        spans = sorted({(box.top(), box.bottom() + 1) for box in ranges}) or [(0, model.rowCount())]
+        selected = {position for box in ranges for position in range(box.left(), box.right() + 1)}
+        columns = sorted(selected or range(model.columnCount()))
+
+        def assemble() -> None:
+            from engine.exports.table_files import tab_separated
+
+            self._copied.emit(tab_separated(model.copied([range(*span) for span in spans], columns)))
+
+        threading.Thread(target=assemble, daemon=True).start()
+
+    def _to_clipboard(self, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)

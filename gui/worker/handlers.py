@@ -1,0 +1,203 @@
+"""What the worker does for each request."""
+
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import singledispatchmethod
+from pathlib import Path
+
+from engine import workflow
+from engine.errors import UserError
+from engine.explain.predictions import held_out_columns, held_out_table
+from engine.explain.run import Run
+from engine.exports.table_files import write_table
+from engine.findings.result import Result
+from engine.methods.metrics import METRICS
+from engine.pages.answer import answer
+from engine.pages.assembly import page
+from engine.pages.blocks import Block
+from engine.pages.focus import Focus
+from engine.pages.folds_page import fold_chart
+from engine.pages.preview import Preview
+from engine.pages.profile import profile
+from engine.planning.rerun import carry_over
+from engine.progress import Progress
+from engine.projects.archive import Project, open_project, save_project
+from engine.study import Presentation
+from engine.tables.reader import read_like, read_table, with_kinds
+from engine.tables.steps import apply_steps
+from engine.tables.table import Table
+from gui.worker import requests
+from gui.worker.replies import Answer, Opened, Rows, ShownTable, Status
+from gui.worker.store import Store
+from gui.workspace import KeptRun, Workspace, fitted_to
+
+_SECONDS_BETWEEN_CHARTS = 0.6
+
+
+class Handlers:
+    def __init__(self, folder: Path, report: Callable[[Status], None]) -> None:
+        self._store, self._report = Store(folder), report
+        self._charted = 0.0
+
+    @singledispatchmethod
+    def handle(self, request: object) -> object:
+        raise NotImplementedError(request)
+
+    def _watch(self, progress: Progress) -> None:
+        self._report(Status(progress.stage, progress.done, progress.total))
+
+    def _watch_folds(self, progress: Progress) -> None:
+        chart = None
+        if progress.folds and time.monotonic() - self._charted > _SECONDS_BETWEEN_CHARTS:
+            self._charted, (metric, folds) = time.monotonic(), progress.folds()
+            chart = fold_chart(METRICS[metric], folds, progress.total) if any(folds.values()) else None
+        self._report(Status(progress.stage, progress.done, progress.total, chart))
+
+    def _opened(self, workspace: Workspace, table: Table | None = None) -> Opened:
+        """With this table in place of its own, if one is given."""
+        if table:
+            study = fitted_to(workspace.study, table.names)
+            workspace = replace(workspace, table=self._store.put_table(table), study=study)
+        read, steps = self._store.table(workspace.table), workspace.study.steps
+        prepared = apply_steps(read, steps)
+        rows = Rows(self._store.folder / (self._store.put_table(prepared) if steps else workspace.table))
+        return Opened(workspace, ShownTable(rows, list(map(profile, prepared.columns)), read.names, len(read)))
+
+    def _restored(self, workspace: Workspace) -> Opened:
+        answers = [_answer(kept, self._store.run(kept).result) for kept in workspace.runs]
+        return replace(self._opened(workspace), answers=answers)
+
+    def _focus(self, kept: KeptRun, candidate: str, presentation: Presentation, needed_page: str) -> Focus:
+        run = self._store.run(kept)
+        outcome = run.result.by_id[candidate]
+        if (fuller := workflow.with_page(run, needed_page, outcome, watch=self._watch)) is not run:
+            self._store.put_run(fuller, kept.result)
+        return Focus(fuller, outcome, presentation)
+
+    @handle.register
+    def prepare(self, request: requests.Prepare) -> Opened:
+        return self._opened(request.workspace)
+
+    @handle.register
+    def open_table(self, request: requests.OpenTable) -> Opened:
+        table = read_table(request.path, replace(request.options, kinds=()))
+        table = with_kinds(table, [(name, kind) for name, kind in request.options.kinds if table.has(name)])
+        companion = self._store.table(request.workspace.table).companion if request.workspace.table else None
+        return self._opened(request.workspace, replace(table, companion=companion))
+
+    @handle.register
+    def change_kind(self, request: requests.ChangeKind) -> Opened:
+        workspace, table = request.workspace, self._store.table(request.workspace.table)
+        if not table.has(request.column):
+            raise UserError(f'"{request.column}" is computed by a step, so it stays a number.')
+        if request.column == workspace.study.target:
+            workspace = replace(workspace, study=replace(workspace.study, task=None, positive=None, metric=None))
+        return self._opened(workspace, with_kinds(table, [(request.column, request.kind)]))
+
+    @handle.register
+    def attach(self, request: requests.Attach) -> Opened:
+        table = self._store.table(request.workspace.table)
+        return self._opened(request.workspace, replace(table, companion=read_like(request.path, table)))
+
+    @handle.register
+    def swap_data(self, request: requests.SwapData) -> Opened:
+        old = self._store.table(request.workspace.table)
+        table, study, changes = carry_over(old, request.workspace.study, read_like(request.path, old))
+        return replace(self._opened(replace(request.workspace, study=study), table), notes=changes)
+
+    @handle.register
+    def open_project(self, request: requests.OpenProject) -> Opened:
+        project, store = open_project(request.path), self._store
+        names = {table: store.put_table(table) for table in {project.table, *(run.original for run in project.runs)}}
+        path, runs = str(request.path.resolve()), []
+        for run in project.runs:
+            runs.append(KeptRun(names[run.original], store.put_run(run), run.result.study, run.result.study))
+        return self._restored(Workspace(names[project.table], project.study, (*runs,), project.presentation, path))
+
+    @handle.register
+    def recover(self, request: requests.Recover) -> Opened:
+        stems = {Path(name).stem for name in request.workspace.files}
+        for file in request.folder.iterdir():
+            if file.stem in stems:
+                shutil.copyfile(file, self._store.folder / file.name)
+        return self._restored(request.workspace)
+
+    @handle.register
+    def preview(self, request: requests.PreviewStudy) -> Preview:
+        return workflow.preview_study(self._store.table(request.workspace.table), request.workspace.study)
+
+    @handle.register
+    def run(self, request: requests.RunStudy) -> Answer:
+        self._charted = time.monotonic() - _SECONDS_BETWEEN_CHARTS / 2  # A run that is over at once needs no chart.
+        name, draft = request.workspace.table, request.workspace.study
+        result = workflow.run_study(table := self._store.table(name), draft, watch=self._watch_folds)
+        return _answer(KeptRun(name, self._store.put_run(Run(table, result)), draft, result.study), result)
+
+    @handle.register
+    def page(self, request: requests.ShowPage) -> list[Block]:
+        # Leaving rows out is for reports; the analyst always sees them.
+        focus = self._focus(request.run, request.candidate, replace(request.presentation, row_level=True), request.page)
+        against = focus.result.by_id[request.against] if request.against else None
+        return page(replace(focus, column=request.column, metric=request.metric, against=against), request.page)
+
+    @handle.register
+    def rows(self, request: requests.ShowRows) -> Rows:
+        """What was predicted comes first, beside the target."""
+        run = self._store.run(request.run)
+        result, tested = run.result, run.result.tested[request.positions]
+        rows = run.table.take(result.rows[tested])
+        table = rows.with_columns(held_out_columns(result, result.by_id[request.candidate], tested))
+        columns = dict.fromkeys([table.column(result.study.target), *table.columns[len(rows.columns) :], *rows.columns])
+        return Rows(self._store.folder / self._store.put_table(replace(table, columns=(*columns,), companion=None)))
+
+    @handle.register
+    def save_project(self, request: requests.SaveProject) -> list[str]:
+        workspace = request.workspace
+        tables = {name: self._store.table(name) for name in {workspace.table, *(run.table for run in workspace.runs)}}
+        runs = tuple(replace(self._store.run(kept), original=tables[kept.table]) for kept in workspace.runs)
+        save_project(
+            Project(tables[workspace.table], workspace.study, runs, workspace.presentation), request.destination
+        )
+        return []
+
+    @handle.register
+    def write_held_out(self, request: requests.WriteHeldOut) -> list[str]:
+        return write_table(held_out_table(self._store.run(request.run)), request.destination)
+
+    @handle.register
+    def write_report(self, request: requests.WriteReport) -> list[str]:
+        needed_page = workflow.page_for_report(request.destination)
+        focus = self._focus(request.run, request.candidate, request.presentation, needed_page)
+        return workflow.write_report(focus, request.destination)
+
+    @handle.register
+    def write_encoded(self, request: requests.WriteEncoded) -> list[str]:
+        table, study = self._store.table(request.run.table), request.run.study
+        names = [name for name in study.input_columns if table.has(name) and table.column(name).levels is not None]
+        new = read_like(request.source, table) if request.source else None
+        with_folds = request.encoder.name == "target" and new is None
+        encoded = workflow.encode(table, study, names, request.encoder, new, with_folds)
+        notes = write_table(encoded.table, request.destination, table.source_paths)
+        return [*notes, *encoded.notes, *(new.notes[:5] if new else [])]
+
+    @handle.register
+    def predict_file(self, request: requests.PredictFile) -> list[str]:
+        run = self._store.run(request.run)
+        new = read_like(request.source, run.original)
+        predicted = workflow.predict(run, run.result.by_id[request.candidate], new, request.threshold)
+        notes = write_table(predicted.table, request.destination, run.original.source_paths)
+        return [*notes, *predicted.notes, *new.notes[:5]]
+
+
+def _answer(kept: KeptRun, result: Result) -> Answer:
+    return Answer(
+        run=kept,
+        blocks=answer(result),
+        candidates=[(outcome.name, outcome.id) for outcome in result.shown if not outcome.error],
+        rivals=[(outcome.name, outcome.id) for outcome in result.scored],
+        best=result.best.id,
+        metrics=[(metric.label, metric.name) for metric in result.metrics],
+        metric=result.metric.name,
+    )

@@ -1,0 +1,67 @@
+"""What the worker sends to the window."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gui.workspace import KeptRun, Workspace
+
+if TYPE_CHECKING:
+    from engine.pages.blocks import Block, Chart
+    from engine.pages.profile import ColumnProfile
+    from engine.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Status:
+    stage: str
+    done: int
+    total: int
+    chart: Chart | None = None
+
+
+@dataclass
+class Rows:
+    """A table that travels as the name of its file, and is mapped into memory as it arrives."""
+
+    path: Path
+    table: Table = field(init=False)
+
+    def __getstate__(self) -> Path:
+        return self.path
+
+    def __setstate__(self, path: Path) -> None:
+        from engine.projects.table_storage import map_snapshot
+
+        self.path, self.table = path, map_snapshot(path)
+
+
+@dataclass(frozen=True)
+class ShownTable:
+    """What the Data tab shows: a table after its steps."""
+
+    rows: Rows
+    profiles: list[ColumnProfile]
+    read_columns: list[str]
+    read_rows: int
+
+
+@dataclass(frozen=True)
+class Answer:
+    run: KeptRun
+    blocks: list[Block]
+    candidates: list[tuple[str, str]]  # Names and ids.
+    rivals: list[tuple[str, str]]  # The same, with the naive forecasts.
+    best: str
+    metrics: list[tuple[str, str]]  # Labels and names.
+    metric: str  # The one that ranked them.
+
+
+@dataclass(frozen=True)
+class Opened:
+    workspace: Workspace
+    data: ShownTable
+    answers: list[Answer] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)

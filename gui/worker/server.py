@@ -1,0 +1,54 @@
+"""The worker's loop: one request at a time, answered with statuses and then a value or a UserError."""
+
+import importlib
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from engine.errors import UserError
+from engine.log import record_fault
+from engine.processes import follow_parent
+from gui.worker.replies import Status
+
+_SECONDS_BETWEEN_STATUSES = 0.1
+_SLOW_IMPORTS = ("pandas", "scipy.sparse", "scipy.stats", "sklearn")
+
+
+def serve(connection: Connection, folder: Path) -> None:
+    follow_parent()
+    tempfile.tempdir = str(folder)  # So that a kill leaves nothing behind that the window cannot clear away.
+    from engine.validation.runners import load_models, warm_up
+    from gui.worker.handlers import Handlers
+
+    sent = 0.0
+
+    def report(status: Status) -> None:
+        nonlocal sent
+        if status.chart or time.monotonic() - sent > _SECONDS_BETWEEN_STATUSES:
+            sent = time.monotonic()
+            connection.send(status)
+
+    handlers = Handlers(folder, report)
+    connection.send(None)  # Ready. Until now a large request would have blocked the window.
+    # Getting ready for Run is done in small pieces, and only while nothing is asked.
+    chores: list[Callable[[], object]] = [partial(importlib.import_module, name) for name in _SLOW_IMPORTS]
+    chores += [load_models, warm_up]
+    while True:
+        while chores and not connection.poll(0.1):
+            chores.pop(0)()
+        try:
+            request = connection.recv()
+        except EOFError:
+            return
+        try:
+            reply = handlers.handle(request)
+        except UserError as error:
+            reply = error
+        except MemoryError:
+            reply = UserError("There is not enough memory for this.", "Nothing is lost; use fewer rows or columns.")
+        except Exception as error:
+            reply = UserError(record_fault(error))
+        connection.send(reply)

@@ -163,11 +163,9 @@ class Study:
     @property
     def barred_inputs(self) -> dict[str, str]:
         """Why a column, by its key, cannot be an input."""
-        return {
-            **dict.fromkeys(self.derived_from(*self.afterwards), "it is computed from what is known only afterwards"),
-            **dict.fromkeys(map(name_key, self.afterwards), "it is known only afterwards"),
-            **dict.fromkeys(self.derived_from_target, "it is computed from the target"),
-        }
+        barred = dict.fromkeys(self.derived_from(*self.afterwards), "it is computed from what is known only afterwards")
+        barred |= dict.fromkeys(map(name_key, self.afterwards), "it is known only afterwards")
+        return barred | dict.fromkeys(self.derived_from_target, "it is computed from the target")
 
     def with_inputs(self, *names: str) -> "Study":
         """The study with these columns in every set of inputs, unless they are barred."""

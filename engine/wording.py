@@ -31,10 +31,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(items: Iterable[object], most: int = 8) -> str:
+def listed(items: Iterable[object], most: int = 8, of: int = 0) -> str:
+    """`of` is how many there are, where `items` has only the first."""
     words = [str(item) for item in items]
-    if len(words) > most:
-        words = [*words[:most], f"{len(words) - most:,} more"]
+    if (count := of or len(words)) > most:
+        words = [*words[:most], f"{count - most:,} more"]
     return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
 
 

@@ -109,9 +109,8 @@ def write_report(focus: Focus, path: Path) -> list[str]:
         case ".xlsx":
             from engine.exports.xlsx import write_workbook
 
-            codes = level_codes(
-                make_plan(run.original, study), focus.outcome.candidate, len(run.table), focus.fewest_rows
-            )
+            plan = make_plan(run.original, study)
+            codes = level_codes(plan, focus.outcome.candidate, len(run.table), focus.fewest_rows)
             predictions = held_out_table(run) if focus.presentation.row_level else None
             write_workbook(report(focus), focus, codes_listing(codes), predictions, path)
     return []

@@ -120,7 +120,7 @@ class Session(QObject):
             self.opened.emit(path)
 
         def failed(error: UserError) -> None:
-            self._set_unread((path, options or ReadOptions(), error) if error.setting in _READING_SETTINGS else None)
+            self.set_unread((path, options or ReadOptions(), error) if error.setting in _READING_SETTINGS else None)
             if not self.unread:
                 self.failed.emit(error)
 
@@ -146,12 +146,9 @@ class Session(QObject):
         self._set(opened.workspace, opened.data)
         self.runs_changed.emit()
 
-    def _set_unread(self, unread: tuple[Path, ReadOptions, UserError] | None) -> None:
+    def set_unread(self, unread: tuple[Path, ReadOptions, UserError] | None) -> None:
         self.unread = unread
         self.data_changed.emit()
-
-    def forget_unread(self) -> None:
-        self._set_unread(None)
 
     def read_again(self, **changes: Any) -> None:
         if self.unread:

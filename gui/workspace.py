@@ -40,14 +40,9 @@ class Workspace:
 
 def role_of(study: Study, name: str, inputs: Collection[str] | None = None) -> Role:
     """`study` has its defaults filled in. Pass its `inputs` when asking about many columns."""
-    scheme = study.scheme
-    named: dict[str | None, Role] = {
-        **dict.fromkeys(study.afterwards, "afterwards"),
-        scheme.fold_column: "fold",
-        scheme.time: "time",
-        scheme.group: "group",
-        study.target: "predict",
-    }
+    named: dict[str | None, Role] = dict.fromkeys(study.afterwards, "afterwards")
+    named |= {study.scheme.fold_column: "fold", study.scheme.time: "time", study.scheme.group: "group"}
+    named[study.target] = "predict"
     return named.get(name, "input" if name in (study.input_columns if inputs is None else inputs) else "ignore")
 
 

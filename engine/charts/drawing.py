@@ -8,6 +8,7 @@ import matplotlib
 import matplotlib.backends.backend_svg  # By name, or a frozen build leaves it out.
 import numpy as np
 from matplotlib import dates, ticker
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.axis import XAxis
@@ -25,17 +26,10 @@ _MARKERS = "osD^vP"
 _MOST_NAMES = 30
 _MOST_NUMBERED_CELLS = 12
 
-matplotlib.rcParams.update(
-    {
-        "text.parse_math": False,  # A "$" in a user's name is a dollar sign.
-        "font.family": ["DejaVu Sans", *fallback_fonts()],
-        "font.size": 8.5,
-        "svg.hashsalt": "foldwise",
-    }
-)
-warnings.filterwarnings(
-    "ignore", "Glyph .* missing from font|constrained_layout not applied|.*Tight layout not applied"
-)
+matplotlib.rcParams["text.parse_math"] = False  # A "$" in a user's name is a dollar sign.
+matplotlib.rcParams["font.family"] = ["DejaVu Sans", *fallback_fonts()]
+matplotlib.rcParams.update({"font.size": 8.5, "svg.hashsalt": "foldwise"})
+warnings.filterwarnings("ignore", "Glyph .* missing from font|(constrained_layout|.*Tight layout) not applied")
 
 
 def draw(chart: Chart, figure: Figure, theme: Theme = LIGHT) -> Axes:
@@ -98,16 +92,8 @@ def _draw_series(axes: Axes, series: Series, theme: Theme) -> None:
             _draw_matrix(axes, np.array(series.grid), theme)
         case "map":
             rows, columns = np.shape(series.grid)
-            colours = ListedColormap(_map_colours(theme))
-            axes.imshow(
-                series.grid,
-                colours,
-                vmin=0,
-                vmax=2,
-                aspect="auto",
-                interpolation="nearest",
-                extent=(0.5, columns + 0.5, rows - 0.5, -0.5),
-            )
+            colours, edges = ListedColormap(_map_colours(theme)), (0.5, columns + 0.5, rows - 0.5, -0.5)
+            axes.imshow(series.grid, colours, vmin=0, vmax=2, aspect="auto", interpolation="nearest", extent=edges)
             axes.hlines(np.arange(rows - 1) + 0.5, 0.5, columns + 0.5, color=theme.paper, linewidth=3)
 
 
@@ -120,7 +106,8 @@ def _draw_matrix(axes: Axes, counts: np.ndarray, theme: Theme) -> None:
     edges = np.arange(len(counts) + 1) - 0.5
     shades = LinearSegmentedColormap.from_list("", [theme.rule, theme.colour(0)])
     is_small = len(counts) <= _MOST_NUMBERED_CELLS
-    axes.pcolormesh(edges, edges, shares, cmap=shades, vmin=0, vmax=1, edgecolors=theme.paper, linewidth=2 * is_small)
+    gap = 2 if is_small else 0
+    axes.pcolormesh(edges, edges, shares, cmap=shades, vmin=0, vmax=1, edgecolors=theme.paper, linewidth=gap)
     for (row, column), count in np.ndenumerate(counts if is_small else []):
         ink = theme.paper if shares[row, column] > 0.6 else theme.ink
         axes.text(column, row, f"{count:,}", ha="center", va="center", color=ink, fontsize=12 if len(counts) < 5 else 8)
@@ -129,11 +116,8 @@ def _draw_matrix(axes: Axes, counts: np.ndarray, theme: Theme) -> None:
 def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
     drawn.set_label_text(_label(axis.label, 58 if isinstance(drawn, XAxis) else 36), color=theme.ink, alpha=0.75)
     if axis.names:
-        step = len(axis.names) // _MOST_NAMES + 1
-        drawn.set_ticks(
-            range(0, len(axis.names), step),
-            [_label(name, 16 if isinstance(drawn, XAxis) else 34) for name in axis.names[::step]],
-        )
+        step, letters = len(axis.names) // _MOST_NAMES + 1, 16 if isinstance(drawn, XAxis) else 34
+        drawn.set_ticks(range(0, len(axis.names), step), [_label(name, letters) for name in axis.names[::step]])
         return
     if not is_grid:
         drawn.grid(True, color=theme.rule, linewidth=0.8)
@@ -143,22 +127,14 @@ def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
         drawn.set_major_formatter(dates.ConciseDateFormatter(locator))
         return
     is_count = axis.style == "count"
-    drawn.set_major_locator(
-        ticker.MaxNLocator(
-            10 if is_count and axis.limits else 5,
-            integer=is_count,
-            steps=[1, 2, 5, 10],
-            min_n_ticks=2 if is_count else 3,
-        )
-    )
+    most, fewest = 10 if is_count and axis.limits else 5, 2 if is_count else 3
+    drawn.set_major_locator(ticker.MaxNLocator(most, integer=is_count, steps=[1, 2, 5, 10], min_n_ticks=fewest))
     scale, unit = (100, "%") if axis.style == "share" else (1, "")
     drawn.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{round(value * scale, 12) + 0.0:,.12g}{unit}"))
 
 
 def _legend(axes: Axes, chart: Chart, theme: Theme) -> None:
-    entries: list[tuple[matplotlib.artist.Artist, str]] = [
-        (line, name) for line in axes.lines if (name := line.get_gid())
-    ]
+    entries: list[tuple[Artist, str]] = [(line, name) for line in axes.lines if (name := line.get_gid())]
     for series in chart.series:
         if series.kind == "map":
             used = np.unique(series.grid).astype(int)
@@ -166,14 +142,8 @@ def _legend(axes: Axes, chart: Chart, theme: Theme) -> None:
     if entries:
         labels = [_label(name, 34) for _, name in entries[:12]]
         columns = max(1, min(4, 52 * len(labels[:4]) // sum(sorted(len(label) + 5 for label in labels)[-4:])))
-        axes.figure.legend(
-            [handle for handle, _ in entries[:12]],
-            labels,
-            loc="outside lower center",
-            ncols=columns,
-            frameon=False,
-            labelcolor=theme.ink,
-        )
+        handles, ink = [handle for handle, _ in entries[:12]], theme.ink
+        axes.figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False, labelcolor=ink)
 
 
 def chart_inches(chart: Chart) -> tuple[float, float]:

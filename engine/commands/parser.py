@@ -59,16 +59,12 @@ def command_parser() -> argparse.ArgumentParser:
     _add_target(encode)
     encode.add_argument("--columns", required=True, metavar="A,B", help="the columns to encode")
     encode.add_argument("--encoder", default="loo", metavar="NAME[:SETTING=VALUE]", help="default: loo")
-    encode.add_argument(
-        "--apply-to", type=Path, metavar="NEW", help="learn the codes from FILE, and write the rows of NEW"
-    )
+    encode.add_argument("--apply-to", type=Path, metavar="NEW", help="learn the codes from FILE, and write NEW's rows")
     encode.add_argument("--with-folds", action="store_true", help="with the target encoder, add each row's fold")
     encode.add_argument("--output", required=True, type=Path, metavar="OUT", help=".csv, .tsv, .xlsx or .parquet")
 
     run = command("run", "Run a saved study again.")
-    run.add_argument(
-        "--data", type=Path, metavar="NEW", help="run it on this file instead, and list the columns that changed"
-    )
+    run.add_argument("--data", type=Path, metavar="NEW", help="run it on this file, and list the columns that changed")
     _add_outputs(run)
 
     predict = command("predict", "Fit a saved study's candidate on all its rows, and predict a new file.")

@@ -33,9 +33,7 @@ def print_blocks(blocks: Iterable[Block]) -> None:
             columns = [(max(map(len, cells)), block.is_numeric(position)) for position, cells in enumerate(zip(*rows))]
             print(f"\n{_printable(block.title)}".rstrip(" ") if block.title else "")
             for row in rows:
-                cells = (
-                    cell.rjust(width) if right else cell.ljust(width) for cell, (width, right) in zip(row, columns)
-                )
+                cells = (f"{cell:{'>' if right else '<'}{width}}" for cell, (width, right) in zip(row, columns))
                 print("  ".join(cells).rstrip())
             print()
 

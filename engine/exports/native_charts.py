@@ -100,10 +100,8 @@ def _style(series: Series) -> dict[str, Any]:
         return {"fill": {"color": colour}, "gap": 10}
     marker = {"type": "circle", "size": 4, "fill": {"color": colour}, "border": {"none": True}}
     line = {"color": colour, "width": 1.5, "dash_type": "dash" if series.kind == "guide" else "solid"}
-    return {
-        "line": {"none": True} if series.kind == "points" else line,
-        "marker": marker if series.kind in ("line", "points") else {"type": "none"},
-    }
+    line = {"none": True} if series.kind == "points" else line
+    return {"line": line, "marker": marker if series.kind in ("line", "points") else {"type": "none"}}
 
 
 def _spans(series: Series) -> list[tuple[int, float, float, float]]:

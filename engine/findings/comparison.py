@@ -94,15 +94,15 @@ def _differences(scores: Scores, pairs: list[tuple[Outcome, Outcome]]) -> list[D
     metric, widening = scores.metric, Evidence.of(scores).widening_of_differences
     replicates = {outcome: leave_part_out(scores, outcome)[metric.name] for outcome in set(itertools.chain(*pairs))}
     measured = []
-    for one, other in pairs:
-        first, second = one.estimate(metric.name), other.estimate(metric.name)
+    for outcome, other in pairs:
+        first, second = outcome.estimate(metric.name), other.estimate(metric.name)
         if first is not None and second is not None:
-            error = widening * standard_error(replicates[one] - replicates[other])
+            error = widening * standard_error(replicates[outcome] - replicates[other])
             # Two routes to the same fit differ by rounding, and do so consistently.
             error = math.inf if math.isnan(error) else max(error, 1e-9 * max(abs(first), abs(second)), 1e-300)
             if metric.scale in ("rate", "correlation"):  # Agreeing on every row so far does not rule out the next.
                 error = max(error, 1 / rows_behind(scores, metric))
-            measured.append((one.id, other.id, first - second, error))
+            measured.append((outcome.id, other.id, first - second, error))
     # Holm: the clearest difference meets the strictest bar, and the bar eases until one fails.
     differences, remaining, margin = [], len(measured), _margin(scores)
     for candidate, against, estimate, error in sorted(measured, key=lambda pair: -abs(pair[2]) / pair[3]):

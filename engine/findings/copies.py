@@ -10,7 +10,9 @@ def find_copies(table: Table, rows: np.ndarray) -> np.ndarray | None:
     """A number for each row that its copies share, if there are more copies than chance explains. Ids are ignored."""
     columns = [column for column in table.columns if not reason_to_leave_out(column)]
     fewest = max(2, len(rows) / 200)
-    measured = next((one for one in columns if one.kind == "number" and not is_whole(one.values[:100])), None)
+    measured = next(
+        (column for column in columns if column.kind == "number" and not is_whole(column.values[:100])), None
+    )
     # One column can rule copies out, and 32-bit numbers sort far quicker.
     if measured and _repeats(measured.values.view(np.uint64).astype(np.uint32)) < fewest:
         return None

@@ -41,11 +41,8 @@ def fitted_on_all_rows(plan: Plan, recipe: Recipe, cores: int) -> Iterator[Predi
 def _grid(method: Method, choice: Choice) -> list[dict[str, Setting]]:
     """Every combination of the tunable settings that the user left alone."""
     given = dict(choice.parameters)
-    grids = {
-        parameter.name: parameter.grid
-        for parameter in method.parameters
-        if parameter.grid and parameter.name not in given and not given.get(parameter.overruled_by)
-    }
+    free = [parameter for parameter in method.parameters if parameter.grid and parameter.name not in given]
+    grids = {parameter.name: parameter.grid for parameter in free if not given.get(parameter.overruled_by)}
     return [dict(zip(grids, values)) for values in itertools.product(*grids.values())]
 
 

@@ -80,9 +80,8 @@ class Catalogue(Generic[M]):
 
     def __getitem__(self, name: str | None) -> M:
         if name not in self._methods:
-            raise UserError(
-                f'There is no {self.noun} "{name}".', f"The choices are {listed(self.names, 20)}.", self.noun
-            )
+            remedy = f"The choices are {listed(self.names, 20)}."
+            raise UserError(f'There is no {self.noun} "{name}".', remedy, self.noun)
         return self._methods[name]
 
     @property

@@ -8,10 +8,9 @@ from engine.study import Choice
 MOST_ONEHOT_LEVELS = 12
 _ALMOST_ALL = 0.9
 
+_SMOOTHING = "Rows' worth of the overall mean added to each category."
 _LOO_PARAMETERS = (
-    Parameter(
-        "smoothing", "Smoothing", "Rows' worth of the overall mean added to each category.", 0, 0, 1e6, grid=(0, 5, 20)
-    ),
+    Parameter("smoothing", "Smoothing", _SMOOTHING, default=0, low=0, high=1e6, grid=(0, 5, 20)),
     Parameter("sigma", "Noise", "Random noise on the training codes, as a share of each.", 0, 0, 10),
 )
 
@@ -53,9 +52,7 @@ SAFE_FOR = {
     "off them, and a score measured on this file is too good. For those, export the cross-fitted form.",
     "target": "Cross-fitted codes are safe for fitting any model. A score measured on this file alone is still a "
     "little too good, because every code has seen other rows' targets; Foldwise's own estimate has not.",
-    "onehot": _ANY_MODEL,
-    "ordinal": _ANY_MODEL,
-    "frequency": _ANY_MODEL,
+    **dict.fromkeys(("onehot", "ordinal", "frequency"), _ANY_MODEL),
 }
 
 

@@ -90,10 +90,8 @@ def _numbers_and_categories(sources: Sources, columns: Columns, _: int) -> list[
     if category.size > _MOST_SLOPES:
         message = f'The interaction "{name}" needs a slope for each of {category.size:,} categories'
         raise UserError(f"{message}; the limit is {_MOST_SLOPES}.", "Use a column with fewer categories.", "features")
-    return [
-        SlopeInput(f"{name} ({label})", (*number.sources, *labelled), number, category, level)
-        for level, label in enumerate(category.labels)
-    ]
+    sources, levels = (*number.sources, *labelled), enumerate(category.labels)
+    return [SlopeInput(f"{name} ({label})", sources, number, category, level) for level, label in levels]
 
 
 # The first that returns any inputs has the columns. Rows after the table's own, from a test file, have no say in which.
@@ -103,9 +101,9 @@ PLAIN_INPUTS = frozenset({Input, TimeInput, SlopeInput, CategoryInput, CalendarI
 
 
 def make_inputs(wanted: Iterable[Sources], columns: Columns, own_rows: int) -> dict[Sources, list[Input]]:
-    made = {
-        sources: next(filter(None, (kind(sources, columns, own_rows) for kind in INPUT_KINDS))) for sources in wanted
-    }
+    made = {}
+    for sources in wanted:
+        made[sources] = next(filter(None, (kind(sources, columns, own_rows) for kind in INPUT_KINDS)))
     # A name that Foldwise made gives way to a column's own, and to an earlier one.
     plain = {input for sources, inputs in made.items() for input in inputs if (input.name,) == sources}
     taken = {name_key(input.name) for input in plain}

@@ -94,18 +94,13 @@ def _boosting_seconds(rows: int, width: int, settings: Settings) -> float:
 
 _PENALTY = Parameter("alpha", "Penalty", "Larger values pull the effects towards zero.", 1.0, 1e-9, 1e9)
 _FREEDOM = Parameter("C", "Freedom", "Smaller values pull the effects towards zero.", 1.0, 1e-9, 1e9)
-_SHARE = Parameter(
-    "share",
-    "Penalty share",
-    "An input is dropped unless it adds about this share of the target's spread.",
-    0.01,
-    1e-9,
-    1,
-)
+_SHARE_ADVICE = "An input is dropped unless it adds about this share of the target's spread."
+_SHARE = Parameter("share", "Penalty share", _SHARE_ADVICE, default=0.01, low=1e-9, high=1)
 _NEIGHBOURS = _count("n_neighbors", "Neighbours", "How many similar rows have a say.", 5, alias="k")
-_DEPTH = Parameter(
-    "max_depth", "Depth limit", "How many questions in a row a tree may ask; 0 is no limit.", 0, 0, 1000, whole=True
-)
+_TREES = _count("n_estimators", "Trees", "More trees are steadier and slower.", 100, alias="trees")
+_ROUNDS = _count("max_iter", "Trees", "More trees fit more closely.", 100, alias="trees")
+_DEPTH_ADVICE = "How many questions in a row a tree may ask; 0 is no limit."
+_DEPTH = Parameter("max_depth", "Depth limit", _DEPTH_ADVICE, default=0, low=0, high=1000, whole=True)
 _RATE = Parameter("learning_rate", "Learning rate", "How much each tree counts.", 0.1, 1e-4, 1, grid=(0.03, 0.1, 0.3))
 
 MODELS = Catalogue(
@@ -191,11 +186,7 @@ MODELS = Catalogue(
         name="forest",
         label="Random forest",
         advice="Averages many trees; strong with no tuning, slow on large tables.",
-        parameters=(
-            _count("n_estimators", "Trees", "More trees are steadier and slower.", 100, alias="trees"),
-            _leaf(1, 1, 3, 10),
-            _DEPTH,
-        ),
+        parameters=(_TREES, _leaf(1, 1, 3, 10), _DEPTH),
         estimators=both_estimators("sklearn.ensemble.RandomForest"),
         seconds=lambda rows, width, settings: settings["n_estimators"] * (6e-4 + 0.7 * _tree_seconds(rows, width)),
         threads="n_jobs",
@@ -204,12 +195,7 @@ MODELS = Catalogue(
         name="boosting",
         label="Boosting",
         advice="Builds trees that mend each other's errors; often best on large tables.",
-        parameters=(
-            _count("max_iter", "Trees", "More trees fit more closely.", 100, "trees"),
-            _RATE,
-            _leaf(20),
-            _DEPTH,
-        ),
+        parameters=(_ROUNDS, _RATE, _leaf(20), _DEPTH),
         estimators=both_estimators("sklearn.ensemble.HistGradientBoosting"),
         fixed={"early_stopping": False},  # Its own random holdout would part groups and bootstrap copies.
         seconds=_boosting_seconds,

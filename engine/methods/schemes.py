@@ -10,7 +10,11 @@ from engine.wording import counted, percent
 @dataclass(frozen=True, kw_only=True)
 class SchemeMethod(Method):
     column: str = ""  # The field of Scheme that names the column it needs.
-    is_random: bool = True  # Whether it treats rows as interchangeable.
+
+    @property
+    def is_random(self) -> bool:
+        """Whether it treats rows as interchangeable."""
+        return not self.column
 
 
 def _folds(default: int, low: int = 2) -> Parameter:
@@ -27,10 +31,7 @@ _GAP = Parameter("gap", "Gap", "How many time points to skip between training an
 SCHEMES = Catalogue(
     "scheme",
     SchemeMethod(
-        "kfold",
-        "K-fold",
-        "Tests every row once, in turn; the usual choice.",
-        parameters=(_folds(10), _repeats(1)),
+        "kfold", "K-fold", "Tests every row once, in turn; the usual choice.", parameters=(_folds(10), _repeats(1))
     ),
     SchemeMethod(
         "stratified",
@@ -63,7 +64,6 @@ SCHEMES = Catalogue(
         "Keeps each customer, patient or site on one side; for predicting new ones.",
         parameters=(_folds(10),),
         column="group",
-        is_random=False,
     ),
     SchemeMethod(
         "time",
@@ -71,15 +71,8 @@ SCHEMES = Catalogue(
         "Trains on the past and tests on what follows; for forecasting.",
         parameters=(_folds(5, low=1), _GAP),
         column="time",
-        is_random=False,
     ),
-    SchemeMethod(
-        "custom",
-        "Your own splits",
-        "Uses your fold column, splits file or test file.",
-        column="fold_column",
-        is_random=False,
-    ),
+    SchemeMethod("custom", "Your own splits", "Uses your fold column, splits file or test file.", column="fold_column"),
 )
 # Where two schemes share a parameter, the later has the wider range.
 SCHEME_PARAMETERS = {parameter.name: parameter for method in SCHEMES for parameter in method.parameters}

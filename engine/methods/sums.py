@@ -169,18 +169,12 @@ def unrelated_errors(rows: HeldOut) -> dict[str, float]:
     centred, ordered = actual - rows.centre, np.sort(predicted - rows.centre)
     running, below = np.append(0, np.cumsum(ordered)), np.searchsorted(ordered, centred)
     distance = (centred * (2 * below - len(ordered)) + running[-1] - 2 * running[below]) / len(ordered)
-    return {
-        "rmse": np.sqrt(actual.var() + predicted.var() + (actual.mean() - predicted.mean()) ** 2),
-        "mae": distance.mean(),
-        "mape": (distance / actual).mean() if rows.is_above_zero else np.nan,
-    }
+    rmse = np.sqrt(actual.var() + predicted.var() + (actual.mean() - predicted.mean()) ** 2)
+    return {"rmse": rmse, "mae": distance.mean(), "mape": (distance / actual).mean() if rows.is_above_zero else np.nan}
 
 
 def unrelated_guesses(rows: HeldOut) -> dict[str, float]:
     shares, predicted = rows.is_in_class.mean(axis=1), rows.predicted
     brier = 1 - 2 * shares @ predicted.mean(axis=0) + (predicted**2).sum(axis=1).mean()
-    return {
-        "accuracy": shares @ guess_terms(rows)["guessed"].mean(axis=1),
-        "log_loss": shares @ surprise(predicted).mean(axis=0),
-        "brier": brier * _brier_scale(rows),
-    }
+    accuracy, log_loss = shares @ guess_terms(rows)["guessed"].mean(axis=1), shares @ surprise(predicted).mean(axis=0)
+    return {"accuracy": accuracy, "log_loss": log_loss, "brier": brier * _brier_scale(rows)}

@@ -162,9 +162,8 @@ class Classes(_AnyTask):
 
         name, (distinct, codes, counts) = column.name, np.unique(values, return_inverse=True, return_counts=True)
         if len(distinct) > MOST_CLASSES or len(distinct) == len(values) > 2:
-            message = (
-                f'"{name}" has {len(distinct):,} different values in {len(values):,} rows, too many to be classes.'
-            )
+            count = f"{len(distinct):,} different values in {len(values):,} rows"
+            message = f'"{name}" has {count}, too many to be classes.'
             raise UserError(message, f"Choose a column of numbers, or one with up to {MOST_CLASSES} classes.", "target")
         classes = tuple(f"{value:.15g}" if column.levels is None else column.labels[value] for value in distinct)
         positive = next((code for code, label in enumerate(classes) if name_key(label) in _YES), int(counts.argmin()))

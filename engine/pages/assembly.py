@@ -65,6 +65,5 @@ def report(focus: Focus) -> Report:
     ]
     facts = settings.author, focus.run.original.source.name, f"{len(result.actual):,} rows"
     title = settings.title or f"How well can {focus.target} be predicted?"
-    return Report(
-        title, " · ".join(filter(None, facts)), settings.note, [section for section in sections if section.blocks]
-    )
+    filled = [section for section in sections if section.blocks]
+    return Report(title, " · ".join(filter(None, facts)), settings.note, filled)

@@ -22,12 +22,7 @@ PAGES = Catalogue(
     Page("folds", "Folds", "Each candidate's score on every split, and its interval."),
     Page("compare", "Compare", "Whether one candidate really beats another."),
     Page("predictions", "Predictions", "The held-out predictions against what really happened."),
-    Page(
-        "decisions",
-        "Decisions",
-        "Choose a threshold, and see what it finds and costs.",
-        predicts="classes",
-    ),
+    Page("decisions", "Decisions", "Choose a threshold, and see what it finds and costs.", predicts="classes"),
     Page("errors", "Errors", "Where the predictions go wrong, and the worst rows."),
     Page("drivers", "What drives it", "Which inputs matter, and in which direction.", is_slow=True),
     Page("details", "Details", "Every metric, the paired differences, the data and the method."),

@@ -47,11 +47,8 @@ def class_predictions(focus: Focus) -> list[Block]:
 
 
 def decisions_page(focus: Focus) -> list[Block]:
-    result, threshold, (actual, chances) = (
-        focus.result,
-        focus.presentation.threshold,
-        focus.result.held_out(focus.outcome),
-    )
+    result, threshold = focus.result, focus.presentation.threshold
+    actual, chances = result.held_out(focus.outcome)
     ranking, positive = Ranking(actual, chances), result.classes[result.positive]
     miss, false_alarm = costs = focus.presentation.miss_cost, focus.presentation.false_alarm_cost
     chosen, cheapest = ranking.at(threshold), ranking.cheapest(*costs)

@@ -40,24 +40,24 @@ def recommendation(result: Result) -> str:
 
 def compare_page(focus: Focus) -> list[Block]:
     """The candidate against the one that was asked for, or else against the best of the rest."""
-    result, one = focus.result, focus.outcome
-    others = [other for other in result.scored if other is not one]
-    other = focus.against or max(others, key=result.merit, default=one)
-    if (pair := result.comparison.of(one.id, other.id)) is None:
+    result, chosen = focus.result, focus.outcome
+    others = [other for other in result.scored if other is not chosen]
+    other = focus.against or max(others, key=result.merit, default=chosen)
+    if (pair := result.comparison.of(chosen.id, other.id)) is None:
         return [Text(f"Choose two different candidates that both have a figure for {result.metric.label}.")]
-    pairs = [found for other in others if (found := result.comparison.of(one.id, other.id))]
-    return [Text(_pair_sentence(result, pair, one, other)), _chart(result, one, pairs), Text(_NOTE, "quiet")]
+    pairs = [found for other in others if (found := result.comparison.of(chosen.id, other.id))]
+    return [Text(_pair_sentence(result, pair, chosen, other)), _chart(result, chosen, pairs), Text(_NOTE, "quiet")]
 
 
-def _pair_sentence(result: Result, pair: Difference, one: Outcome, other: Outcome) -> str:
-    metric, first, second = result.metric, _names([one]), _names([other])
+def _pair_sentence(result: Result, pair: Difference, chosen: Outcome, other: Outcome) -> str:
+    metric, first, second = result.metric, _names([chosen]), _names([other])
     opening = {
         "better": f"{first} is better than {second}",
         "worse": f"{first} is worse than {second}",
         "as good": f"{first} is as good as {second}",
         "too uncertain to tell": f"Between {first} and {second}, it is too uncertain to tell",
     }[pair.conclusion]
-    own, against = interval_cells(metric, one.estimate(metric.name), other.estimate(metric.name))
+    own, against = interval_cells(metric, chosen.estimate(metric.name), other.estimate(metric.name))
     estimate, low, high = interval_cells(metric, pair.estimate, pair.low, pair.high)
     span = "" if pair.low is None else f" (95% interval {low} to {high})"
     sentence = f"{opening}: {metric.label} {own} against {against}, a difference of {estimate}{span}."
@@ -66,16 +66,16 @@ def _pair_sentence(result: Result, pair: Difference, one: Outcome, other: Outcom
     return f"{sentence} A difference of more than {metric_cell(metric, result.comparison.margin)} would matter."
 
 
-def _chart(result: Result, one: Outcome, pairs: list[Difference]) -> Chart:
+def _chart(result: Result, chosen: Outcome, pairs: list[Difference]) -> Chart:
     metric = result.metric
     side = "Right" if metric.direction > 0 else "Left"
     ranges = spanned("ranges", [(pair.estimate, pair.low, pair.high) for pair in pairs])
     return Chart(
-        f"{one.name} against each of the others",
+        f"{chosen.name} against each of the others",
         Axis(f"Difference in {metric.label}", style="share" if metric.is_share else "number"),
         Axis(names=[result.by_id[pair.against].name for pair in pairs]),
         [Series("guide", [0, 0], [-0.5, len(pairs) - 0.5]), ranges],
-        f"{side} of zero, {one.name} is the better. The lines are 95% intervals.",
+        f"{side} of zero, {chosen.name} is the better. The lines are 95% intervals.",
     )
 
 

@@ -25,10 +25,8 @@ def drivers_page(focus: Focus) -> list[Block]:
     top = explanation.importance[:3]
     leaders = [spread.column for spread in top if spread.mean > max(0.02 * top[0].mean, 0)]
     opening = f"{name} leans most on {quoted(leaders)}." if leaders else f"No input clearly helps {name}."
-    caution = (
-        f"These are associations in this table: they do not show that changing an input would change {focus.target}."
-    )
-    blocks: list[Block] = [Text(f"{opening} {caution}"), _importance_chart(explanation)]
+    caution = "These are associations in this table: they do not show that changing an input would change"
+    blocks: list[Block] = [Text(f"{opening} {caution} {focus.target}."), _importance_chart(explanation)]
     blocks += [_dependence_chart(focus, dependence) for dependence in explanation.dependence]
     leading = explanation.categories[:_MOST_CATEGORY_CHARTS]
     for means in leading:

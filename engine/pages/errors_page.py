@@ -46,9 +46,8 @@ def errors_page(focus: Focus) -> list[Block]:
     mape, within_10, within_20 = map(focus.outcome.estimate, ("mape", "within_10", "within_20"))
     if mape is not None:
         sentence = f"Set against each row's own actual value, predictions are off by {percent(mape)} on average; "
-        blocks.append(
-            Text(f"{sentence}{percent(within_10)} of them are within 10%, and {percent(within_20)} within 20%.")
-        )
+        sentence += f"{percent(within_10)} of them are within 10%, and {percent(within_20)} within 20%."
+        blocks.append(Text(sentence))
     if focus.column and focus.run.table.has(focus.column):
         charts = [_errors_along(focus, focus.column)]
     else:  # The inputs along which the error varies most.

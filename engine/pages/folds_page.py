@@ -50,28 +50,18 @@ def folds_page(focus: Focus) -> list[Block]:
 
 
 def _spread(result: Result, metric: Metric) -> list[Block]:
-    passes = {
-        outcome.name: values[~np.isnan(values)]
-        for outcome in result.scored
-        if (values := outcome.scores[metric.name].passes) is not None
-    }
-    if not all(len(values) > 1 for values in passes.values()):
-        return []
-    summaries = {name: np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist() for name, values in passes.items()}
-    boxes = [
-        Series("boxes", five, [position] * 5, colour=colour)
-        for position, (five, colour) in enumerate(zip(summaries.values(), _colours(list(passes))))
-    ]
-    rows: list[list[Cell]] = [
-        [name, *(metric_cell(metric, value) for value in (values.mean(), values.std(ddof=1), *summaries[name]))]
-        for name, values in passes.items()
-    ]
+    boxes, rows, names = [], list[list[Cell]](), [outcome.name for outcome in result.scored]
+    for position, (outcome, colour) in enumerate(zip(result.scored, _colours(names))):
+        passes = outcome.scores[metric.name].passes
+        if passes is None or len(values := passes[~np.isnan(passes)]) < 2:
+            return []
+        five = np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist()
+        boxes.append(Series("boxes", five, [position] * 5, colour=colour))
+        rows.append([outcome.name, *(metric_cell(metric, at) for at in (values.mean(), values.std(ddof=1), *five))])
     header = ["Candidate", "Mean", "SD", "Lowest", "Lower quartile", "Median", "Upper quartile", "Highest"]
     caption = "The box holds the middle half of the repeats; the line reaches the lowest and the highest."
-    return [
-        Chart("Spread over the repeats", metric_axis(metric), Axis(names=list(passes)), boxes, caption),
-        Listing(f"{metric.label} over the repeats", header, rows),
-    ]
+    chart = Chart("Spread over the repeats", metric_axis(metric), Axis(names=names), boxes, caption)
+    return [chart, Listing(f"{metric.label} over the repeats", header, rows)]
 
 
 def _bootstrap(result: Result) -> list[Block]:

@@ -17,7 +17,7 @@ from engine.tables.matching import Expected
 from engine.tables.table import Column, Table
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
     """The rows that have a target. Those of a test file follow the first `own`."""
 
@@ -100,13 +100,22 @@ def make_dataset(original: Table, table: Table, study: Study, own_rows: int) -> 
     target, own = read_target(table, study, rows), int(np.searchsorted(rows, own_rows))
     if study.log_target and (cause := target.task.reason_for_no_log(target.values)):
         raise UserError(f'"{study.target}" {cause}, so it has no log.', "Model it as it is.", "log_target")
-    groups, time_rank = (
-        np.unique(table.column(name).values[rows], return_inverse=True)[1] if name else None
-        for name in (study.scheme.group, study.scheme.time)
-    )
     kept = slice(None) if len(rows) == len(table) else rows  # A slice copies nothing.
     columns = {name: table.column(name).holding(table.column(name).values[kept]) for name in study.input_columns}
     inputs = make_inputs(dict.fromkeys(chain(*study.input_sets)), columns, own)
-    values = {input: input.values(columns) for input in chain(*inputs.values())}
-    expected = Expected.of(original, columns, study.derivations)  # Rows to predict are never filtered out.
-    return Dataset(rows, own, target, columns, inputs, values, expected, groups, time_rank, study.min_level)
+
+    def ranks(name: str | None) -> np.ndarray | None:
+        return np.unique(table.column(name).values[rows], return_inverse=True)[1] if name else None
+
+    return Dataset(
+        rows=rows,
+        own=own,
+        target=target,
+        columns=columns,
+        inputs=inputs,
+        values={input: input.values(columns) for input in chain(*inputs.values())},
+        expected=Expected.of(original, columns, study.derivations),  # Rows to predict are never filtered out.
+        groups=ranks(study.scheme.group),
+        time_rank=ranks(study.scheme.time),
+        min_level=study.min_level,
+    )

@@ -66,14 +66,11 @@ def _describe_inputs(inputs: tuple[Sources, ...], number: int) -> str:
 
 
 def make_recipe(dataset: Dataset, study: Study, candidate: Candidate) -> Recipe:
-    model = MODELS[candidate.model.name]
-    inputs = {
-        input: input.encoder_for(
-            dataset.values[input][: dataset.own], candidate.encoder, model.is_linear, study.min_level
-        )
-        for sources in (() if model.is_constant else candidate.inputs)
-        for input in dataset.inputs[sources]
-    }
+    model, inputs = MODELS[candidate.model.name], {}
+    for sources in () if model.is_constant else candidate.inputs:
+        for input in dataset.inputs[sources]:
+            values = dataset.values[input][: dataset.own]
+            inputs[input] = input.encoder_for(values, candidate.encoder, model.is_linear, study.min_level)
     options = {field.name for field in fields(study) if getattr(study, field.name) != field.default} - _SPENT
     needs: set[object] = {type(dataset.task), *map(type, inputs), *options}
     for encoder in filter(None, inputs.values()):

@@ -38,11 +38,8 @@ def series_columns(table: Table, rows: np.ndarray, time_rank: np.ndarray, target
     is_sampled = np.zeros(times, bool)
     is_sampled[np.linspace(0, times - 1, _SAMPLED_TIMES).astype(int)] = True
     sample = np.flatnonzero(is_sampled[time_rank])
-    labels = [
-        column
-        for column in table.columns
-        if column.name != target and is_label(column) and not names_a_time(column) and column.distinct <= len(rows) / 4
-    ]
+    labels = [column for column in table.columns if is_label(column) and not names_a_time(column)]
+    labels = [column for column in labels if column.name != target and column.distinct <= len(rows) / 4]
     labels.sort(key=lambda column: (column.levels is None, column.distinct))
     pairs = map(list, itertools.combinations([column for column in labels if column.distinct > 1][:_MOST_PAIRED], 2))
     for keys in itertools.chain(([column] for column in labels), pairs):

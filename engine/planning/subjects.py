@@ -77,7 +77,7 @@ class _Search:
 
     @cached_property
     def _times(self) -> list[Column]:
-        return [one for one in self._others if names_a_time(one) or name_words(one.name) == ["time"]]
+        return [column for column in self._others if names_a_time(column) or name_words(column.name) == ["time"]]
 
     @cached_property
     def _lines(self) -> np.ndarray:
@@ -86,7 +86,9 @@ class _Search:
     @cached_property
     def _unexplained(self) -> np.ndarray:
         """What straight lines in the numbers leave: growth hides that a chick's rows are alike."""
-        numbers = [one.values[self._rows] for one in self._others if one.levels is None][: len(self._rows) // 10]
+        numbers = [column.values[self._rows] for column in self._others if column.levels is None][
+            : len(self._rows) // 10
+        ]
         if not numbers:
             return self._lines
         sample, inputs = spread_sample(len(self._rows)), np.array(numbers)

@@ -27,17 +27,14 @@ class Timeline:
 
 def time_columns(table: Table, target_name: str) -> list[Column]:
     """Those that may say when each row was observed: dates first, then years."""
-    columns = [
-        column
-        for column in table.columns
-        if column.name != target_name
-        and names_a_time(column)
-        and not _NOT_WHEN_OBSERVED.intersection(name_words(column.name))
-        and column.missing <= len(table) / 20
-        and column.distinct >= _FEWEST_TIMES
-        and not _starts_again(column, table)
-    ]
+    columns = [column for column in table.columns if column.name != target_name and _dates_the_rows(column, table)]
     return sorted(columns, key=lambda column: (column.kind != "date", "year" not in name_words(column.name)))
+
+
+def _dates_the_rows(column: Column, table: Table) -> bool:
+    if not names_a_time(column) or _NOT_WHEN_OBSERVED.intersection(name_words(column.name)):
+        return False
+    return column.missing <= len(table) / 20 and column.distinct >= _FEWEST_TIMES and not _starts_again(column, table)
 
 
 def _starts_again(column: Column, table: Table) -> bool:

@@ -86,9 +86,8 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
             archive = zipfile.ZipFile(file)
         yield archive
     except DamagedError as error:
-        raise UserError(
-            f'"{path.name}" is damaged, or is not a Foldwise project.', "Get a fresh copy of it."
-        ) from error
+        message = f'"{path.name}" is damaged, or is not a Foldwise project.'
+        raise UserError(message, "Get a fresh copy of it.") from error
     except NewerError as error:
         message = f'"{path.name}" was saved by a newer Foldwise ({error}).'
         raise UserError(message, "Update Foldwise to open it.") from error

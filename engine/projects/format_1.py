@@ -34,19 +34,14 @@ def migrated(table: Table, stored: records.Format1Run, load: Loader) -> Run:
     asked_of: list[records.Look | records.Explanation] = [*stored.looks, *stored.explanations]
     for asked in asked_of:
         asked.candidate = id_of[asked.candidate]
-    result = replace(
-        with_verdicts(scores),
-        subjects=stored.subjects,
-        warnings=restore(stored.warnings, tuple[StudyWarning, ...]),
-        notes=(*stored.notes, _AFRESH) if is_first_release else tuple(stored.notes),
-        versions=stored.versions,
-    )
+    notes = (*stored.notes, _AFRESH) if is_first_release else tuple(stored.notes)
+    result = replace(with_verdicts(scores), subjects=stored.subjects, notes=notes, versions=stored.versions)
+    result = replace(result, warnings=restore(stored.warnings, tuple[StudyWarning, ...]))
     explanations = restore(stored.explanations, list[Explanation])
     if is_first_release and explanations:  # It stored ranges and raw averages where intervals and effects now stand.
         plan = make_plan(table, result.study)
-        explanations = [
-            with_effects(old, plan, plan.recipe(result.by_id[old.candidate].candidate), None) for old in explanations
-        ]
+        recipes = [plan.recipe(result.by_id[old.candidate].candidate) for old in explanations]
+        explanations = [with_effects(old, plan, recipe, None) for old, recipe in zip(explanations, recipes)]
     return Run(table, result, restore(stored.looks, tuple[Look, ...]), tuple(explanations))
 
 
@@ -60,8 +55,5 @@ def _by_name(lines: np.ndarray, classes: int) -> Sums:
         raise DamagedError
     overall, counts, placements = np.split(lines, [3, 3 + 3 * classes])
     by_term = placements.reshape(ranked, 4, -1).swapaxes(0, 1)
-    return {
-        **dict(zip(("rows", "log_loss", "brier"), overall)),
-        **dict(zip(("hits", "actual", "guessed"), np.split(counts, 3))),
-        **dict(zip(("positive_placement", "positives", "negative_placement", "negatives"), by_term)),
-    }
+    sums = dict(zip(("rows", "log_loss", "brier", "hits", "actual", "guessed"), (*overall, *np.split(counts, 3))))
+    return sums | dict(zip(("positive_placement", "positives", "negative_placement", "negatives"), by_term))

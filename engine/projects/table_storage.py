@@ -34,7 +34,8 @@ def from_arrow(stored: pa.Table) -> Table:
             cells, values = arrays[f"cells_{position}"], arrays[f"values_{position}"].to_numpy()
             levels = arrays[f"levels_{position}"][0].values if column.kind in ("category", "text") else None
             types = arrays[f"stored_{position}"].to_numpy() if f"stored_{position}" in arrays else None
-        columns.append(Column(column.name, column.kind, cells, values, levels, types, (*column.notes,), column.heading))
+        read = Column(column.name, column.kind, cells, values, levels, stored=types)
+        columns.append(replace(read, notes=tuple(column.notes), heading=column.heading))
     return Table(tuple(columns), arrays["sheet_row"].to_numpy(), restore(facts.source, Source))
 
 

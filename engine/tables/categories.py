@@ -44,11 +44,9 @@ def merge_spellings(texts: pa.Array, counts: np.ndarray, usable: np.ndarray) -> 
     level_of_text = np.full(len(texts), -1, np.int32)
     level_of_text[kept] = level
     merged = np.flatnonzero(sizes > 1)
-    examples = [
-        " = ".join(f'"{text}"' for text in texts.take(kept[level == one][:4]).to_pylist()) for one in merged[:5]
-    ]
-    more = [f"{len(merged) - 5:,} more"] if len(merged) > 5 else []
-    return level_of_text, levels, listed([*examples, *more])
+    spellings = (texts.take(kept[level == code][:4]).to_pylist() for code in merged[:5])
+    examples = (" = ".join(f'"{text}"' for text in alike) for alike in spellings)
+    return level_of_text, levels, listed(examples, 5, of=len(merged))
 
 
 def _tidy(levels: pa.Array) -> pa.Array:

@@ -1,5 +1,6 @@
 """Deciding a column's kind, and reading its cells as that kind."""
 
+import itertools
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -25,9 +26,7 @@ class Conventions:
     """What is known of how this file writes values."""
 
     asked: ReadOptions
-    separator: str | None = None
-    decimal: str | None = None  # What the file's other columns show.
-    date_order: str | None = None
+    decided: ReadOptions  # What was asked for or, failing that, what the file's other columns show.
     dates_from_1904: bool = False
 
 
@@ -106,13 +105,9 @@ class Cells:
         # Strays come first and apart, so that a thousand NAs cannot bury one.
         for texts in (which & self.meant_as_values, which & ~self.meant_as_values & ~self.blank):
             rows = np.flatnonzero(texts[self.text_of_row])
-            places = [
-                f'row {self.sheet_rows[row]} "{shortened(self.cells[row].as_py())}"' for row in rows[:_MOST_LISTED]
-            ]
-            places += [f"{len(rows) - _MOST_LISTED:,} more"] * (len(rows) > _MOST_LISTED)
-            if places:
-                count = counted(len(rows), "cell")
-                notes.append(f'"{self.name}" has {count} treated as missing: {listed(places, len(places))}.')
+            places = (f'row {self.sheet_rows[row]} "{shortened(self.cells[row].as_py())}"' for row in rows)
+            if shown := listed(itertools.islice(places, _MOST_LISTED), _MOST_LISTED, of=len(rows)):
+                notes.append(f'"{self.name}" has {counted(len(rows), "cell")} treated as missing: {shown}.')
         return notes
 
     def column(self, kind: Kind, values: np.ndarray, notes: list[str], levels: pa.Array | None = None) -> Column:
@@ -127,7 +122,7 @@ def read_column(cells: Cells, conventions: Conventions, kind: Kind | None = None
     if plain is not None:
         is_code = kind is None and holds_codes(cells.cells, plain)
         note = f'"{cells.name}" looks like Excel\'s day numbers. If it holds dates, change its kind to date (--dates).'
-        notes = [note] * (kind is None and may_be_serial_dates(cells.name, plain))
+        notes = [note] if kind is None and may_be_serial_dates(cells.name, plain) else []
         return _as_labels(cells, None) if is_code else cells.column("number", plain, notes)
     if not cells.meant_as_values.any() and kind is None:
         is_label = np.asarray(pc.is_in(cells.trimmed, value_set=pa.array(["None", "none"]))).any()
@@ -160,7 +155,7 @@ def _plain_numbers(cells: Cells, conventions: Conventions) -> np.ndarray | None:
     if cells.stored is not None and (cells.stored == Stored.NUMBER).any():
         typed = (cells.stored == Stored.NUMBER) | (np.asarray(pc.binary_length(cells.cells)) == 0)
         return read_plain_numbers(cells.cells, ".") if typed.all() else None
-    mark = conventions.asked.decimal or conventions.decimal or ("." if conventions.separator == "," else None)
+    mark = conventions.decided.decimal or ("." if conventions.decided.separator == "," else None)
     values = read_plain_numbers(cells.cells, mark or ".")
     if mark is None and values is not None and pc.any(pc.match_substring(cells.cells, ".")).as_py():
         return None
@@ -201,17 +196,14 @@ def _decimal_mark(cells: Cells, conventions: Conventions, usable: np.ndarray) ->
         return proven.pop(), []
     example = cells.example(doubtful[0])
     if not proven:
-        if conventions.decimal or conventions.separator == ",":
-            return conventions.decimal or ".", []
+        if conventions.decided.decimal or conventions.decided.separator == ",":
+            return conventions.decided.decimal or ".", []
         # Points on every value, outside a file of semicolons, are a measurement to three places.
         pointed = np.asarray(pc.match_substring(cells.texts, "."))
-        if conventions.separator != ";" and pointed[usable].all():
+        if conventions.decided.separator != ";" and pointed[usable].all():
             return ".", [f'In "{cells.name}", the point in {example} was taken for a decimal point.']
-    raise UserError(
-        f'In "{cells.name}", {example} is ambiguous: its mark could separate thousands or start the decimals.',
-        "Set the decimal mark to a point or a comma (--decimal).",
-        "decimal",
-    )
+    message = f'In "{cells.name}", {example} is ambiguous: its mark could separate thousands or start the decimals.'
+    raise UserError(message, "Set the decimal mark to a point or a comma (--decimal).", "decimal")
 
 
 def _as_dates(cells: Cells, conventions: Conventions, forced: bool) -> Column | None:
@@ -234,15 +226,12 @@ def _as_dates(cells: Cells, conventions: Conventions, forced: bool) -> Column | 
             "Correct the file, or set the date order (--date-order) to treat the others as missing.",
             "date_order",
         )
-    order = order or next(iter(proofs), conventions.date_order)
+    order = order or next(iter(proofs), conventions.decided.date_order)
     if readings.ambiguous.any():
         example = cells.example(int(readings.ambiguous.argmax()))
         if order is None:
-            raise UserError(
-                f'In "{cells.name}", the date {example} is ambiguous: the day or the month could come first.',
-                "Set the date order to dmy or mdy (--date-order).",
-                "date_order",
-            )
+            message = f'In "{cells.name}", the date {example} is ambiguous: the day or the month could come first.'
+            raise UserError(message, "Set the date order to dmy or mdy (--date-order).", "date_order")
         notes.append(f'Dates in "{cells.name}" were read {"day" if order == "dmy" else "month"} first.')
     if is_serial.any():
         notes.append(
@@ -268,10 +257,8 @@ def _as_labels(cells: Cells, kind: Kind | None) -> Column:
     if merged:
         notes.append(f'In "{cells.name}", spellings that differ only in case, padding or form are one: {merged}.')
     if twins := near_twins(levels):
-        notes.append(
-            f'In "{cells.name}", {quoted(twins, 5)} differs from another category only by its last mark, '
-            f"and was kept apart."
-        )
+        likeness = "differs from another category only by its last mark"
+        notes.append(f'In "{cells.name}", {quoted(twins, 5)} {likeness}, and was kept apart.')
     if kind is None:
         filled = int(cells.counts[usable].sum())
         is_prose = len(levels) > filled / 2 and pc.mean(pc.utf8_length(levels)).as_py() > 40
@@ -297,8 +284,6 @@ def observe_conventions(columns: list[Cells], conventions: Conventions) -> Conve
         if readings.is_number[part].sum() > len(head) / 2:
             marks |= Readings(readings.with_point[part], readings.with_comma[part], readings.units).proven_marks
     orders = read_dates(texts.filter(dated)).proofs
-    return replace(
-        conventions,
-        decimal=marks.pop() if len(marks) == 1 else None,
-        date_order=next(iter(orders)) if len(orders) == 1 else None,
-    )
+    decimal = conventions.asked.decimal or (marks.pop() if len(marks) == 1 else None)
+    date_order = conventions.asked.date_order or (next(iter(orders)) if len(orders) == 1 else None)
+    return replace(conventions, decided=replace(conventions.decided, decimal=decimal, date_order=date_order))

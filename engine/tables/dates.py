@@ -128,9 +128,9 @@ def _seconds(clock: re.Match[str]) -> float:
 
 
 def _moment(year: str, month: str, day: str) -> float:
-    century = 0 if len(year) == 4 else 2000 if int(year) < 30 else 1900  # Excel's rule for two digits.
+    century = 2000 if int(year) < 30 else 1900  # Excel's rule for two digits.
     try:
-        date = dt.date(int(year) + century, _MONTHS.get(month) or int(month), int(day))
+        date = dt.date(int(year) + (0 if len(year) == 4 else century), _MONTHS.get(month) or int(month), int(day))
     except ValueError:
         return np.nan
     return float((date.toordinal() - _EPOCH) * SECONDS_PER_DAY)

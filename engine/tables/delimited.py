@@ -32,21 +32,17 @@ _COMMA_NUMBER = re.compile(r"-?[\d.]+(,\d+)?")
 def read_delimited(name: str, data: bytes, options: ReadOptions) -> Grid:
     text, encoding = _decode(name, data, options.encoding)
     if text.count("\0", 0, 2000) > len(text[:2000]) / 10:
-        raise UserError(
-            f'"{name}" is not readable as text: it is damaged, or its encoding is not marked.',
-            "If it is UTF-16, set the encoding to utf-16-le (--encoding).",
-            "encoding",
-        )
+        message = f'"{name}" is not readable as text: it is damaged, or its encoding is not marked.'
+        raise UserError(message, "If it is UTF-16, set the encoding to utf-16-le (--encoding).", "encoding")
     declared = _SEP_LINE.match(text)
     if declared:  # Excel shows no such line, so it has no row number either.
         text = text[declared.end() :]
     lines = _LINE_END.split(text[:_SAMPLE_CHARACTERS], _SAMPLE_LINES)[:_SAMPLE_LINES]
     separator = options.separator or (declared[1] if declared else _find_separator(name, lines))
     width = max(len(record) for record in _records("\n".join(lines) + "\n", separator))
-    # Every cell takes a character, so a short file needs no count of its lines.
-    if len(text) > 20_000_000:
-        unchanged = encoding == "utf-8" and not declared
-        require_within_limits(name, _count_lines(data if unchanged else text.encode()) - 1, width)
+    as_utf8 = data if encoding == "utf-8" and not declared else text.encode()
+    if len(text) > 20_000_000:  # Every cell takes a character, so a short file needs no count of its lines.
+        require_within_limits(name, _count_lines(as_utf8) - 1, width)
     require_within_limits(name, 0, width)
 
     quoted = '"' in text
@@ -54,9 +50,7 @@ def read_delimited(name: str, data: bytes, options: ReadOptions) -> Grid:
         _require_closed_quotes(name, text, separator, first_line=2 if declared else 1)
     grid = None
     if not (quoted and f'{separator} "' in text):  # Arrow takes a quote after a space for plain text.
-        grid = read_even_lines(
-            data if encoding == "utf-8" and not declared else text.encode(), separator, width, quoted
-        )
+        grid = read_even_lines(as_utf8, separator, width, quoted)
     grid = grid or read_uneven_lines(name, text, separator)
     grid.decided = ReadOptions(encoding=encoding, separator=separator)
     if not encoding.startswith("utf") and not options.encoding:
@@ -114,10 +108,8 @@ def _require_closed_quotes(name: str, text: str, separator: str, first_line: int
     checked = re.match(sound, text)
     if checked and checked.end() < len(text):
         line = len(_LINE_END.findall(text, 0, checked.end())) + first_line
-        raise UserError(
-            f'A quote (") opens on line {line} of "{name}" and never closes.',
-            "Close or remove that quote, or export the file again.",
-        )
+        message = f'A quote (") opens on line {line} of "{name}" and never closes.'
+        raise UserError(message, "Close or remove that quote, or export the file again.")
 
 
 def _swallowed_rows(grid: Grid, separator: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""StudyWarning the table in a sheet: its header, and the titles and footnotes around it."""
+"""Finding the table in a sheet: its header, and the titles and footnotes around it."""
 
 import itertools
 import math
@@ -49,9 +49,8 @@ class _Sample:
         texts = list({cell for row in self.rows.values() for cell in row if cell})
         is_number = read_numbers(pa.array(texts, pa.string())).is_number
         self.values = {text for text, number in zip(texts, is_number) if number or _is_date(text)}
-        self.absent = {
-            text for text in texts if text.lower() in {*MISSING_WORDS, "true", "false"} or re.match(ERROR_VALUE, text)
-        } | {""}
+        no_values = {*MISSING_WORDS, "true", "false", ""}
+        self.absent = {text for text in [*texts, ""] if text.lower() in no_values or re.match(ERROR_VALUE, text)}
         fills = sorted(self.fill(position) for position in self.head)
         self.width = fills[len(fills) * 3 // 4] if fills else 0
         body = [row for position, row in self.rows.items() if self.is_full(position)]
@@ -91,10 +90,8 @@ class _Sample:
         return self.is_full(position) and self.count_values(position) > self.count_words(position)
 
     def is_labels(self, position: int) -> bool:
-        words = self.count_words(position)
-        return (
-            self.fill(position) * 2 >= self.width and words > self.count_values(position) and not self.recurs(position)
-        )
+        is_wordy = self.count_words(position) > self.count_values(position)
+        return self.fill(position) * 2 >= self.width and is_wordy and not self.recurs(position)
 
 
 def _is_date(text: str) -> bool:
@@ -130,24 +127,20 @@ def _find_header(sample: _Sample) -> Layout:
     head = sample.head
     first_full = next((position for position in head if sample.is_full(position)), head[0])
     if not sample.typed:
-        near_full = (
-            position for position in head if sample.fill(position) >= max(sample.width - 1, min(sample.width, 2))
+        near_full = max(sample.width - 1, min(sample.width, 2))
+        return _headed_by(
+            sample, next((position for position in head if sample.fill(position) >= near_full), first_full)
         )
-        return _headed_by(sample, next(near_full, first_full))
     # The data has begun at the first run of rows with values; export details above a table make shorter runs.
-    runs = (
-        position
-        for position in head
-        if all(p in sample.rows and sample.is_data(p) for p in range(position, position + 3))
-    )
-    begun = next(runs, None)
+    data = {position for position in sample.rows if sample.is_data(position)}
+    begun = next((position for position in head if data.issuperset(range(position, position + 3))), None)
     if begun is None or _is_detail_block(sample, begun):
-        begun = next((position for position in reversed(head[:20]) if sample.is_data(position)), head[-1] + 1)
+        begun = next((position for position in reversed(head[:20]) if position in data), head[-1] + 1)
     labels = [position for position in head if position < begun and sample.is_labels(position)]
     if not labels:
         return _header_of_values(sample, first_full)
     # Once a row has named every column, words further down are strays, unless an empty row starts afresh.
-    lower = next((one for one in labels if _heads_the_rest(sample, one, labels[-1])), labels[-1])
+    lower = next((position for position in labels if _heads_the_rest(sample, position, labels[-1])), labels[-1])
     if lower + 1 in labels:
         lower += 1
     upper = lower - 1
@@ -220,57 +213,43 @@ def _header_of_values(sample: _Sample, position: int) -> Layout:
     whole = [int(number) for number in numbers if number.isdecimal()]
     steps = {later - earlier for earlier, later in itertools.pairwise(whole)}
     are_years = all(1900 <= number <= 2100 for number in whole)
-    is_series = (
-        len(whole) == len(numbers)
-        and len(steps) == 1
-        and min(steps) > 0
-        and (are_years or (len(whole) > 2 and steps == {1}))
-    )
+    rises_evenly = len(whole) == len(numbers) and len(steps) == 1 and min(steps) > 0
+    is_series = rises_evenly and (are_years or (len(whole) > 2 and steps == {1}))
     has_categories = any(
         cell and column not in sample.typed and len(sample.seen[column]) < 0.6 * len(sample.head)
         for column, cell in enumerate(row)
     )
-    are_dates = (
-        len(numbers) > 1 and all(map(_is_date, numbers)) and not any(map(_is_date, sample.rows[sample.head[-1]]))
-    )
+    ends_with_dates = any(map(_is_date, sample.rows[sample.head[-1]]))
+    are_dates = len(numbers) > 1 and all(map(_is_date, numbers)) and not ends_with_dates
     if sample.count_words(position) > len(numbers):  # Words after all, one of which is also a category.
         return _headed_by(sample, position)
     if not sample.recurs(position) and (sample.count_words(position) or is_series or has_categories or are_dates):
         layout = _headed_by(sample, position)
         layout.notes.append(f"Row {position + 1} was taken for the header, although it holds numbers or dates.")
         return layout
-    note = (
-        f"No header was found: row {position + 1} holds values like the rest. "
-        f"If it names the columns, set the header row."
-    )
-    return Layout(None, [""] * len(row), position, notes=[note])
+    note = f"No header was found: row {position + 1} holds values like the rest."
+    return Layout(None, [""] * len(row), position, notes=[f"{note} If it names the columns, set the header row."])
 
 
 def _footnotes(sample: _Sample, start: int, end: int) -> list[int]:
     tail = range(end - 1, max(start, end - _TAIL) - 1, -1)
+    first_cells = {position: next(filter(None, sample.rows[position]), "") for position in tail if sample.typed}
     marked = [
-        one
-        for one in tail
-        if sample.typed and not sample.count_values(one) and _NOTE.match(next(filter(None, sample.rows[one]), ""))
+        position for position, cell in first_cells.items() if _NOTE.match(cell) and not sample.count_values(position)
     ]
     notes = marked[:]
     pending: list[int] = []  # Could be notes or sparse data, until an empty row above them settles it.
-    for position in (one for one in tail if one not in marked):
+    for position in (position for position in tail if position not in marked):
         if not sample.fill(position):
             if position > start:
                 notes, pending = notes + pending, []
             continue
         row = sample.rows[position]
         is_prose = any(_PROSE.search(cell) for cell in row if cell not in sample.values)
-        is_sparse = not sample.is_full(position) or (
-            is_prose and not sample.count_values(position) and sample.fill(position) < sample.width
-        )
-        if (
-            not is_sparse
-            or sample.recurs(position)
-            or sample.width < 2
-            or (sample.count_values(position) and not is_prose)
-        ):
+        has_values = sample.count_values(position) > 0
+        is_short_prose = is_prose and not has_values and sample.fill(position) < sample.width
+        is_sparse = is_short_prose or not sample.is_full(position)
+        if not is_sparse or sample.recurs(position) or sample.width < 2 or (has_values and not is_prose):
             break
         pending.append(position)
     has_prose = any(_PROSE.search(cell) for position in pending for cell in sample.rows[position])

@@ -1,10 +1,10 @@
 """What the user can tell the reader, and what it reports back. Free of heavy imports, for the window."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 Kind = Literal["number", "category", "date", "text"]
-KINDS: tuple[Kind, ...] = ("number", "category", "date", "text")
+KINDS: tuple[Kind, ...] = get_args(Kind)
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab")

@@ -52,9 +52,8 @@ def read_table(path: Path, options: ReadOptions | None = None) -> Table:
         except UserError as error:
             error.sheets = grid.sheets
             raise
-    return replace(
-        table, source=replace(table.source, path=str(path.resolve()), checksum=checksum.result().hexdigest())
-    )
+    source = replace(table.source, path=str(path.resolve()), checksum=checksum.result().hexdigest())
+    return replace(table, source=source)
 
 
 def read_like(path: Path, first: Table) -> Table:
@@ -107,9 +106,8 @@ def table_from_grid(name: str, grid: Grid, options: ReadOptions) -> Table:
     is_data[list(layout.skipped)] = False
     is_data[kept] = True
     if not is_data.any():
-        raise UserError(
-            f'"{name}" has a header but no rows of data.', "Check the file, or the header row.", "header_row"
-        )
+        message = f'"{name}" has a header but no rows of data.'
+        raise UserError(message, "Check the file, or the header row.", "header_row")
 
     notes = [*grid.notes, *layout.notes, *_check_widths(name, grid, layout, is_data)]
     columns, conventions, naming_notes = _read_columns(grid, layout, is_data, options)
@@ -130,14 +128,9 @@ def table_from_grid(name: str, grid: Grid, options: ReadOptions) -> Table:
         notes.append(f"Also skipped: rows {listed((row.row for row in skipped[40:]), 200)}.")
     if len(gaps := empty_rows[(empty_rows >= sheet_rows[0]) & (empty_rows < sheet_rows[-1]) & ~is_data[empty_rows]]):
         notes.append(f"{counted(len(gaps), 'empty row')} inside the table skipped: {listed(gaps + 1)}.")
-    decided = replace(
-        grid.decided,
-        header_row=0 if layout.header is None else layout.header + 1,
-        decimal=options.decimal or conventions.decimal,
-        date_order=options.date_order or conventions.date_order,
-    )
-    source = Source(name, "", "", options, decided, grid.sheets, skipped, (*notes, *naming_notes), grid.dates_from_1904)
-    table = Table(tuple(columns), sheet_rows, source)
+    decided = replace(conventions.decided, header_row=0 if layout.header is None else layout.header + 1)
+    source = Source(name, asked=options, decided=decided, sheets=grid.sheets, dates_from_1904=grid.dates_from_1904)
+    table = Table(tuple(columns), sheet_rows, replace(source, skipped=skipped, notes=(*notes, *naming_notes)))
     for wanted, _ in options.kinds:
         table.column(wanted, "kinds")
     return table
@@ -183,9 +176,7 @@ def _read_columns(
         Cells(name, cells[position], grid.stored[position][rows] if grid.stored else None, sheet_rows)
         for position, name in zip(used, names)
     ]
-    conventions = observe_conventions(
-        raw, Conventions(options, grid.decided.separator, None, None, grid.dates_from_1904)
-    )
+    conventions = observe_conventions(raw, Conventions(options, grid.decided, grid.dates_from_1904))
     asked = {name_key(name): kind for name, kind in options.kinds}
 
     def read(position: int, column: Cells) -> Column:
@@ -203,10 +194,7 @@ def _read_columns(
 def with_kinds(table: Table, kinds: Iterable[tuple[str, Kind]]) -> Table:
     """The table with some columns read again as other kinds, from the cells that it already holds."""
     source = table.source
-    decided = source.decided
-    conventions = Conventions(
-        source.asked, decided.separator, decided.decimal, decided.date_order, source.dates_from_1904
-    )
+    conventions = Conventions(source.asked, source.decided, source.dates_from_1904)
     wanted = {table.column(name).name: kind for name, kind in kinds}
     columns = list(table.columns)
     for position, column in enumerate(columns):

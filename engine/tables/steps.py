@@ -1,9 +1,9 @@
 """Preparing a table: keeping rows by a condition, and adding computed columns."""
 
 import functools
-import operator
 from collections.abc import Iterable
 from dataclasses import replace
+from operator import eq, ge, gt, le, lt, ne
 
 import numpy as np
 import pyarrow as pa
@@ -17,14 +17,7 @@ from engine.tables.numbers import read_numbers
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, number_column
 from engine.wording import counted, quoted
 
-_COMPARE = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+_COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _COMBINE = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 
 
@@ -59,9 +52,8 @@ def _meets(table: Table, condition: Filter) -> np.ndarray:
     if condition.comparison == "missing":
         return ~column.present
     if column.levels is None and condition.comparison != "contains":
-        return column.present & _COMPARE[condition.comparison](
-            column.values, _threshold(table, column, condition.value)
-        )
+        threshold = _threshold(table, column, condition.value)
+        return column.present & _COMPARE[condition.comparison](column.values, threshold)
     if column.levels is None or condition.comparison not in ("=", "!=", "contains"):
         message = f'"{column.name}" is a {column.kind} column, so "{condition.comparison}" does not apply to it.'
         raise UserError(message, "Choose another comparison, or change the column's kind.", "steps")
@@ -106,6 +98,5 @@ def _derive(table: Table, derivation: Derivation) -> Column:
     column = number_column(name, values / SECONDS_PER_DAY if between_dates else values)
     undefined = int(np.count_nonzero(np.all([source.present for source in sources], axis=0) & ~column.present))
     cause = "the log of zero or less" if operation == "log" else "a division by zero"
-    return replace(
-        column, notes=(f'"{name}" is missing in {counted(undefined, "row")} that need {cause}.',) * bool(undefined)
-    )
+    note = f'"{name}" is missing in {counted(undefined, "row")} that need {cause}.'
+    return replace(column, notes=(note,)) if undefined else column

@@ -111,7 +111,7 @@ class Table:
         """More columns on the right, renamed where a name is taken."""
         taken = set(self._by_key)
         return replace(
-            self, columns=(*self.columns, *(replace(one, name=unused_name(one.name, taken)) for one in added))
+            self, columns=(*self.columns, *(replace(column, name=unused_name(column.name, taken)) for column in added))
         )
 
     def take(self, rows: np.ndarray) -> "Table":

@@ -1,4 +1,4 @@
-"""StudyWarning rows that sum up other rows."""
+"""Finding rows that sum up other rows."""
 
 import re
 
@@ -58,9 +58,7 @@ def _labelled_sums(columns: list[Column], numbers: list[np.ndarray]) -> set[int]
 
 def _closes_the_table(columns: list[Column], numbers: list[np.ndarray], row: int, totals: set[int]) -> bool:
     cells = [(column, column.cells[row].as_py().strip()) for column in columns]
-    words = [
-        (column, cell) for column, cell in cells if cell and (column.levels is not None or not column.present[row])
-    ]
+    words = [(column, cell) for column, cell in cells if cell and not (column.levels is None and column.present[row])]
     named = [(column, word) for column, word in words if _SUMMARY.match(word)]
     alone = [
         word for column, word in named if column.levels is None or np.sum(column.values == column.values[row]) == 1
@@ -87,11 +85,8 @@ def _is_sum(stated: float, values: np.ndarray, aside: set[int]) -> bool:
 
 def _summarises(stated: float, above: np.ndarray) -> bool:
     above = above[~np.isnan(above)]
-    summaries = [
-        len(above),
-        *(summary(above) for summary in (np.sum, np.mean, np.median, np.min, np.max) if len(above)),
-    ]
-    return bool(np.isclose(stated, summaries, rtol=5e-3).any())
+    summaries = [summary(above) for summary in (np.sum, np.mean, np.median, np.min, np.max) if len(above)]
+    return bool(np.isclose(stated, [len(above), *summaries], rtol=5e-3).any())
 
 
 def _adds_up(stated: np.ndarray | float, total: np.ndarray | float) -> np.ndarray:

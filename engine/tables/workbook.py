@@ -25,6 +25,7 @@ from engine.wording import counted, listed, name_key, quoted
 
 _STORED_AS = {float: Stored.NUMBER, int: Stored.NUMBER, bool: Stored.BOOLEAN, dt.date: Stored.DATE}
 _STORED_AS[dt.datetime] = Stored.DATE
+_COPY_IT = "Copy the table to a new workbook, and open that."
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -41,11 +42,8 @@ def read_workbook(name: str, data: bytes, options: ReadOptions) -> Grid:
     try:  # The other formats have no survey to keep calamine from a far stray cell.
         return run_isolated(_read_sheet, (name, data, options.sheet, None), most_bytes=400_000_000 + 60 * size)
     except MemoryError as error:
-        raise UserError(
-            f'"{name}" needs far more memory than its size suggests: it is damaged, '
-            f"or has a stray cell far from the rest.",
-            "Copy the table to a new workbook, and open that.",
-        ) from error
+        cause = "it is damaged, or has a stray cell far from the rest"
+        raise UserError(f'"{name}" needs far more memory than its size suggests: {cause}.', _COPY_IT) from error
 
 
 @contextmanager
@@ -69,10 +67,8 @@ def _unpacked_size(name: str, archive: zipfile.ZipFile) -> int:
     members = archive.infolist()
     size = sum(member.file_size for member in members)
     if any(member.file_size > max(100_000_000, 200 * member.compress_size) for member in members):
-        raise UserError(
-            f'"{name}" unpacks to {size / 1e6:,.0f} MB, far more than a workbook of its size can hold.',
-            "Copy the table to a new workbook, and open that.",
-        )
+        message = f'"{name}" unpacks to {size / 1e6:,.0f} MB, far more than a workbook of its size can hold.'
+        raise UserError(message, _COPY_IT)
     require_size_within_limit(name, size)
     if archive.testzip():  # Also proves that the sizes above are true.
         raise zipfile.BadZipFile
@@ -129,9 +125,7 @@ def _sheet_grid(name: str, sheet: calamine.CalamineSheet, survey: Survey) -> Gri
     for (row, column), digits in survey.zero_padded.items():
         if row < len(rows) and column < width and type(value := rows[row][column]) is float and value.is_integer():
             rows[row][column] = f"{value:0{digits}.0f}"
-    merged = [
-        (first, last) for first, last in sheet.merged_cell_ranges or [] if last[0] > first[0] and first[1] < width
-    ]
+    merged = [(start, end) for start, end in sheet.merged_cell_ranges or [] if end[0] > start[0] and start[1] < width]
     for (top, column), (bottom, _) in merged:
         for row in range(top + 1, min(bottom + 1, len(rows))):
             rows[row][column] = rows[top][column]

@@ -64,12 +64,9 @@ def survey_sheet(name: str, archive: zipfile.ZipFile, sheet: str) -> Survey:
             survey.zero_padded.update((_place(cell), paddings[style]) for cell, style in styled if style in paddings)
     box = (last_row + 1) * (last_column + 1)
     if box > max(_ALWAYS_SMALL, _SPARSEST * filled):
-        raise UserError(
-            f'Sheet "{sheet}" of "{name}" has a stray cell far from the rest, at {farthest}, '
-            f"which stretches it to {box:,} cells.",
-            "Delete that cell, or copy the table to a new sheet.",
-            "sheet",
-        )
+        stray = f"a stray cell far from the rest, at {farthest}, which stretches it to {box:,} cells"
+        remedy = "Delete that cell, or copy the table to a new sheet."
+        raise UserError(f'Sheet "{sheet}" of "{name}" has {stray}.', remedy, "sheet")
     require_within_limits(name, last_row, last_column + 1, MOST_WORKBOOK_CELLS)
     return survey
 

@@ -1,23 +1,22 @@
 """Running batches on Dask distributed."""
 
+import functools
 import logging
 import pickle
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from typing import Any
 
 from engine.errors import UserError
-from engine.validation.ordering import in_order
-
-T = TypeVar("T")
 
 _CONNECT_SECONDS = 5
 
 
-def run_on_cluster(
-    function: Callable[[Any, Any], T], work: object, batches: Sequence[Any], address: str
-) -> Iterator[T]:
+@contextmanager
+def on_cluster(function: Callable[..., Any], work: object, address: str) -> Iterator[tuple[Callable[[Any], Any], int]]:
+    """Gives a way to submit a batch, and how many can run at once."""
     try:
         import distributed
     except ImportError as error:
@@ -36,10 +35,7 @@ def run_on_cluster(
                 warnings.filterwarnings("ignore", "Sending large graph")
                 # As a task and not scattered: the scheduler then keeps it, and can replace a worker that dies.
                 shared = client.submit(pickle.loads, pickle.dumps(work, pickle.HIGHEST_PROTOCOL), pure=False)
-            ahead = 4 * sum(client.nthreads().values())
-            yield from in_order(
-                lambda batch: client.submit(function, shared, batch, pure=False), batches, max(ahead, 4)
-            )
+            yield functools.partial(client.submit, function, shared, pure=False), sum(client.nthreads().values())
         except TimeoutError as error:
             raise UserError(f'The scheduler at "{address}" has no workers.', "Start some, and run again.") from error
         except (OSError, CancelledError, distributed.KilledWorker, ImportError) as error:

@@ -90,7 +90,7 @@ class ExactLeaveOneOut:
             for coded in self._coded
         ]
         pairs = itertools.combinations_with_replacement(self._coded, 2)
-        self._pairs = {(one.line, other.line): self._shared(one, other) for one, other in pairs}
+        self._pairs = {(first.line, other.line): self._shared(first, other) for first, other in pairs}
 
     @property
     def block_rows(self) -> int:
@@ -130,14 +130,14 @@ class ExactLeaveOneOut:
         self._coded.append(_Coded(len(self._lines), levels, offset / scale, slope / scale, new_code / scale))
         self._lines.append(line / scale)
 
-    def _shared(self, one: _Coded, other: _Coded) -> np.ndarray:
+    def _shared(self, first: _Coded, other: _Coded) -> np.ndarray:
         """For each held-out row, the sum of the two columns' changes multiplied, over the rows that both reach."""
-        cells = one.levels
-        if one is not other:
+        cells = first.levels
+        if first is not other:
             cells = np.unique(cells * (other.levels.max() + 1) + other.levels, return_inverse=True)[1]
         count, total, squares = (np.bincount(cells, values)[cells] for values in (None, self._target, self._target**2))
-        crossed = one.offset * other.slope + one.slope * other.offset
-        return one.offset * other.offset * count + crossed * total + one.slope * other.slope * squares
+        crossed = first.offset * other.slope + first.slope * other.offset
+        return first.offset * other.offset * count + crossed * total + first.slope * other.slope * squares
 
     def predict(self, rows: slice) -> np.ndarray:
         """These rows' held-out predictions, with NaN where rounding could matter and the row must be refitted."""
@@ -163,10 +163,10 @@ class ExactLeaveOneOut:
             products[:, :, coded.line] += change
             own[:, coded.line] += offset + slope * self._target[rows]
             new_row[:, coded.line] = coded.new_code[rows]
-        for (one, other), shared in self._pairs.items():
-            products[:, one, other] += shared[rows]
-            if one != other:
-                products[:, other, one] += shared[rows]
+        for (first, other), shared in self._pairs.items():
+            products[:, first, other] += shared[rows]
+            if first != other:
+                products[:, other, first] += shared[rows]
         before = np.einsum("sii->si", products)[:, 1:].copy()
 
         # Take the row itself out, and centre and scale on the rest.

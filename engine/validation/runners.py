@@ -2,9 +2,11 @@
 
 import functools
 import importlib
+import itertools
 import multiprocessing
 import pickle
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -15,8 +17,8 @@ from typing import Any, TypeVar
 from engine.errors import UserError
 from engine.fitting.threads import limited_threads
 from engine.processes import SPAWN, follow_parent, usable_cores
+from engine.validation.cluster import on_cluster
 from engine.validation.loop import Workload
-from engine.validation.ordering import in_order
 
 T = TypeVar("T")
 
@@ -48,9 +50,8 @@ def run_batches(
     cores = min(machines.cores, len(batches))
     is_arithmetic = all(recipe.is_arithmetic for recipe in work.recipes)  # Estimators mostly hold the GIL.
     if machines.scheduler:
-        from engine.validation.cluster import run_on_cluster  # Deferred: an optional extra.
-
-        yield from run_on_cluster(functools.partial(call_limited, function), work, batches, machines.scheduler)
+        with on_cluster(functools.partial(call_limited, function), work, machines.scheduler) as (submit, threads):
+            yield from in_order(submit, batches, 4 * max(threads, 1))
     elif cores > 1 and is_arithmetic and len(work.dataset) > 1_000 and seconds > _WORTH_THREADS:
         with limited_threads(work.recipes, work.cores):
             yield from on_threads(functools.partial(function, work), batches, cores)
@@ -59,6 +60,16 @@ def run_batches(
     else:
         with limited_threads(work.recipes, work.cores):
             yield from (function(work, batch) for batch in batches)
+
+
+def in_order(submit: Callable[[Any], "Future[T]"], batches: Sequence[Any], ahead: int) -> Iterator[T]:
+    """Only a few batches are under way at once, so that finished ones cannot pile up in memory."""
+    remaining = iter(batches)
+    pending = deque(map(submit, itertools.islice(remaining, ahead)))
+    while pending:
+        finished = pending.popleft().result()
+        pending.extend(map(submit, itertools.islice(remaining, 1)))
+        yield finished
 
 
 def call_limited(function: Callable[[Workload, Any], T], work: Workload, batch: Any) -> T:

@@ -41,6 +41,5 @@ def predict_stacked(dataset: Dataset, recipe: Recipe, splits: list[Split]) -> di
     penalties = (recipe.penalty or 0.0) / counts.sum(axis=1)
     predicted, trusted = predict_many(products[:, :-1, :-1], products[:, :-1, -1], penalties, new_rows)
     predicted = dataset.task.from_model(means[:, -1:] + spread[:, -1:] * predicted)
-    return {
-        index: predicted[index, : len(splits[index].test)] for index in np.flatnonzero(trusted.all(axis=1)).tolist()
-    }
+    solved = np.flatnonzero(trusted.all(axis=1)).tolist()
+    return {index: predicted[index, : len(splits[index].test)] for index in solved}

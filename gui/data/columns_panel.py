@@ -44,9 +44,9 @@ class ColumnsModel(TextModel):
         self.dataChanged.emit(self.index(0, 0), self.index(len(self.profiles) - 1, ROLE))
 
     def text(self, row: int, column: int) -> str:
-        one = self.profiles[row]
-        missing = "<1%" if 0 < one.missing_share < 0.005 else percent(one.missing_share)
-        return (one.name, one.kind, self._roles[row], missing, f"{one.distinct:,}")[column]
+        described = self.profiles[row]
+        missing = "<1%" if 0 < described.missing_share < 0.005 else percent(described.missing_share)
+        return (described.name, described.kind, self._roles[row], missing, f"{described.distinct:,}")[column]
 
     def is_faint(self, row: int, column: int) -> bool:
         return self._roles[row] in _UNUSED
@@ -97,7 +97,7 @@ class ColumnsPanel(QWidget):
             self.view.setColumnWidth(position, self.fontMetrics().horizontalAdvance("afterwards ▾") + 26)
         self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.view.selectionModel().currentRowChanged.connect(lambda: self._show_selected())
-        offered = next((row for row, one in enumerate(profiles) if one.looks_like_codes), 0)
+        offered = next((row for row, described in enumerate(profiles) if described.looks_like_codes), 0)
         self.view.selectRow(selected if 0 <= selected < len(profiles) else offered)
 
     def show_study(self, study: Study) -> None:

@@ -65,7 +65,7 @@ class DataTab(QWidget):
         if unread:
             path, options, error = unread
             self.summary.setText(f"{path.name} needs a decision from you")
-            leave = "Leave it", "Do not open this file.", self._session.forget_unread
+            leave = "Leave it", "Do not open this file.", lambda: self._session.set_unread(None)
             self.question.say(str(error), "warning", leave)
             self.reading.show_unread(path.name, options, error.sheets, error.setting)
             return

@@ -29,27 +29,17 @@ _ENCODINGS = {
     "cp949": "Korean",
     "mac-roman": "Old Mac",
 }
-_HEADER_ROW = Parameter(
-    "header_row", "Header row", "The row that names the columns; 0 if there is none.", 1, 0, 1_000_000, whole=True
-)
+_HEADER_TIP = "The row that names the columns; 0 if there is none."
+_HEADER_ROW = Parameter("header_row", "Header row", _HEADER_TIP, default=1, low=0, high=1_000_000, whole=True)
+_SEPARATORS = {mark: name.capitalize() for mark, name in SEPARATORS.items()}
+_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
+_DECIMAL_TIP = "The mark before the decimals, for numbers such as 1,250 that could be read two ways."
 _CHOICES: dict[str, tuple[str, str, dict[str, str]]] = {
     "sheet": ("Sheet", "The sheet to read.", {}),
-    "separator": (
-        "Separator",
-        "What stands between the cells of a row.",
-        {mark: name.capitalize() for mark, name in SEPARATORS.items()},
-    ),
+    "separator": ("Separator", "What stands between the cells of a row.", _SEPARATORS),
     "encoding": ("Encoding", "Change this if accented letters look wrong.", _ENCODINGS),
-    "decimal": (
-        "Decimals",
-        "The mark before the decimals, for numbers such as 1,250 that could be read two ways.",
-        {".": "Point: 1.5", ",": "Comma: 1,5"},
-    ),
-    "date_order": (
-        "Dates",
-        "Whether 01/02/2024 is in February or January.",
-        {"dmy": "Day first", "mdy": "Month first"},
-    ),
+    "decimal": ("Decimals", _DECIMAL_TIP, {".": "Point: 1.5", ",": "Comma: 1,5"}),
+    "date_order": ("Dates", "Whether 01/02/2024 is in February or January.", _ORDERS),
 }
 
 
@@ -73,22 +63,15 @@ class ReadingBar(QWidget):
         for key, picker in self._pickers.items():
             labels = {name: name for name in source.sheets} if key == "sheet" else _CHOICES[key][2]
             value = getattr(asked, key) or getattr(decided, key)
-            choices: list[tuple[str, str | None]] = [
-                (label, one) for one, label in ({value: value} | labels if value else labels).items()
-            ]
+            offered = {value: value} | labels if value else labels
+            choices: list[tuple[str, str | None]] = [(label, choice) for choice, label in offered.items()]
             picker.offer(choices if key == "sheet" and value else [("Automatic", None), *choices], value)
         self._header.show_value(next(row for row in (asked.header_row, decided.header_row, 1) if row is not None))
-        is_workbook, is_typed = (
-            source.name.lower().endswith(suffixes) for suffixes in (WORKBOOK_SUFFIXES, TYPED_SUFFIXES)
-        )
-        hidden = {
-            "sheet": not source.sheets,
-            "separator": is_workbook or is_typed,
-            "encoding": is_workbook or is_typed,
-            "header_row": is_typed,
-        }
+        is_text = not source.name.lower().endswith((*WORKBOOK_SUFFIXES, *TYPED_SUFFIXES))
+        shown = {"sheet": bool(source.sheets), "separator": is_text, "encoding": is_text}
+        shown["header_row"] = not source.name.lower().endswith(TYPED_SUFFIXES)
         for key, field in self._fields.items():
-            field.setVisible(not hidden.get(key))
+            field.setVisible(shown.get(key, True))
 
     def show_unread(self, name: str, asked: ReadOptions, sheets: tuple[str, ...], setting: str) -> None:
         self.show_source(Source(name, asked=asked, sheets=sheets))

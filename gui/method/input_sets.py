@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from engine.study import Sources, Study
 from engine.wording import counted, listed, name_key, quoted
-from gui.method.afterwards import AfterwardsDialog
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, column, explained, row
 from gui.widgets.dialogs import FormDialog
@@ -41,6 +40,19 @@ class InputsDialog(FormDialog):
             self.accept_button.setEnabled(True)
 
 
+class AfterwardsDialog(FormDialog):
+    def __init__(self, parent: QWidget, target: str, names: list[str], marked: tuple[str, ...]) -> None:
+        introduction = (
+            f'Tick what you will not know yet when you predict "{target}", such as the time of arrival when you '
+            f"predict a delay. As inputs, such columns give a score that you can never have in use."
+        )
+        super().__init__(parent, "Known only afterwards", "Leave these out", introduction)
+        self.list = TickList("Columns", "Ticked columns are left out, with whatever is made of them.")
+        for name in names:
+            self.list.add(name, name, name in marked)
+        self.form.addRow(self.list)
+
+
 class InputSets(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -67,9 +79,8 @@ class InputSets(QWidget):
         self.list.setCurrentRow(min(max(selected, 0), len(study.input_sets) - 1))
         self._remove.setEnabled(len(study.input_sets) > 1)
         left_out = f"Left out as known only afterwards: {quoted(study.afterwards, 6)}."
-        self._afterwards.setText(
-            left_out if study.afterwards else "Will you know every input at the time of predicting?"
-        )
+        question = "Will you know every input at the time of predicting?"
+        self._afterwards.setText(left_out if study.afterwards else question)
 
     def _ask_what_is_known(self) -> None:
         study = self._session.study

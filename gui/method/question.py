@@ -38,13 +38,11 @@ class Question(QWidget):
         advice = self._advice
         subjects = study.scheme.group or (advice and advice.subjects)
         time = study.scheme.time or (advice and advice.time)
-        labels = {
-            "alike": f'More rows of a known "{shortened(subjects, 24)}"' if subjects else "More rows like these",
-            "group": f'Rows of a new "{shortened(subjects, 24)}"'
-            if subjects
-            else "New customers, stores or other groups",
-            "time": f'What comes later in "{shortened(time, 24)}"' if time else "Later dates",
-        }
+        labels = {"alike": "More rows like these", "group": "New customers, stores or other groups"}
+        labels["time"] = f'What comes later in "{shortened(time, 24)}"' if time else "Later dates"
+        if subjects:
+            name = shortened(subjects, 24)
+            labels |= {"alike": f'More rows of a known "{name}"', "group": f'Rows of a new "{name}"'}
         is_shuffled = SCHEMES[study.scheme.name or "kfold"].is_random
         is_open = bool(is_shuffled and subjects and not study.same_subjects)
         chosen = "alike" if is_shuffled else study.scheme.name
@@ -53,11 +51,8 @@ class Question(QWidget):
             answer.setAccessibleName(labels[key])
             answer.setChecked(key == chosen and not is_open)
             answer.setEnabled(advice is not None)
-        doubt = (
-            f'Each "{subjects}" has several rows that are alike, so new ones are harder to predict than known ones. '
-            f"Until you choose, the test is for known ones."
-        )
-        self.doubt.say(doubt if is_open else "")
+        doubt = f'Each "{subjects}" has several rows that are alike, so new ones are harder to predict than known ones.'
+        self.doubt.say(f"{doubt} Until you choose, the test is for known ones." if is_open else "")
 
     @property
     def _advice(self) -> "Advice | None":

@@ -62,12 +62,11 @@ class ExportBar(QWidget):
         """`focus` gives the run and the candidate that are showing."""
         super().__init__()
         self._session, self._focus = session, focus
+        held_out = "Save each row with what was predicted while it was held out."
         buttons = (
             button("Report…", "Save a report for colleagues, as a web page, PDF or workbook.", self._report),
             button("Encoded data…", "Save this table, or a new one, with its categories as numbers.", self._encoded),
-            button(
-                "Held-out predictions…", "Save each row with what was predicted while it was held out.", self._held_out
-            ),
+            button("Held-out predictions…", held_out, self._held_out),
             button("Python script…", "Save the study as a script that a data scientist can check.", self._script),
         )
         tip = "Fit this candidate on all rows, and predict the rows of another file."
@@ -103,10 +102,8 @@ class ExportBar(QWidget):
     def _encoded(self) -> None:
         run, _ = self._focus()
         used = {encoder.name: encoder for encoder in reversed(run.study.encoders)}
-        dialog = EncodingDialog(
-            self, next((asked.name for asked in run.study.encoders if asked.name in SAFE_FOR), "loo")
-        )
-        if not dialog.ask():
+        first = next((asked.name for asked in run.study.encoders if asked.name in SAFE_FOR), "loo")
+        if not (dialog := EncodingDialog(self, first)).ask():
             return
         name, is_new = dialog.encoder.value, dialog.is_new.value
         new = self._new_file() if is_new else None

@@ -30,10 +30,8 @@ if TYPE_CHECKING:
 
 # What the window needs to show any reply. They load on the listening thread, before the first one is passed on.
 _FOR_REPLIES = ("pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawing", "engine.pages.preview")
-_STOPPED = UserError(
-    "The work stopped unexpectedly, perhaps for lack of memory.",
-    "Your data and settings are intact; try again, with fewer rows or inputs if it repeats.",
-)
+_TRY_AGAIN = "Your data and settings are intact; try again, with fewer rows or inputs if it repeats."
+_STOPPED = UserError("The work stopped unexpectedly, perhaps for lack of memory.", _TRY_AGAIN)
 _REPLACEABLE = (PreviewStudy, ShowPage, ShowRows)  # A newer one makes any that waits pointless.
 
 

@@ -157,9 +157,8 @@ class Handlers:
         workspace = request.workspace
         tables = {name: self._store.table(name) for name in {workspace.table, *(run.table for run in workspace.runs)}}
         runs = tuple(replace(self._store.run(kept), original=tables[kept.table]) for kept in workspace.runs)
-        save_project(
-            Project(tables[workspace.table], workspace.study, runs, workspace.presentation), request.destination
-        )
+        project = Project(tables[workspace.table], workspace.study, runs, workspace.presentation)
+        save_project(project, request.destination)
         return []
 
     @handle.register

@@ -56,7 +56,9 @@ def as_table(frame):
         if name not in texts:
             return Column(name, "number", pa.chunked_array([], pa.string()), frame[name].to_numpy(float))
         return read_column(
-            Cells(name, pa.chunked_array(pa.array(frame[name])), None, rows), Conventions(ReadOptions()), "category"
+            Cells(name, pa.chunked_array(pa.array(frame[name])), None, rows),
+            Conventions(ReadOptions(), ReadOptions()),
+            "category",
         )
 
     return Table(tuple(map(column, frame)), rows, Source("benchmark"))

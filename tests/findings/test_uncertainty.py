@@ -64,9 +64,10 @@ def test_verdicts_and_the_simplest_good_candidate():
     study = make_study("y", "ridge linear", features="z x,z,small x,z,small,t", scheme=Scheme("kfold"))
     result = run_study(make_table(mixed_columns(400)), study)
     comparison = compare(result)
-    assert [comparison.against_best(outcome).verdict for outcome in result.outcomes[:2]] == ["worse", "worse"]
-    assert comparison.simplest.name == "Least squares, x + z + small"
-    assert all(one.low < 0 < one.high for one in comparison.between if one.verdict == "too close to call")
+    assert [comparison.against_best(outcome.id) for outcome in result.outcomes[:2]] == ["worse", "worse"]
+    assert result.by_id[comparison.simplest].name == "Least squares, x + z + small"
+    unsettled = [pair for pair in comparison.between if pair.conclusion in ("as good", "too uncertain to tell")]
+    assert unsettled and all(pair.low < 0 < pair.high for pair in unsettled)
 
 
 def test_holm_sets_the_strictest_bar_for_the_clearest_difference():

@@ -31,9 +31,9 @@ def test_a_much_worse_score_with_a_wide_interval_is_not_as_good():
     result = run({"x": X, "wild": wild, "y": 3 * X + NOISE}, "linear", "x wild")
     loser = result.outcomes[1]
     assert loser.estimate("rmse") > 3 * result.best.estimate("rmse")
-    assert compare(result).against_best(loser).conclusion == "too uncertain to tell"
+    assert compare(result).against_best(loser.id) == "too uncertain to tell"
     assert "too uncertain to tell" in words(result) and "as good" not in words(result)
-    assert compare(result).simplest is result.best
+    assert compare(result).simplest == result.best.id
 
 
 def test_as_good_rules_out_a_loss_that_matters():

@@ -265,7 +265,8 @@ def test_input_sets_a_one_click_fix_and_next_months_file(user, tmp_path):
     user.click("Add the safe encoder")
     user.settle()
     assert len(user.session.answers[1].candidates) == 5
-    assert "cross-fitted" in user.session.answers[1].best
+    answer = user.session.answers[1]
+    assert "cross-fitted" in {id: name for name, id in answer.candidates}[answer.best]
 
     user.answering(choosing(write_csv(tmp_path / "next.csv", pd.read_csv(DATA / "routes.csv")[:90].assign(driver=1))))
     window.files.swap_data()

@@ -125,7 +125,7 @@ def test_an_unknown_key_in_format_1_is_refused_too(foldwise, tmp_path):
 @pytest.mark.parametrize("fault", [TypeError, ValueError, KeyError, RuntimeError])
 @pytest.mark.parametrize("place", ["archive.restore", "table_storage.Column", "format_1.with_verdicts"])
 def test_a_fault_of_ours_is_logged_and_not_blamed_on_the_file(foldwise, monkeypatch, home, fault, place):
-    def fail(*_):
+    def fail(*_, **__):
         raise fault("ours")
 
     monkeypatch.setattr(f"engine.projects.{place}", fail)

@@ -148,7 +148,7 @@ def test_the_whole_job(executable, screen, tmp_path, home):
         for process in alive([application]):
             process.kill()
 
-    (_, result), *others = open_project(tmp_path / "s.foldwise").runs
+    result, *others = (run.result for run in open_project(tmp_path / "s.foldwise").runs)
     assert not others and not list(home.glob("scratch/*"))
     assert pd.read_excel(tmp_path / "p.xlsx", engine="openpyxl")["Ridge: error"].abs().mean() == pytest.approx(
         result.outcomes[0].estimate("mae")

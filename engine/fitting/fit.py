@@ -11,7 +11,7 @@ from engine.errors import UserError
 from engine.fitting.predictor import Constant, Estimator, Predictor, Slopes, suited
 from engine.fitting.preparation import Preparation, Values, prepare
 from engine.methods import least_squares
-from engine.methods.inputs import FittedInput, Input
+from engine.methods.inputs import FittedInput, Input, Unchanged
 from engine.methods.scales import robust_scale, snapped
 from engine.methods.splits import Split
 from engine.planning.dataset import Dataset
@@ -61,6 +61,8 @@ class Fitter:
         return Predictor(task, dataset.expected, prepared.preparation, learnt, converged=not is_stuck)
 
     def fit_input(self, input: Input, encoder: Choice | None) -> tuple[FittedInput, np.ndarray | None]:
+        if type(input).fit is Input.fit:  # It learns nothing, so its training rows need not be gathered.
+            return Unchanged(), None
         if (input, encoder) not in self._inputs:
             self._inputs[input, encoder] = input.fit(self._values(self.split.train)(input), encoder, self.training)
         return self._inputs[input, encoder]

@@ -89,7 +89,7 @@ class Fitter:
     def _actual(self) -> np.ndarray:
         return self.dataset.actual.take(self.split.train)
 
-    @property
+    @cached_property
     def _baseline(self) -> np.ndarray:
         return self.dataset.task.perfect(self._actual).mean(axis=0)
 

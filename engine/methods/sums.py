@@ -7,6 +7,7 @@ Project files store the sums by these names, so a name keeps its meaning.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class HeldOut:
     centre: float  # Near the mean target, so that squares keep their precision.
     is_above_zero: bool  # The target, in every row of the study.
 
-    @property
+    @cached_property
     def is_in_class(self) -> np.ndarray:
         return self.actual == np.arange(self.predicted.shape[1])[:, None]
 

@@ -89,6 +89,9 @@ class _Sample:
     def is_data(self, position: int) -> bool:
         return self.is_full(position) and self.count_values(position) > self.count_words(position)
 
+    def starts_data(self, position: int) -> bool:
+        return all(row in self.rows and self.is_data(row) for row in range(position, position + 3))
+
     def is_labels(self, position: int) -> bool:
         is_wordy = self.count_words(position) > self.count_values(position)
         return self.fill(position) * 2 >= self.width and is_wordy and not self.recurs(position)
@@ -132,10 +135,9 @@ def _find_header(sample: _Sample) -> Layout:
             sample, next((position for position in head if sample.fill(position) >= near_full), first_full)
         )
     # The data has begun at the first run of rows with values; export details above a table make shorter runs.
-    data = {position for position in sample.rows if sample.is_data(position)}
-    begun = next((position for position in head if data.issuperset(range(position, position + 3))), None)
+    begun = next(filter(sample.starts_data, head), None)
     if begun is None or _is_detail_block(sample, begun):
-        begun = next((position for position in reversed(head[:20]) if position in data), head[-1] + 1)
+        begun = next(filter(sample.is_data, reversed(head[:20])), head[-1] + 1)
     labels = [position for position in head if position < begun and sample.is_labels(position)]
     if not labels:
         return _header_of_values(sample, first_full)

@@ -24,8 +24,9 @@ from engine.planning.recipes import PLAIN_NEEDS, Recipe
 
 _ACCEPTED = PLAIN_NEEDS | {"loo", "loo:smoothing"}
 _ACCEPTED_OF_THE_BASELINE = PLAIN_NEEDS | {Classes}
+_NOT_LEAST_SQUARES = "only least squares and ridge have a shortcut"
 _REASONS: dict[object, str] = {
-    Classes: "only least squares and ridge have a shortcut",
+    Classes: _NOT_LEAST_SQUARES,
     "tune": "its settings are tuned in each split",
     **dict.fromkeys(set(ENCODERS.names) - _ACCEPTED, "only one-hot and leave-one-out codes have a shortcut"),
     "loo:sigma": "its codes have noise",
@@ -36,7 +37,7 @@ _REASONS: dict[object, str] = {
 def obstacle(dataset: Dataset, recipe: Recipe) -> str | None:
     """Why this candidate has no closed form, if it has none."""
     if not recipe.is_arithmetic:
-        return _REASONS[Classes]
+        return _NOT_LEAST_SQUARES
     if refused := recipe.needs - (_ACCEPTED_OF_THE_BASELINE if recipe.model.is_constant else _ACCEPTED):
         return next((reason for need, reason in _REASONS.items() if need in refused), "this study has no shortcut")
     is_wide = recipe.width > WIDEST_DENSE or recipe.width * len(dataset) > LARGEST_DENSE / 4

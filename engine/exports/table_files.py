@@ -14,8 +14,8 @@ import pyarrow.parquet
 from engine.exports.formats import TABLE_FORMATS
 from engine.exports.worksheets import new_workbook, require_fit, write_table_sheet
 from engine.files import check_output, replacing
-from engine.tables.numbers import is_number_text
 from engine.tables.table import Column, Stored, Table
+from engine.tables.values.numbers import is_number_text
 from engine.wording import counted
 
 _FORMULA = r"^\s*[=+\-@].*[^\s\-]|^\s*=|^[\t\r]"

@@ -11,8 +11,8 @@ import pyarrow as pa
 from engine.methods.codes import Training, fit_codes, merge_rare
 from engine.methods.encoders import resolve_encoder
 from engine.study import Choice, Sources
-from engine.tables.categories import match_levels
 from engine.tables.table import Column
+from engine.tables.values.categories import match_levels
 
 BLANK = "(blank)"
 

@@ -8,11 +8,11 @@ import pyarrow as pa
 
 from engine.errors import UserError
 from engine.study import Step, Study
-from engine.tables.categories import match_levels
 from engine.tables.options import Kind
 from engine.tables.reader import with_kinds
 from engine.tables.steps import apply_steps
 from engine.tables.table import Column, Table
+from engine.tables.values.categories import match_levels
 from engine.wording import name_key, quoted
 
 

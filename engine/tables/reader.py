@@ -12,16 +12,16 @@ import pyarrow.compute as pc
 
 from engine.errors import UserError
 from engine.processes import usable_cores
-from engine.tables.columns import Cells, Conventions, observe_conventions, read_column
-from engine.tables.delimited import read_delimited
+from engine.tables.formats.delimited import read_delimited
+from engine.tables.formats.typed_files import read_parquet, read_statistical
+from engine.tables.formats.workbook import read_workbook
 from engine.tables.grid import Grid
-from engine.tables.layout import Layout, find_layout, name_columns
+from engine.tables.layout.header import Layout, find_layout, name_columns
+from engine.tables.layout.totals import find_totals
 from engine.tables.limits import require_size_within_limit
 from engine.tables.options import SEPARATORS, TYPED_SUFFIXES, WORKBOOK_SUFFIXES, Kind, ReadOptions, SkippedRow, Source
 from engine.tables.table import Column, Table
-from engine.tables.totals import find_totals
-from engine.tables.typed_files import read_parquet, read_statistical
-from engine.tables.workbook import read_workbook
+from engine.tables.values.columns import Cells, Conventions, observe_conventions, read_column
 from engine.wording import counted, listed, name_key, shortened
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from engine.errors import UserError
 from engine.study import Derivation, Filter, Step
-from engine.tables.categories import level_keys, match_levels
-from engine.tables.dates import read_date
-from engine.tables.numbers import read_numbers
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, number_column
+from engine.tables.values.categories import level_keys, match_levels
+from engine.tables.values.dates import read_date
+from engine.tables.values.numbers import read_numbers
 from engine.wording import counted, quoted
 
 _COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}

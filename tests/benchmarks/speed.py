@@ -23,9 +23,9 @@ from engine.methods.codes import Training, fit_codes
 from engine.planning.making import make_plan
 from engine.processes import usable_cores
 from engine.study import Choice, Scheme
-from engine.tables.columns import Cells, Conventions, read_column
 from engine.tables.options import ReadOptions, Source
 from engine.tables.table import Column, Table
+from engine.tables.values.columns import Cells, Conventions, read_column
 from engine.validation.runners import warm_up
 from engine.workflow import run_study
 from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed

@@ -7,7 +7,7 @@ import pytest
 
 from engine.errors import UserError
 from engine.tables import limits
-from engine.tables.delimited import read_even_lines, read_uneven_lines
+from engine.tables.formats.delimited import read_even_lines, read_uneven_lines
 from tests.support import values_of
 
 WORDS = ["Köln", "São Paulo", 'pipe 12"', "a, b; c", "two\nlines", "None", "x|y", "O'Hare"]

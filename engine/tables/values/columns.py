@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.errors import UserError
-from engine.tables.categories import merge_spellings, near_twins
-from engine.tables.dates import may_be_serial_dates, read_dates, serial_dates
-from engine.tables.markers import ERROR_VALUE, MISSING_LABELS, MISSING_WORDS
-from engine.tables.numbers import Readings, holds_codes, is_currency, read_numbers, read_plain_numbers
 from engine.tables.options import Kind, ReadOptions
 from engine.tables.table import Column, Stored
+from engine.tables.values.categories import merge_spellings, near_twins
+from engine.tables.values.dates import may_be_serial_dates, read_dates, serial_dates
+from engine.tables.values.markers import ERROR_VALUE, MISSING_LABELS, MISSING_WORDS
+from engine.tables.values.numbers import Readings, holds_codes, is_currency, read_numbers, read_plain_numbers
 from engine.wording import counted, listed, quoted, shortened
 
 _MOST_LISTED = 30

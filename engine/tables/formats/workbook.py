@@ -15,12 +15,12 @@ import pyarrow as pa
 import python_calamine as calamine
 
 from engine.errors import UserError
+from engine.tables.formats.isolation import run_isolated
+from engine.tables.formats.xlsx_survey import Survey, survey_sheet
 from engine.tables.grid import Grid, column_letters
-from engine.tables.isolation import run_isolated
 from engine.tables.limits import MOST_WORKBOOK_CELLS, require_size_within_limit, require_within_limits
 from engine.tables.options import ReadOptions
 from engine.tables.table import Stored
-from engine.tables.xlsx_survey import Survey, survey_sheet
 from engine.wording import counted, listed, name_key, quoted
 
 _STORED_AS = {float: Stored.NUMBER, int: Stored.NUMBER, bool: Stored.BOOLEAN, dt.date: Stored.DATE}

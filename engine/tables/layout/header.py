@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from engine.errors import UserError
-from engine.tables.dates import read_date
 from engine.tables.grid import Grid, column_letters
-from engine.tables.markers import ERROR_VALUE, MISSING_WORDS
-from engine.tables.numbers import read_numbers
+from engine.tables.values.dates import read_date
+from engine.tables.values.markers import ERROR_VALUE, MISSING_WORDS
+from engine.tables.values.numbers import read_numbers
 from engine.wording import name_key, quoted, unused_name
 
 _HEAD, _TAIL = 120, 40

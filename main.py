@@ -9,14 +9,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
         import multiprocessing
 
         multiprocessing.freeze_support()  # A worker process goes no further than this.
-    from engine.commands import COMMANDS, exit_status, run_command
+    from engine.commands import exit_status
 
     given = list(sys.argv[1:] if arguments is None else arguments)
-    if given and given[0] in COMMANDS:
-        return exit_status(lambda: run_command(given))
+    if sys.stderr is None:
+        from engine.commands.no_console import without_console
+
+        return without_console(lambda: exit_status(lambda: _start(given)))
+    return exit_status(lambda: _start(given))
+
+
+def _start(arguments: list[str]) -> int:
+    from engine.commands import COMMANDS, run_command
+
+    if arguments and arguments[0] in COMMANDS:
+        return run_command(arguments)
     from gui.launch import launch
 
-    return exit_status(lambda: launch(given))
+    return launch(arguments)
 
 
 if __name__ == "__main__":

@@ -3,10 +3,11 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from engine.errors import UserError
+from engine.leftovers import draft_beside
 from engine.wording import listed
 
 
@@ -23,28 +24,33 @@ def check_output(path: Path, suffixes: Iterable[str], sources: Iterable[str | Pa
         raise UserError(f'"{path.name}" is the source of the data, and is never overwritten.', "Choose another name.")
 
 
-def draft_path(path: Path, process: int) -> Path:
-    """Known in advance, so that whoever kills a process can clear its draft away."""
-    return path.resolve().with_name(f".foldwise-{process}.part")
+def check_writable(path: Path) -> None:
+    """Try the folder, and the file if there is one, before a long run rather than after it."""
+    with _naming_failure(path), draft_beside(path.resolve()) as draft:
+        draft.write_bytes(b"\0")
+        if path.exists() and os.name == "nt":  # Which cannot replace a file that Excel has open.
+            path.open("rb+").close()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft beside `path` that takes its place only once it is complete."""
     destination = path.resolve()
-    draft = draft_path(destination, os.getpid())
-    try:
+    with _naming_failure(path), draft_beside(destination) as draft:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         if destination.exists():
             shutil.copymode(destination, draft)
         draft.replace(destination)
+
+
+@contextmanager
+def _naming_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         remedy = "Check the space on the disk, or choose another folder."
         if isinstance(error, PermissionError):
             remedy = "If it is open in Excel or another program, close it there. Otherwise choose another folder."
         raise UserError(f'"{path}" cannot be written: {error.strerror or error}.', remedy) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()

@@ -73,3 +73,10 @@ def unused_name(name: str, taken: set[str]) -> str:
         candidate = f"{name} ({number})"
     taken.add(name_key(candidate))
     return candidate
+
+
+def clock(seconds: float, decimals: int = 0) -> str:
+    """A length of time as h:mm:ss, with as many of the decimals as it needs."""
+    whole, fraction = divmod(round(abs(seconds) * 10**decimals), 10**decimals)
+    text = f"{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}" + f".{fraction:0{decimals}}".rstrip("0").rstrip(".")
+    return f"-{text}" if seconds < 0 and (whole or fraction) else text

@@ -4,7 +4,7 @@ file -> Table -> Plan -> Scores -> Result -> pages -> window, terminal, reports
                   +----> Predictor -> predictions, drivers
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,6 +26,7 @@ from engine.pages.preview import Preview, codes_listing, preview
 from engine.planning.advice import advise, cheaper_scheme
 from engine.planning.encoding import plan_encoding
 from engine.planning.making import make_plan, with_few_splits, with_scheme
+from engine.planning.plan import Plan
 from engine.progress import Watcher, unwatched
 from engine.study import Choice, Study
 from engine.tables.table import Table
@@ -46,8 +47,15 @@ def preview_study(table: Table, draft: Study) -> Preview:
     return preview(plan, advise(plan.table, plan.study), codes, seconds, cheaper)
 
 
-def run_study(table: Table, draft: Study, machines: Machines = ALL_CORES, watch: Watcher = unwatched) -> Result:
+def run_study(
+    table: Table,
+    draft: Study,
+    machines: Machines = ALL_CORES,
+    watch: Watcher = unwatched,
+    before_fitting: Callable[[Plan], None] = lambda _: None,
+) -> Result:
     plan = make_plan(table, draft)
+    before_fitting(plan)
     scores = evaluate(plan, machines, watch)
     with limited_threads():
         return judge(plan, scores)
@@ -68,7 +76,7 @@ def with_page(run: Run, page: str, outcome: Outcome, machines: Machines = ALL_CO
 
 def predict(run: Run, outcome: Outcome, new: Table, threshold: float) -> NotedTable:
     plan = make_plan(run.original, run.result.study)
-    plan.dataset.expected.conform(new)  # A file that will not do is refused before the fit.
+    new = plan.dataset.expected.conform(new)  # A file that will not do is refused before the fit.
     with fitted_on_all_rows(plan, plan.recipe(outcome.candidate), ALL_CORES.cores) as predictor:
         return predicted_table(new, predictor, plan.dataset, run.result, outcome, threshold)
 
@@ -97,20 +105,19 @@ def write_report(focus: Focus, path: Path) -> list[str]:
         case ".py":
             from engine.exports.script import write_script
 
-            return write_script(make_plan(run.original, study), run.result, path)
+            return write_script(make_plan(run.original, study), run.result, path, focus.presentation.row_level)
         case ".html":
             from engine.exports.html import write_html
 
-            write_html(report(focus), path)
+            return write_html(report(focus), path)
         case ".pdf":
             from engine.exports.pdf import write_pdf
 
-            write_pdf(report(focus), path)
-        case ".xlsx":
+            return write_pdf(report(focus), path)
+        case _:
             from engine.exports.xlsx import write_workbook
 
             plan = make_plan(run.original, study)
             codes = level_codes(plan, focus.outcome.candidate, len(run.table), focus.fewest_rows)
             predictions = held_out_table(run) if focus.presentation.row_level else None
-            write_workbook(report(focus), focus, codes_listing(codes), predictions, path)
-    return []
+            return write_workbook(report(focus), focus, codes_listing(codes), predictions, path)

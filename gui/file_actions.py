@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from engine.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
 from engine.tables.options import ReadOptions
+from gui.new_file import choose_new_file
 from gui.scratch import discard
 from gui.session import Session
 from gui.settings import Settings, load_settings
@@ -78,9 +79,9 @@ class Files(QObject):
         self.open(path, ReadOptions(separator="\t" if "\t" in text else None))
 
     def swap_data(self) -> None:
-        folder = self._settings.folder
-        if self._session.is_free() and (path := ask_for_table(self._window, "Choose the new data", folder)):
-            self._session.swap_data(path)
+        session = self._session
+        if session.is_free():
+            choose_new_file(self._window, session, session.workspace.table, session.study, "swap", session.swap_data)
 
     def save(self, ask: bool = False, then: Callable[[], object] | None = None) -> None:
         session = self._session
@@ -95,7 +96,7 @@ class Files(QObject):
         """Returns whether work is being recovered."""
         if not (found := self._session.scratch.abandoned()):
             return False
-        box = message_box(self._window, "Foldwise did not close properly, and left unsaved work. Recover it?")
+        box = message_box(self._window, "Foldwise was stopped last time with unsaved work. Recover it?")
         box.setStandardButtons(_Button.Yes | _Button.Discard | _Button.Cancel)
         box.button(_Button.Cancel).setText("Not now")
         answer = box.exec()

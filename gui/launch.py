@@ -44,13 +44,17 @@ def _run_window(file: Path | None, sample: str | None) -> int:
     application.setStyle("Fusion")  # The one style that follows light and dark on every system.
     application.setWindowIcon(QIcon(str(FOLDER / "icons" / "foldwise.png")))
     frame = Frame()
+    signal.signal(signal.SIGTERM, lambda *_: application.exit(143))
+    heartbeat = QTimer(frame)  # Python sees a signal only when some of its code runs.
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start(500)
     sys.excepthook = lambda _, error, __: frame.banner.warn(record_fault(error))
 
     def fill() -> None:
         from gui.window import MainWindow
 
         window = MainWindow(frame)
-        application.aboutToQuit.connect(window.session.close)
+        application.aboutToQuit.connect(window.session.suspend)  # Windows emits it at sign-out, without a question.
         window.begin(file, sample)
 
     frame.first_painted.connect(lambda: QTimer.singleShot(0, fill))

@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 
 from engine.home import home_folder
+from engine.leftovers import sweep_folder
 from engine.projects import records
 from engine.projects.conversion import DamagedError, NewerError, decode, encode, restore
 from gui.workspace import Workspace
@@ -55,6 +56,7 @@ class Scratch:
                 draft.replace(self.folder / _UNSAVED)
 
     def prune(self, needed: Collection[str]) -> None:
+        sweep_folder(self.folder)
         stems = {Path(name).stem for name in needed}
         for file in self.folder.glob("*"):
             if file.suffix in (".table", ".companion", ".result") and file.stem not in stems:
@@ -66,17 +68,30 @@ class Scratch:
         for folder in sorted(self.folder.parent.iterdir(), reverse=True):
             if folder != self.folder and (lock := _lock(folder)):
                 lock.unlock()
-                if not (folder / _UNSAVED).exists():
-                    discard(folder)
                 with suppress(OSError, DamagedError, NewerError):  # What cannot be read now is left where it is.
+                    if not _holds_work(folder):
+                        discard(folder)
+                        continue
+                    sweep_folder(folder)
                     return folder, restore(decode((folder / _UNSAVED).read_bytes(), _StoredWorkspace), Workspace)
         return None
 
     def close(self) -> None:
+        """Once the work has been saved or given up."""
+        self.remember(None)
+        self.leave()
+
+    def leave(self) -> None:
         if self._lock:
             self._lock.unlock()
-        self.remember(None)
-        discard(self.folder)
+        with suppress(OSError):
+            if not _holds_work(self.folder):
+                discard(self.folder)
+
+
+def _holds_work(folder: Path) -> bool:
+    """By a listing, which fails for a folder that cannot be read, where `exists` may just say no."""
+    return any(file.name == _UNSAVED for file in folder.iterdir())
 
 
 def discard(folder: Path) -> None:

@@ -12,11 +12,11 @@ from engine.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
 from engine.planning.defaults import with_known_defaults
 from engine.study import Presentation, Scheme, Study
-from engine.tables.options import Kind, ReadOptions
+from engine.tables.options import Kind, NewFile, ReadOptions
 from gui.scratch import Scratch, discard
 from gui.worker import requests
 from gui.worker.client import Ticket, Worker
-from gui.worker.replies import Answer, Opened, ShownTable
+from gui.worker.replies import Answer, Opened, ShownTable, Written
 from gui.worker.requests import Reply, Request, TableChange
 from gui.workspace import KeptRun, Role, Workspace, fitted_to, with_role
 from resources import FOLDER
@@ -36,6 +36,7 @@ class Session(QObject):
     opened = Signal(object)  # The path of a file or project that was opened or saved.
     failed = Signal(object)
     noted = Signal(str, object)  # What to tell the user, and the file that was written, if any.
+    warned = Signal(str, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -53,6 +54,11 @@ class Session(QObject):
     def close(self) -> None:
         self.worker.stop()
         self.scratch.close()
+
+    def suspend(self) -> None:
+        """Stop without having asked the user, so any unsaved work stays to be recovered."""
+        self.worker.stop()
+        self.scratch.leave()
 
     def submit(
         self,
@@ -190,8 +196,8 @@ class Session(QObject):
     def attach(self, path: Path, study: Study) -> None:
         self._change_table(requests.Attach(replace(self.workspace, study=study), path), f"Reading {path.name}")
 
-    def swap_data(self, path: Path) -> None:
-        self._change_table(requests.SwapData(self.workspace, path), f"Reading {path.name}")
+    def swap_data(self, new: NewFile) -> None:
+        self._change_table(requests.SwapData(self.workspace, new), f"Reading {new.path.name}")
 
     def edit(self, study: Study, then: Callable[[], object] = lambda: None) -> None:
         """`then` follows once the edit has taken effect, which for a change of steps is later."""
@@ -268,20 +274,23 @@ class Session(QObject):
             self.runs_changed.emit()
 
         if self.data and not self.is_running and self.is_free():
+            self.scratch.remember(self.workspace)  # A run is what is likeliest to end in a crash.
             self.submit(requests.RunStudy(self.workspace), done, "Validating")
 
     def export(self, request: requests.Write) -> None:
         path = request.destination
 
-        def done(notes: list[str]) -> None:
-            self.noted.emit(" ".join([f"Saved {path.name}.", *notes]), path)
+        def done(written: Written) -> None:
+            announce = self.warned if written.warnings else self.noted
+            lines = [f"Saved {path.name}. {' '.join(written.notes)}".strip(), *written.warnings]
+            announce.emit("\n".join(lines), path)
 
         self.submit(request, done, f"Writing {path.name}")
 
     def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
         saving = replace(self.workspace, project=str(path.resolve()))
 
-        def done(_: list[str]) -> None:
+        def done(_: Written) -> None:
             self._saved = saving
             self._keep(replace(self.workspace, project=saving.project))
             self.opened.emit(path)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from engine import __version__
 from engine.errors import UserError
+from engine.leftovers import sweep
 from engine.log import log_path
 from gui.data.data_tab import DataTab
 from gui.file_actions import Files
@@ -21,6 +22,7 @@ from gui.results.results_tab import ResultsTab
 from gui.session import Session
 from gui.status import StatusDisplay
 from gui.widgets.dialogs import message_box
+from gui.widgets.notice import Tone
 from resources.samples_index import SAMPLES
 
 Tab = TypeVar("Tab", bound=QWidget)
@@ -50,6 +52,7 @@ class MainWindow(QObject):
         return tab
 
     def begin(self, file: Path | None = None, sample: str | None = None) -> None:
+        sweep()
         self.files.load_settings()
         if self.files.offer_recovery():
             return
@@ -70,6 +73,7 @@ class MainWindow(QObject):
         session.runs_changed.connect(self._show_newest)
         session.failed.connect(self._show_failure)
         session.noted.connect(self._show_note)
+        session.warned.connect(lambda text, written: self._show_note(text, written, "warning"))
         self.files.recent_changed.connect(self._show_recent)
         welcome.open_asked.connect(self.files.ask_and_open)
         welcome.paste_asked.connect(self.files.paste)
@@ -147,11 +151,11 @@ class MainWindow(QObject):
         if self.session.problem and str(error) == str(self.session.problem):
             self.tabs.setCurrentWidget(self.method)
 
-    def _show_note(self, text: str, written: Path | None) -> None:
+    def _show_note(self, text: str, written: Path | None, tone: Tone = "news") -> None:
         # The folder and not the file for a script, which the system might run.
         shown = written.parent if written and written.suffix.lower() == ".py" else written
         opening = ("Open", "Open what was saved.", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(shown))))
-        self.banner.say(text, "news", opening if written else None)
+        self.banner.say(text, tone, opening if written else None)
 
     def _show_recent(self, files: Sequence[str]) -> None:
         self.frame.welcome.show_recent(files)

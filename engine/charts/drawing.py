@@ -16,23 +16,29 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from engine.charts.fonts import fallback_fonts
+from engine.charts.fonts import fonts_for
 from engine.charts.theme import LIGHT, Theme
 from engine.files import check_output, replacing
 from engine.pages.blocks import Axis, Chart, Series
-from engine.wording import shortened
+from engine.wording import clock, shortened
 
 _MARKERS = "osD^vP"
+_CLOCK_STEPS = (1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
+_DATES = (-719_000, 2_932_800)  # Days from 1970, just inside the years 1 to 9999, beyond which matplotlib fails.
+_JOINERS = "\u200c\u200d"  # Persian and Hindi spell with them.
 _MOST_NAMES = 30
 _MOST_NUMBERED_CELLS = 12
 
 matplotlib.rcParams["text.parse_math"] = False  # A "$" in a user's name is a dollar sign.
-matplotlib.rcParams["font.family"] = ["DejaVu Sans", *fallback_fonts()]
+matplotlib.rcParams["font.family"] = ["DejaVu Sans"]
 matplotlib.rcParams.update({"font.size": 8.5, "svg.hashsalt": "foldwise"})
 warnings.filterwarnings("ignore", "Glyph .* missing from font|(constrained_layout|.*Tight layout) not applied")
 
 
 def draw(chart: Chart, figure: Figure, theme: Theme = LIGHT) -> Axes:
+    # Families are only ever added, since a chart that is on screen draws itself again later.
+    families = [*matplotlib.rcParams["font.family"], *fonts_for(words_of(chart))[0]]
+    matplotlib.rcParams["font.family"] = list(dict.fromkeys(families))
     figure.clear()
     figure.set_facecolor(theme.paper)
     axes = figure.add_subplot(facecolor=theme.paper)
@@ -55,8 +61,13 @@ def draw(chart: Chart, figure: Figure, theme: Theme = LIGHT) -> Axes:
     return axes
 
 
+def words_of(chart: Chart) -> str:
+    axes = (text for axis in (chart.x, chart.y) for text in (axis.label, *axis.names))
+    return " ".join([chart.title, chart.caption, *axes, *(series.label for series in chart.series)])
+
+
 def _label(text: str, most: int) -> str:
-    return shortened("".join(letter if letter.isprintable() else " " for letter in text), most)
+    return shortened("".join(letter if letter.isprintable() or letter in _JOINERS else " " for letter in text), most)
 
 
 def _draw_series(axes: Axes, series: Series, theme: Theme) -> None:
@@ -121,7 +132,16 @@ def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
         return
     if not is_grid:
         drawn.grid(True, color=theme.rule, linewidth=0.8)
+    if axis.style == "duration":
+        span = np.ptp(drawn.get_view_interval())
+        step = next((step for step in _CLOCK_STEPS if span <= 5 * step), 3600 * round(span / 5 / 3600))
+        drawn.set_major_locator(ticker.MultipleLocator(step))
+        drawn.set_major_formatter(ticker.FuncFormatter(lambda value, _: clock(value)))
+        return
     if axis.style == "date":
+        low, high = np.clip(drawn.get_view_interval(), *_DATES)
+        axes = drawn.axes
+        (axes.set_xlim if isinstance(drawn, XAxis) else axes.set_ylim)(min(low, high - 1e-3), high)
         locator = dates.AutoDateLocator(minticks=3, maxticks=6)
         drawn.set_major_locator(locator)
         drawn.set_major_formatter(dates.ConciseDateFormatter(locator))

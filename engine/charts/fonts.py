@@ -1,17 +1,23 @@
-"""Fonts for users' text. DejaVu comes with matplotlib and covers Latin, Greek and Cyrillic; CJK is the system's."""
+"""Fonts for users' text. DejaVu has Latin, Greek, Cyrillic, Hebrew and Arabic; others are found by their letters."""
 
 import functools
 import logging
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from matplotlib import font_manager, get_data_path
+from matplotlib.ft2font import FT2Font
 
-_CJK_FAMILIES = (
-    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "MS Gothic", "SimSun"),
+from resources import FOLDER
+
+# Tried first, after those that Foldwise brings. Any other that is installed follows.
+_PREFERRED = (
+    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "MS Gothic", "SimSun", "Nirmala UI", "Leelawadee UI", "Ebrima"),
     *("Arial Unicode MS", "Hiragino Sans GB", "Apple SD Gothic Neo", "PingFang SC"),
     *("WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Droid Sans Fallback", "Noto Sans CJK JP", "Noto Sans CJK SC"),
 )
-_MOST_FALLBACKS = 3
 
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # A fallback without a bold face is no news.
 
@@ -20,10 +26,36 @@ def main_font(bold: bool = False) -> Path:
     return Path(get_data_path()) / "fonts" / "ttf" / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
 
 
+def fonts_for(text: Iterable[str]) -> tuple[dict[str, Path], list[str]]:
+    """The further families that this text needs, each with its file, and the letters that no font has."""
+    lacking = {letter for letter in set(text) if not letter.isascii() and unicodedata.category(letter)[0] not in "CZ"}
+    lacking -= _letters(main_font()) if lacking else set()
+    needed = {}
+    for family, file in _families().items() if lacking else ():
+        if found := lacking & _letters(file):
+            needed[family], lacking = file, lacking - found
+        if not lacking:
+            break
+    return needed, sorted(lacking)
+
+
 @functools.cache
-def fallback_fonts() -> dict[str, Path]:
-    """The installed CJK families, each with its file."""
-    by_lightness = sorted(font_manager.fontManager.ttflist, key=lambda font: font.weight in (400, "normal"))
-    installed = {font.name: Path(font.fname) for font in by_lightness}
-    found = [family for family in _CJK_FAMILIES if family in installed and installed[family].is_file()]
-    return {family: installed[family] for family in found[:_MOST_FALLBACKS]}
+def _families() -> dict[str, Path]:
+    """In the order to try them in."""
+    manager, own = font_manager.fontManager, sorted((FOLDER / "fonts").glob("*.ttf"))
+    for file in own:
+        manager.addfont(file)
+    upright = [font for font in manager.ttflist if font.style == "normal" and Path(font.fname).is_file()]
+    # Matplotlib's own others are for formulas, or draw a box for every letter.
+    usable = [font for font in upright if not Path(font.fname).is_relative_to(get_data_path())]
+    files = {font.name: Path(font.fname) for font in sorted(usable, key=lambda font: font.weight in (400, "normal"))}
+    first = [*(FT2Font(str(file)).family_name for file in own), *_PREFERRED]
+    others = sorted(files, key=lambda family: ("Sans" not in family, family))
+    return {family: files[family] for family in (*first, *others) if family in files and "Emoji" not in family}
+
+
+@functools.lru_cache(maxsize=16)
+def _letters(file: Path) -> frozenset[str]:
+    with suppress(OSError, RuntimeError):
+        return frozenset(map(chr, FT2Font(str(file)).get_charmap()))
+    return frozenset()

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
 
@@ -11,6 +12,15 @@ from resources.samples_index import SAMPLES
 
 COMMANDS = ("inspect", "validate", "encode", "run", "predict")
 SAMPLE_REPORT = "foldwise-report.html"
+
+
+class _Terminated(KeyboardInterrupt):
+    """So that SIGTERM tidies up as Ctrl-C does."""
+
+
+def _terminate(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A second one must not cut the tidying short.
+    raise _Terminated
 
 
 def exit_status(work: Callable[[], int]) -> int:
@@ -26,8 +36,8 @@ def exit_status(work: Callable[[], int]) -> int:
     except MemoryError:
         print("There is not enough memory for this. Use fewer rows or columns.", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        return 130
+    except KeyboardInterrupt as interruption:
+        return 143 if isinstance(interruption, _Terminated) else 130
     except BrokenPipeError:  # The reader, such as `head`, has all it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -41,8 +51,14 @@ def run_command(arguments: Sequence[str]) -> int:
 
     flags = command_parser().parse_args(arguments)
     from engine.commands import actions  # Deferred, so that --help and a mistyped flag are answered at once.
+    from engine.leftovers import sweep
 
-    getattr(actions, flags.command)(flags)
+    sweep()
+    before = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        getattr(actions, flags.command)(flags)
+    finally:
+        signal.signal(signal.SIGTERM, before)
     return 0
 
 

@@ -1,19 +1,23 @@
 """What each command does."""
 
 from argparse import Namespace
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from engine import workflow
-from engine.commands.arguments import column_list, parse_choice, read_options, study_from
-from engine.commands.documents import result_document, table_document
+from engine.commands.arguments import column_list, column_matches, parse_choice, read_options, study_from
+from engine.commands.documents import prediction_document, result_document, table_document
+from engine.commands.outputs import check_outputs, check_predictions_fit, write_outputs
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell
 from engine.errors import UserError
-from engine.explain.predictions import held_out_table
 from engine.explain.run import Run
-from engine.exports.formats import PROJECT_SUFFIX, REPORT_FORMATS, TABLE_FORMATS
+from engine.exports.formats import TABLE_FORMATS
 from engine.exports.table_files import write_table
-from engine.files import check_output
+from engine.exports.worksheets import require_fit
+from engine.files import check_output, check_writable
+from engine.findings.warning import StudyWarning
 from engine.methods.encoders import ENCODERS
 from engine.methods.schemes import describe_scheme
 from engine.pages.answer import answer
@@ -21,15 +25,19 @@ from engine.pages.assembly import page
 from engine.pages.blocks import Cell, Listing, Text
 from engine.pages.drivers_page import importance_listing
 from engine.pages.focus import Focus, count_cell
+from engine.planning.plan import Plan
 from engine.planning.rerun import carry_over
-from engine.projects.archive import Project, open_project, save_project
+from engine.projects.archive import Project, open_project
 from engine.study import MOST_SEED, Study
-from engine.tables.options import ReadOptions
+from engine.tables.options import NewFile
 from engine.tables.reader import read_like, read_table
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.table import Table
+from engine.validation.cost import total_seconds
 from engine.validation.runners import Machines
-from engine.wording import counted, listed
+from engine.wording import counted, duration, listed
+
+_LONG_SECONDS = 20
 
 
 def _tell_notes(*tables: Table | None) -> None:
@@ -54,16 +62,16 @@ def inspect(flags: Namespace) -> None:
 
 def validate(flags: Namespace) -> None:
     companion = flags.splits or flags.test_file
-    _check_outputs(flags, [flags.file, *filter(None, [companion])])
+    check_outputs(flags, [flags.file, *filter(None, [companion])])
     table = read_table(flags.file, read_options(flags))
     if companion:
-        table = replace(table, companion=read_like(companion, table))
+        table = replace(table, companion=read_like(NewFile(companion), table))
     _run(flags, Project(table, study_from(flags, table)))
 
 
 def run(flags: Namespace) -> None:
     project = open_project(flags.file)
-    _check_outputs(flags, [*project.table.source_paths, *filter(None, [flags.data])])
+    check_outputs(flags, [*project.table.source_paths, *filter(None, [flags.data])])
     if flags.data:
         table, study, changes = carry_over(project.table, project.study, _read_new(flags, flags.data, project.table))
         tell(changes)
@@ -72,25 +80,24 @@ def run(flags: Namespace) -> None:
 
 
 def _read_new(flags: Namespace, path: Path, first: Table) -> Table:
-    options = read_options(flags)
-    return read_like(path, first) if options == ReadOptions() else read_table(path, options)
+    return read_like(NewFile(path, read_options(flags), column_matches(flags.match, first)), first)
 
 
-def _check_outputs(flags: Namespace, sources: list[Path | str]) -> None:
-    outputs = [(path, [*REPORT_FORMATS]) for path in flags.report]
-    for path, suffixes in (*outputs, (flags.predictions, [*TABLE_FORMATS]), (flags.save, [PROJECT_SUFFIX])):
-        if path:
-            check_output(path, suffixes, sources)
-    if flags.predictions and flags.predictions.resolve() in [path.resolve() for path in flags.report]:
-        message = f'"{flags.predictions.name}" is named for both the report and the predictions.'
-        raise UserError(message, "Give each its own name.")
-    if (flags.threshold or 0) > 1:
-        raise UserError(f"The threshold is a probability from 0 to 1, not {flags.threshold:g}.")
+def _tell_warnings(warnings: Iterable[StudyWarning]) -> None:
+    tell(f"Warning ({warning.code}): {warning}" for warning in warnings)
 
 
 def _run(flags: Namespace, project: Project) -> None:
     table, machines, watch = project.table, Machines(flags.jobs, flags.scheduler), ProgressLine()
-    result = workflow.run_study(table, project.study, machines, watch)
+    if (flags.threshold or 0) > 1:
+        raise UserError(f"The threshold is a probability from 0 to 1, not {flags.threshold:g}.")
+
+    def before_fitting(plan: Plan) -> None:
+        check_predictions_fit(flags.predictions, plan)
+        if not machines.scheduler and (seconds := total_seconds(plan, machines.cores)) > _LONG_SECONDS:
+            tell([f"This should take about {duration(seconds)}. Fewer splits, models or inputs would be quicker."])
+
+    result = workflow.run_study(table, project.study, machines, watch, before_fitting)
     run, outcome = Run(table, result), result.outcome(flags.candidate)
     for name in (*flags.pages, *map(workflow.page_for_report, flags.report)):
         run = workflow.with_page(run, name, outcome, machines, watch)
@@ -101,23 +108,22 @@ def _run(flags: Namespace, project: Project) -> None:
 
     _tell_notes(table, table.companion)
     tell(f"Note: {note}" for note in (*result.notes, *_unused_flags(project.study, result.study)))
-    tell(f"Warning ({warning.code}): {warning}" for warning in result.warnings)
+    _tell_warnings(result.warnings)
+    with suppress(BrokenPipeError):  # A reader such as `head` has all it wants, but the files are still wanted.
+        _print_result(flags, focus)
+    write_outputs(flags, Project(table, result.study, (*project.runs, run), focus.presentation), focus)
+
+
+def _print_result(flags: Namespace, focus: Focus) -> None:
     if flags.json:
         print_json(result_document(focus))
-    else:
-        print_blocks([*answer(result), Text(f"Tested by {describe_scheme(result.study.scheme)}.")])
-        print_blocks(page(focus, "compare") if against else [])
-        for name in dict.fromkeys(flags.pages):
-            print_blocks([Text(""), *page(focus, name)])
-            if name == "drivers":
-                print_blocks(map(importance_listing, run.explanations))
-    if flags.save:
-        save_project(Project(table, result.study, (*project.runs, run), focus.presentation), flags.save)
-    if flags.predictions:
-        tell(write_table(held_out_table(run), flags.predictions))
-    for path in flags.report:
-        tell(workflow.write_report(focus, path))
-    tell(f"Wrote {path}" for path in (flags.save, flags.predictions, *flags.report) if path)
+        return
+    print_blocks([*answer(focus.result), Text(f"Tested by {describe_scheme(focus.result.study.scheme)}.")])
+    print_blocks(page(focus, "compare") if focus.against else [])
+    for name in dict.fromkeys(flags.pages):
+        print_blocks([Text(""), *page(focus, name)])
+        if name == "drivers":
+            print_blocks(map(importance_listing, focus.run.explanations))
 
 
 def _unused_flags(asked: Study, used: Study) -> list[str]:
@@ -129,10 +135,15 @@ def _unused_flags(asked: Study, used: Study) -> list[str]:
 
 def encode(flags: Namespace) -> None:
     check_output(flags.output, TABLE_FORMATS, [flags.file, *filter(None, [flags.apply_to])])
+    check_writable(flags.output)
     if not 0 <= flags.seed <= MOST_SEED:
         raise UserError(f"The seed must be from 0 to {MOST_SEED}.")
     encoder, table = parse_choice(flags.encoder, ENCODERS), read_table(flags.file, read_options(flags))
-    new = read_like(flags.apply_to, table) if flags.apply_to else None
+    new = (
+        read_like(NewFile(flags.apply_to, matches=column_matches(flags.match, table)), table)
+        if flags.apply_to
+        else None
+    )
     study = Study(flags.target, flags.task, flags.positive, seed=flags.seed)
     encoded = workflow.encode(table, study, column_list(flags.columns), encoder, new, flags.with_folds)
     notes = write_table(encoded.table, flags.output)
@@ -143,10 +154,16 @@ def encode(flags: Namespace) -> None:
 def predict(flags: Namespace) -> None:
     project = open_project(flags.file)
     check_output(flags.output, TABLE_FORMATS, [flags.new, *project.table.source_paths])
+    check_writable(flags.output)
     table, study = project.table, project.study
     run = project.runs[-1] if project.runs else Run(table, workflow.run_study(table, study, watch=ProgressLine()))
     new, outcome = _read_new(flags, flags.new, run.original), run.result.outcome(flags.candidate)
+    require_fit(new, flags.output)
     predicted = workflow.predict(run, outcome, new, project.presentation.threshold)
     notes = write_table(predicted.table, flags.output)
     _tell_notes(new)
-    tell([*predicted.notes, *notes, f"Wrote {flags.output}"])
+    tell([*predicted.notes, *notes])
+    _tell_warnings(predicted.warnings)
+    tell([f"Wrote {flags.output}"])
+    if flags.json:
+        print_json(prediction_document(len(new), [*new.notes, *predicted.notes, *notes], predicted.warnings))

@@ -10,7 +10,7 @@ from engine.methods.declarations import Catalogue
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import MODELS
 from engine.study import Choice, Comparator, Derivation, Filter, Operation, Scheme, Sources, Step, Study
-from engine.tables.options import SEPARATORS, Kind, ReadOptions
+from engine.tables.options import SEPARATORS, Kind, Matches, ReadOptions
 from engine.tables.table import Table
 from engine.wording import name_key
 
@@ -32,6 +32,17 @@ def read_options(flags: Namespace) -> ReadOptions:
     separator = next((mark for mark, name in SEPARATORS.items() if name == flags.separator), None)
     given = {key: getattr(flags, key) for key in ("sheet", "encoding", "header_row", "decimal", "date_order")}
     return ReadOptions(**given, separator=separator, keep_rows=tuple(map(int, kept)), kinds=kinds)
+
+
+def column_matches(texts: list[str], first: Table) -> Matches:
+    matches = []
+    for text in texts:
+        # A name may hold the sign itself, so take the first reading that starts with a column.
+        readings = [(text[: sign.start()], text[sign.end() :].strip()) for sign in re.finditer("=", text)]
+        if not readings:
+            raise UserError(f'--match takes OLD=NAME, not "{text}".', "OLD is the training file's name for the column.")
+        matches.append(next((reading for reading in readings if first.has(reading[0])), readings[0]))
+    return tuple(matches)
 
 
 def parse_choice(text: str, catalogue: Catalogue) -> Choice:

@@ -9,6 +9,7 @@ from engine.explain.decisions import Ranking
 from engine.explain.run import Explanation, LevelMeans, Look
 from engine.findings.comparison import Difference
 from engine.findings.result import Result, Verdict
+from engine.findings.warning import StudyWarning
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import model_of
 from engine.pages.catalogue import PAGES
@@ -56,6 +57,14 @@ def _column(column: Column) -> Json:
     }
 
 
+def _warning(warning: StudyWarning) -> Json:
+    return {"code": warning.code, "message": str(warning)}
+
+
+def prediction_document(rows: int, notes: list[str], warnings: tuple[StudyWarning, ...]) -> Json:
+    return {"rows": rows, "notes": notes, "warnings": list(map(_warning, warnings))}
+
+
 def result_document(focus: Focus) -> Json:
     run, result, study, comparison = focus.run, focus.result, focus.result.study, focus.result.comparison
     scheme = _keys(study.scheme, "name", "folds", "repeats", "test_size", "gap", "group", "time", "fold_column")
@@ -70,7 +79,7 @@ def result_document(focus: Focus) -> Json:
         "scheme": {"splits": result.splits, **scheme},
         "seed": study.seed,
         "headline": headline(result),
-        "warnings": [{"code": warning.code, "message": str(warning)} for warning in result.warnings],
+        "warnings": list(map(_warning, result.warnings)),
         "notes": result.notes,
         "candidates": [_outcome(result, outcome) for outcome in result.outcomes],
         "baseline": _outcome(result, result.baseline),

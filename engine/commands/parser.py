@@ -71,6 +71,10 @@ def command_parser() -> argparse.ArgumentParser:
     predict.add_argument("new", type=Path, metavar="NEW")
     predict.add_argument("--candidate", metavar="NAME", help="its name or number; default: the best")
     predict.add_argument("--output", required=True, type=Path, metavar="OUT", help=".csv, .tsv, .xlsx or .parquet")
+    predict.add_argument("--json", action="store_true", help="print the notes and warnings as JSON")
+    for reader in (encode, run, predict):
+        renamed = "NEW calls the column OLD by this name; repeatable"
+        reader.add_argument("--match", action="append", default=[], metavar="OLD=NAME", help=renamed)
     return parser
 
 
@@ -78,7 +82,7 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading the table").add_argument
     add("--sheet", metavar="NAME", help="default: the first visible sheet that holds a table")
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1251")
-    add("--separator", choices=["comma", "semicolon", "tab", "bar"])
+    add("--separator", choices=["comma", "semicolon", "tab", "bar", "space"])
     add("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
     add("--decimal", choices=[".", ","], metavar=".|,")
     add("--date-order", choices=["dmy", "mdy"])

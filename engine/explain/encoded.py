@@ -13,7 +13,7 @@ from engine.methods.inputs import CategoryInput, Coded
 from engine.planning.encoding import EncodingPlan
 from engine.planning.plan import Plan
 from engine.study import Candidate, Choice
-from engine.tables.limits import require_within_limits
+from engine.tables.limits import MOST_CELLS, MOST_COLUMNS
 from engine.tables.table import Column, Table, number_column
 
 _NEW_ROWS = "These rows' targets played no part in their codes, so they are safe for scoring a model."
@@ -33,7 +33,7 @@ def encoded_table(plan: EncodingPlan, asked: Choice, new: Table | None, with_fol
         used.add(encoder.name)
         labels = dataset.task.classes
         if encoder.name == "onehot":
-            require_within_limits("the encoded table", len(table), len(plan.whole.columns) + len(added) + input.size)
+            _require_room(input, len(table), len(plan.whole.columns) + len(added))
             labels = tuple(input.labels)
         lines = fitted.lines(input.values({name: source.column(name) for name in input.sources}))
         if own_lines is not None and not new:
@@ -46,6 +46,13 @@ def encoded_table(plan: EncodingPlan, asked: Choice, new: Table | None, with_fol
         added.append(number_column("fold", folds))
     riskiest = next(name for name in SAFE_FOR if name in used)
     return NotedTable(table.with_columns(added), [_NEW_ROWS if new else SAFE_FOR[riskiest]])
+
+
+def _require_room(input: CategoryInput, rows: int, columns: int) -> None:
+    if columns + input.size > MOST_COLUMNS or rows * (columns + input.size) > MOST_CELLS:
+        message = f'"{input.name}" has {input.size:,} categories, too many to give each a column'
+        limit = f"a table holds {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells"
+        raise UserError(f"{message}: {limit}.", "Use the cross-fitted target encoder, which needs one.", "encoder")
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """Predictions as tables: those that a study held out, and those for a new file."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.explain.mismatches import find_mismatches, outdated_readings
 from engine.explain.run import Run
 from engine.findings.result import Result
+from engine.findings.warning import StudyWarning
 from engine.fitting.predictor import Predictor
-from engine.methods.inputs import CategoryInput
 from engine.planning.dataset import Dataset
+from engine.tables.habits import DURATION, Habits
 from engine.tables.table import Column, Table, computed_column
 from engine.validation.scores import Outcome
 from engine.wording import counted
@@ -23,13 +25,14 @@ class NotedTable:
 
     table: Table
     notes: list[str]
+    warnings: tuple[StudyWarning, ...] = ()
 
 
 def held_out_columns(result: Result, outcome: Outcome, tested: np.ndarray, prefix: str = "") -> list[Column]:
     outputs = result.task.outputs(outcome.predictions[tested], threshold=0.5)
     if result.task.has_units:
         outputs["error"] = outcome.predictions[tested] - result.actual[tested]
-    return [computed_column(prefix + name, values) for name, values in outputs.items()]
+    return [_output_column(prefix + name, values, result) for name, values in outputs.items()]
 
 
 def held_out_table(run: Run) -> Table:
@@ -46,27 +49,23 @@ def predicted_table(
     new: Table, predictor: Predictor, dataset: Dataset, result: Result, outcome: Outcome, threshold: float
 ) -> NotedTable:
     """`new` with the predictions of this outcome's candidate, fitted on the dataset's own rows."""
-    predicted, unseen = predictor.predict(new), _unseen_categories(new, predictor, dataset)
+    predicted = predictor.predict(new)
+    mismatches = find_mismatches(new, predictor.read(new), list(predictor.preparation.inputs), dataset)
     outputs = predictor.task.outputs(predicted, threshold)
     notes = [f"{outcome.name} was fitted on {counted(dataset.own, 'row')}, and predicted {len(new):,}."]
-    if strangers := int(np.count_nonzero(unseen)):
-        notes.append(f'{counted(strangers, "row")} had a category that it never saw; "unseen_categories" marks them.')
     if result.task.has_units:
         outputs["predicted_low"], outputs["predicted_high"] = _limits(result, outcome, predicted)
         share = min(INTERVAL_LEVEL, (len(result.tested) - 1) / (len(result.tested) + 1))
         notes.append(f'About {share:.0%} of actual values should lie between "predicted_low" and "predicted_high".')
-    added = [computed_column(name, values) for name, values in (outputs | {"unseen_categories": unseen}).items()]
-    return NotedTable(new.with_columns(added), [*notes, *predictor.task.note_on_outputs(threshold)])
+    added = [_output_column(name, values, result) for name, values in outputs.items()]
+    added += [mismatch.column(len(new)) for mismatch in mismatches]
+    warnings = (*outdated_readings(dataset.expected), *(mismatch.warning for mismatch in mismatches if mismatch.rows))
+    return NotedTable(new.with_columns(added), [*notes, *predictor.task.note_on_outputs(threshold)], warnings)
 
 
-def _unseen_categories(new: Table, predictor: Predictor, dataset: Dataset) -> np.ndarray:
-    columns, unseen = predictor.read(new), np.full(len(new), None)
-    for input in predictor.preparation.inputs:
-        if isinstance(input, CategoryInput):
-            counts = np.bincount(dataset.values[input][: dataset.own], minlength=input.size + 1)
-            is_new = counts[input.values(columns)] == 0
-            unseen[is_new] = [f"{names}, {input.name}" if names else input.name for names in unseen[is_new]]
-    return unseen
+def _output_column(name: str, values: np.ndarray, result: Result) -> Column:
+    column = computed_column(name, values)
+    return replace(column, habits=Habits(unit=DURATION)) if result.is_duration else column
 
 
 def _limits(result: Result, outcome: Outcome, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,13 @@ from engine.charts.theme import LIGHT
 from engine.exports.worksheets import header_style, write_text
 from engine.pages.blocks import Axis, Chart, Series
 
-_FORMATS = {"share": "0%", "count": "#,##0", "date": "yyyy-mm-dd", "number": "[>=1000]#,##0;[<=-1000]-#,##0;General"}
+_FORMATS = {
+    "duration": "#,##0",
+    "share": "0%",
+    "count": "#,##0",
+    "date": "yyyy-mm-dd",
+    "number": "[>=1000]#,##0;[<=-1000]-#,##0;General",
+}
 _EXCEL_DAY_OF_1970 = 25_569
 
 

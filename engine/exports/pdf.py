@@ -2,13 +2,15 @@
 
 import io
 import logging
+import unicodedata
 from pathlib import Path
 
 from fpdf import FPDF, FontFace
 
 from engine.charts.drawing import chart_inches, picture
-from engine.charts.fonts import fallback_fonts, main_font
+from engine.charts.fonts import fonts_for, main_font
 from engine.charts.theme import LIGHT
+from engine.exports.lettering import letters_of, note_on_letters
 from engine.files import replacing
 from engine.findings.warning import StudyWarning
 from engine.pages.assembly import Report
@@ -32,15 +34,24 @@ for _noisy in ("fpdf", "fontTools"):  # They log every glyph and table that a fo
 
 
 class _Document(FPDF):
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, letters: set[str]) -> None:
         super().__init__(format="A4")
         self._running_title = shortened(report.title, 80)
         self.add_font(_FONT, "", main_font())
         self.add_font(_FONT, "B", main_font(bold=True))
-        if any(ord(letter) >= 0x1100 and letter.isalpha() for letter in _all_text(report)):  # They are slow to load.
-            for family, file in fallback_fonts().items():
-                self.add_font(family, "", file)
-            self.set_fallback_fonts(list(fallback_fonts()), exact_match=False)
+        fallbacks, _ = fonts_for(letters)
+        for family, file in fallbacks.items():
+            self.add_font(family, "", file)
+        self.set_fallback_fonts(list(fallbacks), exact_match=False)
+        # Shaping joins letters and turns right-to-left text round. It is slow, so only reports that need it get it.
+        if (
+            any(
+                unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter)[0] == "M"
+                for letter in letters
+            )
+            or fallbacks
+        ):
+            self.set_text_shaping(True, direction="ltr")
         self.alias_nb_pages("")  # Else a user's own "{nb}" would become the page count.
         self.set_title(report.title)
         self.set_creator("Foldwise")
@@ -137,13 +148,9 @@ class _Document(FPDF):
                 self.charts([chart for chart in row if isinstance(chart, Chart)])
 
 
-def _all_text(report: Report) -> set[str]:
-    blocks = (block for section in report.sections for block in section.blocks if not isinstance(block, Chart))
-    return set("".join([report.title, report.byline, report.note, *map(repr, blocks)]))
-
-
-def write_pdf(report: Report, path: Path) -> None:
-    document = _Document(report)
+def write_pdf(report: Report, path: Path) -> list[str]:
+    letters = letters_of(report)
+    document = _Document(report, letters)
     document.paragraph(report.title, "title")
     document.paragraph(report.byline, "quiet")
     if report.note:
@@ -160,3 +167,4 @@ def write_pdf(report: Report, path: Path) -> None:
             document.blocks(row)
     with replacing(path) as draft:
         draft.write_bytes(document.output())
+    return note_on_letters(letters, "the PDF")

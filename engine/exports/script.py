@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.exports.side_files import side_paths, signatures
 from engine.exports.table_files import write_table
 from engine.exports.templates import render
-from engine.files import check_output, replacing
+from engine.files import replacing
 from engine.findings.result import Result
 from engine.fitting.preparation import WIDEST_DENSE
 from engine.methods.encoders import ENCODERS
@@ -30,12 +31,10 @@ _KNOWN_NEEDS = PLAIN_NEEDS | {Classes, *ENCODERS.names, "tune", "min_level"}
 _KNOWN_NEEDS |= {"loo:smoothing", "loo:sigma", "target:smoothing", "target:folds"}
 
 
-def write_script(plan: Plan, result: Result, path: Path) -> list[str]:
-    """Returns what the script cannot express."""
+def write_script(plan: Plan, result: Result, path: Path, with_rows: bool) -> list[str]:
+    """Returns notes on the files beside it, and on what it cannot express."""
     dataset, task, columns = plan.dataset, plan.dataset.task, list(_input_columns(plan))
-    data_path, splits_path = (path.with_name(f"{path.stem}-{part}.csv") for part in ("data", "splits"))
-    for companion in (data_path, splits_path):
-        check_output(companion, [".csv"], plan.original.source_paths)
+    data_path, splits_path = side_paths(path, plan.original.source_paths, may_replace=with_rows)
     taken = {name_key(column.name) for column in columns}
     target, unit = unused_name(result.study.target, taken), unused_name("unit", taken)
     units = np.arange(len(dataset)) if dataset.groups is None else dataset.groups
@@ -59,11 +58,18 @@ def write_script(plan: Plan, result: Result, path: Path) -> list[str]:
         estimators=sorted({recipe.model.estimators[task.predicts] for recipe in recipes.values()}),
         needs={need for recipe in recipes.values() for need in recipe.needs},
     )
-    write_table(Table(tuple(columns), np.arange(len(dataset)), Source("")), data_path)
-    _write_splits(plan, splits_path)
+    names = f'"{data_path.name}" and "{splits_path.name}"'
+    if with_rows:
+        write_table(Table(tuple(columns), np.arange(len(dataset)), Source("")), data_path)
+        _write_splits(plan, splits_path)
+        text += signatures(data_path, splits_path)
+        note = f"The script reads {names}, which were written beside it."
+    else:
+        note = f"Single rows are left out, so {names} were not written. The script shows the method, but cannot run."
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
-    return [f"The script will not match Foldwise for {name}: {caveat}." for name, caveat in caveats.items() if caveat]
+    differences = (f"The script will not match Foldwise for {name}: {why}." for name, why in caveats.items() if why)
+    return [note, *differences]
 
 
 def _input_columns(plan: Plan) -> Iterator[Column]:

@@ -27,7 +27,7 @@ def write_table(table: Table, path: Path, other_sources: Sequence[str] = ()) -> 
     check_output(path, TABLE_FORMATS, [*table.source_paths, *other_sources])
     match path.suffix.lower():
         case ".xlsx":
-            require_fit(table)
+            require_fit(table, path)
             with new_workbook(path, rows_in_order=True) as workbook:
                 write_table_sheet(workbook, "Data", table)
             return []
@@ -44,6 +44,8 @@ def _typed(column: Column) -> pa.Array | pa.ChunkedArray:
     cells = pc.if_else(pa.array(is_blank), None, column.cells)
     if column.levels is None and (column.present | is_blank).all():
         values = pa.array(column.values, mask=is_blank)
+        if column.is_duration:
+            return pc.round(pc.multiply(values, 1000)).cast(pa.int64()).cast(pa.duration("ms"))
         if column.kind == "number":
             return values
         return pc.round(pc.multiply(values, 1000)).cast(pa.int64()).cast(pa.timestamp("ms"))
@@ -80,7 +82,7 @@ def _write_text(table: Table, path: Path) -> list[str]:
     decimal = decided.decimal or ("," if decided.separator == ";" else ".")
     # A workbook or pasted cells name no separator, so take the one that goes with the decimal mark.
     with_the_mark = ";" if decimal == "," else ","
-    separator = with_the_mark if decided.separator in (None, "\t") else decided.separator
+    separator = with_the_mark if decided.separator in (None, "\t", " ") else decided.separator
     headings = [column.name if column.heading is None else column.heading for column in table.columns]
     header, guarded = without_formulas(pa.array(headings))
     columns = []
@@ -93,8 +95,10 @@ def _write_text(table: Table, path: Path) -> list[str]:
     # Excel takes a file for UTF-8 only if it has the mark, which other programs need not meet when it is plain ASCII.
     is_ascii = all(pc.all(pc.string_is_ascii(cells)).as_py() for cells in (header, *columns))
     with replacing(path) as draft, draft.open("w", encoding="utf-8" if is_ascii else "utf-8-sig", newline="") as file:
-        writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else separator or ",")
-        writer.writerow(header.to_pylist())
-        _write_rows(writer, columns)
+        delimiter = "\t" if path.suffix.lower() == ".tsv" else separator or ","
+        # Excel takes a file that starts with a bare ID for another format, SYLK.
+        quoting: Any = csv.QUOTE_ALL if header[0].as_py().startswith("ID") else csv.QUOTE_MINIMAL
+        csv.writer(file, delimiter=delimiter, quoting=quoting).writerow(header.to_pylist())
+        _write_rows(csv.writer(file, delimiter=delimiter), columns)
     note = f"{counted(guarded, 'cell')} that Excel would run as a formula got an apostrophe in front; .xlsx needs none."
     return [note] if guarded else []

@@ -3,16 +3,18 @@
 import datetime as dt
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from engine.errors import UserError
 from engine.files import replacing
+from engine.leftovers import temporary_folder
 from engine.tables.table import SECONDS_PER_DAY, Column, Stored, Table
 
 MOST_ROWS = 1_048_576
@@ -21,18 +23,29 @@ MOST_LETTERS = 32_767
 _OTHER_FORMATS = "Save it as .csv or .parquet, which have no such limit."
 _FIRST_DATE = dt.datetime(1900, 3, 1, tzinfo=dt.UTC).timestamp()  # Excel has no true date before it.
 _BLOCK = 10_000
+_CLOCK = "[h]:mm:ss"
+
+
+class _OpenBuffer(io.BytesIO):
+    def close(self) -> None:
+        """After a failure XlsxWriter abandons its zip, which writes here as it is collected."""
 
 
 @contextmanager
 def new_workbook(path: Path, rows_in_order: bool = False) -> Iterator[Any]:
-    with replacing(path) as draft:
-        buffer = io.BytesIO()
-        workbook = xlsxwriter.Workbook(buffer, {"constant_memory": rows_in_order, "use_zip64": True})
-        yield workbook
+    with replacing(path) as draft, temporary_folder() as folder:
+        buffer = _OpenBuffer()
+        workbook = xlsxwriter.Workbook(buffer, {"constant_memory": rows_in_order, "use_zip64": True, "tmpdir": folder})
         try:
+            yield workbook
             workbook.close()
         except FileCreateError as error:  # Its own temporary files.
             raise error.args[0] from error
+        finally:  # Windows removes no file that is open.
+            for sheet in workbook.worksheets():
+                for file in filter(None, (sheet.fh, sheet.row_data_fh)):
+                    with suppress(OSError):
+                        file.close()
         draft.write_bytes(buffer.getbuffer())
 
 
@@ -45,15 +58,23 @@ def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) 
         sheet.write_string(row, column, text, style)
 
 
-def fits_worksheet(table: Table) -> bool:
-    return len(table) < MOST_ROWS and len(table.columns) <= MOST_COLUMNS
-
-
-def require_fit(table: Table) -> None:
-    if not fits_worksheet(table):
+def obstacle(table: Table) -> str | None:
+    """Why the table does not fit a worksheet."""
+    if len(table) >= MOST_ROWS or len(table.columns) > MOST_COLUMNS:
         size = f"{len(table):,} rows and {len(table.columns):,} columns"
-        message = f"A worksheet holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns, but this table has {size}."
-        raise UserError(message, _OTHER_FORMATS)
+        return f"a worksheet holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns, but this table has {size}"
+    for column in table.columns:
+        if (pc.max(pc.binary_length(column.cells)).as_py() or 0) > MOST_LETTERS:
+            lengths = np.asarray(pc.utf8_length(column.cells))
+            if lengths[row := int(lengths.argmax())] > MOST_LETTERS:
+                cell = f'the cell of "{column.name}" in row {table.sheet_rows[row]}'
+                return f"{cell} has {lengths[row]:,} letters, and Excel holds only {MOST_LETTERS:,}"
+    return None
+
+
+def require_fit(table: Table, path: Path) -> None:
+    if path.suffix.lower() == ".xlsx" and (cause := obstacle(table)):
+        raise UserError(f'"{path.name}" cannot be written: {cause}.', _OTHER_FORMATS)
 
 
 def header_style(workbook: Any, is_numeric: bool = False, indent: bool = False) -> Any:
@@ -85,6 +106,8 @@ def write_table_sheet(workbook: Any, name: str, table: Table) -> None:
 def _format_of(column: Column) -> str | None:
     if column.kind == "date":
         return "yyyy-mm-dd hh:mm:ss" if np.nansum(column.values % SECONDS_PER_DAY) else "yyyy-mm-dd"
+    if column.is_duration and not column.span[0] < 0:  # Excel cannot show a negative time.
+        return _CLOCK
     is_percent = column.kind == "number" and any(cell.endswith("%") for cell in column.cells[:20].to_pylist())
     return "0.0#%" if is_percent else None
 
@@ -98,6 +121,8 @@ def _typed_cells(column: Column, rows: slice) -> list[Any]:
     texts, values = column.cells[rows].to_pylist(), column.values[rows]
     if column.kind == "date":
         values = np.where(values >= _FIRST_DATE, values / SECONDS_PER_DAY + 25_569, np.nan)
+    if column.is_duration and _format_of(column) == _CLOCK:
+        values = values / SECONDS_PER_DAY
     if column.levels is None:
         return [text if value != value else value for text, value in zip(texts, values.tolist())]
     return texts if column.stored is None else list(map(_as_it_was_stored, texts, column.stored[rows].tolist()))

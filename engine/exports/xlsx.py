@@ -7,7 +7,7 @@ from typing import Any
 from engine.charts.theme import LIGHT
 from engine.exports import worksheets
 from engine.exports.native_charts import NativeCharts, chart_rows
-from engine.exports.worksheets import MOST_LETTERS, MOST_ROWS, fits_worksheet, header_style, write_text
+from engine.exports.worksheets import MOST_LETTERS, MOST_ROWS, header_style, obstacle, write_text
 from engine.findings.warning import StudyWarning
 from engine.pages.answer import every_metric
 from engine.pages.assembly import Report
@@ -142,8 +142,10 @@ def _number_format(number: Number) -> str:
     return ("#,##0" if "," in whole else "0") + point + "0" * len(decimals) + ("%" if number.is_share else "")
 
 
-def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Table | None, path: Path) -> None:
+def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Table | None, path: Path) -> list[str]:
     result = focus.result
+    cause = obstacle(predictions) if predictions else None
+    notes = [f"The workbook has no sheet of predictions: {cause}. Save them as .csv or .parquet."] if cause else []
     with worksheets.new_workbook(path) as workbook:
         workbook.set_properties({"title": report.title, "author": focus.presentation.author})
         summary = _Sheet(workbook, "Summary")
@@ -152,7 +154,7 @@ def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Ta
             summary.sheet.set_column(column, column, width)
         _Sheet(workbook, "Metrics").only(every_metric(result, result.scored))
         _Sheet(workbook, "Folds").only(folds_listing(result))
-        if predictions and fits_worksheet(predictions):
+        if predictions and not cause:
             worksheets.write_table_sheet(workbook, "Predictions", predictions)
         _Sheet(workbook, "Category codes").only(codes)
         _Sheet(workbook, "Settings").only(settings_listing(result))
@@ -167,7 +169,6 @@ def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Ta
             summary.paragraph(section.title, "section")
             for row in rows_of_blocks(section.blocks):
                 summary.blocks(row, charts)
-        if predictions and not fits_worksheet(predictions):
-            summary.paragraph(
-                "The predictions are too many for a worksheet. Export them as .csv or .parquet.", "warning"
-            )
+        for note in notes:
+            summary.paragraph(note, "warning")
+    return notes

@@ -29,6 +29,7 @@ def judge(plan: Plan, scores: Scores) -> Result:
     if SCHEMES[plan.study.scheme.name].is_random:
         subjects = find_subjects(plan.table, scores.rows, scores.target, plan.study.target)
     result = replace(with_verdicts(scores), subjects=subjects, notes=tuple(_notes(plan, scores)), versions=_versions())
+    result = replace(result, is_duration=plan.table.column(plan.study.target).is_duration and result.task.has_units)
     return replace(result, warnings=run_checks(plan, result))
 
 
@@ -53,6 +54,8 @@ def _notes(plan: Plan, scores: Scores) -> Iterator[str]:
         if absent := int(np.count_nonzero(usable & ~column.present)):
             yield f'Left out for having no "{column.name}": {counted(absent, "row")}.'
         usable &= column.present
+    if table.column(study.target).is_duration and scores.task.has_units:
+        yield f'Figures for "{study.target}" that are not shown as h:mm:ss are in seconds.'
     for name, reason in left_out_columns(unfit_columns(plan.prepared), study).items():
         if name not in used:
             yield f'"{name}" is not an input: {reason}.'

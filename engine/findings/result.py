@@ -27,6 +27,7 @@ class Result(Scores):
     verdicts: dict[str, Verdict]  # By candidate.
     comparison: Comparison
     subjects: str | None = None  # The column whose subjects had rows on both sides of a split.
+    is_duration: bool = False  # The target is seconds that were written as h:mm:ss.
     warnings: tuple[StudyWarning, ...] = ()
     notes: tuple[str, ...] = ()
     versions: dict[str, str] = field(default_factory=dict)

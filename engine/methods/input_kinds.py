@@ -9,6 +9,7 @@ import numpy as np
 from engine.errors import UserError
 from engine.methods.inputs import BLANK, CategoryInput, Columns, Input
 from engine.study import Sources
+from engine.tables.roles import is_tick_box
 from engine.tables.table import SECONDS_PER_DAY
 from engine.wording import name_key, unused_name
 
@@ -54,6 +55,20 @@ class SlopeInput(Input):
         return np.where(self.category.values(columns) == self.level, self.number.values(columns), 0.0)
 
 
+@dataclass(frozen=True, eq=False)
+class TickInput(Input):
+    """A box that is saved as 1 or a blank. Filling its blanks with the mean would make it constant."""
+
+    def values(self, columns: Columns) -> np.ndarray:
+        return (np.nan_to_num(super().values(columns)) != 0).astype(float)
+
+
+def _tick_box(sources: Sources, columns: Columns, own_rows: int) -> list[Input]:
+    column = columns[sources[0]]
+    is_one = len(sources) == 1 and is_tick_box(column.holding(column.values[:own_rows]))
+    return [TickInput(sources[0], sources)] if is_one else []
+
+
 def _with_levels(category: CategoryInput, columns: Columns) -> CategoryInput:
     keys = category.key(columns)
     return replace(category, keys=np.flatnonzero(np.bincount(keys)) if keys.max() < 10_000_000 else np.unique(keys))
@@ -95,9 +110,9 @@ def _numbers_and_categories(sources: Sources, columns: Columns, _: int) -> list[
 
 
 # The first that returns any inputs has the columns. Rows after the table's own, from a test file, have no say in which.
-INPUT_KINDS: list[Callable[[Sources, Columns, int], list[Input]]] = [_date_parts, _numbers_and_categories]
+INPUT_KINDS: list[Callable[[Sources, Columns, int], list[Input]]] = [_date_parts, _tick_box, _numbers_and_categories]
 # What the closed forms and the exported script know how to prepare.
-PLAIN_INPUTS = frozenset({Input, TimeInput, SlopeInput, CategoryInput, CalendarInput})
+PLAIN_INPUTS = frozenset({Input, TimeInput, TickInput, SlopeInput, CategoryInput, CalendarInput})
 
 
 def make_inputs(wanted: Iterable[Sources], columns: Columns, own_rows: int) -> dict[Sources, list[Input]]:

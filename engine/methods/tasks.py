@@ -81,7 +81,7 @@ class Numbers(_AnyTask):
     def read(cls, column: Column, values: np.ndarray, study: Study) -> Target:
         if column.levels is not None:
             message = f'Regression needs numbers, but "{column.name}" holds categories.'
-            raise UserError(message, "Use classification.", "task")
+            raise UserError(message, " ".join(["Use classification.", *column.notes[-1:]]), "task")
         return Target(values, cls(is_log=study.log_target))
 
     def reason_for_no_log(self, actual: np.ndarray) -> str | None:
@@ -164,7 +164,8 @@ class Classes(_AnyTask):
         if len(distinct) > MOST_CLASSES or len(distinct) == len(values) > 2:
             count = f"{len(distinct):,} different values in {len(values):,} rows"
             message = f'"{name}" has {count}, too many to be classes.'
-            raise UserError(message, f"Choose a column of numbers, or one with up to {MOST_CLASSES} classes.", "target")
+            remedy = f"Choose a column of numbers, or one with up to {MOST_CLASSES} classes."
+            raise UserError(message, " ".join([remedy, *column.notes[-1:]]), "target")
         classes = tuple(f"{value:.15g}" if column.levels is None else column.labels[value] for value in distinct)
         positive = next((code for code, label in enumerate(classes) if name_key(label) in _YES), int(counts.argmin()))
         if study.positive is not None and (positive := find_label(study.positive, classes)) < 0:

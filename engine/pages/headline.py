@@ -1,5 +1,8 @@
 """The answer in a sentence that a manager can repeat: which question was tested, and how the best candidate did."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from engine.findings.intervals import Interval
@@ -8,7 +11,7 @@ from engine.findings.tenths import TopTenth
 from engine.methods.metrics import METRICS, Metric
 from engine.tables.table import SECONDS_PER_DAY
 from engine.validation.scores import Horizon
-from engine.wording import counted, figure, name_words, percent
+from engine.wording import clock, counted, figure, name_words, percent
 
 _UNITS = ("year", "quarter", "month", "week", "day", "hour")
 _CAVEATS = {
@@ -73,29 +76,35 @@ def _numbers(result: Result) -> str:
     best, mae, actual = result.best, METRICS["mae"], result.actual[result.tested]
     interval, is_ = result.interval(best, "mae"), _tense(result, "is", "was")
     error, span = _shown(mae, interval)
+    show: Callable[[Any], str] = mae.show
+    if result.is_duration and (interval.estimate or 0) >= 10:  # Below that, whole seconds are too coarse.
+        show, error = clock, clock(interval.estimate or 0)
+        span = (
+            f"; 95% interval {clock(interval.low)} to {clock(interval.high or 0)}" if interval.low is not None else ""
+        )
     share = ""
     if actual.min() >= 0 and actual.any() and interval.estimate is not None:
         ratio = interval.estimate / actual.mean()
         share = f" ({percent(ratio) if ratio >= 0.01 else 'under 1%'} of its mean)"
     sentences = [
         f"{best.name} {_tense(result, 'misses', 'missed')} {result.study.target} by {error}{share} on average{span}.",
-        f"Guessing the mean {is_} off by {mae.show(result.baseline.estimate('mae'))}{_rival(result, mae, 'by')}.",
+        f"Guessing the mean {is_} off by {show(result.baseline.estimate('mae'))}{_rival(result, mae, 'by', show)}.",
     ]
     if result.verdicts[best.id].rough:
         median = float(np.median(np.abs(best.predictions[result.tested] - actual)))
-        sentences.append(f"Half the errors {_tense(result, 'are', 'were')} under {figure(median)}.")
+        sentences.append(f"Half the errors {_tense(result, 'are', 'were')} under {show(median)}.")
     constant = float(np.abs(actual - np.median(actual)).mean())
     if not result.naive and constant < (interval.estimate or 0) < (result.baseline.estimate("mae") or 0):
-        sentences.append(f"Guessing the median is off by only {mae.show(constant)}.")
+        sentences.append(f"Guessing the median is off by only {show(constant)}.")
     return " ".join(sentences)
 
 
-def _rival(result: Result, metric: Metric, link: str) -> str:
+def _rival(result: Result, metric: Metric, link: str, show: Callable[[Any], str]) -> str:
     """The naive forecast that does best by this metric, as a further clause."""
     if not result.naive:
         return ""
     rival = max(result.naive, key=lambda outcome: (outcome.estimate(metric.name) or 0) * metric.direction)
-    return f", and repeating the {rival.name.lower()} {link} {metric.show(rival.estimate(metric.name))}"
+    return f", and repeating the {rival.name.lower()} {link} {show(rival.estimate(metric.name))}"
 
 
 def _classes(result: Result) -> str:
@@ -106,7 +115,7 @@ def _classes(result: Result) -> str:
     return (
         f"{best.name} {_tense(result, 'gets', 'got')} {result.study.target} right {right} of the time{span}. "
         f"Guessing the commonest class {_tense(result, 'is', 'was')} right for "
-        f"{accuracy.show(result.baseline.estimate('accuracy'))}{_rival(result, accuracy, 'for')}. "
+        f"{accuracy.show(result.baseline.estimate('accuracy'))}{_rival(result, accuracy, 'for', accuracy.show)}. "
         f"The model {_tense(result, 'finds', 'found')} {percent(best.estimate('recall'))} of the rows where "
         f'{result.study.target} is "{result.classes[result.positive]}", and {flags}.'
     )

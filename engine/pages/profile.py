@@ -34,6 +34,7 @@ def profile(column: Column) -> ColumnProfile:
         chart = Chart(column.name, Axis("Rows", style="count"), Axis(names=labels[:_MOST_BARS]), [bars])
     else:
         x, unit = (Axis(style="date"), SECONDS_PER_DAY) if column.kind == "date" else (Axis(), 1)
+        x = Axis(style="duration") if column.is_duration else x
         chart = Chart(column.name, x, Axis("Rows", style="count"), _histogram(values / unit))
     return ColumnProfile(
         name=column.name,

@@ -15,6 +15,7 @@ from engine.methods.tasks import TASKS, Target, Task
 from engine.study import Choice, Sources, Study
 from engine.tables.matching import Expected
 from engine.tables.table import Column, Table
+from engine.wording import counted
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -88,6 +89,10 @@ def read_target(table: Table, study: Study, rows: np.ndarray) -> Target:
     if not len(values):
         remedy = " ".join(column.notes) or "Choose another column."
         raise UserError(f'"{name}" is empty, so there is nothing to predict.', remedy, "target")
+    if column.missing and column.distinct == 1:
+        message = f'"{name}" has only "{column.cells[int(rows[0])].as_py()}" and {counted(column.missing, "blank")}, '
+        remedy = 'If a blank means no, fill the blanks with "no" or 0 in your spreadsheet, and they become a class.'
+        raise UserError(f"{message}and a row with a blank target is left out as not known.", remedy, "target")
     if values.min() == values.max():
         message = f'"{name}" is constant: it has the same value in every row, so there is nothing to predict.'
         raise UserError(message, "Choose another column.", "target")

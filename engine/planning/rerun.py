@@ -11,19 +11,28 @@ from engine.tables.table import Table
 from engine.wording import name_key
 
 
+def columns_used(study: Study) -> set[str]:
+    by_steps = (name for step in study.steps for name in step.columns)
+    return {study.target, *study.input_columns, *study.splitting_columns, *by_steps}
+
+
 def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list[str]]:
     """The new table with its columns read as before, the study with every choice fixed as before, and what changed."""
     study = complete(apply_steps(old, study.steps), study)
     if study.scheme.companion == "splits":
         message = "This study's splits file numbers the old file's rows, so it cannot split a new one."
         raise UserError(message, "Choose another scheme first.")
-    used = {study.target, *study.input_columns, *study.splitting_columns}
-    used.update(name for step in study.steps for name in step.columns)
-    changes = column_changes(old, new)
+    changes, expected = column_changes(old, new), Expected.of(old, columns_used(study), ())
     try:
-        conformed = Expected.of(old, used, ()).conform(new)
+        conformed = expected.conform(new)
     except UserError as error:
-        raise UserError(error.message, " ".join(changes)) from error
+        raise UserError(
+            error.message,
+            " ".join(
+                [*changes, "If one was renamed, match it (--match OLD=NAME)."] if expected.absent_from(new) else changes
+            ),
+        ) from error
+    changes += expected.unit_changes(conformed)
     kept = set(map(name_key, [*conformed.names, *(step.derivation.name for step in study.steps if step.derivation)]))
     study = replace(study, afterwards=tuple(name for name in study.afterwards if name_key(name) in kept))
     return replace(conformed, companion=old.companion), study, changes

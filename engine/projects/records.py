@@ -184,6 +184,7 @@ class Scores(Record, kw_only=True):
 class Result(Scores):
     verdicts: dict[str, Verdict]
     comparison: Comparison
+    is_duration: bool = False
 
 
 class Point(Interval):
@@ -285,11 +286,23 @@ class Source(Record):
     dates_from_1904: bool
 
 
+class Habits(Record):
+    decimal: str | None
+    date_order: str | None
+    unit: str
+    has_scales: bool
+    negative: str
+    na_is_missing: bool
+    labels: list[tuple[str, str]]
+    is_outdated: bool
+
+
 class Column(Record):
     name: str
     kind: Kind
     notes: list[str]
     heading: str | None
+    habits: Habits | None = None  # Worked out from the cells where absent.
 
 
 class Table(Record):

@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from engine.errors import UserError
 from engine.projects import records
 from engine.projects.conversion import blaming_the_file, decode, encode, restore
+from engine.tables.habits import Habits
 from engine.tables.options import Source
 from engine.tables.table import Column, Table
 
@@ -22,21 +24,38 @@ def to_arrow(table: Table) -> pa.Table:
             offsets = np.full(len(table) + 1, len(column.levels), np.int32)
             offsets[0] = 0
             arrays[f"levels_{position}"] = pa.ListArray.from_arrays(offsets, column.levels)
-    columns = [records.Column(column.name, column.kind, [*column.notes], column.heading) for column in table.columns]
+    columns = [
+        {field: getattr(column, field) for field in records.Column.__struct_fields__} for column in table.columns
+    ]
     return pa.table(arrays, metadata={"foldwise": encode({"source": table.source, "columns": columns}, records.Table)})
 
 
 def from_arrow(stored: pa.Table) -> Table:
     facts, columns = decode((stored.schema.metadata or {}).get(b"foldwise", b""), records.Table), []
     arrays = dict(zip(stored.column_names, stored.columns))
+    source, sheet_rows = restore(facts.source, Source), arrays["sheet_row"].to_numpy()
     for position, column in enumerate(facts.columns):
         with blaming_the_file():
             cells, values = arrays[f"cells_{position}"], arrays[f"values_{position}"].to_numpy()
             levels = arrays[f"levels_{position}"][0].values if column.kind in ("category", "text") else None
             types = arrays[f"stored_{position}"].to_numpy() if f"stored_{position}" in arrays else None
         read = Column(column.name, column.kind, cells, values, levels, stored=types)
-        columns.append(replace(read, notes=tuple(column.notes), heading=column.heading))
-    return Table(tuple(columns), arrays["sheet_row"].to_numpy(), restore(facts.source, Source))
+        habits = restore(column.habits, Habits) if column.habits else _habits_of(read, source, sheet_rows)
+        columns.append(replace(read, notes=tuple(column.notes), heading=column.heading, habits=habits))
+    return Table(tuple(columns), sheet_rows, source)
+
+
+def _habits_of(column: Column, source: Source, sheet_rows: np.ndarray) -> Habits:
+    """For a project that did not store them. Its values stay, since its results rest on them."""
+    from engine.tables.values.cells import Cells  # Deferred: the window maps tables, and never needs these.
+    from engine.tables.values.columns import read_column
+    from engine.tables.values.conventions import Conventions
+
+    try:
+        again = read_column(Cells.of(column, sheet_rows), Conventions.of(source), column.kind)
+    except UserError:
+        return Habits(is_outdated=True)
+    return replace(again.habits, is_outdated=not np.array_equal(again.values, column.values, equal_nan=True))
 
 
 def write_snapshot(table: Table, path: Path) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.tables.options import ReadOptions
+from engine.tables.habits import Labels
+from engine.tables.options import Kind, ReadOptions
 
 
 @dataclass
@@ -19,7 +20,8 @@ class Grid:
     column_notes: dict[int, str] = field(default_factory=dict)  # By position.
     sheets: tuple[str, ...] = ()
     has_names: bool = False  # The format itself says that row 1 names the columns and the rest is data.
-    labelled: frozenset[int] = frozenset()  # Columns that the format says are categories.
+    kinds: dict[int, Kind] = field(default_factory=dict)  # Where the format says what a column is.
+    labels: dict[int, Labels] = field(default_factory=dict)
     widths: np.ndarray | None = None  # Fields on each line of a text file whose lines differ.
     dates_from_1904: bool = False
 

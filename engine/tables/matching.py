@@ -8,11 +8,12 @@ import pyarrow as pa
 
 from engine.errors import UserError
 from engine.study import Step, Study
-from engine.tables.options import Kind
 from engine.tables.reader import with_kinds
 from engine.tables.steps import apply_steps
 from engine.tables.table import Column, Table
 from engine.tables.values.categories import match_levels
+from engine.tables.values.precedent import Precedent, precedents
+from engine.tables.values.unit_changes import in_another_unit, unit_change
 from engine.wording import name_key, quoted
 
 
@@ -21,7 +22,7 @@ class Expected:
     """What a study needs of another file."""
 
     file: str  # The one that it was made on.
-    kinds: dict[str, Kind]
+    columns: dict[str, Precedent]
     steps: tuple[Step, ...] = ()
 
     @classmethod
@@ -32,25 +33,39 @@ class Expected:
             if not step.derivation or name_key(step.derivation.name) in wanted:
                 wanted.update(map(name_key, step.columns))
                 needed_steps.insert(0, step)
-        kinds = {column.name: column.kind for column in original.columns if name_key(column.name) in wanted}
-        return cls(original.source.name, kinds, tuple(needed_steps))
+        needed = [column for column in original.columns if name_key(column.name) in wanted]
+        return cls(original.source.name, precedents(original, needed), tuple(needed_steps))
+
+    def absent_from(self, new: Table) -> list[str]:
+        return [name for name in self.columns if not new.has(name)]
 
     def conform(self, new: Table) -> Table:
         """`new`, with the needed columns read as the same kinds."""
-        if absent := [name for name in self.kinds if not new.has(name)]:
+        if absent := self.absent_from(new):
             message = f'"{new.source.name}" lacks {quoted(absent, 20)}, which the study needs.'
-            raise UserError(message, f"It has {quoted(new.names, 20)}. Add or rename the columns.")
-        conformed = with_kinds(new, self.kinds.items())
-        for name, kind in self.kinds.items():
+            raise UserError(
+                message, f"It has {quoted(new.names, 20)}. If one was renamed, match it (--match OLD=NAME)."
+            )
+        kinds = {name: precedent.kind for name, precedent in self.columns.items()}
+        conformed = with_kinds(new, kinds.items(), self.columns)
+        for name, kind in kinds.items():
             if conformed.column(name).missing == len(new) > new.column(name).missing:
                 message = f'"{name}" is a {kind} column in "{self.file}", but not in "{new.source.name}".'
                 raise UserError(message, "Check that the column holds the same thing in both files.")
         return conformed
 
+    def unit_changes(self, new: Table) -> list[str]:
+        """For a test file or next month's data, whose rows get no marks."""
+        found = []
+        for name, precedent in self.columns.items():
+            if (rows := in_another_unit(new.column(name), precedent, new.sheet_rows)).any():
+                found.append(f'In "{new.source.name}", {unit_change(new.column(name), precedent, rows)}.')
+        return found
+
     def prepare(self, new: Table) -> Table:
         """Only the needed columns of `new`, after the steps."""
         new = self.conform(new)
-        return apply_steps(replace(new, columns=tuple(map(new.column, self.kinds))), self.steps)
+        return apply_steps(replace(new, columns=tuple(map(new.column, self.columns))), self.steps)
 
 
 def studied_table(original: Table, prepared: Table, study: Study) -> Table:

@@ -1,11 +1,13 @@
 """What the user can tell the reader, and what it reports back. Free of heavy imports, for the window."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, get_args
 
 Kind = Literal["number", "category", "date", "text"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+Matches = tuple[tuple[str, str], ...]  # A column's name in the earlier file, and in the later one.
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
@@ -47,3 +49,12 @@ class Source:
     skipped: tuple[SkippedRow, ...] = ()
     notes: tuple[str, ...] = ()
     dates_from_1904: bool = False
+
+
+@dataclass(frozen=True)
+class NewFile:
+    """A later file with the columns of an earlier one."""
+
+    path: Path
+    options: ReadOptions = ReadOptions()
+    matches: Matches = ()

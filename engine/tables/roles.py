@@ -5,7 +5,20 @@ import numpy as np
 from engine.tables.table import Column, Table
 from engine.wording import name_words
 
-_ID_WORDS = {"id", "key", "index", "row", "rownames", "rowid", "rownum", "uuid", "#", "no", "nr", "unnamed", "serial"}
+_ID_WORDS = {"id", "rownames", "rowid", "rownum", "uuid", "#", "unnamed"}
+_ID_ENDINGS = {"key", "no", "nr", "serial"}  # But "key rate" and "no claims" are measurements.
+_ROW_WORDS = {
+    "index",
+    "row",
+    "record",
+    "line",
+    "number",
+    "num",
+    "serial",
+    "key",
+    "no",
+    "nr",
+}  # Only with no other word.
 _CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "postal", "plz", "sku", "store", "branch", "dept", "region"}
 _CODE_WORDS |= {"department", "type", "category", "class", "group", "site", "no", "nr", "key", "flight", "district"}
 _TIME_WORDS = {"year", "date", "timestamp", "period", "week", "day", "month", "quarter"}
@@ -16,15 +29,26 @@ def reason_to_leave_out(column: Column) -> str | None:
     """Why a column is no input unless the user asks for it."""
     if column.missing == len(column.values):
         return "it is empty"
-    head = column.values[:100]
-    varies = (head[1:] != head[:-1])[head[1:] == head[1:]].any() and not column.missing
-    if not varies and column.distinct == 1 and not (column.missing and column.levels is not None):
+    if _has_one_value(column) and not column.missing:
         return "it has the same value in every row"
+    if _has_one_value(column) and column.levels is None and not is_tick_box(column):
+        return "it has only one value, apart from blanks"
     if column.kind == "text":
         return "it is free text or an id, different in nearly every row"
     if column.kind == "number" and _is_row_id(column):
         return "it only numbers the rows"
     return None
+
+
+def is_tick_box(column: Column) -> bool:
+    """Saved as 1 or a blank, or by Access as -1."""
+    return column.kind == "number" and _has_one_value(column) and column.missing > 0 and abs(column.span[0]) == 1
+
+
+def _has_one_value(column: Column) -> bool:
+    head = column.values[:100]
+    head = head[head >= 0] if column.levels is not None else head[head == head]
+    return not (head != head[:1]).any() and column.distinct == 1
 
 
 def unfit_columns(table: Table) -> dict[str, str | None]:
@@ -35,9 +59,11 @@ def _is_row_id(column: Column) -> bool:
     if len(column.values) < 5 or column.missing or not is_whole(column.values):
         return False
     words = name_words(column.name)
-    named_so = not words or bool(_ID_WORDS & {words[0], words[-1]}) or column.heading == ""
+    is_of_rows = set(words) <= _ROW_WORDS and bool({"index", "row", "serial"} & set(words))
+    named_so = not words or bool(_ID_WORDS & {words[0], words[-1]}) or words[-1] in _ID_ENDINGS or is_of_rows
+    named_so = named_so or column.heading == ""
     counts_rows = len(column.values) >= 20 and column.values[0] in (0, 1) and (np.diff(column.values) == 1).all()
-    return bool(counts_rows or (named_so and words[:2] != ["no", "of"] and column.distinct == len(column.values)))
+    return bool(counts_rows or (named_so and column.distinct == len(column.values)))
 
 
 def looks_like_codes(column: Column) -> bool:

@@ -12,8 +12,10 @@ import pyarrow.compute as pc
 from engine.errors import UserError
 from engine.study import Derivation, Filter, Step
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, number_column
+from engine.tables.values.affixes import SCALES, Affix
 from engine.tables.values.categories import level_keys, match_levels
 from engine.tables.values.dates import read_date
+from engine.tables.values.durations import read_durations
 from engine.tables.values.numbers import read_numbers
 from engine.wording import counted, quoted
 
@@ -75,12 +77,19 @@ def _threshold(table: Table, column: Column, text: str) -> float:
         if len(readings) != 1:
             raise UserError(f'"{text}" is not a clear date.', "Write it as 2024-01-31.", "steps")
         return readings.pop()
+    if column.is_duration and not np.isnan(seconds := read_durations(pa.array([text])).seconds[0]):
+        return float(seconds)
     numbers = read_numbers(pa.array([text]))
     # A plain number means the same whatever the file's habits, so that a saved step does too.
     value = float(numbers.values((decided.decimal or ".") if "," in text else ".")[0])
     if np.isnan(value):
         raise UserError(f'"{column.name}" holds numbers, but "{text}" is not one.', "Write it as 12.5.", "steps")
-    return value
+    scale = Affix.parse(numbers.affixes[0].as_py()).scale
+    return (
+        value * SCALES[scale]
+        if scale and column.habits.unit != scale and (column.habits.has_scales or scale != "m")
+        else value
+    )
 
 
 def _derive(table: Table, derivation: Derivation) -> Column:

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from engine.errors import UserError
+from engine.tables.habits import DURATION, Habits
 from engine.tables.options import Kind, Source
 from engine.wording import name_key, quoted, unused_name
 
@@ -35,6 +36,16 @@ class Column:
     stored: np.ndarray | None = None  # A Stored for each cell; None when the file has only text.
     notes: tuple[str, ...] = ()
     heading: str | None = None  # The name as the file spells it, where that differs.
+    habits: Habits = field(default_factory=Habits)
+
+    @property
+    def is_duration(self) -> bool:
+        return self.habits.unit == DURATION
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest number or date; NaN if there is none."""
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
 
     @cached_property
     def labels(self) -> list[str]:

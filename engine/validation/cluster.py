@@ -38,6 +38,11 @@ def on_cluster(function: Callable[..., Any], work: object, address: str) -> Iter
             yield functools.partial(client.submit, function, shared, pure=False), sum(client.nthreads().values())
         except TimeoutError as error:
             raise UserError(f'The scheduler at "{address}" has no workers.', "Start some, and run again.") from error
+        except RuntimeError as error:
+            if "deserialization" not in str(error):  # Dask has no class for this.
+                raise
+            message = f'The scheduler at "{address}" cannot unpack the work.'
+            raise UserError(message, "Install this version of Foldwise there, as well as on its workers.") from error
         except (OSError, CancelledError, distributed.KilledWorker, ImportError) as error:
             message = f'The cluster at "{address}" could not finish the run: {error}'
             raise UserError(message, "Check that its workers run, with this version of Foldwise installed.") from error

@@ -5,7 +5,6 @@ import importlib
 import itertools
 import multiprocessing
 import pickle
-import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -16,6 +15,7 @@ from typing import Any, TypeVar
 
 from engine.errors import UserError
 from engine.fitting.threads import limited_threads
+from engine.leftovers import temporary_folder
 from engine.processes import SPAWN, follow_parent, usable_cores
 from engine.validation.cluster import on_cluster
 from engine.validation.loop import Workload
@@ -109,10 +109,14 @@ def warm_up() -> list["Future[int]"]:
 def _on_processes(
     function: Callable[[Workload, Any], T], work: Workload, batches: Sequence[Any], cores: int
 ) -> Iterator[T]:
-    with tempfile.TemporaryDirectory(prefix="foldwise-", ignore_cleanup_errors=True) as folder:
+    with temporary_folder() as folder:
         path = Path(folder) / "work"
-        with path.open("wb") as file:
-            pickle.dump(work, file, pickle.HIGHEST_PROTOCOL)
+        try:
+            with path.open("wb") as file:
+                pickle.dump(work, file, pickle.HIGHEST_PROTOCOL)
+        except OSError as error:
+            message = f'The rows cannot be handed to the other cores through "{path.parent.parent}": {error.strerror}.'
+            raise UserError(message, "Free some space on that disk, or use one core (--jobs 1).") from error
         ahead = 2 * cores if cores == ALL_CORES.cores else cores
         try:
             yield from in_order(lambda batch: _pool().submit(_call_in_pool, function, path, batch), batches, ahead)

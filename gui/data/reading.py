@@ -34,7 +34,7 @@ _HEADER_ROW = Parameter("header_row", "Header row", _HEADER_TIP, default=1, low=
 _SEPARATORS = {mark: name.capitalize() for mark, name in SEPARATORS.items()}
 _ORDERS = {"dmy": "Day first", "mdy": "Month first"}
 _DECIMAL_TIP = "The mark before the decimals, for numbers such as 1,250 that could be read two ways."
-_CHOICES: dict[str, tuple[str, str, dict[str, str]]] = {
+CHOICES: dict[str, tuple[str, str, dict[str, str]]] = {
     "sheet": ("Sheet", "The sheet to read.", {}),
     "separator": ("Separator", "What stands between the cells of a row.", _SEPARATORS),
     "encoding": ("Encoding", "Change this if accented letters look wrong.", _ENCODINGS),
@@ -50,9 +50,9 @@ class ReadingBar(QWidget):
         def picker(key: str) -> Picker:
             # Row numbers belong to one sheet.
             afresh: dict[str, Any] = {"header_row": None, "keep_rows": ()} if key == "sheet" else {}
-            return Picker(*_CHOICES[key][:2], lambda value: read_again(**{key: value}, **afresh), letters=9)
+            return Picker(*CHOICES[key][:2], lambda value: read_again(**{key: value}, **afresh), letters=9)
 
-        self._pickers = {key: picker(key) for key in _CHOICES}
+        self._pickers = {key: picker(key) for key in CHOICES}
         self._header = NumberBox(_HEADER_ROW, lambda value: read_again(header_row=value))
         controls = {"sheet": self._pickers["sheet"], "header_row": self._header} | self._pickers
         self._fields = {key: captioned(control) for key, control in controls.items()}
@@ -61,18 +61,21 @@ class ReadingBar(QWidget):
     def show_source(self, source: Source) -> None:
         asked, decided = source.asked, source.decided
         for key, picker in self._pickers.items():
-            labels = {name: name for name in source.sheets} if key == "sheet" else _CHOICES[key][2]
+            labels = {name: name for name in source.sheets} if key == "sheet" else CHOICES[key][2]
             value = getattr(asked, key) or getattr(decided, key)
             offered = {value: value} | labels if value else labels
             choices: list[tuple[str, str | None]] = [(label, choice) for choice, label in offered.items()]
             picker.offer(choices if key == "sheet" and value else [("Automatic", None), *choices], value)
         self._header.show_value(next(row for row in (asked.header_row, decided.header_row, 1) if row is not None))
         is_text = not source.name.lower().endswith((*WORKBOOK_SUFFIXES, *TYPED_SUFFIXES))
-        shown = {"sheet": bool(source.sheets), "separator": is_text, "encoding": is_text}
+        shown = {"sheet": bool(source.sheets), "separator": is_text or bool(decided.separator)}
+        shown["encoding"] = is_text or bool(asked.encoding or decided.encoding)
         shown["header_row"] = not source.name.lower().endswith(TYPED_SUFFIXES)
         for key, field in self._fields.items():
             field.setVisible(shown.get(key, True))
 
     def show_unread(self, name: str, asked: ReadOptions, sheets: tuple[str, ...], setting: str) -> None:
         self.show_source(Source(name, asked=asked, sheets=sheets))
+        if setting in self._fields:
+            self._fields[setting].show()
         self._pickers.get(setting, self._header).setFocus()

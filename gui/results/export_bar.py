@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from engine.exports.formats import REPORT_FORMATS, TABLE_FORMATS
 from engine.methods.encoders import ENCODERS, SAFE_FOR
 from engine.study import Choice, Presentation
+from engine.tables.options import NewFile
+from gui.new_file import choose_new_file
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, check_box, explained, row
-from gui.widgets.dialogs import FormDialog, ask_for_table, ask_where_to_save
+from gui.widgets.dialogs import FormDialog, ask_where_to_save
 from gui.widgets.picker import Picker
 from gui.worker.requests import PredictFile, WriteEncoded, WriteHeldOut, WriteReport
 from gui.workspace import KeptRun
@@ -96,21 +98,28 @@ class ExportBar(QWidget):
         if path := self._destination("predictions", ".xlsx", TABLE_FORMATS):
             self._session.export(WriteHeldOut(path, self._focus()[0]))
 
-    def _new_file(self) -> Path | None:
-        return ask_for_table(self, "Choose the new file", self._session.suggested_path.parent)
-
     def _encoded(self) -> None:
         run, _ = self._focus()
         used = {encoder.name: encoder for encoder in reversed(run.study.encoders)}
         first = next((asked.name for asked in run.study.encoders if asked.name in SAFE_FOR), "loo")
         if not (dialog := EncodingDialog(self, first)).ask():
             return
-        name, is_new = dialog.encoder.value, dialog.is_new.value
-        new = self._new_file() if is_new else None
-        if (new or not is_new) and (path := self._destination("encoded", ".xlsx", TABLE_FORMATS, new)):
-            self._session.export(WriteEncoded(path, run, used.get(name, Choice(name)), source=new))
+        encoder = used.get(dialog.encoder.value, Choice(dialog.encoder.value))
+
+        def save(new: NewFile | None) -> None:
+            if path := self._destination("encoded", ".xlsx", TABLE_FORMATS, new.path if new else None):
+                self._session.export(WriteEncoded(path, run, encoder, source=new))
+
+        if dialog.is_new.value:
+            choose_new_file(self, self._session, run.table, run.study, "encode", save)
+        else:
+            save(None)
 
     def _predict(self) -> None:
-        if (new := self._new_file()) and (path := self._destination("predicted", ".xlsx", TABLE_FORMATS, new)):
-            (run, candidate), threshold = self._focus(), self._session.workspace.presentation.threshold
-            self._session.export(PredictFile(path, run, candidate, threshold, source=new))
+        (run, candidate), threshold = self._focus(), self._session.workspace.presentation.threshold
+
+        def save(new: NewFile) -> None:
+            if path := self._destination("predicted", ".xlsx", TABLE_FORMATS, new.path):
+                self._session.export(PredictFile(path, run, candidate, threshold, source=new))
+
+        choose_new_file(self, self._session, run.table, run.study, "predict", save)

@@ -17,11 +17,11 @@ import psutil
 from PySide6.QtCore import QObject, Signal
 
 from engine.errors import UserError
-from engine.files import draft_path
+from engine.leftovers import sweep, sweep_folder
 from engine.log import record_fault
 from engine.processes import SPAWN
 from gui.worker.replies import Status
-from gui.worker.requests import PreviewStudy, Request, ShowPage, ShowRows, Write
+from gui.worker.requests import PreviewStudy, Request, ShowPage, ShowRows
 from gui.worker.server import serve
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class Worker(QObject):
         self._advance()
 
     def stop(self) -> None:
-        process, current = self._process, self._current
+        process = self._process
         self._process = self._connection = self._current = None
         self._queue.clear()
         atexit.unregister(self.stop)
@@ -113,9 +113,8 @@ class Worker(QObject):
                         child.kill()
             process.kill()
             process.join(0.1)  # Freeing a large process takes longer, and the window need not wait for it.
-            if current and isinstance(current.request, Write):
-                with suppress(OSError):
-                    draft_path(current.request.destination, process.pid).unlink()
+            sweep_folder(self._folder, killed=process.pid)
+            sweep(killed=process.pid)
 
     def _advance(self) -> None:
         if self._queue and not self._current and self._is_ready and self._connection:

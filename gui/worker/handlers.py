@@ -21,15 +21,17 @@ from engine.pages.focus import Focus
 from engine.pages.folds_page import fold_chart
 from engine.pages.preview import Preview
 from engine.pages.profile import profile
-from engine.planning.rerun import carry_over
+from engine.planning.rerun import carry_over, columns_used
 from engine.progress import Progress
 from engine.projects.archive import Project, open_project, save_project
-from engine.study import Presentation
+from engine.study import Presentation, Study
+from engine.tables.matching import Expected
+from engine.tables.options import NewFile
 from engine.tables.reader import read_like, read_table, with_kinds
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from gui.worker import requests
-from gui.worker.replies import Answer, Opened, Rows, ShownTable, Status
+from gui.worker.replies import Answer, Opened, Rows, ShownTable, Status, Unmatched, Written
 from gui.worker.store import Store
 from gui.workspace import KeptRun, Workspace, fitted_to
 
@@ -99,12 +101,12 @@ class Handlers:
     @handle.register
     def attach(self, request: requests.Attach) -> Opened:
         table = self._store.table(request.workspace.table)
-        return self._opened(request.workspace, replace(table, companion=read_like(request.path, table)))
+        return self._opened(request.workspace, replace(table, companion=read_like(NewFile(request.path), table)))
 
     @handle.register
     def swap_data(self, request: requests.SwapData) -> Opened:
         old = self._store.table(request.workspace.table)
-        table, study, changes = carry_over(old, request.workspace.study, read_like(request.path, old))
+        table, study, changes = carry_over(old, request.workspace.study, read_like(request.new, old))
         return replace(self._opened(replace(request.workspace, study=study), table), notes=changes)
 
     @handle.register
@@ -153,41 +155,52 @@ class Handlers:
         return Rows(self._store.folder / self._store.put_table(replace(table, columns=(*columns,), companion=None)))
 
     @handle.register
-    def save_project(self, request: requests.SaveProject) -> list[str]:
+    def check_new_file(self, request: requests.CheckNewFile) -> Unmatched:
+        table, study = self._store.table(request.table), request.study
+        needed = {"predict": study.input_columns, "encode": _categories(table, study), "swap": columns_used(study)}
+        new, expected = read_like(request.new, table), Expected.of(table, needed[request.purpose], study.derivations)
+        return Unmatched(expected.absent_from(new), [name for name in new.names if not table.has(name)])
+
+    @handle.register
+    def save_project(self, request: requests.SaveProject) -> Written:
         workspace = request.workspace
         tables = {name: self._store.table(name) for name in {workspace.table, *(run.table for run in workspace.runs)}}
         runs = tuple(replace(self._store.run(kept), original=tables[kept.table]) for kept in workspace.runs)
         project = Project(tables[workspace.table], workspace.study, runs, workspace.presentation)
         save_project(project, request.destination)
-        return []
+        return Written()
 
     @handle.register
-    def write_held_out(self, request: requests.WriteHeldOut) -> list[str]:
-        return write_table(held_out_table(self._store.run(request.run)), request.destination)
+    def write_held_out(self, request: requests.WriteHeldOut) -> Written:
+        return Written(write_table(held_out_table(self._store.run(request.run)), request.destination))
 
     @handle.register
-    def write_report(self, request: requests.WriteReport) -> list[str]:
+    def write_report(self, request: requests.WriteReport) -> Written:
         needed_page = workflow.page_for_report(request.destination)
         focus = self._focus(request.run, request.candidate, request.presentation, needed_page)
-        return workflow.write_report(focus, request.destination)
+        return Written(workflow.write_report(focus, request.destination))
 
     @handle.register
-    def write_encoded(self, request: requests.WriteEncoded) -> list[str]:
+    def write_encoded(self, request: requests.WriteEncoded) -> Written:
         table, study = self._store.table(request.run.table), request.run.study
-        names = [name for name in study.input_columns if table.has(name) and table.column(name).levels is not None]
+        names = _categories(table, study)
         new = read_like(request.source, table) if request.source else None
         with_folds = request.encoder.name == "target" and new is None
         encoded = workflow.encode(table, study, names, request.encoder, new, with_folds)
         notes = write_table(encoded.table, request.destination, table.source_paths)
-        return [*notes, *encoded.notes, *(new.notes[:5] if new else [])]
+        return Written([*notes, *encoded.notes, *(new.notes[:5] if new else [])])
 
     @handle.register
-    def predict_file(self, request: requests.PredictFile) -> list[str]:
+    def predict_file(self, request: requests.PredictFile) -> Written:
         run = self._store.run(request.run)
         new = read_like(request.source, run.original)
         predicted = workflow.predict(run, run.result.by_id[request.candidate], new, request.threshold)
         notes = write_table(predicted.table, request.destination, run.original.source_paths)
-        return [*notes, *predicted.notes, *new.notes[:5]]
+        return Written([*notes, *predicted.notes, *new.notes[:5]], list(map(str, predicted.warnings)))
+
+
+def _categories(table: Table, study: Study) -> list[str]:
+    return [name for name in study.input_columns if table.has(name) and table.column(name).levels is not None]
 
 
 def _answer(kept: KeptRun, result: Result) -> Answer:

@@ -65,3 +65,15 @@ class Opened:
     data: ShownTable
     answers: list[Answer] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Written:
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    absent: list[str]  # Columns that the study needs and a new file lacks.
+    spare: list[str]  # The new file's columns that the earlier one did not have.

@@ -1,21 +1,22 @@
 """Everything that the window can ask of the worker, each with the type of its reply. `handlers.py` does the work."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 import numpy as np
 from msgspec import Struct
 
 from engine.pages.blocks import Block
-from engine.study import Choice, Presentation
-from engine.tables.options import Kind, ReadOptions
-from gui.worker.replies import Answer, Opened, Rows
+from engine.study import Choice, Presentation, Study
+from engine.tables.options import Kind, NewFile, ReadOptions
+from gui.worker.replies import Answer, Opened, Rows, Unmatched, Written
 from gui.workspace import KeptRun, Workspace
 
 if TYPE_CHECKING:
     from engine.pages.preview import Preview  # noqa: F401
 
 Reply = TypeVar("Reply")
+Purpose = Literal["predict", "encode", "swap"]
 
 
 class Request(Struct, Generic[Reply], frozen=True):
@@ -45,7 +46,7 @@ class Attach(TableChange, frozen=True):
 
 
 class SwapData(TableChange, frozen=True):
-    path: Path
+    new: NewFile
 
 
 class OpenProject(TableChange, frozen=True):
@@ -80,9 +81,14 @@ class ShowRows(Request[Rows], frozen=True):
     positions: np.ndarray  # Among the tested rows.
 
 
-class Write(Request[list[str]], frozen=True):
-    """The reply is notes for the user."""
+class CheckNewFile(Request[Unmatched], frozen=True):
+    table: str
+    study: Study
+    new: NewFile
+    purpose: Purpose
 
+
+class Write(Request[Written], frozen=True):
     destination: Path
 
 
@@ -103,11 +109,11 @@ class WriteReport(Write, frozen=True):
 class WriteEncoded(Write, frozen=True):
     run: KeptRun
     encoder: Choice
-    source: Path | None  # Of new rows.
+    source: NewFile | None
 
 
 class PredictFile(Write, frozen=True):
     run: KeptRun
     candidate: str
     threshold: float
-    source: Path
+    source: NewFile

@@ -28,7 +28,7 @@ analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
     datas=[
-        *((str(ROOT / "resources" / folder), f"resources/{folder}") for folder in ("samples", "templates", "icons")),
+        *((str(ROOT / "resources" / folder), f"resources/{folder}") for folder in ("samples", "templates", "icons", "fonts")),
         (str(ROOT / "resources" / "guide.md"), "resources"),
         *copy_metadata("numpy"),
         *copy_metadata("scikit-learn"),

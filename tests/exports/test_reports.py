@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from engine.charts.drawing import draw, save_chart
-from engine.charts.fonts import fallback_fonts
+from engine.charts.fonts import fonts_for
 from engine.methods.metrics import METRICS
 from engine.pages.blocks import Axis, Chart, Series
 from tests.support import mixed_columns, write_csv
@@ -92,7 +92,7 @@ def test_every_form_has_the_figures_and_warnings_of_the_json(foldwise, tmp_path,
 
 
 def test_awkward_names_come_out_as_themselves(foldwise, tmp_path):
-    names = [*NAMES, *["東京 价格 서울"] * bool(fallback_fonts())]
+    names = [*NAMES, *["東京 价格 서울"] * (not fonts_for("東京价格서울")[1])]
     random = np.random.default_rng(0)
     columns = {name: random.normal(size=60) for name in names[2:]} | {
         names[0]: random.normal(size=60),

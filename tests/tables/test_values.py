@@ -127,7 +127,7 @@ def test_a_late_thousands_point_is_not_taken_for_a_decimal(column):
         (["2024年3月2日", "2024年3月5日"], "2024-03-02"),
         (["March 2024", "2024-04"], "2024-03-01"),
         (["3/2/2024 1:30 PM", "3/25/2024 12:05 AM"], "2024-03-02T13:30:00"),
-        (["2024-03-02T10:00:00+02:00", "2024-03-02T10:00:00Z"], "2024-03-02T08:00:00"),
+        (["2024-03-02T10:00:00+02:00", "2024-03-02T10:00:00Z"], "2024-03-02T10:00:00"),
     ],
 )
 def test_dates(column, cells, expected):
@@ -185,3 +185,31 @@ def test_the_fast_path_for_numbers_equals_the_plain_one(mark):
 def test_dates_that_lost_their_format_are_pointed_out(column, name, first, step, is_noted):
     read = column(range(first, first + 10 * step, step), name=name)
     assert read.kind == "number" and any("day numbers" in note for note in read.notes) == is_noted
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "expected"),
+    [
+        ("lap (mm:ss)", ["8:37", "12:05"], [517, 725]),
+        ("hours", ["37:30", "8:15"], [135_000, 29_700]),
+        ("value", ["59:10", "1:02:03"], [3550, 3723]),
+        ("value", ["1:23.5", "1:24.25"], [83.5, 84.25]),
+        ("value", ["8:37", "12:05"], ["8:37", "12:05"]),
+        ("value", ["Jan-05", "Jan-30"], ["Jan-05", "Jan-30"]),
+        ("value", ["3,5", "4,5", "2,5", "4"], [3.5, 4.5, 2.5, 4]),
+        ("value", ["1953-05-02", "1970-01-01", "1991-03-04"], ["1953-05-02", "1970-01-01", "1991-03-04"]),
+        ("value", ["1753-01-01", "1753-02-01", "1753-03-01"], ["1753-01-01", "1753-02-01", "1753-03-01"]),
+        ("value", ["2023-05-02", "1970-01-01", "2024-03-04"], ["2023-05-02", None, "2024-03-04"]),
+    ],
+)
+def test_what_could_be_read_two_ways(column, name, cells, expected):
+    read = column(cells, name=name)
+    assert shown(read) == expected
+    assert read.kind != "category" or "kept as categories, because" in read.notes[-1]
+
+
+def test_no_note_calls_a_measurement_an_id_or_a_tick_box_constant(column):
+    for name in ("price_index", "key rate", "no_claims", "row width"):
+        assert reason_to_leave_out(column([7 * row for row in range(30)], name=name)) is None
+    assert reason_to_leave_out(column(["1", "", "", "1"])) is None
+    assert "apart from blanks" in reason_to_leave_out(column(["0.4", "", "", "0.4"]))

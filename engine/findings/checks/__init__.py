@@ -8,6 +8,7 @@ from engine.planning.plan import Plan
 _GRAVEST_FIRST = (
     firmness.failures,
     firmness.not_converged,
+    firmness.test_file_units,
     leakage.target_leak,
     leakage.target_filtered,
     leakage.loo_leak,

@@ -11,6 +11,7 @@ from engine.findings.tails import worst_rows
 from engine.findings.warning import StudyWarning
 from engine.methods.metrics import METRICS
 from engine.planning.plan import Plan
+from engine.tables.matching import Expected
 from engine.wording import counted, listed, percent, quoted
 
 _MANY_CANDIDATES = 5
@@ -83,6 +84,16 @@ def unstable(_: Plan, result: Result) -> Iterator[StudyWarning]:
             "Look at the worst-predicted rows for outliers.",
             {"candidates": [best.id], "metric": metric.name, "lowest": lowest, "highest": highest},
         )
+
+
+def test_file_units(plan: Plan, _: Result) -> Iterator[StudyWarning]:
+    study, test = plan.study, plan.original.companion
+    if test and study.scheme.companion == "test":
+        expected = Expected.of(plan.original, [study.target, *study.input_columns], study.steps)
+        if changes := expected.unit_changes(expected.conform(test)):
+            yield StudyWarning(
+                "unit-changed", " ".join(changes), "Foldwise converts no units: give both files the same."
+            )
 
 
 def caveats(_: Plan, result: Result) -> Iterator[StudyWarning]:

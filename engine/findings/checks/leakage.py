@@ -56,7 +56,10 @@ def target_filtered(plan: Plan, _: Result) -> Iterator[StudyWarning]:
 
 
 def loo_leak(plan: Plan, result: Result) -> Iterator[StudyWarning]:
-    if leaking := {outcome.id: outcome.name for outcome in result.succeeded if outcome.leak_ratio > LEAK_THRESHOLD}:
+    suspects = [outcome for outcome in result.succeeded if outcome.leak_ratio > LEAK_THRESHOLD]
+    if len(result.classes) > 2:  # With a code for each class, a linear model overfits cross-fitted codes no less.
+        suspects = [outcome for outcome in suspects if outcome.candidate.encoder.name != "auto"]
+    if leaking := {outcome.id: outcome.name for outcome in suspects}:
         names, remedy = listed(leaking.values(), 4), "Use the cross-fitted target encoder."
         message = f"{names} can read the target off the leave-one-out codes in training, which fails on new rows."
         fixed = replace(plan.study, encoders=tuple(dict.fromkeys((*plan.study.encoders, Choice("target")))))

@@ -17,11 +17,13 @@ import pyarrow.csv
 from bs4 import UnicodeDammit
 
 from engine.errors import UserError
+from engine.tables.formats.r_tables import is_spaced, name_the_row_names
 from engine.tables.grid import Grid
 from engine.tables.limits import require_within_limits
 from engine.tables.options import SEPARATORS, ReadOptions
 from engine.wording import listed
 
+_MARKS = [mark for mark in SEPARATORS if mark != " "]
 _SAMPLE_LINES = 100
 _SAMPLE_CHARACTERS = 1_000_000
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -49,15 +51,22 @@ def read_delimited(name: str, data: bytes, options: ReadOptions) -> Grid:
     if quoted:
         _require_closed_quotes(name, text, separator, first_line=2 if declared else 1)
     grid = None
-    if not (quoted and f'{separator} "' in text):  # Arrow takes a quote after a space for plain text.
+    if separator != " " and not (
+        quoted and f'{separator} "' in text
+    ):  # Arrow takes a quote after a space for plain text.
         grid = read_even_lines(as_utf8, separator, width, quoted)
     grid = grid or read_uneven_lines(name, text, separator)
+    name_the_row_names(grid, separator, lines[1] if len(lines) > 1 else "")
     grid.decided = ReadOptions(encoding=encoding, separator=separator)
     if not encoding.startswith("utf") and not options.encoding:
         grid.notes.append(f"The text was read as {encoding}. If letters look wrong, choose another encoding.")
     if quoted and _count_lines(data) > len(grid) + 1:
         grid.notes += _swallowed_rows(grid, separator)
     return grid
+
+
+def system_code_page() -> str:
+    return locale.getencoding() if sys.platform == "win32" else "cp1252"
 
 
 def _decode(name: str, data: bytes, encoding: str | None) -> tuple[str, str]:
@@ -67,8 +76,7 @@ def _decode(name: str, data: bytes, encoding: str | None) -> tuple[str, str]:
         except (LookupError, UnicodeError) as error:
             message = f'"{name}" cannot be read in the encoding "{encoding}".'
             raise UserError(message, "Try another, such as utf-8 or cp1252.", "encoding") from error
-    code_page = locale.getencoding() if sys.platform == "win32" else "cp1252"
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", code_page])
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", system_code_page()])
     return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
 
 
@@ -83,8 +91,10 @@ def _find_separator(name: str, lines: list[str]) -> str:
     if filled and "," not in filled[0] and all(_COMMA_NUMBER.fullmatch(line.strip()) for line in filled[1:]):
         return ";"  # A lone column of decimal commas.
     # A separator is on most lines. That keeps punctuation in titles and notes out of the contest.
-    usual = [mark for mark in SEPARATORS if sum(mark in line for line in filled) * 2 > len(filled)]
-    possible = usual or [mark for mark in SEPARATORS if sum(mark in line for line in filled) > 1]
+    usual = [mark for mark in _MARKS if sum(mark in line for line in filled) * 2 > len(filled)]
+    possible = usual or [mark for mark in _MARKS if sum(mark in line for line in filled) > 1]
+    if is_spaced(name, filled, has_separator=bool(usual)):
+        return " "
     if "\t" in usual and name.lower().endswith((".tsv", ".tab")):
         return "\t"
     if len(possible) < 2:
@@ -155,5 +165,7 @@ def read_uneven_lines(name: str, text: str, separator: str) -> Grid:
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:
     csv.field_size_limit(2**31 - 1)
-    spaced = f'{separator} "' in text
+    spaced = separator == " " or f'{separator} "' in text
+    if separator == " ":
+        text = re.sub(r" +(?=[\r\n]|\Z)", "", text)
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced)

@@ -1,30 +1,26 @@
 """Excel and OpenDocument workbooks, to a Grid."""
 
-import datetime as dt
 import io
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-import numpy as np
-import pyarrow as pa
 import python_calamine as calamine
 
 from engine.errors import UserError
 from engine.tables.formats.isolation import run_isolated
+from engine.tables.formats.merges import Merge, fill_merged, ods_merges
+from engine.tables.formats.sheets import choose_sheet, with_cells
 from engine.tables.formats.xlsx_survey import Survey, survey_sheet
 from engine.tables.grid import Grid, column_letters
 from engine.tables.limits import MOST_WORKBOOK_CELLS, require_size_within_limit, require_within_limits
 from engine.tables.options import ReadOptions
-from engine.tables.table import Stored
-from engine.wording import counted, listed, name_key, quoted
+from engine.wording import counted, listed
 
-_STORED_AS = {float: Stored.NUMBER, int: Stored.NUMBER, bool: Stored.BOOLEAN, dt.date: Stored.DATE}
-_STORED_AS[dt.datetime] = Stored.DATE
 _COPY_IT = "Copy the table to a new workbook, and open that."
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
@@ -77,43 +73,32 @@ def _unpacked_size(name: str, archive: zipfile.ZipFile) -> int:
 
 def _read_sheet(name: str, data: bytes, wanted: str | None, archive: zipfile.ZipFile | None) -> Grid:
     with _naming_damage(name):
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = _open_book(data)
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
-        names = [sheet.name for sheet in sheets]
-        choices = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible] or names
-        if wanted is not None:
-            choices = [sheet for sheet in names if name_key(sheet) == name_key(wanted)]
-            if not choices:
-                raise UserError(f'"{name}" has no sheet "{wanted}".', f"Its sheets are {quoted(names, 20)}.", "sheet")
-        best, best_rank = Grid([]), -1
-        for choice in choices:
-            try:
-                survey = survey_sheet(name, archive, choice) if archive else Survey()
-            except UserError as error:
-                error.sheets = tuple(names)
-                raise
-            grid = _sheet_grid(name, book.get_sheet_by_name(choice), survey)
-            if (rank := _likeness_to_a_table(grid)) > best_rank:
-                best, best_rank = grid, rank
-            if rank == 3:
-                break
-    best.sheets = tuple(names)
-    if wanted is None and len(names) > 1:
-        best.notes.insert(0, f'Sheet "{best.decided.sheet}" was read; the workbook has {quoted(names, 20)}.')
-    return best
+        visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
+
+        def read(sheet: str) -> Grid:
+            survey = survey_sheet(name, archive, sheet) if archive else Survey()
+            return _sheet_grid(name, book.get_sheet_by_name(sheet), survey, [] if archive else ods_merges(data, sheet))
+
+        return choose_sheet(name, [sheet.name for sheet in sheets], visible, wanted, read)
 
 
-def _likeness_to_a_table(grid: Grid) -> int:
-    """3 for a table, down to 0 for an empty sheet; a cover page of notes falls between."""
-    filled = [sum(map(bool, row)) for row in grid.rows(0, 200)]
-    wide_rows = sum(count > 1 for count in filled)
-    has_values = any(stored[:200].astype(bool).sum() > 2 for stored in grid.stored or [])
-    if wide_rows > 10 or (wide_rows > 2 and has_values):
-        return 3
-    return 2 if wide_rows > 1 or has_values else int(any(filled))
+def _open_book(data: bytes) -> calamine.CalamineWorkbook:
+    try:
+        return calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except calamine.CalamineError:
+        if not data.startswith(b"PK"):
+            raise
+    # Calamine refuses a zip whose two headers differ in a detail, such as the time. Excel and Python do not.
+    with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(packed := io.BytesIO(), "w") as copy:
+        for member in source.namelist():
+            copy.writestr(member, source.read(member))
+    packed.seek(0)
+    return calamine.CalamineWorkbook.from_filelike(packed)
 
 
-def _sheet_grid(name: str, sheet: calamine.CalamineSheet, survey: Survey) -> Grid:
+def _sheet_grid(name: str, sheet: calamine.CalamineSheet, survey: Survey, merges: list[Merge]) -> Grid:
     last_row, last_column = sheet.end or (0, 0)
     require_within_limits(name, last_row, last_column + 1, MOST_WORKBOOK_CELLS)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
@@ -125,13 +110,8 @@ def _sheet_grid(name: str, sheet: calamine.CalamineSheet, survey: Survey) -> Gri
     for (row, column), digits in survey.zero_padded.items():
         if row < len(rows) and column < width and type(value := rows[row][column]) is float and value.is_integer():
             rows[row][column] = f"{value:0{digits}.0f}"
-    merged = [(start, end) for start, end in sheet.merged_cell_ranges or [] if end[0] > start[0] and start[1] < width]
-    for (top, column), (bottom, _) in merged:
-        for row in range(top + 1, min(bottom + 1, len(rows))):
-            rows[row][column] = rows[top][column]
-    if merged:
-        places = listed(f"{column_letters(column)}{row + 1}" for (row, column), _ in merged)
-        grid.notes.append(f"Cells merged down several rows belong to each of them: {places}.")
+    merges = merges or [(top, bottom, column) for (top, column), (bottom, _) in sheet.merged_cell_ranges or []]
+    grid.notes += fill_merged(rows, merges)
     if hidden := [row for row in survey.hidden_rows if row <= len(rows)]:
         grid.notes.append(f"{counted(len(hidden), 'row')} hidden or filtered out in Excel were read: {listed(hidden)}.")
     for column, count in Counter(column for _, column in survey.uncalculated).items():
@@ -139,20 +119,4 @@ def _sheet_grid(name: str, sheet: calamine.CalamineSheet, survey: Survey) -> Gri
             f"Column {column_letters(column)} has {counted(count, 'formula')} with no stored value, read as missing. "
             "Open the workbook in Excel and save it, so that they are calculated."
         )
-    converted = [_typed_cells(cells) for cells in zip(*rows)]
-    grid.columns, grid.stored = [cells for cells, _ in converted], [stored for _, stored in converted]
-    return grid
-
-
-def _typed_cells(cells: Sequence[Any]) -> tuple[pa.ChunkedArray, np.ndarray]:
-    stored = np.array([_STORED_AS.get(kind, 0) for kind in map(type, cells)], np.int8)
-    texts = [cell if type(cell) is str else _spelling(cell) for cell in cells]
-    return pa.chunked_array([pa.array(texts, pa.string())]), stored
-
-
-def _spelling(cell: Any) -> str:
-    if type(cell) is float:
-        return repr(cell).removesuffix(".0")
-    if type(cell) is bool:
-        return "TRUE" if cell else "FALSE"
-    return str(cell)
+    return with_cells(grid, rows)

@@ -3,18 +3,17 @@
 import itertools
 import math
 import re
-import unicodedata
 from collections import Counter
-from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from engine.errors import UserError
-from engine.tables.grid import Grid, column_letters
+from engine.tables.grid import Grid
+from engine.tables.layout.found import Layout, Row
+from engine.tables.layout.surveys import survey_layout
 from engine.tables.values.dates import read_date
 from engine.tables.values.markers import ERROR_VALUE, MISSING_WORDS
 from engine.tables.values.numbers import read_numbers
-from engine.wording import name_key, quoted, unused_name
 
 _HEAD, _TAIL = 120, 40
 _UNIT = re.compile(
@@ -23,19 +22,9 @@ _UNIT = re.compile(
     r"|usd|eur|gbp|chf|sq ?(ft|m))[²³23]?(/\w+)?",
     re.IGNORECASE,
 )
+_CLOCK = re.compile(r"-?\d+:\d\d:\d\d$")
 _PROSE = re.compile(r"^[*†(#`]|^(source|note|quelle)s?\b|:|\S+ \S+ \S+", re.IGNORECASE)
 _NOTE = re.compile(r"[*†]+ ?\w+ \w|(source|note|quelle)s?:", re.IGNORECASE)
-
-Row = list[str]
-
-
-@dataclass
-class Layout:
-    header: int | None  # Positions count from 0.
-    headings: Row  # As the file spells them.
-    start: int
-    skipped: dict[int, str] = field(default_factory=dict)  # Position to reason.
-    notes: list[str] = field(default_factory=list)
 
 
 class _Sample:
@@ -48,7 +37,7 @@ class _Sample:
         self.rows |= dict(enumerate(grid.rows(tail_start, len(grid)), tail_start))
         texts = list({cell for row in self.rows.values() for cell in row if cell})
         is_number = read_numbers(pa.array(texts, pa.string())).is_number
-        self.values = {text for text, number in zip(texts, is_number) if number or _is_date(text)}
+        self.values = {text for text, number in zip(texts, is_number) if number or _is_date(text) or _CLOCK.match(text)}
         no_values = {*MISSING_WORDS, "true", "false", ""}
         self.absent = {text for text in [*texts, ""] if text.lower() in no_values or re.match(ERROR_VALUE, text)}
         fills = sorted(self.fill(position) for position in self.head)
@@ -109,7 +98,7 @@ def find_layout(name: str, grid: Grid, header_row: int | None, first_filled: int
         return Layout(0, grid.rows(0, 1)[0], 1)
     sample = _Sample(grid, header_row - 1 if header_row else first_filled)
     if header_row is None:
-        layout = _find_header(sample)
+        layout = survey_layout(grid.rows(first_filled, first_filled + 3), first_filled) or _find_header(sample)
     elif header_row:
         layout = _headed_by(sample, header_row - 1)
     else:
@@ -256,19 +245,3 @@ def _footnotes(sample: _Sample, start: int, end: int) -> list[int]:
         pending.append(position)
     has_prose = any(_PROSE.search(cell) for position in pending for cell in sample.rows[position])
     return notes + (pending if has_prose and not any(map(sample.count_values, pending)) else [])
-
-
-def name_columns(headings: dict[int, str]) -> tuple[list[str], list[str]]:
-    """A distinct, tidy name for each heading by position, and notes on those that were made up."""
-    tidy = [" ".join(unicodedata.normalize("NFC", heading).split()) for heading in headings.values()]
-    taken = {name_key(name) for name in tidy}
-    names: list[str] = []
-    met: set[str] = set()
-    made_up = []
-    for position, name in zip(headings, tidy):
-        if not name or name_key(name) in met:
-            name = unused_name(name or f"Column {column_letters(position)}", taken)
-            made_up.append(name)
-        met.add(name_key(name))
-        names.append(name)
-    return names, [f"Columns with a blank or repeated name were named {quoted(made_up)}."] if made_up else []

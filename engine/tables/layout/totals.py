@@ -71,9 +71,18 @@ def _closes_the_table(columns: list[Column], numbers: list[np.ndarray], row: int
     aside = [*totals, *range(row, len(numbers[0]))]
     if alone:  # "Max" may be somebody's name.
         return sum(_summarises(stated, np.delete(values, aside)) for stated, values in filled) * 2 > len(filled)
-    sums = sum(_is_sum(stated, values, set(aside)) for stated, values in filled)
+    sums = [(stated, values) for stated, values in filled if _is_sum(stated, values, set(aside))]
+    # A count that is mostly zero often equals the sum above it by chance. A sum of many values does not.
+    is_telling = any(_is_of_many(stated, values[:row]) for stated, values in sums)
+    if not (is_telling or len(sums) == len(filled)):
+        return False
     has_gap = any(not cell and column.missing <= 1 for column, cell in cells)
-    return (sums > 1 and sums * 2 >= len(filled)) or (sums > 0 and not words and (has_gap or row > 10))
+    return (len(sums) > 1 and len(sums) * 2 >= len(filled)) or (not words and (has_gap or (row > 10 and is_telling)))
+
+
+def _is_of_many(stated: float, above: np.ndarray) -> bool:
+    parts = np.abs(above[np.nan_to_num(above) != 0])
+    return len(np.unique(parts)) >= 3 or (len(parts) >= 6 and abs(stated) > 4 * parts.max())
 
 
 def _is_sum(stated: float, values: np.ndarray, aside: set[int]) -> bool:

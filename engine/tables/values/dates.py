@@ -1,4 +1,4 @@
-"""Dates in their usual spellings, as seconds since 1970."""
+"""Dates in their usual spellings, as seconds since 1970 on the local clock: no zone is ever applied."""
 
 import datetime as dt
 import re
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.tables.table import SECONDS_PER_DAY
-from engine.wording import name_words
 
 _MONTH_NAMES = (
     "january januar jänner janvier enero ene gennaio gen januari janeiro",
@@ -31,18 +31,36 @@ _MONTHS = {
     for length in (3, 4, len(name))
     if name[:length] != "jui"
 }
-_TIME = re.compile(r"(?:[ t,]+)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]m)?\s*(?:z|utc|gmt|([-+]\d\d):?(\d\d)?)?$")
+_ZONE = r"(?:z|(?:utc|gmt)?[-+]\d\d?(?::?\d\d)?|[a-z]{1,4}t|utc|msk|wib|[a-z]+/[a-z_/]+)"
+# SAS puts a colon before the time, and Oracle points within it.
+_TIME = re.compile(
+    r"(?:[ t,]+|(?<=[a-z]{3}\d\d):|(?<=[a-z]{3}\d{4}):)(?:at )?"
+    r"(\d\d?)(?::|\.(?=\d\d\.\d\d))(\d\d)(?:[:.](\d\d(?:[.,]\d+)?))?"
+    rf"\s*(?:([ap])\.?m\.?)?(?:\s*\(?{_ZONE}\)?){{0,2}}$"
+)
+_ISO_ZONE = r"(\d:\d\d(?:\.\d+)?) ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$"
+HAS_ZONE = rf"(?i)\d:\d\d(?:[.,]\d+)?\s*(?:[ap]m)?\s*{_ZONE}$"
+# As in a log, with the year last: "Jan 5 09:30:00 EST 2021".
+_YEAR_AFTER_TIME = re.compile(r"(.* \d\d?)( \d\d:\d\d:\d\d(?: \S+)?)( \d{4})")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +")
-_YEAR_FIRST = re.compile(r"(?P<y>\d{4})[-/.年] ?(?P<m>\d\d?|[^\W\d]{3,})[-/.月] ?(?P<d>\d\d?)日?")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_YEAR_FIRST = re.compile(r"(?P<y>\d{4})[-/.年] ?(?P<m>\d\d?|[^\W\d]{3,})[-/.月] ?(?P<d>\d\d?)[日.]?")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?")
 _WORD = r"(?P<m>[^\W\d]{3,})\.?"
+_YEAR = r"(?P<y>(?:19|20)\d\d)"
 _UNAMBIGUOUS = (
     _YEAR_FIRST,
     re.compile(rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?:de )?{_WORD},?[- /]?(?:de )?(?P<y>\d{{4}}|\d\d)"),
     re.compile(rf"{_WORD}[- /](?P<d>\d\d?)(?:st|nd|rd|th)?,?[- /](?P<y>\d{{4}}|\d\d)"),
-    re.compile(rf"{_WORD},?[- ](?P<y>\d{{4}})"),
-    re.compile(r"(?P<y>(?:19|20)\d\d)-(?P<m>\d\d)"),
-    re.compile(r"(?P<m>\d\d?)/(?P<y>(?:19|20)\d\d)"),
+    re.compile(rf"{_WORD},?[- /]?(?P<y>\d{{4}})"),
+    re.compile(rf"{_WORD}(?:[-/]| ?'|)(?P<y>\d\d)"),  # Not "Jan 21", which is as often a day.
+    re.compile(rf"{_YEAR}[- /]?{_WORD}"),
+    re.compile(rf"{_YEAR}(?:-(?=\d\d)|/(?=\d\d)|[- ]?m|年)(?P<m>\d\d?)月?"),
+    re.compile(rf"(?P<m>\d\d?)/{_YEAR}"),
+    re.compile(rf"{_YEAR}[- /]?q(?P<q>[1-4])"),
+    re.compile(rf"q(?P<q>[1-4])[- /]?{_YEAR}"),
+    re.compile(r"q(?P<q>[1-4])(?:[-/]| ?')(?P<y>\d\d)"),
+    re.compile(rf"(?P<q>[1-4]) ?q[- ]?{_YEAR}"),
+    re.compile(rf"{_YEAR}[- ]?w(?P<w>\d\d?)"),
 )
 _EPOCH = dt.date(1970, 1, 1).toordinal()
 
@@ -53,6 +71,7 @@ class DateReadings:
 
     day_first: np.ndarray
     month_first: np.ndarray
+    lacks_century: np.ndarray
 
     @property
     def is_date(self) -> np.ndarray:
@@ -63,74 +82,76 @@ class DateReadings:
         return np.abs(self.day_first - self.month_first) > 0
 
     @property
-    def proofs(self) -> dict[str, int]:
-        """For each order that some text needs in order to be a date, the first such text."""
+    def proofs(self) -> dict[str, np.ndarray]:
+        """For each order that some texts need in order to be dates, those texts."""
         day, month = ~np.isnan(self.day_first), ~np.isnan(self.month_first)
         alone = {"dmy": day & ~month, "mdy": month & ~day}
-        return {order: int(texts.argmax()) for order, texts in alone.items() if texts.any()}
+        return {order: texts for order, texts in alone.items() if texts.any()}
 
     def values(self, order: str) -> np.ndarray:
         return self.day_first if order == "dmy" else self.month_first
 
 
 def read_dates(texts: pa.Array) -> DateReadings:
+    iso = _read_iso(texts)
+    if iso is None:
+        iso = _read_iso(pc.replace_substring_regex(texts, _ISO_ZONE, r"\1"))
+    if iso is not None:
+        return DateReadings(iso, iso, np.zeros(len(iso), bool))
+    found = np.array([_read(text) for text in texts.to_pylist()], float).reshape(-1, 3)
+    return DateReadings(found[:, 0], found[:, 1], found[:, 2] == 2)
+
+
+def _read_iso(texts: pa.Array) -> np.ndarray | None:
     try:
-        iso = texts.cast(pa.timestamp("ms")).cast(pa.int64()).to_numpy() / 1000
+        texts[:20].cast(pa.timestamp("ms"))  # A failing cast still visits every cell, so try a few first.
+        return texts.cast(pa.timestamp("ms")).cast(pa.int64()).to_numpy() / 1000
     except pa.ArrowInvalid:
-        pairs = np.array([read_date(text) for text in texts.to_pylist()], float).reshape(-1, 2)
-        return DateReadings(pairs[:, 0], pairs[:, 1])
-    return DateReadings(iso, iso)
+        return None
 
 
 def read_date(text: str) -> tuple[float, float]:
     """Day first, then month first."""
+    return _read(text)[:2]
+
+
+def _read(text: str) -> tuple[float, float, int]:
+    """Day first, month first, and the digits of the year."""
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))
+    if found := _YEAR_AFTER_TIME.fullmatch(text):
+        text = found[1] + found[3] + found[2]
     seconds = 0.0
     if clock := _TIME.search(text):
         text, seconds = text[: clock.start()], _seconds(clock)
     if found := _YEAR_LAST.fullmatch(text):
         first, mark, second, year = found.groups()
         if mark == "." and len(year) == 2 and len(first + second) < 4:
-            return np.nan, np.nan  # 1.2.10 is a version or a section.
-        day_first = _moment(year, second, first) + seconds
+            return np.nan, np.nan, 0  # 1.2.10 is a version or a section.
+        day_first, month_first = _moment(y=year, m=second, d=first), _moment(y=year, m=first, d=second)
         # Nobody writes the month first with points, so those dates are never in doubt.
-        return day_first, np.nan if mark == "." and not np.isnan(day_first) else _moment(year, first, second) + seconds
+        month_first = np.nan if mark == "." and not np.isnan(day_first) else month_first
+        return day_first + seconds, month_first + seconds, len(year)
     for pattern in _UNAMBIGUOUS:
         if found := pattern.fullmatch(text):
-            moment = _moment(found["y"], found["m"], found.groupdict().get("d", "1")) + seconds
-            return moment, moment
-    return np.nan, np.nan
-
-
-def serial_dates(numbers: np.ndarray, from_1904: bool) -> np.ndarray:
-    """Excel's day numbers, where they fall between about 1920 and 2100."""
-    seconds = np.round((numbers - (24_107 if from_1904 else 25_569)) * SECONDS_PER_DAY)
-    return np.where((numbers >= 7_000) & (numbers <= 73_000), seconds, np.nan)
-
-
-def may_be_serial_dates(name: str, numbers: np.ndarray) -> bool:
-    """Whether these could be dates that lost their format. Without a telling name, only those of 2000 to 2035 count."""
-    is_named = not {"date", "datum", "fecha", "day", "dob", "timestamp"}.isdisjoint(name_words(name))
-    low, high = (7_000, 73_000) if is_named else (36_526, 49_674)
-    if any(((part < low) | (part > high)).any() for part in (numbers[:100], numbers)):
-        return False
-    known = numbers[~np.isnan(numbers)]
-    return is_named or (len(known) >= 8 and not (known % 1).any() and bool((known % 10).any()))
+            moment = _moment(**found.groupdict()) + seconds
+            return moment, moment, len(found["y"])
+    return np.nan, np.nan, 0
 
 
 def _seconds(clock: re.Match[str]) -> float:
-    hours, minutes, seconds, half, zone_hours, zone_minutes = clock.groups()
+    hours, minutes, seconds, half = clock.groups()
     if int(hours) > 24 or int(minutes) > 59:
         return np.nan
-    hour = int(hours) % 12 + 12 * (half == "pm") if half else int(hours)
-    offset = int(zone_hours) * 60 + int(zone_hours[0] + (zone_minutes or "0")) if zone_hours else 0
-    return (hour * 60 + int(minutes) - offset) * 60 + float((seconds or "0").replace(",", "."))
+    hour = int(hours) % 12 + 12 * (half == "p") if half else int(hours)
+    return (hour * 60 + int(minutes)) * 60 + float((seconds or "0").replace(",", "."))
 
 
-def _moment(year: str, month: str, day: str) -> float:
-    century = 2000 if int(year) < 30 else 1900  # Excel's rule for two digits.
+def _moment(y: str, m: str = "1", d: str = "1", q: str = "", w: str = "") -> float:
+    """A month, a quarter or an ISO week is its first day."""
+    year = int(y) + (0 if len(y) == 4 else 2000 if int(y) < 30 else 1900)  # Excel's rule for two digits.
     try:
-        date = dt.date(int(year) + (0 if len(year) == 4 else century), _MONTHS.get(month) or int(month), int(day))
+        month = 3 * int(q) - 2 if q else _MONTHS.get(m) or int(m)
+        date = dt.date.fromisocalendar(year, int(w), 1) if w else dt.date(year, month, int(d))
     except ValueError:
         return np.nan
     return float((date.toordinal() - _EPOCH) * SECONDS_PER_DAY)

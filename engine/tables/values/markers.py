@@ -12,3 +12,10 @@ MISSING_WORDS = frozenset(
 )
 # Missing among categories too, in just these spellings.
 MISSING_LABELS = ("N/A", "n/a", "NaN", "NULL", "<NA>", "\\N")
+# What a survey writes where there is no answer.
+NO_ANSWER = (
+    r"(?i)refus|declin|\bunknown|unsure|not (sure|known|applicable|asked|stated|answered|available|reported|recorded)"
+    r"|(don.?t|do not|does not) (know|apply)|no (answer|response|data|opinion)|prefer not|can.?t (say|choose)|missing"
+    r"|inapplicable|invalid|skipped|pending|^(dk|na|n/?a|iap|nap|tb[acd]|unk|error|blank|\?+)$"
+    r"|keine angabe|wei(ß|ss) nicht|verweigert|unbekannt|ne sai[st] pas|inconnu|no (sabe|contesta)|ns/nc|não sabe"
+)

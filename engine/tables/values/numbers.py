@@ -10,15 +10,15 @@ import pyarrow.compute as pc
 _CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|AUD|CAD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|RUB|kr\\.?|Rs\\.?|Fr\\."
 _CURRENCY = rf"[A-Z]{{0,2}}\p{{Sc}}|{_CURRENCY_CODES}"
 _NUMBER = (
-    rf"^(?P<lead>[-+−–( ]*)(?P<currency>{_CURRENCY})?(?P<sign>[-+−–( ]*)"
+    # An apostrophe in front keeps Excel from taking a minus sign for a formula.
+    rf"^'?(?P<lead>[-+−–( ]*)(?P<currency>{_CURRENCY}|[DC][Rr] )?(?P<sign>[-+−–( ]*)"
     r"(?P<digits>\d(?:[\d.,'’ ]*\d)?|[.,]\d+)\.?(?P<exponent>[eE][-+]?\d+)?(?P<trail>[-) ]*)"
-    r"(?P<unit>[\pL%°\p{Sc}][\pL\pM/.°]{0,11}(?: \pL{1,5})?[23]?)?(?P<end>[-) ]*)$"
+    r"(?P<unit>[\pL%°\p{Sc}][\pL\pM/.°]{0,11}(?: \pL{1,5})?(?: ?\p{Sc})?[23]?)?(?P<end>[-) ]*)$"
 )
 # Unicode's classes take thirty times as long to compile, on every call.
 _ASCII_NUMBER = _NUMBER.replace(r" \pL{", " [A-Za-z]{").replace(r"\pL", "A-Za-z").replace(r"\pM", "")
 _WITH_POINT = r"^(\d+|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})?(\.\d+)?$"
 _WITH_COMMA = r"^(\d+|[1-9]\d{0,2}([.'’ ]\d{3})+)?(,\d+)?$"
-_CODE = r"^\s*(0\d+|\d{16,})\s*$"
 _SIGNS = {"": 1.0, "+": 1.0, "-": -1.0, "()": -1.0, "(-)": -1.0}
 
 
@@ -28,7 +28,7 @@ class Readings:
 
     with_point: np.ndarray
     with_comma: np.ndarray
-    units: pa.DictionaryArray
+    affixes: pa.DictionaryArray  # The currency in front, the gap after the digits, and the unit, joined by tabs.
 
     @property
     def is_number(self) -> np.ndarray:
@@ -65,8 +65,8 @@ def read_numbers(texts: pa.Array) -> Readings:
         values = plain.cast(pa.float64()).to_numpy(zero_copy_only=False) * sign / divisor
         return np.where(np.isfinite(values), values, np.nan)
 
-    units = pc.binary_join_element_wise(part["currency"], part["unit"], "").dictionary_encode()
-    return Readings(read(_WITH_POINT, "[,'’ ]"), read(_WITH_COMMA, "[.'’ ]"), units)
+    affixes = pc.binary_join_element_wise(part["currency"], part["trail"], part["unit"], "\t").dictionary_encode()
+    return Readings(read(_WITH_POINT, "[,'’ ]"), read(_WITH_COMMA, "[.'’ ]"), affixes)
 
 
 def read_plain_numbers(cells: pa.ChunkedArray, mark: str) -> np.ndarray | None:
@@ -86,16 +86,6 @@ def _cast(cells: pa.ChunkedArray, mark: str) -> tuple[np.ndarray, int]:
     if pc.min(lengths).as_py() == 0:
         cells = pc.if_else(pc.equal(lengths, 0), None, cells)
     return cells.cast(pa.float64()).to_numpy(), cells.null_count
-
-
-def holds_codes(cells: pa.ChunkedArray | pa.Array, values: np.ndarray) -> bool:
-    """Whether reading these whole numbers as numbers would lose leading zeros or digits."""
-    if (values[:100] % 1 > 0).any() or (np.floor(values) < values).any():
-        return False
-    # A cell can only hide a zero or a digit if it is longer than its value needs.
-    needed = np.searchsorted(10.0 ** np.arange(1, 15), values, side="right") + 1
-    suspect = np.asarray(pc.binary_length(cells)) > needed
-    return bool(suspect.any() and pc.any(pc.match_substring_regex(cells.filter(suspect), _CODE)).as_py())
 
 
 def is_currency(unit: str) -> bool:

@@ -1,0 +1,70 @@
+"""The files that `validate` and `run` write: all are checked first, and one that fails costs none of the others."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from engine import workflow
+from engine.commands.terminal import tell
+from engine.errors import UserError
+from engine.explain.predictions import held_out_table
+from engine.exports.formats import PROJECT_SUFFIX, REPORT_FORMATS, TABLE_FORMATS
+from engine.exports.table_files import write_table
+from engine.exports.worksheets import obstacle, require_fit
+from engine.files import check_output, check_writable
+from engine.log import record_fault
+from engine.pages.focus import Focus
+from engine.planning.plan import Plan
+from engine.projects.archive import Project, save_project
+from engine.wording import quoted
+
+_SLOW_CELLS = 500_000  # From here a workbook takes some seconds.
+
+
+def check_outputs(flags: Namespace, sources: list[Path | str]) -> None:
+    outputs = [(path, [*REPORT_FORMATS]) for path in flags.report]
+    for path, suffixes in (*outputs, (flags.predictions, [*TABLE_FORMATS]), (flags.save, [PROJECT_SUFFIX])):
+        if path:
+            check_output(path, suffixes, sources)
+            check_writable(path)
+    if flags.predictions and flags.predictions.resolve() in [path.resolve() for path in flags.report]:
+        message = f'"{flags.predictions.name}" is named for both the report and the predictions.'
+        raise UserError(message, "Give each its own name.")
+
+
+def check_predictions_fit(path: Path | None, plan: Plan) -> None:
+    if path and path.suffix.lower() == ".xlsx" and obstacle(plan.table):
+        is_tested = np.zeros(len(plan.dataset), bool)
+        for split in plan.splits if len(plan.splits) < len(is_tested) else ():
+            is_tested[split.test] = True
+        require_fit(plan.table.take(plan.dataset.rows[is_tested] if is_tested.any() else plan.dataset.rows), path)
+
+
+def write_outputs(flags: Namespace, project: Project, focus: Focus) -> None:
+    writers: list[tuple[Path, Callable[[], list[str] | None]]] = [
+        (flags.save, partial(save_project, project, flags.save)),
+        (flags.predictions, lambda: write_table(held_out_table(focus.run), flags.predictions)),
+        *((path, partial(workflow.write_report, focus, path)) for path in flags.report),
+    ]
+    failures: dict[str, str] = {}
+    written = []
+    for path, write in (writer for writer in writers if writer[0]):
+        if path.suffix.lower() == ".xlsx" and len(project.table) * len(project.table.columns) > _SLOW_CELLS:
+            tell([f"Writing {path}, which takes a while for a table this large."])
+        try:
+            tell([*(write() or []), f"Wrote {path}"])
+            written.append(path.name)
+        except UserError as error:
+            failures[path.name] = str(error)
+        except Exception as error:
+            if path == writers[-1][0] and not failures:
+                raise
+            failures[path.name] = record_fault(error)
+    if len(failures) == 1 and not written:
+        raise UserError("".join(failures.values()))
+    if failures:
+        outcome = f"Not written: {quoted(failures)}." + (f" Written: {quoted(written)}." if written else "")
+        raise UserError(" ".join(failures.values()), outcome)

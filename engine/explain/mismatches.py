@@ -1,0 +1,109 @@
+"""Where a new file's rows are unlike those that a model learnt from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.findings.warning import StudyWarning
+from engine.methods.input_kinds import TickInput
+from engine.methods.inputs import CategoryInput, Columns, Input
+from engine.planning.dataset import Dataset
+from engine.tables.matching import Expected
+from engine.tables.table import Column, Table, computed_column, iso_date
+from engine.tables.values.unit_changes import in_another_unit, unit_change
+from engine.wording import clock, counted, listed, quoted
+
+Rows = dict[str, np.ndarray]  # For each input that it concerns, whether each row is affected.
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    code: str
+    heading: str  # Of the column that names, on each row, the inputs concerned.
+    rows: Rows
+    what: str  # Follows "3 rows have".
+    remedy: str
+
+    @property
+    def warning(self) -> StudyWarning:
+        count = int(np.any(list(self.rows.values()), axis=0).sum())
+        message = f'{counted(count, "row has", "rows have")} {self.what}; "{self.heading}" marks them.'
+        return StudyWarning(self.code, message, self.remedy, {"columns": list(self.rows), "rows": count})
+
+    def column(self, size: int) -> Column:
+        marks = np.full(size, None)
+        for name, rows in self.rows.items():
+            marks[rows] = [f"{names}, {name}" if names else name for names in marks[rows]]
+        return computed_column(self.heading, marks)
+
+
+def find_mismatches(new: Table, columns: Columns, inputs: list[Input], dataset: Dataset) -> list[Mismatch]:
+    """`columns` are those of `new` that the inputs read. Every kind is listed, even if it concerns no row."""
+    own = {name: dataset.columns[name].holding(dataset.columns[name].values[: dataset.own]) for name in columns}
+    ticks = {input.sources[0] for input in inputs if isinstance(input, TickInput)}
+    measures = {name: column for name, column in own.items() if column.levels is None and name not in ticks}
+    return [
+        _unseen_categories(columns, inputs, dataset),
+        _out_of_range(columns, measures),
+        _blanks({name: columns[name] for name in own if name in measures or not own[name].missing}),
+        _changed_units(new, dataset.expected),
+    ]
+
+
+def _affected(rows: Rows) -> Rows:
+    return {name: which for name, which in rows.items() if which.any()}
+
+
+def _unseen_categories(columns: Columns, inputs: list[Input], dataset: Dataset) -> Mismatch:
+    rows = {}
+    for input in inputs:
+        if isinstance(input, CategoryInput):
+            counts = np.bincount(dataset.values[input][: dataset.own], minlength=input.size + 1)
+            rows[input.name] = counts[input.values(columns)] == 0
+    rows = _affected(rows)
+    what, remedy = f"a category of {quoted(rows)} that the model never saw", "Check their spelling."
+    return Mismatch("unseen-categories", "unseen_categories", rows, what, remedy)
+
+
+def _out_of_range(columns: Columns, own: Columns) -> Mismatch:
+    spans = {name: column.span for name, column in own.items()}
+    rows = _affected(
+        {name: (columns[name].values < low) | (columns[name].values > high) for name, (low, high) in spans.items()}
+    )
+    known = (f'"{name}" ran from {" to ".join(_shown(columns[name], end) for end in spans[name])}' for name in rows)
+    what = f"a value beyond the training range ({listed(known, 3)})"
+    remedy = "Their errors may be larger than those that were measured."
+    return Mismatch("out-of-range", "outside_range", rows, what, remedy)
+
+
+def _shown(column: Column, value: float) -> str:
+    if column.kind == "date":
+        return iso_date(value)[:10]
+    if column.habits.unit == "%":
+        return f"{100 * value:,.6g}%"
+    return clock(value) if column.is_duration else f"{value:,.9g}"
+
+
+def _blanks(columns: Columns) -> Mismatch:
+    rows = _affected({name: ~column.present for name, column in columns.items()})
+    remedy = "Those predictions had to go without it, so they are rougher."
+    return Mismatch("blank-input", "blank_inputs", rows, f"a blank or unreadable {quoted(rows)}", remedy)
+
+
+def _changed_units(new: Table, expected: Expected) -> Mismatch:
+    rows, changes = {}, []
+    for name, precedent in expected.columns.items():
+        if (changed := in_another_unit(new.column(name), precedent, new.sheet_rows)).any():
+            rows[name] = changed
+            changes.append(unit_change(new.column(name), precedent, changed))
+    remedy = "Foldwise converts no units, so check those values before you rely on their rows."
+    return Mismatch("unit-changed", "unit_changed", rows, f"another unit ({listed(changes, 3)})", remedy)
+
+
+def outdated_readings(expected: Expected) -> Iterator[StudyWarning]:
+    if names := [name for name, precedent in expected.columns.items() if precedent.habits.is_outdated]:
+        message = (
+            f"An earlier Foldwise read {quoted(names)} in this project otherwise than it is read in a new file now."
+        )
+        yield StudyWarning("outdated-reading", message, f'Open "{expected.file}" again, and run the study again.')

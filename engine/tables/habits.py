@@ -1,0 +1,19 @@
+"""How a column's cells were read. It is kept with the column, so that a later file can be read in the same way."""
+
+from dataclasses import dataclass
+
+DURATION = "h:mm:ss"  # The unit of a column of seconds that was written with colons or words.
+
+Labels = tuple[tuple[str, str], ...]  # Each code of an SPSS, Stata or SAS column, with its label.
+
+
+@dataclass(frozen=True)
+class Habits:
+    decimal: str | None = None
+    date_order: str | None = None
+    unit: str = ""
+    has_scales: bool = False  # Whether k and M were thousands and millions.
+    negative: str = ""  # Which of DR and CR stood for a minus sign.
+    na_is_missing: bool = False
+    labels: Labels = ()
+    is_outdated: bool = False  # An earlier release read these cells to other values than this one would.

@@ -1,0 +1,85 @@
+"""Choosing a later file, and settling what is unclear in it before anything is done with it."""
+
+import difflib
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from engine.errors import UserError
+from engine.study import Study
+from engine.tables.options import Matches, NewFile
+from engine.wording import name_key, quoted, shortened
+from gui.data.reading import CHOICES
+from gui.session import Session
+from gui.widgets.basics import Label
+from gui.widgets.dialogs import FormDialog, ask_for_table
+from gui.widgets.picker import Picker
+from gui.worker.replies import Unmatched
+from gui.worker.requests import CheckNewFile, Purpose
+
+_MOST_ASKED = 15
+
+
+class MatchDialog(FormDialog):
+    def __init__(self, parent: QWidget, file: str, unmatched: Unmatched) -> None:
+        introduction = f'"{file}" lacks columns that the study needs. If they were renamed, choose their new names.'
+        super().__init__(parent, "Match the columns", "Continue", introduction)
+        self.pickers: dict[str, Picker] = {}
+        spare = {name_key(name): name for name in unmatched.spare}
+        for name in unmatched.absent:
+            likely = [key for key in spare if name_key(name) in key] or difflib.get_close_matches(name_key(name), spare)
+            picker = Picker(name, f'The column that holds "{name}" in the new file.', lambda _: self._check(), 24)
+            self.pickers[name] = picker.offer(
+                [("Choose…", None), *unmatched.spare], spare[likely[0]] if likely else None
+            )
+            self.form.addRow(Label(shortened(name), wrap=False), picker)
+        self._check()
+
+    @property
+    def matches(self) -> Matches:
+        return tuple((name, picker.value) for name, picker in self.pickers.items())
+
+    def _check(self) -> None:
+        chosen = {new for _, new in self.matches} - {None}
+        self.accept_button.setEnabled(len(chosen) == len(self.pickers))
+
+
+def choose_new_file(
+    parent: QWidget, session: Session, table: str, study: Study, purpose: Purpose, then: Callable[[NewFile], object]
+) -> None:
+    """`then` follows only if the file can be read and has every column that is needed."""
+
+    def check(new: NewFile) -> None:
+        # The questions wait for the event loop, so that the worker's queue is not held up behind a dialog.
+        session.submit(
+            CheckNewFile(table, study, new, purpose),
+            lambda unmatched: QTimer.singleShot(0, parent, lambda: match(new, unmatched)),
+            f"Reading {new.path.name}",
+            on_error=lambda error: QTimer.singleShot(0, parent, lambda: settle(new, error)),
+        )
+
+    def match(new: NewFile, unmatched: Unmatched) -> None:
+        if not unmatched.absent:
+            then(new)
+        elif len(unmatched.absent) > min(len(unmatched.spare), _MOST_ASKED):
+            message = f'"{new.path.name}" lacks {quoted(unmatched.absent, 20)}, which the study needs.'
+            session.failed.emit(UserError(message, "Add what it lacks, or choose another file."))
+        elif (dialog := MatchDialog(parent, new.path.name, unmatched)).ask():
+            then(replace(new, matches=dialog.matches))
+
+    def settle(new: NewFile, error: UserError) -> None:
+        if error.setting not in ("decimal", "date_order", "encoding"):
+            session.failed.emit(error)
+            return
+        name, tip, labels = CHOICES[error.setting]
+        dialog = FormDialog(parent, f"Read {new.path.name}", "Continue", error.message)
+        picker = Picker(name, tip, lambda _: dialog.accept_button.setEnabled(True))
+        dialog.add(picker.offer([(label, value) for value, label in labels.items()], None))
+        dialog.accept_button.setEnabled(False)
+        if dialog.ask():
+            check(replace(new, options=replace(new.options, **{error.setting: picker.value})))
+
+    if path := ask_for_table(parent, "Choose the new file", session.suggested_path.parent):
+        check(NewFile(path))

@@ -43,8 +43,11 @@ def fonts_for(text: Iterable[str]) -> tuple[dict[str, Path], list[str]]:
 def _families() -> dict[str, Path]:
     """In the order to try them in."""
     manager, own = font_manager.fontManager, sorted((FOLDER / "fonts").glob("*.ttf"))
-    for file in own:
-        manager.addfont(file)
+    # Matplotlib lists the system's fonts once, and never hears of those that are installed later.
+    unlisted = set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}
+    for file in (*sorted(unlisted), *map(str, own)):
+        with suppress(OSError, RuntimeError):
+            manager.addfont(file)
     upright = [font for font in manager.ttflist if font.style == "normal" and Path(font.fname).is_file()]
     # Matplotlib's own others are for formulas, or draw a box for every letter.
     usable = [font for font in upright if not Path(font.fname).is_relative_to(get_data_path())]

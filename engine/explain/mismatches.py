@@ -28,7 +28,7 @@ class Mismatch:
     @property
     def warning(self) -> StudyWarning:
         count = int(np.any(list(self.rows.values()), axis=0).sum())
-        message = f'{counted(count, "row has", "rows have")} {self.what}; "{self.heading}" marks them.'
+        message = f'{counted(count, "row has", "rows have")} {self.what}, marked in "{self.heading}".'
         return StudyWarning(self.code, message, self.remedy, {"columns": list(self.rows), "rows": count})
 
     def column(self, size: int) -> Column:
@@ -62,7 +62,7 @@ def _unseen_categories(columns: Columns, inputs: list[Input], dataset: Dataset) 
             counts = np.bincount(dataset.values[input][: dataset.own], minlength=input.size + 1)
             rows[input.name] = counts[input.values(columns)] == 0
     rows = _affected(rows)
-    what, remedy = f"a category of {quoted(rows)} that the model never saw", "Check their spelling."
+    what, remedy = f"a category of {quoted(rows)} that the model never saw", "Check the spelling."
     return Mismatch("unseen-categories", "unseen_categories", rows, what, remedy)
 
 
@@ -73,7 +73,7 @@ def _out_of_range(columns: Columns, own: Columns) -> Mismatch:
     )
     known = (f'"{name}" ran from {" to ".join(_shown(columns[name], end) for end in spans[name])}' for name in rows)
     what = f"a value beyond the training range ({listed(known, 3)})"
-    remedy = "Their errors may be larger than those that were measured."
+    remedy = "The measured error may not hold there."
     return Mismatch("out-of-range", "outside_range", rows, what, remedy)
 
 
@@ -87,7 +87,7 @@ def _shown(column: Column, value: float) -> str:
 
 def _blanks(columns: Columns) -> Mismatch:
     rows = _affected({name: ~column.present for name, column in columns.items()})
-    remedy = "Those predictions had to go without it, so they are rougher."
+    remedy = "A prediction without it is rougher."
     return Mismatch("blank-input", "blank_inputs", rows, f"a blank or unreadable {quoted(rows)}", remedy)
 
 
@@ -97,7 +97,7 @@ def _changed_units(new: Table, expected: Expected) -> Mismatch:
         if (changed := in_another_unit(new.column(name), precedent, new.sheet_rows)).any():
             rows[name] = changed
             changes.append(unit_change(new.column(name), precedent, changed))
-    remedy = "Foldwise converts no units, so check those values before you rely on their rows."
+    remedy = "Foldwise converts no units, so correct the file before you rely on a marked row."
     return Mismatch("unit-changed", "unit_changed", rows, f"another unit ({listed(changes, 3)})", remedy)
 
 

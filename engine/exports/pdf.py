@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import unicodedata
 from pathlib import Path
 
@@ -33,6 +34,10 @@ for _noisy in ("fpdf", "fontTools"):  # They log every glyph and table that a fo
     logging.getLogger(_noisy).setLevel(logging.ERROR)
 
 
+def _runs_leftwards(letter: str) -> bool:
+    return unicodedata.bidirectional(letter) in ("R", "AL")
+
+
 class _Document(FPDF):
     def __init__(self, report: Report, letters: set[str]) -> None:
         super().__init__(format="A4")
@@ -44,14 +49,8 @@ class _Document(FPDF):
             self.add_font(family, "", file)
         self.set_fallback_fonts(list(fallbacks), exact_match=False)
         # Shaping joins letters and turns right-to-left text round. It is slow, so only reports that need it get it.
-        if (
-            any(
-                unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter)[0] == "M"
-                for letter in letters
-            )
-            or fallbacks
-        ):
-            self.set_text_shaping(True, direction="ltr")
+        has_marks = any(unicodedata.category(letter).startswith("M") for letter in letters)
+        self._is_shaped = bool(fallbacks) or has_marks or any(map(_runs_leftwards, letters))
         self.alias_nb_pages("")  # Else a user's own "{nb}" would become the page count.
         self.set_title(report.title)
         self.set_creator("Foldwise")
@@ -63,6 +62,7 @@ class _Document(FPDF):
     def footer(self) -> None:
         self.set_y(-13)
         self._use("quiet")
+        self._shape_for(self._running_title)
         self.cell(self.epw - 20, text=self._running_title)
         self.cell(20, text=f"Page {self.page_no()}", align="R")
 
@@ -73,6 +73,12 @@ class _Document(FPDF):
         self.set_text_color(colour)
         return size * 0.5
 
+    def _shape_for(self, text: str | None) -> None:
+        """An English sentence stays English even if it starts with a Hebrew name. None lets each cell decide."""
+        is_english = text and sum(map(_runs_leftwards, text)) <= len(re.findall("[A-Za-z]", text))
+        if self._is_shaped:
+            self.set_text_shaping(True, direction="ltr" if is_english else None)
+
     def keep_together(self, height: float) -> None:
         if self.will_page_break(height):
             self.add_page()
@@ -81,6 +87,7 @@ class _Document(FPDF):
         if style == "heading":
             self.keep_together(28)
         line = self._use(style)
+        self._shape_for(text)
         if style == "item":
             self.cell(4, line, "•")
         self.multi_cell(0, line, text, align="L", new_x="LMARGIN", new_y="NEXT")
@@ -88,6 +95,7 @@ class _Document(FPDF):
 
     def warning(self, warning: StudyWarning) -> None:
         line = self._use("item")
+        self._shape_for(str(warning))
         self.keep_together(4 * line + 4)
         self.set_fill_color("#fdf4e0")
         self.multi_cell(0, line, str(warning), align="L", fill=True, padding=(2, 3), new_x="LMARGIN", new_y="NEXT")
@@ -100,6 +108,7 @@ class _Document(FPDF):
             self.paragraph(listing.title, "heading")
         rows = [list(listing.header), *([shortened(str(cell), 1500) for cell in row] for row in listing.rows)]
         self.set_font(_FONT, "B", 8)
+        self._shape_for(None)
         # Narrow columns get all they need, and the wide ones share the rest.
         needs = [max(self.get_string_width(cell) for cell in column) + 4 for column in zip(*rows)]
         cap = max(needs)
@@ -132,6 +141,7 @@ class _Document(FPDF):
             self.image(io.BytesIO(picture(chart, "png", 220, inches)), left, top, width, height, alt_text=chart.title)
             self.set_xy(left, top + height)
             if chart.caption:
+                self._shape_for(chart.caption)
                 self.multi_cell(width, self._use("quiet"), chart.caption, align="L", new_y="NEXT")
             bottom = max(bottom, self.y)
         self.set_y(bottom + 3)

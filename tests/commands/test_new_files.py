@@ -57,7 +57,9 @@ def test_a_renamed_column_is_matched_by_hand(predict):
 
 def test_a_test_file_in_another_unit_is_warned_of(foldwise, tmp_path):
     files = [
-        write_csv(tmp_path / f"{unit}.csv", {"x": [f"{row} {unit}" for row in range(1, 30)], "y": np.arange(29) % 7})
+        write_csv(
+            tmp_path / f"{unit}.csv", {"x": [f"{row % 9 + 1} {unit}" for row in range(1, 30)], "y": np.arange(29) % 7}
+        )
         for unit in ("kg", "lb")
     ]
     document = foldwise("validate", files[0], "--target y --model linear --json --test-file", files[1]).json

@@ -22,8 +22,8 @@ def is_spaced(name: str, lines: list[str], has_separator: bool) -> bool:
     header, *rows = csv.reader((line.strip() for line in lines), delimiter=" ", skipinitialspace=True)
     if len(header) < 2 or {len(row) for row in rows} not in ({len(header)}, {len(header) + 1}):
         return False
-    numeric = sum(all(_NUMBER.fullmatch(cell) or cell == "NA" for cell in column) for column in zip(*rows))
-    return numeric > 1 + len(rows[0]) - len(header)
+    later_columns = list(zip(*rows))[1 + len(rows[0]) - len(header) :]
+    return any(all(_NUMBER.fullmatch(cell) or cell == "NA" for cell in column) for column in later_columns)
 
 
 def name_the_row_names(grid: Grid, separator: str, second_line: str) -> None:

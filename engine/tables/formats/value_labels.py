@@ -30,6 +30,7 @@ def apply_labels(grid: Grid, position: int, values: list[Any], labels: dict[Any,
             shown, grid.kinds[position] = labels, "category"
         else:
             shown, grid.kinds[position] = absent, "number"
+            labels = {code: label for code, label in labels.items() if code not in absent}
             if named:
                 kept = listed((f'{_spelt(code)} ("{labels[code]}")' for code in sorted(named)), 5)
                 grid.column_notes[position] = f'"{heading}" has labels on some values only, which stay numbers: {kept}.'

@@ -31,7 +31,7 @@ def read_column(cells: Cells, conventions: Conventions, kind: Kind | None = None
         return _read_as(cells, conventions, kind)
     if conventions.precedent:
         column = _read_as(cells, conventions, conventions.precedent.kind)
-        if not column.missing or column.levels is not None:
+        if not column.missing or column.levels is not None or (column.kind == "date" and may_hold_dates(cells)):
             return column
         if 2 * column.present.sum() >= cells.counts[cells.meant_as_values].sum():
             return column

@@ -19,8 +19,8 @@ _MONTH_AND_TWO_DIGITS = r"^[A-Za-z]{3,9}[-/]?"
 
 def may_hold_dates(cells: Cells) -> bool:
     sample = cells.sample()
-    is_date = read_dates(sample).is_date
-    return bool(is_date.any() and np.mean(is_date | np.asarray(pc.match_substring_regex(sample, ZEROS))) >= 0.2)
+    is_date = read_dates(sample).is_date | np.asarray(pc.match_substring_regex(sample, ZEROS))
+    return bool(len(sample) and is_date.mean() >= 0.2)
 
 
 def days_or_years(cells: Cells) -> np.ndarray | None:
@@ -84,7 +84,7 @@ def _notes(cells: Cells, no_date: np.ndarray, is_serial: np.ndarray, lacks_centu
     if is_serial.any():
         example = cells.example(is_serial)
         notes.append(
-            f'"{name}" is mixed: {how_many(is_serial)} of bare serial numbers, such as {example}, were read as dates too.'
+            f'"{name}" is mixed: {how_many(is_serial)} of serial numbers, such as {example}, were read as dates too.'
         )
     if no_date.any():
         example = cells.example(no_date)

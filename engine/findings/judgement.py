@@ -54,8 +54,6 @@ def _notes(plan: Plan, scores: Scores) -> Iterator[str]:
         if absent := int(np.count_nonzero(usable & ~column.present)):
             yield f'Left out for having no "{column.name}": {counted(absent, "row")}.'
         usable &= column.present
-    if table.column(study.target).is_duration and scores.task.has_units:
-        yield f'Figures for "{study.target}" that are not shown as h:mm:ss are in seconds.'
     for name, reason in left_out_columns(unfit_columns(plan.prepared), study).items():
         if name not in used:
             yield f'"{name}" is not an input: {reason}.'

@@ -19,7 +19,8 @@ def answer(result: Result) -> list[Block]:
     sentences = [Text(headline(result), "lead")]
     if words := recommendation(result):
         sentences.append(Text(words))
-    return [*sentences, *result.warnings, candidates_listing(result)]
+    unit = [Text("Errors in tables and charts are in seconds.", "quiet")] if result.is_duration else []
+    return [*sentences, *result.warnings, candidates_listing(result), *unit]
 
 
 def _span(metric: Metric, interval: Interval, more_digits: int) -> str:

@@ -71,7 +71,8 @@ def _read_as_it_fits(cells: Cells, conventions: Conventions) -> Column:
         return column
     if may_hold_durations(cells, None) and (column := _as_durations(cells)):
         return column
-    if read_numbers(sample).is_number.mean() < 0.25:
+    is_numbered_answer = np.asarray(pc.match_substring_regex(sample, r"^\s*\d+\. +\pL"))  # "1. Yes"
+    if np.mean(read_numbers(sample).is_number & ~is_numbered_answer) < 0.25:
         return as_labels(cells, None)
     return _as_codes(cells, cells.texts, cells.numbers.values(".")) or _as_numbers(cells, conventions)
 

@@ -60,4 +60,6 @@ def starts_with_hours(name: str, durations: Durations) -> bool | None:
     others = durations.seconds[~durations.has_two_parts & ~np.isnan(durations.seconds)]
     # A stopwatch adds the hours only once there are any, and a fraction only to seconds.
     is_stopwatch = len(others) and ((others >= 3600) | (others % 1 > 0)).all()
+    # Excel turns 38:31, typed as minutes, into 38:31:00.
+    is_stopwatch = is_stopwatch and np.mean(others % 60 > 0) > 0.5
     return False if is_stopwatch and durations.seconds[durations.has_two_parts].max(initial=0) < 3600 else None

@@ -11,7 +11,6 @@ from engine.methods.inputs import CategoryInput, Columns, Input
 from engine.planning.dataset import Dataset
 from engine.tables.matching import Expected
 from engine.tables.table import Column, Table, computed_column, iso_date
-from engine.tables.values.unit_changes import in_another_unit, unit_change
 from engine.wording import clock, counted, listed, quoted
 
 Rows = dict[str, np.ndarray]  # For each input that it concerns, whether each row is affected.
@@ -93,10 +92,9 @@ def _blanks(columns: Columns) -> Mismatch:
 
 def _changed_units(new: Table, expected: Expected) -> Mismatch:
     rows, changes = {}, []
-    for name, precedent in expected.columns.items():
-        if (changed := in_another_unit(new.column(name), precedent, new.sheet_rows)).any():
-            rows[name] = changed
-            changes.append(unit_change(new.column(name), precedent, changed))
+    for name, changed, change in expected.other_units(new):
+        rows[name] = changed
+        changes.append(change)
     remedy = "Foldwise converts no units, so correct the file before you rely on a marked row."
     return Mismatch("unit-changed", "unit_changed", rows, f"another unit ({listed(changes, 3)})", remedy)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.errors import UserError
 from engine.planning.completion import complete
 from engine.study import Study
-from engine.tables.matching import Expected, column_changes
+from engine.tables.matching import IF_RENAMED, Expected, column_changes
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from engine.wording import name_key
@@ -26,12 +26,8 @@ def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list
     try:
         conformed = expected.conform(new)
     except UserError as error:
-        raise UserError(
-            error.message,
-            " ".join(
-                [*changes, "If one was renamed, match it (--match OLD=NAME)."] if expected.absent_from(new) else changes
-            ),
-        ) from error
+        remedy = [*changes, IF_RENAMED] if expected.absent_from(new) else changes
+        raise UserError(error.message, " ".join(remedy)) from error
     changes += expected.unit_changes(conformed)
     kept = set(map(name_key, [*conformed.names, *(step.derivation.name for step in study.steps if step.derivation)]))
     study = replace(study, afterwards=tuple(name for name in study.afterwards if name_key(name) in kept))

@@ -1,6 +1,6 @@
 """Lining a second file up with the first, so that a name or a code means the same in both."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +15,8 @@ from engine.tables.values.categories import match_levels
 from engine.tables.values.precedent import Precedent, precedents
 from engine.tables.values.unit_changes import in_another_unit, unit_change
 from engine.wording import name_key, quoted
+
+IF_RENAMED = "If one was renamed, match it (--match OLD=NAME)."
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,7 @@ class Expected:
         """`new`, with the needed columns read as the same kinds."""
         if absent := self.absent_from(new):
             message = f'"{new.source.name}" lacks {quoted(absent, 20)}, which the study needs.'
-            raise UserError(
-                message, f"It has {quoted(new.names, 20)}. If one was renamed, match it (--match OLD=NAME)."
-            )
+            raise UserError(message, f"It has {quoted(new.names, 20)}. {IF_RENAMED}")
         kinds = {name: precedent.kind for name, precedent in self.columns.items()}
         conformed = with_kinds(new, kinds.items(), self.columns)
         for name, kind in kinds.items():
@@ -54,13 +54,15 @@ class Expected:
                 raise UserError(message, "Check that the column holds the same thing in both files.")
         return conformed
 
-    def unit_changes(self, new: Table) -> list[str]:
-        """For a test file or next month's data, whose rows get no marks."""
-        found = []
+    def other_units(self, new: Table) -> Iterator[tuple[str, np.ndarray, str]]:
+        """Each column that has rows in another unit: its name, those rows, and a clause that shows one."""
         for name, precedent in self.columns.items():
             if (rows := in_another_unit(new.column(name), precedent, new.sheet_rows)).any():
-                found.append(f'In "{new.source.name}", {unit_change(new.column(name), precedent, rows)}.')
-        return found
+                yield name, rows, unit_change(new.column(name), precedent, rows)
+
+    def unit_changes(self, new: Table) -> list[str]:
+        """For a test file or next month's data, whose rows get no marks."""
+        return [f'In "{new.source.name}", {change}.' for _, _, change in self.other_units(new)]
 
     def prepare(self, new: Table) -> Table:
         """Only the needed columns of `new`, after the steps."""

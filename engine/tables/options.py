@@ -28,6 +28,11 @@ class ReadOptions:
     keep_rows: tuple[int, ...] = ()  # Rows to bring back that would be skipped.
     kinds: tuple[tuple[str, Kind], ...] = ()
 
+    @property
+    def implied_decimal(self) -> str | None:
+        """A file with commas between its cells has decimal points, unless something says otherwise."""
+        return self.decimal or ("." if self.separator == "," else None)
+
 
 @dataclass(frozen=True)
 class SkippedRow:

@@ -85,11 +85,9 @@ def _threshold(table: Table, column: Column, text: str) -> float:
     if np.isnan(value):
         raise UserError(f'"{column.name}" holds numbers, but "{text}" is not one.', "Write it as 12.5.", "steps")
     scale = Affix.parse(numbers.affixes[0].as_py()).scale
-    return (
-        value * SCALES[scale]
-        if scale and column.habits.unit != scale and (column.habits.has_scales or scale != "m")
-        else value
-    )
+    if scale and column.habits.unit != scale and (column.habits.has_scales or scale != "m"):
+        return value * SCALES[scale]
+    return value
 
 
 def _derive(table: Table, derivation: Derivation) -> Column:

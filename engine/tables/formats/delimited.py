@@ -51,9 +51,8 @@ def read_delimited(name: str, data: bytes, options: ReadOptions) -> Grid:
     if quoted:
         _require_closed_quotes(name, text, separator, first_line=2 if declared else 1)
     grid = None
-    if separator != " " and not (
-        quoted and f'{separator} "' in text
-    ):  # Arrow takes a quote after a space for plain text.
+    # Arrow takes a quote after a space for plain text.
+    if separator != " " and not (quoted and f'{separator} "' in text):
         grid = read_even_lines(as_utf8, separator, width, quoted)
     grid = grid or read_uneven_lines(name, text, separator)
     name_the_row_names(grid, separator, lines[1] if len(lines) > 1 else "")

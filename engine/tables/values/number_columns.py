@@ -18,14 +18,14 @@ from engine.wording import name_key
 
 def as_plain_numbers(cells: Cells, conventions: Conventions) -> Column | None:
     """The fast path, for bare numbers and blanks whose mark is in no doubt."""
-    precedent, decided = conventions.precedent, conventions.decided
+    precedent = conventions.precedent
     if precedent and precedent.habits.unit == "%":
         return None
     if cells.stored is not None and (cells.stored == Stored.NUMBER).any():
         typed = (cells.stored == Stored.NUMBER) | (np.asarray(pc.binary_length(cells.cells)) == 0)
         mark, values = None, read_plain_numbers(cells.cells, ".") if typed.all() else None
     else:
-        mark = decided.decimal or ("." if decided.separator == "," else None)
+        mark = conventions.decided.implied_decimal
         values = read_plain_numbers(cells.cells, mark or ".")
         if mark is None and values is not None and pc.any(pc.match_substring(cells.cells, ".")).as_py():
             return None
@@ -54,7 +54,7 @@ def _decimal_mark(cells: Cells, conventions: Conventions, usable: np.ndarray) ->
         return None, []
     example, decided = cells.example(doubtful), conventions.decided
     if not proven:
-        if mark := decided.decimal or ("." if decided.separator == "," else None):
+        if mark := decided.implied_decimal:
             value = f"{cells.numbers.values(mark)[doubtful.argmax()]:g}"
             return mark, [f'In "{cells.name}", {example} was read as {value}.'] if conventions.precedent else []
         # Points on every value, outside a file of semicolons, are a measurement to three places.

@@ -27,7 +27,7 @@ class Precedent:
 def precedents(table: Table, columns: list[Column]) -> dict[str, Precedent]:
     """For these columns of the table, by name."""
     decided = table.source.decided
-    decimal = decided.decimal or ("." if decided.separator == "," else None)
+    decimal = decided.implied_decimal
     marks = {column.habits.decimal for column in table.columns} - {None}
     orders = {column.habits.date_order for column in table.columns} - {None}
 

@@ -24,6 +24,7 @@ from engine.pages.assembly import report
 from engine.pages.focus import Focus
 from engine.pages.preview import Preview, codes_listing, preview
 from engine.planning.advice import advise, cheaper_scheme
+from engine.planning.completion import with_command_models
 from engine.planning.encoding import plan_encoding
 from engine.planning.making import make_plan, with_few_splits, with_scheme
 from engine.planning.plan import Plan
@@ -33,7 +34,7 @@ from engine.tables.table import Table
 from engine.validation.cost import total_seconds
 from engine.validation.evaluation import evaluate
 from engine.validation.runners import ALL_CORES, Machines
-from engine.validation.scores import Outcome
+from engine.validation.scores import Outcome, Scores
 
 _LONG_SECONDS = 60
 
@@ -52,13 +53,28 @@ def run_study(
     draft: Study,
     machines: Machines = ALL_CORES,
     watch: Watcher = unwatched,
-    before_fitting: Callable[[Plan], None] = lambda _: None,
+    on_early: Callable[[Result], None] | None = None,
 ) -> Result:
-    plan = make_plan(table, draft)
-    before_fitting(plan)
-    scores = evaluate(plan, machines, watch)
-    with limited_threads():
-        return judge(plan, scores)
+    return run_plan(make_plan(table, draft), machines, watch, on_early)
+
+
+def plan_command(table: Table, draft: Study) -> Plan:
+    return make_plan(table, with_command_models(table, draft))
+
+
+def run_plan(
+    plan: Plan,
+    machines: Machines = ALL_CORES,
+    watch: Watcher = unwatched,
+    on_early: Callable[[Result], None] | None = None,
+) -> Result:
+    """`on_early` is given the result so far whenever some candidates have finished and others have not."""
+
+    def judged(scores: Scores) -> Result:
+        with limited_threads():
+            return judge(plan, scores)
+
+    return judged(evaluate(plan, machines, watch, (lambda scores: on_early(judged(scores))) if on_early else None))
 
 
 def with_page(run: Run, page: str, outcome: Outcome, machines: Machines = ALL_CORES, watch: Watcher = unwatched) -> Run:

@@ -16,7 +16,7 @@ from engine.tables.options import Kind, NewFile, ReadOptions
 from gui.scratch import Scratch, discard
 from gui.worker import requests
 from gui.worker.client import Ticket, Worker
-from gui.worker.replies import Answer, Opened, ShownTable, Written
+from gui.worker.replies import Answer, EarlyAnswer, Opened, ShownTable, Written
 from gui.worker.requests import Reply, Request, TableChange
 from gui.workspace import KeptRun, Role, Workspace, fitted_to, with_role
 from resources import FOLDER
@@ -43,12 +43,15 @@ class Session(QObject):
         self.scratch = Scratch()
         self.worker = Worker(self.scratch.folder, self)
         self.worker.idle.connect(self._prune)
+        self.worker.early.connect(self._note_early)
+        self.worker.dropped.connect(self._keep_early)
         self.workspace = self._saved = Workspace()
         self.data: ShownTable | None = None
         self.answers: list[Answer] = []
         self.preview: Preview | None = None  # The last that succeeded for this target.
         self.problem: UserError | None = None
         self.unread: tuple[Path, ReadOptions, UserError] | None = None  # A file that waits for a reading setting.
+        self._early: Answer | None = None  # Of the run under way.
         self._undo: deque[tuple[str, Study]] = deque(maxlen=_MOST_UNDOS)
 
     def close(self) -> None:
@@ -268,14 +271,27 @@ class Session(QObject):
     # Running and saving
 
     def run(self) -> None:
-        def done(answer: Answer) -> None:
-            self.answers.append(answer)
-            self._keep(replace(self.workspace, runs=(*self.workspace.runs, answer.run)))
-            self.runs_changed.emit()
+        def failed(error: UserError) -> None:
+            self._keep_early()
+            self.failed.emit(error)
 
         if self.data and not self.is_running and self.is_free():
             self.scratch.remember(self.workspace)  # A run is what is likeliest to end in a crash.
-            self.submit(requests.RunStudy(self.workspace), done, "Validating")
+            self.submit(requests.RunStudy(self.workspace), self._add_answer, "Validating", on_error=failed)
+
+    def _add_answer(self, answer: Answer) -> None:
+        self._early = None
+        self.answers.append(answer)
+        self._keep(replace(self.workspace, runs=(*self.workspace.runs, answer.run)))
+        self.runs_changed.emit()
+
+    def _note_early(self, early: EarlyAnswer) -> None:
+        self._early = early.answer
+
+    def _keep_early(self) -> None:
+        """The candidates that finished outlive a run that did not."""
+        if self._early:
+            self._add_answer(self._early)
 
     def export(self, request: requests.Write) -> None:
         path = request.destination

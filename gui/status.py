@@ -17,7 +17,9 @@ class StatusDisplay(QObject):
         self.label = Label(wrap=False)
         self.bar = explained(QProgressBar(textVisible=False), "Progress", "How far the work has come.")
         self.bar.setFixedSize(220, 14)
-        self.cancel = button("Cancel", "Stop the work. Your data and settings stay as they are.", worker.cancel)
+        self.cancel = button(
+            "Cancel", "Stop. Your data, settings and finished candidates stay.", worker.cancel
+        )
         status_bar.setContentsMargins(8, 0, 0, 0)
         status_bar.addWidget(self.label, 1)
         status_bar.addPermanentWidget(self.bar)
@@ -40,6 +42,8 @@ class StatusDisplay(QObject):
             return
         if not status.done:
             self._started = time.monotonic()
+            self.label.setText(f"{status.stage}…")
+            self.bar.setRange(0, 0)
             return
         left = (time.monotonic() - self._started) * (status.total / status.done - 1)
         self.bar.setRange(0, 1000)

@@ -17,6 +17,7 @@ from engine.exports.formats import TABLE_FORMATS
 from engine.exports.table_files import write_table
 from engine.exports.worksheets import require_fit
 from engine.files import check_output, check_writable
+from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
 from engine.methods.encoders import ENCODERS
 from engine.methods.schemes import describe_scheme
@@ -25,7 +26,6 @@ from engine.pages.assembly import page
 from engine.pages.blocks import Cell, Listing, Text
 from engine.pages.drivers_page import importance_listing
 from engine.pages.focus import Focus, count_cell
-from engine.planning.plan import Plan
 from engine.planning.rerun import carry_over
 from engine.projects.archive import Project, open_project
 from engine.study import MOST_SEED, Study
@@ -87,17 +87,23 @@ def _tell_warnings(warnings: Iterable[StudyWarning]) -> None:
     tell(f"Warning ({warning.code}): {warning}" for warning in warnings)
 
 
+def _tell_so_far(result: Result) -> None:
+    metric = result.metric
+    figures = listed(f"{one.name} {metric.show(one.estimate(metric.name))}" for one in result.succeeded)
+    tell([f"{metric.label} so far: {figures}."])
+
+
 def _run(flags: Namespace, project: Project) -> None:
     table, machines, watch = project.table, Machines(flags.jobs, flags.scheduler), ProgressLine()
     if (flags.threshold or 0) > 1:
         raise UserError(f"The threshold is a probability from 0 to 1, not {flags.threshold:g}.")
 
-    def before_fitting(plan: Plan) -> None:
-        check_predictions_fit(flags.predictions, plan)
-        if not machines.scheduler and (seconds := total_seconds(plan, machines.cores)) > _LONG_SECONDS:
-            tell([f"This should take about {duration(seconds)}. Fewer splits, models or inputs would be quicker."])
-
-    result = workflow.run_study(table, project.study, machines, watch, before_fitting)
+    plan = workflow.plan_command(table, project.study)
+    check_predictions_fit(flags.predictions, plan)
+    seconds = 0 if machines.scheduler else total_seconds(plan, machines.cores)
+    if seconds > _LONG_SECONDS:
+        tell([f"This should take about {duration(seconds)}. Fewer splits, models or inputs would be quicker."])
+    result = workflow.run_plan(plan, machines, watch, _tell_so_far if seconds > _LONG_SECONDS else None)
     run, outcome = Run(table, result), result.outcome(flags.candidate)
     for name in (*flags.pages, *map(workflow.page_for_report, flags.report)):
         run = workflow.with_page(run, name, outcome, machines, watch)
@@ -155,8 +161,11 @@ def predict(flags: Namespace) -> None:
     project = open_project(flags.file)
     check_output(flags.output, TABLE_FORMATS, [flags.new, *project.table.source_paths])
     check_writable(flags.output)
-    table, study = project.table, project.study
-    run = project.runs[-1] if project.runs else Run(table, workflow.run_study(table, study, watch=ProgressLine()))
+    if project.runs:
+        run = project.runs[-1]
+    else:
+        plan = workflow.plan_command(project.table, project.study)
+        run = Run(project.table, workflow.run_plan(plan, watch=ProgressLine()))
     new, outcome = _read_new(flags, flags.new, run.original), run.result.outcome(flags.candidate)
     require_fit(new, flags.output)
     predicted = workflow.predict(run, outcome, new, project.presentation.threshold)

@@ -1,6 +1,9 @@
 """The study as a Python script that needs no Foldwise, with its data and splits beside it."""
 
 import csv
+import importlib
+import inspect
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +15,7 @@ from engine.exports.templates import render
 from engine.files import replacing
 from engine.findings.result import Result
 from engine.fitting.preparation import WIDEST_DENSE
+from engine.methods import blend
 from engine.methods.encoders import ENCODERS
 from engine.methods.inputs import CategoryInput
 from engine.methods.schemes import describe_scheme
@@ -41,6 +45,10 @@ def write_script(plan: Plan, result: Result, path: Path, with_rows: bool) -> lis
     columns += [number_column(target, dataset.actual), number_column(unit, units)]
 
     recipes = {outcome: plan.recipe(outcome.candidate) for outcome in result.shown if not outcome.error}
+    estimators = {recipe.model.estimators[task.predicts] for recipe in recipes.values()}
+    has_blend, time = any(name.startswith(blend.__name__) for name in estimators), None
+    if has_blend and dataset.time_rank is not None:
+        columns.append(number_column(time := unused_name("time order", taken), dataset.time_rank))
     caveats = {outcome.name: "; ".join(_caveats(plan, outcome, recipe)) for outcome, recipe in recipes.items()}
     text = render(
         f"script-{task.predicts}.py.jinja",
@@ -49,13 +57,15 @@ def write_script(plan: Plan, result: Result, path: Path, with_rows: bool) -> lis
         columns=[column.name for column in columns],
         target=target,
         unit=unit,
+        time=time,
         scheme=describe_scheme(result.study.scheme),
         task=task,
         is_loo=isinstance(plan.splits, LeaveOneOut),
         recipes={outcome.name: recipe for outcome, recipe in recipes.items()},
         caveats=caveats,
         encoder_call=_encoder_call,
-        estimators=sorted({recipe.model.estimators[task.predicts] for recipe in recipes.values()}),
+        estimators=sorted(name for name in estimators if not name.startswith(blend.__name__)),
+        blend_source=_blend_source() if has_blend else "",
         needs={need for recipe in recipes.values() for need in recipe.needs},
     )
     names = f'"{data_path.name}" and "{splits_path.name}"'
@@ -70,6 +80,12 @@ def write_script(plan: Plan, result: Result, path: Path, with_rows: bool) -> lis
         draft.write_text(text, encoding="utf-8")
     differences = (f"The script will not match Foldwise for {name}: {why}." for name, why in caveats.items() if why)
     return [note, *differences]
+
+
+def _blend_source() -> str:
+    """The automatic model's own modules, one after another."""
+    modules = (importlib.import_module(f"{blend.__name__}.{name}") for name in blend.MODULES)
+    return re.sub(rf"^from {blend.__name__}.*\n", "", "\n\n".join(map(inspect.getsource, modules)), flags=re.MULTILINE)
 
 
 def _input_columns(plan: Plan) -> Iterator[Column]:

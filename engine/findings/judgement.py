@@ -66,5 +66,5 @@ def _notes(plan: Plan, scores: Scores) -> Iterator[str]:
 
 @cache
 def _versions() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("numpy", "scikit-learn")}
+    libraries = {name: metadata.version(name) for name in ("numpy", "scikit-learn", "lightgbm")}
     return {"Foldwise": __version__, "Python": platform.python_version(), **libraries}

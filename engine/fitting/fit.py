@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.errors import UserError
+from engine.fitting.inner_splits import sides_to_choose_by
 from engine.fitting.predictor import Constant, Estimator, Predictor, Slopes, suited
 from engine.fitting.preparation import Preparation, Values, prepare
 from engine.methods import least_squares
@@ -117,14 +118,15 @@ class Fitter:
         if model.threads == "n_jobs":
             estimator.set_params(n_jobs=self._cores)  # Threads, which a frozen build can use.
         target, origin, unit = self._unitless(self.dataset.modelled[train], recipe)
-        estimator.fit(suited(matrix, model), target)
+        inner = {"sides": sides_to_choose_by(self.dataset, self.split)} if model.tests_inside else {}
+        estimator.fit(suited(matrix, model), target, **inner)
         if model.threads == "n_jobs":
             estimator.set_params(n_jobs=1)  # Threads would add the trees up in a varying order.
         return Estimator(model.name, estimator, origin, unit, self._baseline)
 
     def _unitless(self, target: np.ndarray, recipe: Recipe) -> tuple[np.ndarray, float, float]:
         """The target as the estimator gets it, with the origin and the unit that bring predictions back."""
-        match self.dataset.task.has_units and recipe.model.target_scale(recipe.choice):
+        match self.dataset.task.has_units and recipe.model.target_scale(recipe.choice, self.dataset.task.is_log):
             case "quartiles":
                 (origin,), (weight,) = robust_scale(target)
                 return snapped((target - origin) * weight), origin, 1 / weight if weight else 0.0

@@ -9,20 +9,18 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.fitting.fit import Fitter
+from engine.fitting.inner_splits import inner_splits
 from engine.fitting.predictor import Predictor
 from engine.fitting.threads import limited_threads
 from engine.methods.declarations import Method
 from engine.methods.encoders import ENCODERS
 from engine.methods.metrics import METRICS
-from engine.methods.splits import Forward, Split
 from engine.methods.sums import Sums, added, totals
 from engine.methods.tasks import Target
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
 from engine.study import Choice, Setting
 from engine.wording import spelt
-
-INNER_FOLDS = 3
 
 
 def fit_tuned(fitter: Fitter, recipe: Recipe) -> tuple[Predictor, Recipe]:
@@ -59,20 +57,8 @@ def variants(recipe: Recipe) -> dict[str, Recipe]:
     return found
 
 
-def inner_splits(fitter: Fitter) -> list[Split]:
-    outer, ranks = fitter.split, fitter.dataset.time_rank
-    if ranks is not None:
-        inner_ranks = np.unique(ranks[outer.train], return_inverse=True)[1]
-        sides = [(split.train, split.test) for split in Forward(len(outer.train), 0, inner_ranks, INNER_FOLDS)]
-    else:
-        folds = fitter.training.folds(INNER_FOLDS)
-        sides = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(INNER_FOLDS)]
-    splits = [replace(outer, train=outer.train[train], test=outer.train[test]) for train, test in sides]
-    return [split for split in splits if len(split.train) and len(split.test)]
-
-
 def _tune(fitter: Fitter, recipe: Recipe) -> tuple[str, Recipe]:
-    dataset, options, splits = fitter.dataset, variants(recipe), inner_splits(fitter)
+    dataset, options, splits = fitter.dataset, variants(recipe), inner_splits(fitter.dataset, fitter.split)
     if len(options) == 1 or not splits:
         return "", recipe
     # The dataset's own target is centred on every row, held-out ones included.

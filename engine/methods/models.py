@@ -19,6 +19,7 @@ class Model(Method):
     estimators: Mapping[str, str]
     seconds: Callable[[int, int, Settings], float]  # A rough time to fit, from rows, columns and settings.
     fixed: Settings = field(default_factory=dict)
+    method: str = ""  # A sentence for reports, where its name does not say what it is.
 
     # What it needs
     input_scale: Scale = "spread"
@@ -27,6 +28,7 @@ class Model(Method):
     meets_ties: bool = False  # Rounding alone can change what it chooses.
     fewest_rows: str = ""  # The setting that the training rows must not fall short of.
     fits_each_class: bool = False
+    tests_inside: bool = False  # Its `fit` is also given splits of the training rows.
 
     # What it offers
     threads: Literal["openmp", "n_jobs", "none"] = "openmp"
@@ -37,7 +39,7 @@ class Model(Method):
     def arguments(self, choice: Choice) -> Settings:
         return self.fixed | self.settings(choice)
 
-    def target_scale(self, choice: Choice) -> Scale | None:
+    def target_scale(self, choice: Choice, is_log: bool) -> Scale | None:
         """How the units are taken out of a target that has some."""
         return None
 
@@ -59,7 +61,7 @@ class Trees(Model):
     def arguments(self, choice: Choice) -> Settings:
         return {name: value for name, value in super().arguments(choice).items() if (name, value) != ("max_depth", 0)}
 
-    def target_scale(self, choice: Choice) -> Scale:
+    def target_scale(self, choice: Choice, is_log: bool) -> Scale:
         return "quartiles"
 
 
@@ -67,8 +69,14 @@ class _Lasso(Model):
     def arguments(self, choice: Choice) -> Settings:
         return self.fixed | {"alpha": self.settings(choice)["alpha"] or self.settings(choice)["share"]}
 
-    def target_scale(self, choice: Choice) -> Scale | None:
+    def target_scale(self, choice: Choice, is_log: bool) -> Scale | None:
         return None if self.settings(choice)["alpha"] else "spread"
+
+
+class _Blend(Model):
+    def target_scale(self, choice: Choice, is_log: bool) -> Scale | None:
+        """It needs the target's own zero, to keep above it and to try a log scale. A log has no such zero."""
+        return "spread" if is_log else None
 
 
 def both_estimators(stem: str) -> dict[str, str]:
@@ -90,6 +98,10 @@ def _tree_seconds(rows: int, width: int) -> float:
 
 def _boosting_seconds(rows: int, width: int, settings: Settings) -> float:
     return settings["max_iter"] * (min(rows, 800) * (1.5e-6 + 5e-8 * width) + 3e-9 * rows * (width + 10))
+
+
+def _blend_seconds(rows: int, width: int, _: Settings) -> float:
+    return 0.05 + 2e-4 * min(rows, 3000) + 2e-6 * rows * width
 
 
 _PENALTY = Parameter("alpha", "Penalty", "Larger values pull the effects towards zero.", 1.0, 1e-9, 1e9)
@@ -201,6 +213,22 @@ MODELS = Catalogue(
         seconds=_boosting_seconds,
         needs_dense=True,
         fits_each_class=True,
+    ),
+    _Blend(
+        name="blend",
+        label="Automatic",
+        advice="Blends smooth curves with boosted trees and sets itself; usually the most accurate.",
+        estimators=both_estimators("engine.methods.blend.blending.Blend"),
+        seconds=_blend_seconds,
+        method="The automatic model blends penalised curves with two kinds of LightGBM trees; its scale, penalty, "
+        "rounds and weights were chosen by tests inside those rows.",
+        input_scale="quartiles",
+        needs_dense=True,
+        takes_seed=True,
+        meets_ties=True,
+        fits_each_class=True,
+        tests_inside=True,
+        threads="n_jobs",
     ),
 )
 

@@ -42,8 +42,14 @@ class _AnyTask:
         return [metric for metric in METRICS if metric.predicts == cls.predicts]
 
     @classmethod
-    def default_models(cls, rows: int) -> tuple[Choice, ...]:
-        return Choice(cls.linear_model), Choice("boosting" if rows >= 500 else "forest")
+    def default_models(cls) -> tuple[Choice, ...]:
+        return Choice(cls.linear_model), Choice("blend")
+
+    @classmethod
+    def command_models(cls, rows: int) -> tuple[Choice, ...]:
+        """Scripts rely on the first two and their order."""
+        linear, *others = cls.default_models()
+        return linear, Choice("boosting" if rows >= 500 else "forest"), *others
 
     @property
     def positive_label(self) -> str | None:

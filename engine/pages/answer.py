@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from engine.findings.intervals import Interval
 from engine.findings.result import Result
@@ -23,6 +23,12 @@ def answer(result: Result) -> list[Block]:
     return [*sentences, *result.warnings, candidates_listing(result), *unit]
 
 
+def answer_so_far(result: Result) -> list[Block]:
+    """While other candidates are still being tested."""
+    warnings = [replace(warning, action="", fixed=None) for warning in result.warnings if warning.code != "unfinished"]
+    return [Text(f"So far: {headline(result)}"), *warnings, candidates_listing(result)]
+
+
 def _span(metric: Metric, interval: Interval, more_digits: int) -> str:
     low, high = metric.show(interval.low, more_digits), metric.show(interval.high, more_digits)
     return "n/a" if interval.low is None else f"{low} to {high}"
@@ -30,7 +36,7 @@ def _span(metric: Metric, interval: Interval, more_digits: int) -> str:
 
 def _standing(result: Result, outcome: Outcome) -> str:
     if outcome.error:
-        return "failed"
+        return "not finished" if outcome.is_unfinished else "failed"
     if outcome is result.best:
         return "best model" if result.naive else "best"
     return result.comparison.against_best(outcome.id) or ""

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from engine.findings.result import Result
 from engine.methods.encoders import ENCODERS
-from engine.methods.models import MODELS
+from engine.methods.models import MODELS, model_of
 from engine.methods.schemes import describe_scheme
 from engine.pages.blocks import Block, Cell, Listing, Number, Text
 from engine.pages.focus import Focus, count_cell
@@ -40,7 +40,8 @@ def preparation_steps(result: Result) -> list[str]:
 
 
 def methods_paragraph(result: Result) -> str:
-    study, candidates = result.study, counted(len(result.outcomes), "candidate")
+    study = result.study
+    candidates = counted(sum(not outcome.is_unfinished for outcome in result.outcomes), "candidate")
     sentences = [f"{candidates} and a baseline were tested on the same splits by {describe_scheme(study.scheme)}."]
     if result.naive:
         sentences.append("The last known values come from each split's training rows, so they look as far ahead.")
@@ -53,6 +54,8 @@ def methods_paragraph(result: Result) -> str:
             sentences.append(f"{outcome.name} used {listed(uses)}.")
     learnt = "Encoding, the filling of missing numbers with the mean, and scaling"
     sentences.append(f"{learnt} were learnt from each split's training rows alone.")
+    methods = (model_of(outcome.candidate).method for outcome in result.succeeded)
+    sentences += filter(None, dict.fromkeys(methods))
     if study.tune:
         sentences.append("Settings were tuned by 3-fold validation inside those rows.")
     sentences.append("Estimates pool the held-out predictions of each pass through the table, and average the passes.")

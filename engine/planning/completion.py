@@ -12,10 +12,11 @@ from engine.methods.models import MODELS
 from engine.methods.schemes import SCHEMES
 from engine.methods.tasks import task_of
 from engine.planning.advice import advise_scheme
-from engine.planning.dataset import read_target, usable_rows
+from engine.planning.dataset import read_target, task_for, usable_rows
 from engine.planning.defaults import DEFAULT_ENCODERS, default_inputs
 from engine.study import MOST_SEED, Scheme, Sources, Study
 from engine.tables.roles import unfit_columns
+from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from engine.wording import name_key, quoted
 
@@ -43,7 +44,7 @@ def complete(table: Table, study: Study) -> Study:
         positive=target.task.positive_label,
         afterwards=tuple(dict.fromkeys(table.column(name, "afterwards").name for name in study.afterwards)),
         scheme=_complete_scheme(table, scheme, len(rows)),
-        models=tuple(dict.fromkeys(study.models)) or target.task.default_models(len(rows)),
+        models=tuple(dict.fromkeys(study.models)) or target.task.default_models(),
         encoders=tuple(dict.fromkeys(study.encoders)) or DEFAULT_ENCODERS,
         metric=study.metric or target.task.loss,
     )
@@ -53,6 +54,14 @@ def complete(table: Table, study: Study) -> Study:
     study = replace(study, input_sets=input_sets or (default_inputs(unfit_columns(table), study),))
     _check(study)
     return study
+
+
+def with_command_models(original: Table, draft: Study) -> Study:
+    """A command that names no model tries more of them than the window does."""
+    if draft.models or not draft.target:
+        return draft
+    column = apply_steps(original, draft.steps).column(draft.target, "target")
+    return replace(draft, models=task_for(column, draft).command_models(int(column.present.sum())))
 
 
 def _check(study: Study) -> None:

@@ -32,6 +32,12 @@ def default_inputs(unfit: Unfit, study: Study) -> tuple[Sources, ...]:
     return tuple((name,) for name in unfit if name not in unused)
 
 
+def with_models_last_run(draft: Study, ran: Study) -> Study:
+    """A project that left the models open keeps those that it was run with, although the defaults may have changed."""
+    is_same_job = not draft.models and draft.target == ran.target and draft.task in (None, ran.task)
+    return replace(draft, models=ran.models) if is_same_job and ran.models != task_of(ran).default_models() else draft
+
+
 def with_known_defaults(draft: Study, completed: Study | None, unfit: Unfit) -> Study:
     """The draft with what is left open taken from `completed`, which is the last plan for its target."""
     known = completed or Study(encoders=DEFAULT_ENCODERS)

@@ -1,7 +1,8 @@
 """A rough time for a piece of work, which decides where it runs and what the user is told to expect."""
 
+from engine.fitting.inner_splits import INNER_FOLDS
 from engine.fitting.preparation import WIDEST_DENSE
-from engine.fitting.tuning import INNER_FOLDS, variants
+from engine.fitting.tuning import variants
 from engine.methods.splits import LeaveOneOut
 from engine.planning.dataset import Dataset
 from engine.planning.plan import Plan
@@ -23,11 +24,12 @@ def seconds_per_split(dataset: Dataset, recipe: Recipe) -> float:
     return seconds * (1 + 0.7 * INNER_FOLDS * options) if options > 1 else seconds
 
 
+def seconds_on_all_splits(plan: Plan, recipe: Recipe) -> float:
+    if isinstance(plan.splits, LeaveOneOut) and obstacle(plan.dataset, recipe) is None:
+        return len(plan.dataset) * (4e-8 * recipe.width**2 + 3e-11 * recipe.width**3)
+    return len(plan.splits) * seconds_per_split(plan.dataset, recipe)
+
+
 def total_seconds(plan: Plan, cores: int) -> float:
-    seconds = 0.0
-    for recipe in map(plan.recipe, plan.candidates):
-        if isinstance(plan.splits, LeaveOneOut) and obstacle(plan.dataset, recipe) is None:
-            seconds += len(plan.dataset) * (4e-8 * recipe.width**2 + 3e-11 * recipe.width**3)
-        else:
-            seconds += len(plan.splits) * seconds_per_split(plan.dataset, recipe)
+    seconds = sum(seconds_on_all_splits(plan, plan.recipe(candidate)) for candidate in plan.candidates)
     return seconds / min(cores, len(plan.splits))

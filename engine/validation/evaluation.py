@@ -1,7 +1,8 @@
 """Running a plan's splits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,22 +12,29 @@ from engine.methods.models import BASELINE
 from engine.methods.splits import Bootstrap, LeaveOneOut
 from engine.planning.plan import Plan
 from engine.progress import Progress, Watcher, unwatched
-from engine.validation.cost import seconds_per_split
+from engine.validation.cost import seconds_on_all_splits, seconds_per_split
 from engine.validation.exact_loo import ExactLeaveOneOut, baseline_predictions, obstacle
 from engine.validation.loop import Workload, run_alone, run_batch
 from engine.validation.naive import horizon_of, score_naive
 from engine.validation.reduction import Reduction, independent_parts
 from engine.validation.runners import ALL_CORES, Machines, call_limited, on_threads, run_batches
-from engine.validation.scores import Scores
-from engine.wording import counted
+from engine.validation.scores import UNFINISHED, Outcome, Scores
+from engine.wording import counted, listed
 
 _SECONDS_PER_BATCH = 0.01
 _ROWS_PER_BATCH = 200_000  # Bounds the row numbers that a batch holds.
+_QUICK_SECONDS = 1.0
 _STAGE = "Validating"
 
 
-def evaluate(plan: Plan, machines: Machines = ALL_CORES, watch: Watcher = unwatched) -> Scores:
-    return _Evaluation(plan, machines, watch).run()
+def evaluate(
+    plan: Plan,
+    machines: Machines = ALL_CORES,
+    watch: Watcher = unwatched,
+    on_early: Callable[[Scores], None] | None = None,
+) -> Scores:
+    """`on_early` is given the scores so far whenever some candidates have finished and others are yet to start."""
+    return _Evaluation(plan, machines, watch).run(on_early)
 
 
 class _Evaluation:
@@ -35,21 +43,50 @@ class _Evaluation:
         self._parts = independent_parts(plan.dataset)
         candidates = (*plan.candidates, BASELINE)
         self._reductions = [Reduction(plan, candidate, plan.recipe(candidate), self._parts) for candidate in candidates]
+        self._outcomes = {one: Outcome(one.candidate, UNFINISHED) for one in self._reductions}
         self._first_split = np.full(len(plan.dataset), -1, np.int32)
+        self._stage = _STAGE
 
-    def run(self) -> Scores:
-        plan, dataset, splits = self._plan, self._plan.dataset, self._plan.splits
+    def run(self, on_early: Callable[[Scores], None] | None) -> Scores:
+        turns = self._turns()
+        for number, turn in enumerate(turns, 1):
+            if len(turns) > 1:
+                names = listed((one.candidate.name for one in turn if one.candidate is not BASELINE), 2)
+                self._stage = f"{_STAGE} {names} (step {number} of {len(turns)})"
+            self._finish(turn)
+            if on_early and number < len(turns) and (scores := self._scores()).succeeded:
+                on_early(scores)
+        if not (scores := self._scores()).succeeded:
+            raise UserError(f"{scores.outcomes[0].name} failed: {scores.outcomes[0].error}", setting="model")
+        return scores
+
+    def _turns(self) -> list[list[Reduction]]:
+        """The quick candidates together, where they share their matrices; then the others, the quickest first."""
+        *candidates, baseline = self._reductions
+        seconds = {one: seconds_on_all_splits(self._plan, one.recipe) for one in candidates}
+        quick = [one for one in candidates if seconds[one] <= max(_QUICK_SECONDS, min(seconds.values()))]
+        slow = sorted((one for one in candidates if one not in quick), key=seconds.__getitem__)
+        return [[*quick, baseline], *([one] for one in slow)]
+
+    def _finish(self, reductions: list[Reduction]) -> None:
+        splits = self._plan.splits
         if isinstance(splits, LeaveOneOut):
-            self._leave_one_out()
+            self._leave_one_out(reductions)
         else:
-            self._loop(self._reductions, range(len(splits)))
+            self._loop(reductions, range(len(splits)))
         if isinstance(splits, Bootstrap):
-            on_all_rows = call_limited(run_alone, self._workload(self._reductions), dataset.whole(splits.seed))
-            for reduction, attempt in zip(self._reductions, on_all_rows):
+            on_all_rows = call_limited(run_alone, self._workload(reductions), self._plan.dataset.whole(splits.seed))
+            for reduction, attempt in zip(reductions, on_all_rows):
                 reduction.apparent = attempt
-        *outcomes, baseline = (reduction.finish() for reduction in self._reductions)
-        if all(outcome.error for outcome in outcomes):
-            raise UserError(f"{outcomes[0].name} failed: {outcomes[0].error}", setting="model")
+        self._outcomes |= {reduction: reduction.finish() for reduction in reductions}
+
+    @cached_property
+    def _naive(self) -> tuple[Outcome, ...]:
+        return score_naive(self._plan, self._parts)
+
+    def _scores(self) -> Scores:
+        plan, dataset, splits = self._plan, self._plan.dataset, self._plan.splits
+        *outcomes, baseline = self._outcomes.values()
         ends = (splits[0].train, splits[len(splits) - 1].train)
         return Scores(
             study=plan.study,
@@ -63,7 +100,7 @@ class _Evaluation:
             training_share=float(np.mean([np.count_nonzero(np.diff(train)) + 1 for train in ends])) / dataset.own,
             outcomes=tuple(outcomes),
             baseline=baseline,
-            naive=score_naive(plan, self._parts),
+            naive=self._naive,
             horizon=horizon_of(plan),
         )
 
@@ -80,7 +117,7 @@ class _Evaluation:
         if len(batches) == 1 and seconds > 1 and not self._machines.scheduler:
             work = replace(work, cores=self._machines.cores)
         done = 0
-        self._watch(Progress(_STAGE, done, len(indices)))
+        self._watch(Progress(self._stage, done, len(indices)))
         for batch in run_batches(run_batch, work, batches, seconds * len(indices), self._machines):
             rows = np.concatenate(batch.tested)
             split_of_row = np.repeat(np.arange(len(batch.tested)), [len(tested) for tested in batch.tested])
@@ -88,7 +125,7 @@ class _Evaluation:
             for reduction, attempt in zip(reductions, batch.attempts):
                 reduction.add(attempt, rows, split_of_row, is_first)
             done += len(batch.tested)
-            self._watch(Progress(_STAGE, done, len(indices), self._folds_so_far))
+            self._watch(Progress(self._stage, done, len(indices), self._folds_so_far))
 
     def _mark_first(self, rows: np.ndarray, splits: np.ndarray) -> np.ndarray:
         fresh = self._first_split[rows] < 0
@@ -99,10 +136,10 @@ class _Evaluation:
         metric, going = self._plan.study.metric or "", filter(lambda reduction: not reduction.error, self._reductions)
         return metric, {reduction.candidate.name: reduction.scores_so_far(metric) for reduction in going}
 
-    def _leave_one_out(self) -> None:
+    def _leave_one_out(self, reductions: list[Reduction]) -> None:
         rows, plain = len(self._plan.dataset), []
         self._first_split[:] = np.arange(rows)
-        for reduction in self._reductions:
+        for reduction in reductions:
             if reason := obstacle(self._plan.dataset, reduction.recipe):
                 reduction.refitted, reduction.computation = rows, f"refitted for each row, because {reason}"
                 plain.append(reduction)
@@ -124,7 +161,7 @@ class _Evaluation:
             blocks = [slice(start, start + exact.block_rows) for start in range(0, len(dataset), exact.block_rows)]
             for block, predicted in zip(blocks, on_threads(exact.predict, blocks, self._machines.cores)):
                 reduction.predictions[block] = predicted
-                self._watch(Progress(_STAGE, min(block.stop, len(dataset)), len(dataset)))
+                self._watch(Progress(self._stage, min(block.stop, len(dataset)), len(dataset)))
         if delicate := np.flatnonzero(np.isnan(reduction.predictions)).tolist():
             self._loop([reduction], delicate)
         if recipe.encoded_by("loo") and not reduction.error:

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 from engine.errors import UserError
 from engine.fitting.threads import limited_threads
 from engine.leftovers import temporary_folder
+from engine.methods.models import MODELS
 from engine.processes import SPAWN, follow_parent, usable_cores
 from engine.validation.cluster import on_cluster
 from engine.validation.loop import Workload
@@ -96,8 +97,9 @@ def _start_process() -> None:
 
 
 def load_models() -> None:
-    for module in ("ensemble", "linear_model", "neighbors"):
-        importlib.import_module(f"sklearn.{module}")
+    for model in MODELS:
+        for name in model.estimators.values():
+            importlib.import_module(name.rpartition(".")[0])
 
 
 def warm_up() -> list["Future[int]"]:

@@ -11,6 +11,8 @@ from engine.methods.sums import Sums
 from engine.methods.tasks import Target, Task, task_of
 from engine.study import Candidate, Study
 
+UNFINISHED = "It was stopped before it had finished."  # The error of a candidate whose turn did not end.
+
 
 @dataclass(frozen=True, eq=False)
 class Score:
@@ -49,6 +51,10 @@ class Outcome:
     @property
     def is_constant(self) -> bool:
         return model_of(self.candidate).is_constant
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.error == UNFINISHED
 
     def estimate(self, metric: str) -> float | None:
         return self.scores[metric].estimate if metric in self.scores else None

@@ -53,8 +53,9 @@ class ResultsTab(QStackedWidget):
         layout.setStretch(0, 1)
         self.live, self._cost = ChartSlot(340), Label("", "quiet")
         self._empty, self._finished = invitation("Press Run, and the answer appears here."), panel(layout)
-        running = Label("Running. Each split appears here as it finishes.", "lead")
-        self._running = scrolling(column(running, self._cost, self.live, STRETCH, margin=12))
+        running = Label("Running. Each candidate appears here as it finishes, and Cancel keeps those.", "lead")
+        self.so_far = BlocksView()
+        self._running = scrolling(column(running, self._cost, self.so_far, self.live, STRETCH, margin=12))
         for page_widget in (self._empty, self._running, self._finished):
             self.addWidget(page_widget)
 
@@ -62,6 +63,7 @@ class ResultsTab(QStackedWidget):
         session.study_changed.connect(self._show_staleness)
         session.worker.activity.connect(self._show_state)
         session.worker.status.connect(self._show_status)
+        session.worker.early.connect(lambda early: self.so_far.show_blocks(early.blocks))
         session.worker.dropped.connect(self._show_dropped)
         self.pages.currentChanged.connect(lambda: self._ask_for_page(is_new_page=True))
         self.pages.tabBarClicked.connect(self._ask_again)
@@ -79,6 +81,7 @@ class ResultsTab(QStackedWidget):
         self._cost.setText(preview.cost if preview else "")
         if not is_running:
             self.live.show_chart(None)
+            self.so_far.show_blocks([])
         idle = self._finished if self._session.answers else self._empty
         self.setCurrentWidget(self._running if is_running else idle)
 

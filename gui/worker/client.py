@@ -20,7 +20,7 @@ from engine.errors import UserError
 from engine.leftovers import sweep, sweep_folder
 from engine.log import record_fault
 from engine.processes import SPAWN
-from gui.worker.replies import Status
+from gui.worker.replies import EarlyAnswer, Status
 from gui.worker.requests import PreviewStudy, Request, ShowPage, ShowRows
 from gui.worker.server import serve
 
@@ -46,6 +46,7 @@ class Ticket:
 class Worker(QObject):
     activity = Signal(str)  # What is under way, or "" when nothing is.
     status = Signal(object)
+    early = Signal(object)
     dropped = Signal(object)  # A request that was cancelled.
     idle = Signal()
     _received = Signal(object, object)
@@ -145,6 +146,8 @@ class Worker(QObject):
             return  # From a worker that was stopped.
         if isinstance(message, Status):
             self.status.emit(message)
+        elif isinstance(message, EarlyAnswer):
+            self.early.emit(message)
         elif message is _STOPPED:
             self._replace_dead_worker()
         elif not self._is_ready:

@@ -14,13 +14,14 @@ from engine.explain.run import Run
 from engine.exports.table_files import write_table
 from engine.findings.result import Result
 from engine.methods.metrics import METRICS
-from engine.pages.answer import answer
+from engine.pages.answer import answer, answer_so_far
 from engine.pages.assembly import page
 from engine.pages.blocks import Block
 from engine.pages.focus import Focus
 from engine.pages.folds_page import fold_chart
 from engine.pages.preview import Preview
 from engine.pages.profile import profile
+from engine.planning.defaults import with_models_last_run
 from engine.planning.rerun import carry_over, columns_used
 from engine.progress import Progress
 from engine.projects.archive import Project, open_project, save_project
@@ -31,7 +32,7 @@ from engine.tables.reader import read_like, read_table, with_kinds
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from gui.worker import requests
-from gui.worker.replies import Answer, Opened, Rows, ShownTable, Status, Unmatched, Written
+from gui.worker.replies import Answer, EarlyAnswer, Opened, Rows, ShownTable, Status, Unmatched, Written
 from gui.worker.store import Store
 from gui.workspace import KeptRun, Workspace, fitted_to
 
@@ -39,7 +40,7 @@ _SECONDS_BETWEEN_CHARTS = 0.6
 
 
 class Handlers:
-    def __init__(self, folder: Path, report: Callable[[Status], None]) -> None:
+    def __init__(self, folder: Path, report: Callable[[Status | EarlyAnswer], None]) -> None:
         self._store, self._report = Store(folder), report
         self._charted = 0.0
 
@@ -116,7 +117,8 @@ class Handlers:
         path, runs = str(request.path.resolve()), []
         for run in project.runs:
             runs.append(KeptRun(names[run.original], store.put_run(run), run.result.study, run.result.study))
-        return self._restored(Workspace(names[project.table], project.study, (*runs,), project.presentation, path))
+        study = with_models_last_run(project.study, runs[-1].study) if runs else project.study
+        return self._restored(Workspace(names[project.table], study, (*runs,), project.presentation, path))
 
     @handle.register
     def recover(self, request: requests.Recover) -> Opened:
@@ -134,8 +136,15 @@ class Handlers:
     def run(self, request: requests.RunStudy) -> Answer:
         self._charted = time.monotonic() - _SECONDS_BETWEEN_CHARTS / 2  # A run that is over at once needs no chart.
         name, draft = request.workspace.table, request.workspace.study
-        result = workflow.run_study(table := self._store.table(name), draft, watch=self._watch_folds)
-        return _answer(KeptRun(name, self._store.put_run(Run(table, result)), draft, result.study), result)
+        table = self._store.table(name)
+
+        def kept(result: Result) -> Answer:
+            return _answer(KeptRun(name, self._store.put_run(Run(table, result)), draft, result.study), result)
+
+        def report_early(result: Result) -> None:
+            self._report(EarlyAnswer(answer_so_far(result), kept(result)))
+
+        return kept(workflow.run_study(table, draft, watch=self._watch_folds, on_early=report_early))
 
     @handle.register
     def page(self, request: requests.ShowPage) -> list[Block]:

@@ -22,6 +22,14 @@ class Status:
     chart: Chart | None = None
 
 
+@dataclass(frozen=True)
+class EarlyAnswer:
+    """From the candidates of a run that have finished."""
+
+    blocks: list[Block]  # To show while the others go on.
+    answer: Answer  # To keep if they never finish.
+
+
 @dataclass
 class Rows:
     """A table that travels as the name of its file, and is mapped into memory as it arrives."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from engine.errors import UserError
 from engine.log import record_fault
 from engine.processes import follow_parent
-from gui.worker.replies import Status
+from gui.worker.replies import EarlyAnswer, Status
 
 _SECONDS_BETWEEN_STATUSES = 0.1
 _SLOW_IMPORTS = ("pandas", "scipy.sparse", "scipy.stats", "sklearn")
@@ -25,9 +25,10 @@ def serve(connection: Connection, folder: Path) -> None:
 
     sent = 0.0
 
-    def report(status: Status) -> None:
+    def report(status: Status | EarlyAnswer) -> None:
         nonlocal sent
-        if status.chart or time.monotonic() - sent > _SECONDS_BETWEEN_STATUSES:
+        is_news = isinstance(status, EarlyAnswer) or status.chart or not status.done
+        if is_news or time.monotonic() - sent > _SECONDS_BETWEEN_STATUSES:
             sent = time.monotonic()
             connection.send(status)
 

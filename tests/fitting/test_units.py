@@ -32,7 +32,10 @@ def in_whole_numbers(columns):
 def test_units_change_no_models_r2(name, seed, units):
     columns = in_whole_numbers(mixed_columns(150, seed))
     converted = columns | {name: columns[name] * units[0] + units[1]}
-    assert scores(converted, "numbers", "r2") == pytest.approx(scores(columns, "numbers", "r2"), abs=1e-6)
+    found, expected = scores(converted, "numbers", "r2"), scores(columns, "numbers", "r2")
+    if name == "y" and units[1]:  # It tries a log scale, which depends on where the target's zero is.
+        assert found.pop("Automatic") == pytest.approx(expected.pop("Automatic"), abs=0.01)
+    assert found == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize(("seed", "units"), list(enumerate(UNITS)))

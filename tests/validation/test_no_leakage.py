@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from engine.fitting.fit import Fitter
-from engine.fitting.tuning import inner_splits
+from engine.fitting.inner_splits import inner_splits
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import MODELS
 from engine.methods.schemes import SCHEMES
@@ -104,7 +104,7 @@ def test_inner_folds_keep_groups_and_copies_together_and_time_in_order(scheme):
     plan = plan_for(scheme, "ridge", "auto")
     dataset, outer = plan.dataset, plan.splits[1]
     units = np.arange(60) if dataset.groups is None else dataset.groups
-    splits = inner_splits(Fitter(dataset, outer))
+    splits = inner_splits(dataset, outer)
     assert len(splits) == 3
     for inner in splits:
         assert not set(units[inner.train]) & set(units[inner.test])

@@ -19,9 +19,12 @@ _MANY_CANDIDATES = 5
 
 def failures(_: Plan, result: Result) -> Iterator[StudyWarning]:
     for outcome in result.outcomes:
-        if outcome.error:
+        if outcome.error and not outcome.is_unfinished:
             message = f"{outcome.name} failed: {outcome.error}"
             yield StudyWarning("candidate-failed", message, values={"candidates": [outcome.id]})
+    if waiting := {outcome.id: outcome.name for outcome in result.outcomes if outcome.is_unfinished}:
+        message = f"The run stopped before {listed(waiting.values(), 4)} had finished, so the best may be missing."
+        yield StudyWarning("unfinished", message, "Run again to test them all.", {"candidates": list(waiting)})
 
 
 def not_converged(_: Plan, result: Result) -> Iterator[StudyWarning]:

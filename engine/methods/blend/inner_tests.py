@@ -1,0 +1,39 @@
+"""The tests inside the training rows, by which the automatic model makes every choice."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+Sides = list[tuple[np.ndarray, np.ndarray]]  # The rising positions of the rows that train, and of those that test.
+
+
+@dataclass(frozen=True)
+class InnerTests:
+    """Each part is fitted once for each split and last on all the rows. Scores are indexed by row, then by fit."""
+
+    rows: int
+    sides: Sides
+
+    @cached_property
+    def trains(self) -> np.ndarray:
+        """Whether each row is in each fit."""
+        trains = np.zeros((self.rows, len(self.sides) + 1))
+        trains[:, -1] = 1
+        for fit, (train, _) in enumerate(self.sides):
+            trains[train, fit] = 1
+        return trains
+
+    @cached_property
+    def tested(self) -> np.ndarray:
+        return np.concatenate([test for _, test in self.sides])
+
+    def held_out(self, scores: np.ndarray) -> np.ndarray:
+        """Each tested row's score from the fit that did not see it."""
+        return np.concatenate([scores[test, fit] for fit, (_, test) in enumerate(self.sides)])
+
+    def thinned(self, most_rows: int) -> tuple[np.ndarray, "InnerTests"]:
+        """A sample of the rows, and the same tests within it."""
+        kept = np.sort(np.random.default_rng(0).permutation(self.rows)[:most_rows])
+        sides = [(np.isin(kept, train).nonzero()[0], np.isin(kept, test).nonzero()[0]) for train, test in self.sides]
+        return kept, InnerTests(len(kept), sides)

@@ -33,19 +33,28 @@ from engine.study import Choice, Study
 from engine.tables.table import Table
 from engine.validation.cost import total_seconds
 from engine.validation.evaluation import evaluate
+from engine.validation.pace import is_worth_timing, measured_pace
 from engine.validation.runners import ALL_CORES, Machines
 from engine.validation.scores import Outcome, Scores
 
 _LONG_SECONDS = 60
 
 
-def preview_study(table: Table, draft: Study) -> Preview:
+def preview_study(table: Table, draft: Study, is_timed: bool = False) -> Preview:
+    """Timing takes about a second, and makes the expected time much surer."""
     plan = make_plan(table, draft)
-    seconds, cheaper = total_seconds(plan, ALL_CORES.cores), None
+    expected = expected_seconds if is_timed else total_seconds
+    seconds, cheaper = expected(plan, ALL_CORES.cores), None
     if seconds > _LONG_SECONDS and (scheme := cheaper_scheme(plan.study, len(plan.splits))):
-        cheaper = scheme, total_seconds(with_scheme(plan, scheme), ALL_CORES.cores)
+        cheaper = scheme, expected(with_scheme(plan, scheme), ALL_CORES.cores)
     codes = level_codes(plan, plan.candidates[0], most_levels=5)
-    return preview(plan, advise(plan.table, plan.study), codes, seconds, cheaper)
+    shown = preview(plan, advise(plan.table, plan.study), codes, seconds, cheaper)
+    is_guess = not is_timed and any(is_worth_timing(plan, plan.recipe(candidate)) for candidate in plan.candidates)
+    return replace(shown, is_worth_timing=is_guess)
+
+
+def expected_seconds(plan: Plan, cores: int) -> float:
+    return total_seconds(plan, cores, measured_pace)
 
 
 def run_study(

@@ -255,14 +255,18 @@ class Session(QObject):
             self.data_changed.emit()
         self._keep(workspace)
 
-        def settle(preview: "Preview | None", problem: UserError | None) -> None:
-            if (self.workspace.table, self.workspace.study) == (workspace.table, draft):
+        if draft.target:
+            self._ask_for_preview(workspace)
+
+    def _ask_for_preview(self, workspace: Workspace, is_timed: bool = False) -> None:
+        def settle(preview: "Preview | None", problem: UserError | None = None) -> None:
+            if (self.workspace.table, self.workspace.study) == (workspace.table, workspace.study):
                 self.preview, self.problem = preview or self.preview, problem
                 self.study_changed.emit()
+                if preview and preview.is_worth_timing and not self.worker.is_doing():
+                    self._ask_for_preview(workspace, is_timed=True)
 
-        if draft.target:
-            request = requests.PreviewStudy(workspace)
-            self.submit(request, lambda found: settle(found, None), on_error=lambda error: settle(None, error))
+        self.submit(requests.PreviewStudy(workspace, is_timed), settle, on_error=lambda error: settle(None, error))
 
     def _prune(self) -> None:
         shown = [self.data.rows.path.name] if self.data else []

@@ -6,7 +6,7 @@ python resources/tasks.py build       build the executable
 python resources/tasks.py lint        run ruff, mypy and import-linter
 python resources/tasks.py pins        check that the pinned versions have wheels for every supported Python
 python resources/tasks.py smoke       drive the executable that was built
-python resources/tasks.py benchmark   run one of tests/benchmarks: speed, reading, window, coverage or real_tables
+python resources/tasks.py benchmark   run one of tests/benchmarks, such as speed, contest, reading or coverage
 python resources/tasks.py screenshot  draw the README's picture again
 """
 

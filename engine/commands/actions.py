@@ -100,7 +100,8 @@ def _run(flags: Namespace, project: Project) -> None:
 
     plan = workflow.plan_command(table, project.study)
     check_predictions_fit(flags.predictions, plan)
-    seconds = 0 if machines.scheduler else total_seconds(plan, machines.cores)
+    may_be_long = not machines.scheduler and total_seconds(plan, machines.cores) > _LONG_SECONDS / 3
+    seconds = workflow.expected_seconds(plan, machines.cores) if may_be_long else 0
     if seconds > _LONG_SECONDS:
         tell([f"This should take about {duration(seconds)}. Fewer splits, models or inputs would be quicker."])
     result = workflow.run_plan(plan, machines, watch, _tell_so_far if seconds > _LONG_SECONDS else None)

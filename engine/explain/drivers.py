@@ -1,6 +1,7 @@
 """What drives a candidate's predictions, by the user's own columns."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,9 @@ from engine.explain.effects import with_effects
 from engine.explain.run import Dependence, Explanation, Spread
 from engine.fitting.fit import Fitter
 from engine.fitting.tuning import fit_tuned, fitted_on_all_rows
+from engine.methods.inputs import Input
 from engine.methods.measures import spread_sample
+from engine.planning.dataset import Dataset
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
 from engine.progress import Progress, Watcher
@@ -17,7 +20,8 @@ from engine.validation.cost import seconds_per_split
 from engine.validation.loop import Workload
 from engine.validation.runners import Machines, run_batches
 
-_MOST_SHUFFLED_ROWS = 2_000
+_FEWEST_SHUFFLED_ROWS, _MOST_SHUFFLED_ROWS = 100, 2_000
+_MOST_SHUFFLED_CELLS = 160_000  # Each column's shuffle predicts every cell again, so a wide table gets fewer rows.
 _SHUFFLED_AT_ONCE = 20
 _MOST_AVERAGED_ROWS = 400
 _MOST_CHARTS = 4
@@ -48,22 +52,34 @@ def _rises_in_loss(work: Workload, index: int) -> dict[str, float]:
     dataset, split, (recipe,) = work.dataset, work.splits[index], work.recipes
     predictor, _ = fit_tuned(fitter := Fitter(dataset, split), recipe)
     names = list(dict.fromkeys(name for input, _ in recipe.inputs for name in input.sources))
-    rows = split.test[spread_sample(len(split.test), _MOST_SHUFFLED_ROWS)]
-    repeats = max(1, min(10, _MOST_SHUFFLED_ROWS // 4 // len(rows)))
-    random, actual = np.random.default_rng(split.seed), np.tile(dataset.actual[rows], repeats)
-    plain = dataset.target.score(dataset.task.loss, actual, fitter.predict(predictor, np.tile(rows, repeats)))
+    most = max(min(_MOST_SHUFFLED_ROWS, _MOST_SHUFFLED_CELLS // len(names)), _FEWEST_SHUFFLED_ROWS)
+    rows = split.test[spread_sample(len(split.test), most)]
+    repeats = max(1, min(10, most // 4 // len(rows)))
+    random, copies = np.random.default_rng(split.seed), np.tile(rows, (repeats, 1))
+    actual = dataset.actual[copies.ravel()]
+    plain = dataset.target.score(dataset.task.loss, actual, fitter.predict(predictor, copies.ravel()))
     rises = {}
     # Many shuffles go through the model in one call: with a forest or boosting, the calls cost more than the rows.
     for start in range(0, len(names), _SHUFFLED_AT_ONCE):
         shuffled = names[start : start + _SHUFFLED_AT_ONCE]
-        tiled = {name: np.tile(dataset.columns[name].values[rows], (len(shuffled), repeats, 1)) for name in names}
-        for position, name in enumerate(shuffled):
-            tiled[name][position] = random.permuted(tiled[name][position], axis=1)
-        columns = {name: dataset.columns[name].holding(values.ravel()) for name, values in tiled.items()}
-        predicted = predictor.predict_columns(columns, len(shuffled) * len(actual))
+        orders = {name: random.permuted(copies, axis=1).ravel() for name in shuffled}
+        predicted = predictor.predict_values(
+            partial(_shuffled_values, dataset, copies.ravel(), orders), len(shuffled) * len(actual)
+        )
         for name, part in zip(shuffled, np.split(predicted, len(shuffled))):
             rises[name] = dataset.target.score(dataset.task.loss, actual, part) - plain
     return rises
+
+
+def _shuffled_values(dataset: Dataset, rows: np.ndarray, orders: dict[str, np.ndarray], input: Input) -> np.ndarray:
+    """One copy of the rows for each of these columns, in which that column alone has another order."""
+    if orders.keys().isdisjoint(input.sources):
+        return np.tile(dataset.values[input][rows], len(orders))
+    columns = {}
+    for source in input.sources:
+        taken = np.concatenate([order if name == source else rows for name, order in orders.items()])
+        columns[source] = dataset.columns[source].holding(dataset.columns[source].values[taken])
+    return input.values(columns)
 
 
 def _dependence(plan: Plan, recipe: Recipe, names: list[str], cores: int) -> tuple[Dependence, ...]:

@@ -28,6 +28,7 @@ _MOST_LINES = 600
 _STRETCHES = 20  # Of time.
 _ENDS = 5  # Categories listed from each end.
 _FEWEST_ROWS = 5
+_HEAD_THEN_ALL = slice(1_000), slice(None)
 _LEFT_IF_SETTLED = 0.01  # The share of a number's variance that is left within the levels of a category.
 
 
@@ -71,13 +72,28 @@ class _Term:
         """Whether each of its levels has one value of the other, as a postcode has one city and a grade one rate."""
         if self.labels is None or other is self:
             return False
-        if other.labels is None and not np.isnan(other.values).any():
-            levels, centred = self.values + 1, other.values - other.values.mean()
-            freedom = len(levels) - np.count_nonzero(np.bincount(levels))
-            return bool(np.sum(within(levels, centred[None]) ** 2) <= _LEFT_IF_SETTLED * centred.var() * freedom)
-        seen = np.zeros(len(self.labels) + 1)
-        seen[self.values] = other.values
-        return np.array_equal(seen[self.values], other.values, equal_nan=True)
+        # The first rows alone rule out nearly every pair.
+        if other.labels is None and other.variance is not None:
+            limit = _LEFT_IF_SETTLED * other.variance * self._freedom
+            return all(self._left_within(other, rows) <= limit for rows in _HEAD_THEN_ALL)
+        return all(self._has_one_value_of(other, rows) for rows in _HEAD_THEN_ALL)
+
+    @cached_property
+    def variance(self) -> float | None:
+        return None if np.isnan(self.values).any() else float(self.values.var())
+
+    @cached_property
+    def _freedom(self) -> int:
+        return len(self.values) - int(np.count_nonzero(np.bincount(self.values + 1)))
+
+    def _left_within(self, other: "_Term", rows: slice) -> float:
+        values = other.values[rows]
+        return float(np.sum(within(self.values[rows] + 1, (values - values.mean())[None]) ** 2))
+
+    def _has_one_value_of(self, other: "_Term", rows: slice) -> bool:
+        seen = np.zeros(len(self.counts) + 1)
+        seen[self.values[rows]] = other.values[rows]
+        return np.array_equal(seen[self.values[rows]], other.values[rows], equal_nan=True)
 
 
 def with_effects(explanation: Explanation, plan: Plan, recipe: Recipe, subjects: str | None) -> Explanation:
@@ -121,7 +137,8 @@ class _Regressions:
         room = max(self._most_lines - 2 * len(terms), 0)
         if np.count_nonzero(sizes) <= room:
             return terms
-        return [term if term.labels is None else term.with_levels_over(sizes[room]) for term in terms]
+        merged = [term if term.labels is None else term.with_levels_over(sizes[room]) for term in terms]
+        return [term for term in merged if term.labels is None or term.counts.any()]
 
     @cached_property
     def _clusterings(self) -> list[np.ndarray]:

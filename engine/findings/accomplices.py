@@ -75,6 +75,8 @@ def _rankings(lines: np.ndarray, actual: np.ndarray) -> list[tuple[int, ...]]:
     if (nonzero := actual != 0).sum() >= _FEWEST_ROWS:
         with np.errstate(divide="ignore"):
             rankings.append(_strongest(_filled(np.log(np.abs(lines[:, nonzero]))), np.log(np.abs(actual[nonzero]))))
+    if len(lines) >= len(actual):  # A sum of so many leaves nothing for a product to explain.
+        return rankings
     scaled = _standardised(filled)
     centred = actual - actual.mean()
     left = centred - _slopes(scaled @ scaled.T, scaled @ centred)[0] @ scaled

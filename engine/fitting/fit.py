@@ -10,7 +10,7 @@ import numpy as np
 from engine.errors import UserError
 from engine.fitting.inner_splits import sides_to_choose_by
 from engine.fitting.predictor import Constant, Estimator, Predictor, Slopes, suited
-from engine.fitting.preparation import Preparation, Values, prepare
+from engine.fitting.preparation import Preparation, Values, prepare, widest_dense
 from engine.methods import least_squares
 from engine.methods.inputs import FittedInput, Input, Unchanged
 from engine.methods.scales import robust_scale, snapped
@@ -54,7 +54,8 @@ class Fitter:
             return Predictor(replace(task, is_log=False), dataset.expected, _NO_INPUTS, Constant(self._baseline))
         prepared = self._prepare(recipe)
         if recipe.penalty is not None and not prepared.preparation.sparse:
-            slopes = least_squares.solve(prepared.matrix, prepared.products, self.training.centred[0], recipe.penalty)
+            target = self.training.centred[0]
+            slopes = least_squares.solve(prepared.matrix, lambda: prepared.products, target, recipe.penalty)
             return Predictor(task, dataset.expected, prepared.preparation, Slopes(slopes, self.training.prior[0, 0]))
         learnt = self._fit_estimator(prepared.matrix, recipe)
         rounds, most_rounds = getattr(learnt.fitted, "n_iter_", None), getattr(learnt.fitted, "max_iter", None)
@@ -96,15 +97,17 @@ class Fitter:
 
     def _prepare(self, recipe: Recipe) -> _Prepared:
         train, scale = self.split.train, recipe.model.input_scale
-        if (recipe.inputs, scale) not in self._prepared:
+        widest = min(widest_dense(recipe), recipe.width)
+        key = recipe.inputs, scale, widest
+        if key not in self._prepared:
             if len(train) > 100_000:  # Large matrices are kept one at a time; the codes that they are built from stay.
                 self._prepared.clear()
             fits = {input: self.fit_input(input, encoder) for input, encoder in recipe.inputs}
             fitted = {input: fitted for input, (fitted, _) in fits.items()}
             own_lines = {input: lines for input, (_, lines) in fits.items() if lines is not None}
-            prepared = _Prepared(*prepare(fitted, own_lines, self._values(train), len(train), scale))
-            self._prepared[recipe.inputs, scale] = prepared
-        return self._prepared[recipe.inputs, scale]
+            prepared = prepare(fitted, own_lines, self._values(train), len(train), scale, widest)
+            self._prepared[key] = _Prepared(*prepared)
+        return self._prepared[key]
 
     def _fit_estimator(self, matrix: Any, recipe: Recipe) -> Estimator:
         model, task, train = recipe.model, self.dataset.task, self.split.train

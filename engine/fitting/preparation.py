@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from engine.methods.encoders import MOST_ONEHOT_LEVELS
 from engine.methods.inputs import FittedInput, Input, OneHot
 from engine.methods.models import Scale
 from engine.methods.scales import inverse, robust_scale
+from engine.planning.recipes import Recipe
 
 WIDEST_DENSE = 600
 LARGEST_DENSE = 250_000_000
@@ -41,20 +43,44 @@ class Preparation:
             return centred.T
         from scipy import sparse  # Deferred: most studies never need it.
 
-        parts, rows = [sparse.csr_matrix(centred.T)], centred.shape[1]
-        for input, (fitted, weights) in self.sparse.items():
+        # Every row has one cell for each dense line and each one-hot input, so the matrix is written in place.
+        start, rows = centred.shape
+        cells = np.empty((rows, start + len(self.sparse)))
+        columns = np.empty(cells.shape, np.int32)
+        cells[:, :start], columns[:, :start] = centred.T, np.arange(start)
+        for place, (input, (fitted, weights)) in enumerate(self.sparse.items(), start):
             lines = fitted.line_of_level[values(input)]
-            cells = weights[lines], np.minimum(lines, fitted.width - 1), np.arange(rows + 1)
-            parts.append(sparse.csr_matrix(cells, (rows, fitted.width)))
-        return sparse.hstack(parts, format="csr")
+            cells[:, place], columns[:, place] = weights[lines], start + np.minimum(lines, fitted.width - 1)
+            start += fitted.width
+        matrix = sparse.csr_matrix(
+            (cells.ravel(), columns.ravel(), np.arange(rows + 1) * cells.shape[1]), (rows, start)
+        )
+        matrix.eliminate_zeros()
+        return matrix
+
+
+def widest_dense(recipe: Recipe) -> int:
+    """The most one-hot lines that are held densely.
+
+    Many small categories gain little from being sparse. Only some models may take them densely: for the rest it would
+    change the solver or the order of ties, and so the figures.
+    """
+    if recipe.penalty is None and not recipe.model.tests_inside:
+        return WIDEST_DENSE
+    return min(max(WIDEST_DENSE, (MOST_ONEHOT_LEVELS + 1) * len(recipe.encoded_by("onehot"))), 3 * WIDEST_DENSE)
 
 
 def prepare(
-    fitted: dict[Input, FittedInput], own_lines: Mapping[Input, np.ndarray], values: Values, rows: int, scale: Scale
+    fitted: dict[Input, FittedInput],
+    own_lines: Mapping[Input, np.ndarray],
+    values: Values,
+    rows: int,
+    scale: Scale,
+    widest: int,
 ) -> tuple[Preparation, Any]:
     """Learn from the training rows, and return their matrix too. Some inputs have `own_lines` for those rows."""
     onehot = {input: form for input, form in fitted.items() if isinstance(form, OneHot)}
-    is_large = _width(onehot) > WIDEST_DENSE or rows * _width(fitted) > LARGEST_DENSE / 4
+    is_large = _width(onehot) > widest or rows * _width(fitted) > LARGEST_DENSE / 4
     sparse = {input: (form, _sparse_weights(form, values(input), scale)) for input, form in onehot.items() if is_large}
     dense = {input: form for input, form in fitted.items() if input not in sparse}
 

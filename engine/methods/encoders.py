@@ -6,6 +6,7 @@ from engine.methods.declarations import Catalogue, Method, Parameter
 from engine.study import Choice
 
 MOST_ONEHOT_LEVELS = 12
+CROSS_FITTING_FOLDS = 5
 _ALMOST_ALL = 0.9
 
 _SMOOTHING = "Rows' worth of the overall mean added to each category."
@@ -36,7 +37,15 @@ ENCODERS = Catalogue(
             Parameter(
                 "smoothing", "Smoothing", "Rows' worth of the overall mean; 0 estimates it from the data.", 0, 0, 1e6
             ),
-            Parameter("folds", "Inner folds", "How many folds the codes are cross-fitted in.", 5, 2, 100, whole=True),
+            Parameter(
+                "folds",
+                "Inner folds",
+                "How many folds the codes are cross-fitted in.",
+                CROSS_FITTING_FOLDS,
+                2,
+                100,
+                whole=True,
+            ),
         ),
     ),
     Method("onehot", "One-hot", "A yes-or-no column for each category."),

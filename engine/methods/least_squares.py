@@ -1,27 +1,37 @@
 """Least squares and ridge on standardised inputs, from their sums of products."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 SMALLEST_SINGULAR_VALUE = 1e-6  # Relative to the largest, as in scikit-learn.
 _NUDGE = 1e-13
 
 
-def solve(inputs: np.ndarray, products: np.ndarray, target: np.ndarray, penalty: float) -> np.ndarray:
-    """The coefficients for centred `inputs` (a row for each row), given `products`, which is inputs' x inputs.
+def solve(inputs: np.ndarray, products: Callable[[], np.ndarray], target: np.ndarray, penalty: float) -> np.ndarray:
+    """The coefficients for centred `inputs` (a row for each row). `products` gives inputs' x inputs.
 
     Collinear inputs get the solution of least norm.
     """
+    is_steady = penalty > 1e-7 * len(target)
+    if inputs.shape[1] > len(inputs):  # The same answer comes from the rows' products, which are fewer.
+        if is_steady:
+            return np.linalg.solve(inputs @ inputs.T + penalty * np.eye(len(inputs)), target) @ inputs
+        return _from_rows(inputs, target, penalty)
     moments = target @ inputs
-    if penalty > 1e-7 * len(target):
-        return np.linalg.solve(products + penalty * np.eye(len(moments)), moments)
-    values, vectors = np.linalg.eigh(products)
+    if is_steady:
+        return np.linalg.solve(products() + penalty * np.eye(len(moments)), moments)
+    values, vectors = np.linalg.eigh(products())
     real = values > 1e-6 * values[-1]
     if (np.abs(values[~real]) > 1e-14 * values[-1]).any() or penalty:
-        # Products square the condition number, so a nearly collinear table needs its rows again.
-        left, singular, right = np.linalg.svd(inputs, full_matrices=False)
-        real = singular > (1e-14 if penalty else SMALLEST_SINGULAR_VALUE) * singular[0]
-        return (target @ left[:, real] * singular[real] / (singular[real] ** 2 + penalty)) @ right[real]
+        return _from_rows(inputs, target, penalty)  # Products square the condition number.
     return vectors[:, real] @ (moments @ vectors[:, real] / values[real])
+
+
+def _from_rows(inputs: np.ndarray, target: np.ndarray, penalty: float) -> np.ndarray:
+    left, singular, right = np.linalg.svd(inputs, full_matrices=False)
+    real = singular > (1e-14 if penalty else SMALLEST_SINGULAR_VALUE) * singular[0]
+    return (target @ left[:, real] * singular[real] / (singular[real] ** 2 + penalty)) @ right[real]
 
 
 def predict_many(

@@ -101,7 +101,7 @@ def _boosting_seconds(rows: int, width: int, settings: Settings) -> float:
 
 
 def _blend_seconds(rows: int, width: int, _: Settings) -> float:
-    return 0.05 + 2e-4 * min(rows, 3000) + 2e-6 * rows * width
+    return 0.11 * (1 + rows / 530) ** 0.78 * (1 + width / 31)
 
 
 _PENALTY = Parameter("alpha", "Penalty", "Larger values pull the effects towards zero.", 1.0, 1e-9, 1e9)

@@ -27,6 +27,7 @@ class Preview:
     codes: Listing
     cost: str
     cheaper: tuple[Scheme, float] | None  # With its seconds. Offered when the run would be long.
+    is_worth_timing: bool = False  # Its times are rough, and a trial fit would correct them.
 
 
 def preview(

@@ -1,7 +1,10 @@
 """A rough time for a piece of work, which decides where it runs and what the user is told to expect."""
 
+import math
+from collections.abc import Callable
+
 from engine.fitting.inner_splits import INNER_FOLDS
-from engine.fitting.preparation import WIDEST_DENSE
+from engine.fitting.preparation import WIDEST_DENSE, widest_dense
 from engine.fitting.tuning import variants
 from engine.methods.splits import LeaveOneOut
 from engine.planning.dataset import Dataset
@@ -11,25 +14,34 @@ from engine.validation.exact_loo import obstacle
 from engine.validation.stacked import can_stack
 
 
-def seconds_per_split(dataset: Dataset, recipe: Recipe) -> float:
-    model, rows, width = recipe.model, len(dataset), recipe.width
+def seconds_to_fit(dataset: Dataset, recipe: Recipe, rows: int) -> float:
+    model, width = recipe.model, recipe.width
     if can_stack(dataset, recipe):
         return 2e-5 + 2e-8 * rows * width
-    if width > WIDEST_DENSE and not model.needs_dense:
+    if width > widest_dense(recipe) and not model.needs_dense and recipe.encoded_by("onehot"):
         width = min(50 * len(recipe.inputs), WIDEST_DENSE)  # Sparse: the work follows the filled cells.
     encoding = 1e-5 * len(recipe.inputs) + rows * (5e-9 * (width + 1) + 1.5e-7 * len(recipe.encoded_by("target")))
     fits = len(dataset.encoder_lines) if model.fits_each_class else 1
-    seconds = encoding + fits * model.seconds(rows, width, model.settings(recipe.choice))
+    if recipe.is_arithmetic:  # It is solved along the shorter side.
+        rows, width = max(rows, width), min(rows, width)
+    return encoding + fits * model.seconds(rows, width, model.settings(recipe.choice))
+
+
+def seconds_per_split(dataset: Dataset, recipe: Recipe, rows: int | None = None) -> float:
+    seconds = seconds_to_fit(dataset, recipe, rows or len(dataset))
     options = len(variants(recipe)) if recipe.tune_for else 1
     return seconds * (1 + 0.7 * INNER_FOLDS * options) if options > 1 else seconds
 
 
 def seconds_on_all_splits(plan: Plan, recipe: Recipe) -> float:
-    if isinstance(plan.splits, LeaveOneOut) and obstacle(plan.dataset, recipe) is None:
-        return len(plan.dataset) * (4e-8 * recipe.width**2 + 3e-11 * recipe.width**3)
-    return len(plan.splits) * seconds_per_split(plan.dataset, recipe)
+    dataset, splits = plan.dataset, plan.splits
+    if isinstance(splits, LeaveOneOut) and obstacle(dataset, recipe) is None:
+        return len(dataset) * (4e-8 * recipe.width**2 + 3e-11 * recipe.width**3)
+    return len(splits) * seconds_per_split(dataset, recipe, len(splits[len(splits) // 2].train))
 
 
-def total_seconds(plan: Plan, cores: int) -> float:
-    seconds = sum(seconds_on_all_splits(plan, plan.recipe(candidate)) for candidate in plan.candidates)
-    return seconds / min(cores, len(plan.splits))
+def total_seconds(plan: Plan, cores: int, pace: Callable[[Plan, Recipe], float] = lambda *_: 1.0) -> float:
+    """`pace` corrects a candidate's rough time."""
+    recipes, splits = map(plan.recipe, plan.candidates), len(plan.splits)
+    seconds = sum(seconds_on_all_splits(plan, recipe) * pace(plan, recipe) for recipe in recipes)
+    return seconds * math.ceil(splits / cores) / splits

@@ -130,7 +130,8 @@ class Handlers:
 
     @handle.register
     def preview(self, request: requests.PreviewStudy) -> Preview:
-        return workflow.preview_study(self._store.table(request.workspace.table), request.workspace.study)
+        workspace = request.workspace
+        return workflow.preview_study(self._store.table(workspace.table), workspace.study, request.is_timed)
 
     @handle.register
     def run(self, request: requests.RunStudy) -> Answer:

@@ -59,6 +59,7 @@ class Recover(TableChange, frozen=True):
 
 class PreviewStudy(Request["Preview"], frozen=True):
     workspace: Workspace
+    is_timed: bool = False
 
 
 class RunStudy(Request[Answer], frozen=True):

@@ -1,6 +1,6 @@
 """How often the default models' 95% intervals hold the true error, with large public tables as the populations.
 
-python resources/tasks.py benchmark real_tables [TABLE ...] [--trials 100] [--seed 1] [--linear-only] [--jobs N]
+python resources/tasks.py benchmark real_tables [TABLE ...] [--trials 100] [--seed 1] [--model NAME] [--jobs N]
 
 Each trial runs a study with every default on a sample. The truth is the score, on the rest of the table, of the model
 fitted on the whole sample. It exits with 1 if a target is missed.
@@ -19,11 +19,10 @@ from engine.errors import UserError
 from engine.findings.intervals import intervals
 from engine.findings.tails import rough_metrics
 from engine.findings.tenths import top_tenth
-from engine.planning.making import make_plan
 from engine.processes import SPAWN
 from engine.study import Scheme, Study
 from engine.validation.runners import Machines
-from engine.workflow import run_study
+from engine.workflow import plan_command, run_study
 from tests.benchmarks.coverage import run
 from tests.benchmarks.measuring import heading, line
 from tests.benchmarks.populations import NAMED, POPULATIONS, UNSEEN, draw
@@ -41,16 +40,18 @@ class Trial:
     rough: tuple[str, ...]  # The metrics that this candidate was warned of for.
 
 
-def measure(name, rows, seed, linear_only=False):
+def measure(name, rows, seed, model=None):
     table = draw(name, rows, seed)
     sample, study = replace(table, companion=None), Study(POPULATIONS[name].target, seed=seed)
     try:
-        study = make_plan(sample, study).study
+        study = plan_command(sample, study).study
     except UserError:  # A small sample may hold one class only.
         return []
     # The sample is random, so its order in time is not what is asked about.
     study = replace(study, scheme=Scheme("stratified" if study.positive else "kfold"))
-    result = run_study(sample, replace(study, models=study.models[:1]) if linear_only else study, Machines(jobs=1))
+    if not (models := tuple(choice for choice in study.models if model in (None, choice.name))):
+        return []
+    result = run_study(sample, replace(study, models=models), Machines(jobs=1))
     truth = run(table, replace(result.study, scheme=Scheme("custom", companion="test")))
     trials = []
     for outcome, true in zip(result.outcomes, truth.outcomes):
@@ -103,7 +104,7 @@ def main():
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(POPULATIONS))
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--linear-only", action="store_true", help="leave out the trees, which take most of the time")
+    parser.add_argument("--model", help="only this one of the default models")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     seeds = [options.seed * 100_000 + number for number in range(options.trials)]
@@ -111,7 +112,7 @@ def main():
     faults = []
     with ProcessPoolExecutor(options.jobs, SPAWN) as pool:
         for title, names in groups.items():
-            tasks = itertools.product(names, SIZES, seeds, [options.linear_only])
+            tasks = itertools.product(names, SIZES, seeds, [options.model])
             trials = list(itertools.chain(*pool.map(measure, *zip(*tasks), chunksize=5)))
             for kind, metric in (("numbers", "rmse"), ("classes", "brier")):
                 if of_kind := [trial for trial in trials if metric in trial.missed]:

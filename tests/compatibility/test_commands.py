@@ -6,7 +6,7 @@ RECORDED = recorded()
 
 
 def without_later_defaults(found, expected):
-    """Default candidates may be added after the old ones, and every comparison's limits allow for how many there are."""
+    """New default candidates follow the old ones, and every comparison's limits allow for how many there are."""
     del found["candidates"][len(expected["candidates"]) :]
     pairs = {(pair["candidate"], pair["against"]): pair for pair in found["comparison"]["differences"]}
     found["comparison"]["differences"] = [

@@ -38,8 +38,8 @@ def canvases(widget):
     return {canvas.chart.title: canvas for canvas in widget.findChildren(FigureCanvasQTAgg) if canvas.isVisible()}
 
 
-def tick(user, text):
-    box = next(box for box in user.window.frame.findChildren(QCheckBox) if box.text() == text)
+def tick(user, text, within=None):
+    box = next(box for box in (within or user.window.frame).findChildren(QCheckBox) if box.text() == text)
     QTest.mouseClick(box, LEFT, pos=QPoint(6, box.height() // 2))
 
 
@@ -67,8 +67,10 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     user.pick(window.target, "rent")
     user.settle()
     window.tabs.setCurrentWidget(window.method)
-    for text in ("Least squares", "Ridge", "Random forest", "Leave-one-out", "Automatic"):
-        tick(user, text)
+    for text in ("Least squares", "Ridge", "Automatic"):
+        tick(user, text, window.method.models)
+    for text in ("Leave-one-out", "Automatic"):
+        tick(user, text, window.method.encoders)
     user.pick(window.method.scheme.picker, "Leave-one-out")
     user.run()
 

@@ -14,7 +14,7 @@ from engine.methods.blend.links import BlendLink, link_for_classes, links_for_nu
 
 _ENOUGH_TESTED = 5_000  # Rows. One inner test of this size settles the choices.
 _MOST_CURVE_ROWS = 40_000
-_EVENNESS = 5.0  # How many rows' loss it takes to pull the weights apart.
+_EVENNESS = 2.0  # How many rows' loss it takes to pull the weights apart.
 _LEAST_WEIGHT = 0.02
 
 
@@ -57,8 +57,12 @@ def fit_blend(
 def _weights(link: BlendLink, parts: np.ndarray, labels: np.ndarray) -> list[float]:
     """None is negative. Their sum is free, which calibrates the blend: below 1 where the parts are too bold."""
     count = parts.shape[-1]
-    even = np.full(count, 1 / count)
-    row_loss = float(link.losses(link.start + parts @ even, labels)[0].mean()) + 1e-15
+
+    def loss_of(weights: np.ndarray) -> float:
+        return float(link.losses(link.start + parts @ weights, labels)[0].mean())
+
+    first = min([np.full(count, 1 / count), *np.eye(count)], key=loss_of)
+    row_loss = loss_of(first) + 1e-15
 
     def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:
         losses, slopes = link.losses(link.start + parts @ weights, labels)
@@ -66,7 +70,7 @@ def _weights(link: BlendLink, parts: np.ndarray, labels: np.ndarray) -> list[flo
         penalty = _EVENNESS * (count * weights.var() + (weights.sum() - 1) ** 2)
         return losses.sum() / row_loss + penalty, np.tensordot(slopes, parts) / row_loss + 2 * _EVENNESS * pull
 
-    return minimize(cost, even, jac=True, bounds=[(0, 2)] * count, method="L-BFGS-B").x.tolist()
+    return minimize(cost, first, jac=True, bounds=[(0, 2)] * count, method="L-BFGS-B").x.tolist()
 
 
 class _BlendEstimator:

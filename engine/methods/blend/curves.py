@@ -11,7 +11,7 @@ from engine.methods.blend.links import BlendLink
 
 _MOST_PIECES = 10  # Of one curve.
 _MOST_PIECES_IN_ALL = 400
-_FREEDOMS = (2.0, 0.3, 10.0)  # Of the curves beside the slopes. The link is chosen at the first.
+_FREEDOMS = (2.0, 0.1, 10.0)  # Of the curves beside the slopes. The link is chosen at the first.
 _PENALTY_STEP = 10**0.5
 _LEAST_PENALTY = 1e-5
 
@@ -45,16 +45,23 @@ def _waves(pieces: int) -> np.ndarray:
     return np.vstack([np.zeros(pieces), np.cumsum(rises, axis=0)]) * 2 / pieces
 
 
+def _leaves_its_range(matrix: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+    """For each column, whether most tested rows are beyond all the training rows, as later dates are."""
+    seen, new = matrix[train], matrix[test]
+    return ((new < seen.min(axis=0)) | (new > seen.max(axis=0))).sum(axis=0) > len(test) / 2
+
+
 class _Basis:
     """The centred columns that the coefficients multiply: the inputs, then their waves."""
 
-    def __init__(self, matrix: np.ndarray) -> None:
+    def __init__(self, matrix: np.ndarray, tests: InnerTests) -> None:
         lowest, highest = matrix.min(axis=0), matrix.max(axis=0)
         curved = np.flatnonzero(((matrix > lowest) & (matrix < highest)).any(axis=0))
         pieces = min(_MOST_PIECES, _MOST_PIECES_IN_ALL // max(len(curved), 1))
         quantiles = np.quantile(matrix[:, curved], np.linspace(0, 1, pieces + 1), axis=0, method="lower")
         knots = dict(zip(curved.tolist(), map(np.unique, quantiles.T)))
-        self._knots = {column: found for column, found in knots.items() if len(found) > 2}
+        is_trend = _leaves_its_range(matrix, *tests.sides[-1])  # A curve would stop level where a slope goes on.
+        self._knots = {column: at for column, at in knots.items() if len(at) > 2 and not is_trend[column]}
         # Scaling a rare category's column up to a spread of 1 would free it from the penalty.
         self._spreads = np.maximum(matrix.std(axis=0), 0.35 * np.where(highest > lowest, highest - lowest, 1))
         self._spreads[curved] = matrix[:, curved].std(axis=0)
@@ -145,7 +152,7 @@ def fit_curves(
     matrix: np.ndarray, target: np.ndarray, links: list[BlendLink], tests: InnerTests
 ) -> tuple[BlendLink, list[Curves]]:
     """The link that predicts best, and the curves of each fit under it."""
-    basis = _Basis(matrix)
+    basis = _Basis(matrix, tests)
     path = _Path(basis, _FREEDOMS[0], tests)
     best, *rivals = (path.best(link, target, penalty=max(len(target), 300)) for link in links)
     if rivals:  # Their own losses are on different scales.

@@ -1,0 +1,101 @@
+"""How time and memory grow with the columns, and the default study on 1,000,000 rows.
+
+python resources/tasks.py benchmark columns [wide short million]
+
+Of every ten columns, six are numbers, three are categories of 5, 40 and 500 levels, and one is a date.
+"""
+
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine import workflow
+from engine.explain.run import Run
+from engine.pages.focus import Focus
+from engine.planning.making import make_plan
+from engine.study import Presentation, Scheme, Study
+from engine.tables.table import SECONDS_PER_DAY
+from engine.validation.runners import ALL_CORES
+from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed
+from tests.support import labels, make_study, make_table
+
+
+def mixed_table(rows, columns):
+    random, cells, target = np.random.default_rng(0), {}, np.zeros(rows)
+    for number in range(columns):
+        kind = number % 10
+        if kind < 6:
+            cells[f"x{number}"] = values = random.normal(size=rows)
+            target += values * (number < 20) + np.sin(2 * values) * (number < 3)
+        elif kind < 9:
+            codes = random.integers(levels := (5, 40, 500)[kind - 6], size=rows)
+            cells[f"c{number}"] = labels(codes)
+            target += random.normal(0, 0.5, levels)[codes] * (number < 20)
+        else:
+            cells[f"d{number}"] = random.integers(18_000, 19_500, rows) * float(SECONDS_PER_DAY)
+    table = make_table(cells | {"y": target + random.normal(size=rows)})
+    return replace(
+        table, columns=tuple(replace(one, kind="date") if one.name[0] == "d" else one for one in table.columns)
+    )
+
+
+def study_work(rows, columns, model, with_report):
+    table, study = (
+        mixed_table(rows, columns),
+        make_study("y", model, scheme=Scheme("kfold" if model == "ridge" else "holdout")),
+    )
+    workflow.run_study(mixed_table(200, 10), study)
+
+    def work():
+        run = Run(table, workflow.run_study(table, study))
+        if with_report:
+            run = workflow.with_page(run, "drivers", run.result.best)
+            with tempfile.TemporaryDirectory() as folder:
+                workflow.write_report(Focus(run, run.result.best, Presentation()), Path(folder) / "report.html")
+
+    return work
+
+
+def wide():
+    heading("20,000 rows", "200 columns", "400 columns", "Ratio", "Goal")
+    for model, with_report in (("ridge", False), ("ridge", True), ("blend", False)):
+        title, cases = (
+            model + " with a report" * with_report,
+            [(20_000, size, model, with_report) for size in (200, 400)],
+        )
+        half, whole = (megabytes(study_work, *case)[1] for case in cases)
+        line(f"{title}: MB added", half, whole, ratio(whole / half), "at most 2.2×")
+        half, whole = (timed(study_work(*case), 1)[0] for case in cases)
+        line(f"{title}: seconds", half, whole, ratio(whole / half), "")
+
+
+def short():
+    heading("Ridge on 30 rows", "Seconds")
+    for columns in (2_500, 5_000):
+        numbers = np.random.default_rng(0).normal(size=(columns, 30))
+        table = make_table({f"c{number}": values for number, values in enumerate(numbers)})
+        line(f"{columns:,} columns", timed(lambda table=table: workflow.run_study(table, make_study("c0", "ridge")))[0])
+
+
+def default_work(rows):
+    table, study = mixed_table(rows, 20), Study("y")
+
+    def work():
+        expected = workflow.expected_seconds(make_plan(table, study), ALL_CORES.cores)
+        seconds, result = timed(lambda: workflow.run_study(table, study), 1)
+        errors = ", ".join(f"{one.name} {one.estimate('rmse'):.3f}" for one in result.outcomes)
+        print(f"{seconds:.0f} s, for an estimate of {expected:.0f} s. RMSE: {errors}", flush=True)
+
+    return work
+
+
+def million():
+    print(f"The default study on 1,000,000 × 20 adds {megabytes(default_work, 1_000_000)[1]:,.0f} MB")
+
+
+if __name__ == "__main__":
+    for chosen in sys.argv[1:] or ("wide", "short", "million"):
+        globals()[chosen]()

@@ -1,0 +1,102 @@
+"""The automatic model beside the defaults of CatBoost and LightGBM, and the time estimate beside the real time.
+
+python resources/tasks.py benchmark contest [named unseen large tuning estimates]
+
+All run on one thread and the same three folds. The peers take the categories as they are; Foldwise's time includes
+encoding them. The loss is RMSE or the Brier score, pooled over the folds.
+"""
+
+import sys
+import time
+from dataclasses import replace
+
+import numpy as np
+from catboost import CatBoostClassifier, CatBoostRegressor
+from lightgbm import LGBMClassifier, LGBMRegressor
+from sklearn.model_selection import KFold, StratifiedKFold
+from threadpoolctl import threadpool_limits
+
+from engine import workflow
+from engine.methods.splits import Listed
+from engine.planning.making import make_plan
+from engine.study import Scheme, Study
+from engine.validation.evaluation import evaluate
+from engine.validation.runners import ALL_CORES, Machines, load_models, warm_up
+from tests.benchmarks import contest_tables
+from tests.benchmarks.measuring import heading, line, ratio, timed
+from tests.benchmarks.populations import frame_of, table_of
+from tests.support import make_study
+
+ROWS = 3000
+
+
+def on_one_thread(work, *arguments):
+    """Its loss, and its CPU seconds."""
+    start = time.process_time()
+    with threadpool_limits(1):
+        return work(*arguments), time.process_time() - start
+
+
+def foldwise_loss(plan):
+    return evaluate(plan, Machines(jobs=1)).outcomes[0].estimate(plan.dataset.task.loss)
+
+
+def peer_loss(make, inputs, plan):
+    actual = plan.dataset.actual
+    predicted = np.zeros(plan.dataset.task.perfect(actual).shape)
+    for split in plan.splits:
+        model = make().fit(inputs.iloc[split.train], actual[split.train])
+        predicted[split.test] = getattr(model, "predict_proba", model.predict)(inputs.iloc[split.test])
+    return plan.dataset.target.score(plan.dataset.task.loss, actual, predicted)
+
+
+def contest_on(population, rows):
+    """The loss and the time of the automatic model, ridge or logistic regression, LightGBM and CatBoost."""
+    frame = frame_of(population, rows)
+    plan = make_plan(table_of(frame), Study(population.target, scheme=Scheme("kfold")))
+    is_number, actual = plan.dataset.task.has_units, plan.dataset.actual
+    sides = list((KFold if is_number else StratifiedKFold)(3, shuffle=True, random_state=0).split(actual, actual))
+    plan = replace(plan, splits=Listed(len(actual), 0, sides, pooled=3))
+
+    inputs = frame.drop(columns=population.target).set_axis([f"x{n}" for n in range(frame.shape[1] - 1)], axis=1)
+    texts = [name for name in inputs if inputs[name].dtype.kind not in "fiub"]
+    inputs = inputs.fillna(dict.fromkeys(texts, "")).astype(dict.fromkeys(texts, "category"))
+    light, cat = (LGBMRegressor, CatBoostRegressor) if is_number else (LGBMClassifier, CatBoostClassifier)
+    quiet = {"verbose": 0, "allow_writing_files": False}
+    peers = lambda: light(n_jobs=1, verbose=-1), lambda: cat(thread_count=1, cat_features=texts, **quiet)
+    ours = [on_one_thread(foldwise_loss, replace(plan, candidates=[one])) for one in reversed(plan.candidates)]
+    return np.array([*ours, *(on_one_thread(peer_loss, make, inputs, plan) for make in peers)])
+
+
+def contest(tables, rows=ROWS):
+    heading("Table", "Automatic", "Linear", "LightGBM", "Automatic, s", "LightGBM, s", "CatBoost, s")
+    losses, seconds = [], []
+    for name, population in tables.items():
+        loss, spent = contest_on(population, rows).T
+        losses.append(loss[:3] / loss[3])
+        seconds.append(spent[[0, 2, 3]])
+        line(name, *losses[-1], *(f"{value:.1f}" for value in seconds[-1]))
+    in_all = np.sum(seconds, axis=0)
+    line("Geometric mean, and sum", *np.exp(np.log(losses).mean(axis=0)), *(f"{value:.1f}" for value in in_all))
+    print(f"Losses are over CatBoost's, which took {ratio(in_all[2] / in_all[0])} the CPU time.")
+
+
+def estimates():
+    heading("The default study", "Expected, s", "Real, s", "Ratio")
+    for future in warm_up():
+        future.result()
+    workflow.run_study(table_of(frame_of(contest_tables.TUNING["OJ"], 200)), make_study("Purchase", "blend"))
+    for name, population in (contest_tables.NAMED | contest_tables.UNSEEN).items():
+        plan = make_plan(table_of(frame_of(population, ROWS)), Study(population.target))
+        expected = workflow.expected_seconds(plan, ALL_CORES.cores)
+        real, _ = timed(lambda plan=plan: workflow.run_plan(plan), 1)
+        line(name, f"{expected:.1f}", f"{real:.1f}", ratio(expected / real))
+
+
+if __name__ == "__main__":
+    load_models()
+    for chosen in sys.argv[1:] or ("named", "unseen", "large", "estimates"):
+        if chosen == "estimates":
+            estimates()
+        else:
+            contest(getattr(contest_tables, chosen.upper()), 100_000 if chosen == "large" else ROWS)

@@ -31,27 +31,36 @@ ROWS = 3000
 
 
 def on_one_thread(work, *arguments):
-    """Its loss, and its CPU seconds."""
+    """What it returns, and its CPU seconds."""
     start = time.process_time()
     with threadpool_limits(1):
         return work(*arguments), time.process_time() - start
 
 
-def foldwise_loss(plan):
-    return evaluate(plan, Machines(jobs=1)).outcomes[0].estimate(plan.dataset.task.loss)
+def foldwise_predictions(plan):
+    return evaluate(plan, Machines(jobs=1)).outcomes[0].predictions
 
 
-def peer_loss(make, inputs, plan):
+def peer_predictions(make, inputs, plan):
     actual = plan.dataset.actual
     predicted = np.zeros(plan.dataset.task.perfect(actual).shape)
     for split in plan.splits:
         model = make().fit(inputs.iloc[split.train], actual[split.train])
         predicted[split.test] = getattr(model, "predict_proba", model.predict)(inputs.iloc[split.test])
-    return plan.dataset.target.score(plan.dataset.task.loss, actual, predicted)
+    return predicted
+
+
+def judged(dataset, predicted):
+    """The loss and, for classes, the mean gap between chance and share over the tenths of the rows."""
+    task, gap = dataset.task, np.nan
+    if not task.has_units:
+        chances, happened = task.of_interest(predicted), task.of_interest(task.perfect(dataset.actual))
+        gap = np.mean([abs((chances - happened)[tenth].mean()) for tenth in np.array_split(np.argsort(chances), 10)])
+    return dataset.target.score(task.loss, dataset.actual, predicted), gap
 
 
 def contest_on(population, rows):
-    """The loss and the time of the automatic model, ridge or logistic regression, LightGBM and CatBoost."""
+    """The loss, gap and time of the automatic model, ridge or logistic regression, LightGBM and CatBoost."""
     frame = frame_of(population, rows)
     plan = make_plan(table_of(frame), Study(population.target, scheme=Scheme("kfold")))
     is_number, actual = plan.dataset.task.has_units, plan.dataset.actual
@@ -64,21 +73,24 @@ def contest_on(population, rows):
     light, cat = (LGBMRegressor, CatBoostRegressor) if is_number else (LGBMClassifier, CatBoostClassifier)
     quiet = {"verbose": 0, "allow_writing_files": False}
     peers = lambda: light(n_jobs=1, verbose=-1), lambda: cat(thread_count=1, cat_features=texts, **quiet)
-    ours = [on_one_thread(foldwise_loss, replace(plan, candidates=[one])) for one in reversed(plan.candidates)]
-    return np.array([*ours, *(on_one_thread(peer_loss, make, inputs, plan) for make in peers)])
+    ours = [on_one_thread(foldwise_predictions, replace(plan, candidates=[one])) for one in reversed(plan.candidates)]
+    runs = [*ours, *(on_one_thread(peer_predictions, make, inputs, plan) for make in peers)]
+    return np.array([(*judged(plan.dataset, predicted), seconds) for predicted, seconds in runs])
 
 
 def contest(tables, rows=ROWS):
     heading("Table", "Automatic", "Linear", "LightGBM", "Automatic, s", "LightGBM, s", "CatBoost, s")
-    losses, seconds = [], []
+    losses, gaps, seconds = [], [], []
     for name, population in tables.items():
-        loss, spent = contest_on(population, rows).T
+        loss, gap, spent = contest_on(population, rows).T
+        gaps.append(gap)
         losses.append(loss[:3] / loss[3])
         seconds.append(spent[[0, 2, 3]])
         line(name, *losses[-1], *(f"{value:.1f}" for value in seconds[-1]))
     in_all = np.sum(seconds, axis=0)
     line("Geometric mean, and sum", *np.exp(np.log(losses).mean(axis=0)), *(f"{value:.1f}" for value in in_all))
     print(f"Losses are over CatBoost's, which took {ratio(in_all[2] / in_all[0])} the CPU time.")
+    print("Gaps between chance and share, in the same order:", np.round(np.nanmean(gaps, axis=0), 4))
 
 
 def estimates():

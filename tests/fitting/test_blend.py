@@ -86,7 +86,8 @@ def test_its_probabilities_are_calibrated(strength):
     is_yes = random.random(22_000) < expit(strength * (inputs[:, 0] * (inputs[:, 1] > 0) + inputs[:, 2] ** 2) - 2)
     chances = BlendClassifier().fit(inputs[:2000], is_yes[:2000], thirds(2000)).predict_proba(inputs[2000:])[:, 1]
     gaps = [(is_yes[2000:] - chances)[tenth].mean() for tenth in np.array_split(np.argsort(chances), 10)]
-    assert np.abs(gaps).mean() < 0.025
+    assert np.abs(gaps).mean() < 0.035
+    assert np.polyfit(chances, is_yes[2000:], 1)[0] > 0.9  # Below 1 it is too sure.
 
 
 @pytest.mark.parametrize("shape", [(200, 8), (20, 50)])

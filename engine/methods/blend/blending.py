@@ -9,10 +9,10 @@ from scipy.optimize import minimize
 
 from engine.methods.blend.boosters import GROWTHS, Grower, tree_scores
 from engine.methods.blend.curves import Curves, fit_curves
-from engine.methods.blend.inner_tests import InnerTests, Sides
+from engine.methods.blend.inner_tests import InnerTests, Sides, trust
 from engine.methods.blend.links import BlendLink, link_for_classes, links_for_numbers
 
-_ENOUGH_TESTED = 5_000  # Rows. One inner test of this size settles the choices.
+_ENOUGH_TESTED = 10_000  # Rows. One inner test of this size settles the choices.
 _MOST_CURVE_ROWS = 40_000
 _EVENNESS = 2.0  # How many rows' loss it takes to pull the weights apart.
 _LEAST_WEIGHT = 0.02
@@ -55,14 +55,18 @@ def fit_blend(
 
 
 def _weights(link: BlendLink, parts: np.ndarray, labels: np.ndarray) -> list[float]:
-    """None is negative. Their sum is free, which calibrates the blend: below 1 where the parts are too bold."""
+    """None is negative. Their sum is free, which calibrates the blend: below 1 where the parts are too bold.
+
+    They leave the curves, which are the first part, only as far as the gain is more than luck.
+    """
     count = parts.shape[-1]
 
-    def loss_of(weights: np.ndarray) -> float:
-        return float(link.losses(link.start + parts @ weights, labels)[0].mean())
+    def losses_of(weights: np.ndarray) -> np.ndarray:
+        return link.losses(link.start + parts @ weights, labels)[0]
 
-    first = min([np.full(count, 1 / count), *np.eye(count)], key=loss_of)
-    row_loss = loss_of(first) + 1e-15
+    alone = np.eye(count)
+    first = min([alone.mean(axis=0), *alone], key=lambda weights: losses_of(weights).sum())
+    row_loss = losses_of(first).mean() + 1e-15
 
     def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:
         losses, slopes = link.losses(link.start + parts @ weights, labels)
@@ -70,7 +74,8 @@ def _weights(link: BlendLink, parts: np.ndarray, labels: np.ndarray) -> list[flo
         penalty = _EVENNESS * (count * weights.var() + (weights.sum() - 1) ** 2)
         return losses.sum() / row_loss + penalty, np.tensordot(slopes, parts) / row_loss + 2 * _EVENNESS * pull
 
-    return minimize(cost, first, jac=True, bounds=[(0, 2)] * count, method="L-BFGS-B").x.tolist()
+    best = minimize(cost, first, jac=True, bounds=[(0, 2)] * count, method="L-BFGS-B").x
+    return (alone[0] + trust(losses_of(alone[0]), losses_of(best)) * (best - alone[0])).tolist()
 
 
 class _BlendEstimator:

@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 from scipy.optimize import minimize
 
-from engine.methods.blend.inner_tests import InnerTests
+from engine.methods.blend.inner_tests import InnerTests, trust
 from engine.methods.blend.links import BlendLink
 
 _MOST_PIECES = 10  # Of one curve.
 _MOST_PIECES_IN_ALL = 400
-_FREEDOMS = (2.0, 0.1, 10.0)  # Of the curves beside the slopes. The link is chosen at the first.
+_STIFF, _SUPPLE = 2.0, 10.0  # How free the curves are, beside the slopes.
 _PENALTY_STEP = 10**0.5
 _LEAST_PENALTY = 1e-5
 
@@ -96,7 +96,11 @@ class _Trial:
     intercepts: np.ndarray  # By fit and score.
     coefficients: np.ndarray  # By column, fit and score.
     held_out: np.ndarray
-    loss: float
+    losses: np.ndarray
+
+    @property
+    def loss(self) -> float:
+        return float(self.losses.sum())
 
 
 class _Path:
@@ -143,9 +147,9 @@ class _Path:
 
     def _trial(self, link: BlendLink, labels: np.ndarray, penalty: float, place: np.ndarray) -> _Trial:
         held_out, by_fit = self._tests.held_out(self._scores(link, place)), (-1, len(link.start))
-        loss = float(link.losses(held_out, labels[self._tests.tested])[0].sum())
+        losses = link.losses(held_out, labels[self._tests.tested])[0]
         coefficients = (self._directions @ place[1:]).reshape(len(self._directions), *by_fit)
-        return _Trial(link, penalty, place[0].reshape(by_fit) + link.start, coefficients, held_out, loss)
+        return _Trial(link, penalty, place[0].reshape(by_fit) + link.start, coefficients, held_out, losses)
 
 
 def fit_curves(
@@ -153,14 +157,13 @@ def fit_curves(
 ) -> tuple[BlendLink, list[Curves]]:
     """The link that predicts best, and the curves of each fit under it."""
     basis = _Basis(matrix, tests)
-    path = _Path(basis, _FREEDOMS[0], tests)
+    path = _Path(basis, _STIFF, tests)
     best, *rivals = (path.best(link, target, penalty=max(len(target), 300)) for link in links)
-    if rivals:  # Their own losses are on different scales.
+    if rivals:  # Their own losses are on different scales, and squared errors would let a few rows choose.
         actual = target[tests.tested]
-        best = min(best, *rivals, key=lambda trial: np.sum((trial.link.predictions(trial.held_out) - actual) ** 2))
-    penalty = best.penalty * _PENALTY_STEP
-    for freedom in _FREEDOMS[1:]:
-        start = penalty * (_PENALTY_STEP if freedom > _FREEDOMS[0] else 1)
-        trial = _Path(basis, freedom, tests).best(best.link, target, start)
-        best = trial if trial.loss < best.loss else best
+        best = min(best, *rivals, key=lambda trial: np.abs(trial.link.predictions(trial.held_out) - actual).sum())
+    straight = _Path(basis, 0.0, tests).best(best.link, target, best.penalty * _PENALTY_STEP)
+    supple = _Path(basis, _SUPPLE, tests).best(best.link, target, best.penalty * _PENALTY_STEP**2)
+    curved = supple if supple.loss < best.loss else best
+    best = curved if trust(straight.losses, curved.losses) else straight
     return best.link, list(map(basis.curves, best.intercepts, best.coefficients.swapaxes(0, 1)))

@@ -37,3 +37,9 @@ class InnerTests:
         kept = np.sort(np.random.default_rng(0).permutation(self.rows)[:most_rows])
         sides = [(np.isin(kept, train).nonzero()[0], np.isin(kept, test).nonzero()[0]) for train, test in self.sides]
         return kept, InnerTests(len(kept), sides)
+
+
+def trust(before: np.ndarray, after: np.ndarray) -> float:
+    """From 0 to 1, how far the fall in the tested rows' losses is more than luck: 0 up to one standard error."""
+    gains = before - after
+    return max(1 - float(gains.var() / len(gains) / gains.mean() ** 2) ** 2, 0.0) if gains.mean() > 1e-30 else 0.0

@@ -9,7 +9,7 @@ from resources import FOLDER
 class Guide(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Choosing a scheme and an encoder")
+        self.setWindowTitle("Choosing a scheme, a model and an encoder")
         self.resize(760, 620)
         self.text = explained(QTextBrowser(), "Guide", "A short guide.")
         self.text.document().setDocumentMargin(18)

@@ -1,8 +1,8 @@
 """Timing one small fit. A table's shape tells neither this computer's speed nor how many trees its target needs."""
 
-import time
 from contextlib import suppress
 from dataclasses import replace
+from time import perf_counter
 
 from engine.errors import UserError
 from engine.fitting.fit import Fitter
@@ -44,6 +44,6 @@ def _time_a_trial(plan: Plan, recipe: Recipe) -> float:
     fitter = Fitter(dataset, replace(split, train=train))
     recipe.model.build(recipe.choice, dataset.task.predicts, split.seed)  # Its import is not to be timed.
     with limited_threads([recipe]):
-        start = time.perf_counter()
+        start = perf_counter()
         fitter.predict(fitter.fit(recipe), split.test[: len(train) // 5 + 1])
-        return (time.perf_counter() - start) / seconds_to_fit(dataset, recipe, len(train))
+        return (perf_counter() - start) / seconds_to_fit(dataset, recipe, len(train))

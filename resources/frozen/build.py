@@ -10,7 +10,7 @@ from engine import __version__
 from resources import FOLDER
 from resources.frozen.licences import licences_text
 
-MOST_MEGABYTES = 450
+MOST_MEGABYTES = 500
 DIST = FOLDER.parent / "dist"
 _HERE = Path(__file__).parent
 

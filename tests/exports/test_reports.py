@@ -139,7 +139,7 @@ def test_single_rows_can_be_left_out(foldwise, tmp_path):
 def run_script(path):
     finished = subprocess.run([sys.executable, path], capture_output=True, text=True, check=True)
     assert not re.search(
-        r"^(import|from) (?!numpy|pandas|sklearn|category_encoders|pathlib|functools)",
+        r"^(import|from) (?!numpy|pandas|sklearn|category_encoders|lightgbm|scipy|pathlib|functools|dataclasses|itertools|typing)",
         path.read_text(encoding="utf-8"),
         re.M,
     )
@@ -168,10 +168,11 @@ def assert_script_matches(path, document):
         (
             0,
             "--model ridge --model forest:trees=5 --model boosting:trees=5 --model "
-            "knn --model lasso --log-target --group g --folds 3",
+            "knn --model lasso --model blend --log-target --group g --folds 3",
         ),
         (2, "--model logistic --model naive-bayes --model tree --scheme subsampling --repeats 2"),
-        (3, "--model logistic --encoder target --time t --folds 2"),
+        (3, "--model logistic --model blend --encoder target --time t --folds 2"),
+        (0, "--model blend --group g --folds 2"),
         (0, "--model ridge --scheme loo --where t<9"),
     ],
 )

@@ -50,11 +50,11 @@ def test_code_pages(frozen, tmp_path):
     assert json.loads(frozen("inspect t.csv --json"))["rows"] == 2
 
 
-@pytest.mark.parametrize(("task", "classes"), [("regression", 0), ("classification", 3)])
-def test_every_model_and_report(frozen, foldwise, tmp_path, task, classes):
+@pytest.mark.parametrize(("predicts", "classes"), [("numbers", 0), ("classes", 3)])
+def test_every_model_and_report(frozen, foldwise, tmp_path, predicts, classes):
     path = write_csv(tmp_path / "t.csv", mixed_columns(120, classes=classes))
     flags = "--target y --folds 3 --repeats 2 --json --explain --audit" + "".join(
-        f" --model {one.name}" for one in MODELS if task in one.estimators
+        f" --model {one.name}" for one in MODELS if predicts in one.estimators
     )
     outputs = (
         "--report r.html --report r.pdf --report r.xlsx --report r.py "
@@ -67,6 +67,7 @@ def test_every_model_and_report(frozen, foldwise, tmp_path, task, classes):
             folds = (np.array(one["folds"], float) for one in (packaged["metrics"][metric], figure))
             np.testing.assert_allclose(*folds, rtol=1e-6, atol=1e-9)
     assert all((tmp_path / name).stat().st_size > 3000 for name in ("r.html", "r.pdf", "r.xlsx", "r.py", "p.parquet"))
+    assert "class BlendRegressor" in (tmp_path / "r.py").read_text(encoding="utf-8")
     frozen("predict s.foldwise t.csv --output n.xlsx")
     assert pd.read_excel(tmp_path / "n.xlsx", engine="openpyxl").predicted.notna().all()
 

@@ -81,6 +81,27 @@ def test_folds_appear_as_they_finish_with_the_time_left(houses):
     assert houses.window.results.live.isVisible() and houses.window.results.live._canvas.chart.series[0].y
 
 
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_finished_candidate_shows_at_once_and_outlives_the_run(houses, tmp_path, is_killed):
+    results, session = houses.window.results, houses.session
+    session.change(models=(*ENDLESS["models"], Choice("ridge")), scheme=ENDLESS["scheme"])
+    houses.click("Run")
+    houses.wait(lambda: "Ridge misses price" in houses.texts(results.so_far))
+    assert session.is_running and results.so_far.isVisible()
+    if is_killed:
+        psutil.Process(session.worker.process_id).kill()
+    else:
+        houses.click("Cancel")
+    houses.wait(lambda: session.answers)
+    session.save(tmp_path / "p.foldwise")
+    houses.settle()
+    session.open(tmp_path / "p.foldwise")
+    houses.settle()
+    shown = houses.texts(results.answer)
+    assert "Ridge misses price" in shown and "The run stopped before Random forest" in shown
+    assert len(session.answers) == 1 and results.page.blocks
+
+
 def test_a_killed_worker(houses):
     processes = start_endless_run(houses)
     processes[0].kill()

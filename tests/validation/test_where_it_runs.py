@@ -70,6 +70,16 @@ def test_threads(model, scheme):
     assert_identical(run_study(table, study, Machines(jobs=2)), run_study(table, study, Machines(jobs=1)))
 
 
+@needs_two_cores
+def test_the_automatic_model_in_a_pool_and_on_a_cluster(eager_pool):
+    distributed = pytest.importorskip("distributed")
+    study = make_study("y", "blend", scheme=Scheme("kfold", 2))
+    here = run_study(TABLE, study, Machines(jobs=1))
+    assert_identical(run_study(TABLE, study, Machines(jobs=2)), here)
+    with distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        assert_identical(run_study(TABLE, study, Machines(scheduler=cluster.scheduler_address)), here)
+
+
 def test_a_small_job_starts_no_pool(monkeypatch):
     monkeypatch.setattr(runners, "_on_processes", None)
     assert run_study(TABLE, make_study("y", "tree", scheme=Scheme("kfold", 3))).splits == 3

@@ -138,11 +138,8 @@ def test_single_rows_can_be_left_out(foldwise, tmp_path):
 
 def run_script(path):
     finished = subprocess.run([sys.executable, path], capture_output=True, text=True, check=True)
-    assert not re.search(
-        r"^(import|from) (?!numpy|pandas|sklearn|category_encoders|lightgbm|scipy|pathlib|functools|dataclasses|itertools|typing)",
-        path.read_text(encoding="utf-8"),
-        re.M,
-    )
+    allowed = "numpy|pandas|sklearn|category_encoders|lightgbm|scipy|pathlib|functools|dataclasses|itertools|typing"
+    assert not re.search(rf"^(import|from) (?!{allowed})", path.read_text(encoding="utf-8"), re.M)
     return finished.stdout
 
 

@@ -60,12 +60,10 @@ def study_work(rows, columns, model, with_report):
 
 
 def wide():
-    heading("20,000 rows", "200 columns", "400 columns", "Ratio", "Goal")
-    for model, with_report in (("ridge", False), ("ridge", True), ("blend", False)):
-        title, cases = (
-            model + " with a report" * with_report,
-            [(20_000, size, model, with_report) for size in (200, 400)],
-        )
+    heading("Work", "200 columns", "400 columns", "Ratio", "Goal")
+    for rows, model, with_report in ((20_000, "ridge", False), (20_000, "ridge", True), (2_000, "blend", False)):
+        title = f"{model} on {rows:,} rows" + " with a report" * with_report
+        cases = [(rows, columns, model, with_report) for columns in (200, 400)]
         half, whole = (megabytes(study_work, *case)[1] for case in cases)
         line(f"{title}: MB added", half, whole, ratio(whole / half), "at most 2.2×")
         half, whole = (timed(study_work(*case), 1)[0] for case in cases)

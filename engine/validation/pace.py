@@ -15,6 +15,7 @@ from engine.validation.cost import seconds_on_all_splits, seconds_to_fit
 _WORTH_TIMING = 1.5  # Seconds of work.
 _TRIAL_ROWS = (1_000, 500, 250)  # The first that is quick enough.
 _LONGEST_TRIAL = 1.5  # Seconds.
+_ALLOWANCE = 1.15  # In a run, the cores slow each other and the checks take time too.
 
 _paces: dict[object, float] = {}  # Kept, so that editing a study does not time it again.
 
@@ -46,4 +47,4 @@ def _time_a_trial(plan: Plan, recipe: Recipe) -> float:
     with limited_threads([recipe]):
         start = perf_counter()
         fitter.predict(fitter.fit(recipe), split.test[: len(train) // 5 + 1])
-        return (perf_counter() - start) / seconds_to_fit(dataset, recipe, len(train))
+        return _ALLOWANCE * (perf_counter() - start) / seconds_to_fit(dataset, recipe, len(train))

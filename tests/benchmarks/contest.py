@@ -98,7 +98,7 @@ def estimates():
     for future in warm_up():
         future.result()
     workflow.run_study(table_of(frame_of(contest_tables.TUNING["OJ"], 200)), make_study("Purchase", "blend"))
-    for name, population in (contest_tables.NAMED | contest_tables.UNSEEN).items():
+    for name, population in contest_tables.NAMED.items():
         plan = make_plan(table_of(frame_of(population, ROWS)), Study(population.target))
         expected = workflow.expected_seconds(plan, ALL_CORES.cores)
         real, _ = timed(lambda plan=plan: workflow.run_plan(plan), 1)

@@ -49,7 +49,9 @@ def test_a_trial_fit_corrects_the_rough_time_and_is_made_once(monkeypatch):
     monkeypatch.setattr(pace, "perf_counter", lambda: next(ticks))
     monkeypatch.setattr(pace, "_paces", {})
     for cores in (1, 2):
-        assert workflow.expected_seconds(plan, cores) == pytest.approx(3 * total_seconds(plan, 1) / cores)
+        assert workflow.expected_seconds(plan, cores) == pytest.approx(
+            3 * pace._ALLOWANCE * total_seconds(plan, 1) / cores
+        )
 
 
 def test_the_window_and_the_commands_have_their_own_default_models():

@@ -116,4 +116,4 @@ def test_sums_of_products_give_lapacks_solution(closeness):
     inputs, target = random.normal(size=(50, 4)), random.normal(size=50)
     inputs[:, 3] = inputs[:, 0] + closeness * inputs[:, 3]
     expected = np.linalg.lstsq(inputs, target, rcond=1e-6)[0]
-    np.testing.assert_allclose(solve(inputs, inputs.T @ inputs, target, 0), expected, rtol=1e-8)
+    np.testing.assert_allclose(solve(inputs, lambda: inputs.T @ inputs, target, 0), expected, rtol=1e-8)

@@ -15,7 +15,7 @@ import pytest
 from engine.processes import usable_cores
 from engine.projects.archive import open_project
 from tests.processes import alive
-from tests.support import DATA, mixed_columns
+from tests.support import DATA, codes_of, mixed_columns
 
 
 def wait(condition, seconds=180):
@@ -117,10 +117,16 @@ def test_the_whole_job(executable, screen, tmp_path, home):
         ]
         screen.click("Cancel")
         wait(lambda: not alive(working), 10)
-        assert "*" not in screen.title()
+
+        def is_at_work():
+            family = [application, *application.children(recursive=True)]
+            before = sum(sum(process.cpu_times()[:2]) for process in family)
+            time.sleep(2)
+            return sum(sum(process.cpu_times()[:2]) for process in family) - before > 0.2
 
         screen.click("Run")
-        wait(lambda: "*" in screen.title())
+        wait(lambda: len(busy_pool()) >= 2 or usable_cores() == 1)
+        wait(lambda: not is_at_work(), 300)
         for form, name in enumerate(("r.html", "r.pdf", "r.xlsx")):
             screen.click("Report…")
             screen.answer("Save a report", *["Down"] * form)
@@ -148,8 +154,9 @@ def test_the_whole_job(executable, screen, tmp_path, home):
         for process in alive([application]):
             process.kill()
 
-    result, *others = (run.result for run in open_project(tmp_path / "s.foldwise").runs)
-    assert not others and not list(home.glob("scratch/*"))
+    *cancelled, result = (run.result for run in open_project(tmp_path / "s.foldwise").runs)
+    assert all("unfinished" in codes_of(one) for one in cancelled) and "unfinished" not in codes_of(result)
+    assert not list(home.glob("scratch/*"))
     assert pd.read_excel(tmp_path / "p.xlsx", engine="openpyxl")["Ridge: error"].abs().mean() == pytest.approx(
         result.outcomes[0].estimate("mae")
     )

@@ -130,6 +130,7 @@ class Study:
     log_target: bool = False
     same_subjects: bool = False  # The user will predict more rows of the customers, or stores, in the table.
     afterwards: tuple[str, ...] = ()  # Columns that are known only once the target is.
+    given: tuple[str, ...] = ()  # Columns of predictions made elsewhere, each a candidate as it stands.
 
     def without(self, names: Collection[str]) -> "Study":
         """The study with no input that reads these columns."""
@@ -138,7 +139,7 @@ class Study:
 
     @property
     def candidate_count(self) -> int:
-        return len(self.input_sets) * len(self.models) * len(self.encoders)
+        return len(self.input_sets) * len(self.models) * len(self.encoders) + len(self.given)
 
     @property
     def input_columns(self) -> list[str]:
@@ -187,6 +188,27 @@ class Study:
     def splitting_columns(self) -> list[str]:
         return [name for name in (self.scheme.group, self.scheme.time, self.scheme.fold_column) if name]
 
+    @property
+    def required_columns(self) -> list[str]:
+        """A row that lacks one of these is left out."""
+        return [self.target, *self.splitting_columns, *self.given]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """When to act on a row, and what the two mistakes cost. It belongs to one class of one target."""
+
+    target: str
+    positive: str | None
+    threshold: float = 0.5
+    miss_cost: float = 1.0
+    false_alarm_cost: float = 1.0
+    miss_column: str | None = None  # If there is one, the cost multiplies it.
+    false_alarm_column: str | None = None
+
+    def is_about(self, target: str, positive: str | None) -> bool:
+        return name_key(self.target) == name_key(target) and self.positive in (None, positive)
+
 
 @dataclass(frozen=True)
 class Presentation:
@@ -196,6 +218,12 @@ class Presentation:
     author: str = ""
     note: str = ""
     row_level: bool = True
-    threshold: float = 0.5
-    miss_cost: float = 1.0
-    false_alarm_cost: float = 1.0
+    decisions: tuple[Decision, ...] = ()
+
+    def decision(self, study: Study) -> Decision:
+        own = (decision for decision in self.decisions if decision.is_about(study.target, study.positive))
+        return next(own, Decision(study.target, study.positive))
+
+    def deciding(self, study: Study, **changes: Any) -> "Presentation":
+        old = self.decision(study)
+        return replace(self, decisions=(*(one for one in self.decisions if one != old), replace(old, **changes)))

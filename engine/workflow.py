@@ -1,26 +1,30 @@
 """The order in which things are done. The commands and the window come here, and no other module knows it.
 
 file -> Table -> Plan -> Scores -> Result -> pages -> window, terminal, reports
-                  +----> Predictor -> predictions, drivers
+                  +----> Predictor -> drivers, and the chosen model's predictions, reasons and checks
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
+from engine.errors import UserError
 from engine.explain.closer_looks import take_look
 from engine.explain.drivers import explain
 from engine.explain.encoded import encoded_table, level_codes
-from engine.explain.predictions import NotedTable, held_out_table, predicted_table
+from engine.explain.predictions import NotedTable, held_out_table
 from engine.explain.run import Run
-from engine.exports.formats import REPORT_FORMATS
+from engine.exports.formats import PAGE_FORMATS, REPORT_FORMATS
 from engine.files import check_output
 from engine.findings.judgement import judge
 from engine.findings.result import Result
 from engine.fitting.threads import limited_threads
 from engine.fitting.tuning import fitted_on_all_rows
 from engine.methods.looks import LOOKS
-from engine.pages.assembly import report
+from engine.methods.models import model_of
+from engine.methods.schemes import is_assessment
+from engine.pages.assembly import Report, report
 from engine.pages.focus import Focus
 from engine.pages.preview import Preview, codes_listing, preview
 from engine.planning.advice import advise, cheaper_scheme
@@ -29,13 +33,17 @@ from engine.planning.encoding import plan_encoding
 from engine.planning.making import make_plan, with_few_splits, with_scheme
 from engine.planning.plan import Plan
 from engine.progress import Watcher, unwatched
-from engine.study import Choice, Study
+from engine.projects.archive import Project
+from engine.study import Candidate, Choice, Presentation, Study
 from engine.tables.table import Table
+from engine.use.chosen import ChosenModel, chosen_model
+from engine.use.history import Pick
 from engine.validation.cost import total_seconds
 from engine.validation.evaluation import evaluate
 from engine.validation.pace import is_worth_timing, measured_pace
 from engine.validation.runners import ALL_CORES, Machines
 from engine.validation.scores import Outcome, Scores
+from engine.wording import name_key
 
 _LONG_SECONDS = 60
 
@@ -89,6 +97,8 @@ def run_plan(
 def with_page(run: Run, page: str, outcome: Outcome, machines: Machines = ALL_CORES, watch: Watcher = unwatched) -> Run:
     """The run with whatever this page needs that takes fitting."""
     table, result = run.original, run.result
+    if outcome.given:
+        return run
     if page == "drivers" and not outcome.is_constant and not run.explanation(outcome):
         plan = with_few_splits(make_plan(table, result.study))
         explanation = explain(plan, outcome.candidate, result.subjects, machines, watch)
@@ -99,11 +109,55 @@ def with_page(run: Run, page: str, outcome: Outcome, machines: Machines = ALL_CO
     return run
 
 
-def predict(run: Run, outcome: Outcome, new: Table, threshold: float) -> NotedTable:
-    plan = make_plan(run.original, run.result.study)
-    new = plan.dataset.expected.conform(new)  # A file that will not do is refused before the fit.
+def pick_of(runs: Sequence[Run], name: str | None) -> Pick:
+    """The newest run's candidate of this name or number; or else its best, until there is a newer run."""
+    result = runs[-1].result
+    if (outcome := result.outcome(name) if name else result.best_fitted) is None or outcome.given:
+        message = f"{(outcome or result.best).name} was made elsewhere, so Foldwise cannot predict with it."
+        raise UserError(message, "Choose a model that Foldwise fitted.")
+    return Pick(len(runs) - 1, outcome.id, date.today().isoformat(), is_pinned=name is not None)
+
+
+def fit_model(run: Run, pick: Pick) -> ChosenModel:
+    plan, outcome = make_plan(run.original, run.result.study), run.result.by_id[pick.candidate]
     with fitted_on_all_rows(plan, plan.recipe(outcome.candidate), ALL_CORES.cores) as predictor:
-        return predicted_table(new, predictor, plan.dataset, run.result, outcome, threshold)
+        return chosen_model(plan, run.result, outcome, predictor, pick.date)
+
+
+def with_model(project: Project, name: str | None) -> Project:
+    """Ready to be saved. A model that the user chose stays, unless another is named."""
+    if name is None and ((project.pick and project.pick.is_pinned) or not project.runs[-1].result.best_fitted):
+        return project
+    pick, run = pick_of(project.runs, name), project.runs[-1]
+    is_plain = model_of(run.result.by_id[pick.candidate].candidate).adds_up
+    return replace(project, pick=pick, model=fit_model(run, pick) if is_plain else None)
+
+
+def model_in(project: Project, name: str | None = None, watch: Watcher = unwatched) -> ChosenModel:
+    """The project's own model, or the newest run's candidate of this name."""
+    if project.model_problem:
+        raise project.model_problem
+    is_of_newest = not project.pick or project.pick.run == len(project.runs) - 1
+    if project.model and (name is None or (is_of_newest and name_key(name) in _names_of(project.model.card.candidate))):
+        return project.model
+    if not project.table:
+        raise UserError("This file holds one model, and no rows to fit another on.", "Leave --candidate out.")
+    runs = project.runs or (Run(project.table, run_plan(plan_command(project.table, project.study), watch=watch)),)
+    pick = project.pick if project.pick and name is None else pick_of(runs, name)
+    return fit_model(runs[pick.run], pick)
+
+
+def _names_of(candidate: Candidate) -> tuple[str, ...]:
+    return name_key(candidate.name), candidate.id, str(candidate.model)
+
+
+def model_alone(model: ChosenModel, presentation: Presentation) -> Project:
+    """A copy for a colleague, with no training row."""
+    if not model.is_plain:
+        message = f"{model.card.candidate.name} is fitted afresh from the training rows, so it cannot go without them."
+        raise UserError(message, "Choose the automatic model or a linear one.")
+    study = model.card.study
+    return Project(None, study, presentation=Presentation(decisions=(presentation.decision(study),)), model=model)
 
 
 def encode(
@@ -125,24 +179,33 @@ def page_for_report(path: Path) -> str:
 def write_report(focus: Focus, path: Path) -> list[str]:
     """Returns notes for the user. Each writer is imported only when needed, since all are slow to load."""
     run, study = focus.run, focus.result.study
-    check_output(path, REPORT_FORMATS, run.original.source_paths)
+    check_output(path, PAGE_FORMATS if is_assessment(study) else REPORT_FORMATS, run.original.source_paths)
     match path.suffix.lower():
         case ".py":
             from engine.exports.script import write_script
 
             return write_script(make_plan(run.original, study), run.result, path, focus.presentation.row_level)
+        case ".xlsx":
+            from engine.exports.xlsx import write_workbook
+
+            plan, focus = make_plan(run.original, study), focus.at_cut_off()
+            codes = level_codes(plan, focus.outcome.candidate, len(run.table), focus.fewest_rows)
+            predictions = held_out_table(focus.run) if focus.presentation.row_level else None
+            return write_workbook(report(focus), focus, codes_listing(codes), predictions, path)
+    return write_pages(report(focus), path)
+
+
+def write_pages(pages: Report, path: Path, sources: Sequence[str] = ()) -> list[str]:
+    check_output(path, PAGE_FORMATS, sources)
+    match path.suffix.lower():
         case ".html":
             from engine.exports.html import write_html
 
-            return write_html(report(focus), path)
+            return write_html(pages, path)
         case ".pdf":
             from engine.exports.pdf import write_pdf
 
-            return write_pdf(report(focus), path)
-        case _:
-            from engine.exports.xlsx import write_workbook
+            return write_pdf(pages, path)
+    from engine.exports.xlsx import write_summary
 
-            plan = make_plan(run.original, study)
-            codes = level_codes(plan, focus.outcome.candidate, len(run.table), focus.fewest_rows)
-            predictions = held_out_table(run) if focus.presentation.row_level else None
-            return write_workbook(report(focus), focus, codes_listing(codes), predictions, path)
+    return write_summary(pages, path)

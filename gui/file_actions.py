@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -16,6 +17,7 @@ from gui.scratch import discard
 from gui.session import Session
 from gui.settings import Settings, load_settings
 from gui.widgets.dialogs import ask_for_table, ask_where_to_save, message_box
+from gui.worker.requests import CheckNewFile
 from resources import FOLDER
 from resources.samples_index import SAMPLES
 
@@ -81,7 +83,8 @@ class Files(QObject):
     def swap_data(self) -> None:
         session = self._session
         if session.is_free():
-            choose_new_file(self._window, session, session.workspace.table, session.study, "swap", session.swap_data)
+            checking = partial(CheckNewFile, session.workspace.table, session.study, purpose="swap")
+            choose_new_file(self._window, session, checking, lambda new, _: session.swap_data(new))
 
     def save(self, ask: bool = False, then: Callable[[], object] | None = None) -> None:
         session = self._session

@@ -9,7 +9,7 @@ from gui.widgets.basics import captioned, column, explained, panel, row
 from gui.widgets.notice import Notice
 from gui.widgets.picker import Picker
 
-TAB_NAMES = ("Data", "Method", "Results")
+TAB_NAMES = ("Data", "Method", "Results", "Predict")
 _TABS_STYLE = """
 QTabBar::tab { padding: 10px 28px; border: none; border-bottom: 3px solid transparent; font-weight: bold; }
 QTabBar::tab:selected { border-bottom-color: #1a86c7; }
@@ -36,7 +36,7 @@ class Frame(QMainWindow):
         self.run_button.setStyleSheet(_RUN_STYLE)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setStyleSheet(_TABS_STYLE)
-        for tab, name in zip((self.welcome, QWidget(), QWidget()), TAB_NAMES):
+        for tab, name in zip((self.welcome, QWidget(), QWidget(), QWidget()), TAB_NAMES):
             self.tabs.addTab(tab, name)
         corner = row(captioned(self.target), self.run_button, spacing=12)
         corner.setContentsMargins(0, 2, 10, 3)

@@ -8,7 +8,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import UserError
-from engine.study import Study
 from engine.tables.options import Matches, NewFile
 from engine.wording import name_key, quoted, shortened
 from gui.data.reading import CHOICES
@@ -17,7 +16,7 @@ from gui.widgets.basics import Label
 from gui.widgets.dialogs import FormDialog, ask_for_table
 from gui.widgets.picker import Picker
 from gui.worker.replies import Unmatched
-from gui.worker.requests import CheckNewFile, Purpose
+from gui.worker.requests import Request
 
 _MOST_ASKED = 15
 
@@ -46,15 +45,24 @@ class MatchDialog(FormDialog):
         self.accept_button.setEnabled(len(chosen) == len(self.pickers))
 
 
+Checking = Callable[[NewFile], Request[Unmatched]]
+Then = Callable[[NewFile, list[str]], object]  # It is also given the names of the file's columns.
+
+
 def choose_new_file(
-    parent: QWidget, session: Session, table: str, study: Study, purpose: Purpose, then: Callable[[NewFile], object]
+    parent: QWidget, session: Session, checking: Checking, then: Then, title: str = "Choose the new file"
 ) -> None:
+    if path := ask_for_table(parent, title, session.suggested_path.parent):
+        check_new_file(parent, session, NewFile(path), checking, then)
+
+
+def check_new_file(parent: QWidget, session: Session, first: NewFile, checking: Checking, then: Then) -> None:
     """`then` follows only if the file can be read and has every column that is needed."""
 
     def check(new: NewFile) -> None:
         # The questions wait for the event loop, so that the worker's queue is not held up behind a dialog.
         session.submit(
-            CheckNewFile(table, study, new, purpose),
+            checking(new),
             lambda unmatched: QTimer.singleShot(0, parent, lambda: match(new, unmatched)),
             f"Reading {new.path.name}",
             on_error=lambda error: QTimer.singleShot(0, parent, lambda: settle(new, error)),
@@ -62,12 +70,12 @@ def choose_new_file(
 
     def match(new: NewFile, unmatched: Unmatched) -> None:
         if not unmatched.absent:
-            then(new)
+            then(new, unmatched.columns)
         elif len(unmatched.absent) > min(len(unmatched.spare), _MOST_ASKED):
             message = f'"{new.path.name}" lacks {quoted(unmatched.absent, 20)}, which the study needs.'
             session.failed.emit(UserError(message, "Add what it lacks, or choose another file."))
         elif (dialog := MatchDialog(parent, new.path.name, unmatched)).ask():
-            then(replace(new, matches=dialog.matches))
+            then(replace(new, matches=dialog.matches), unmatched.columns)
 
     def settle(new: NewFile, error: UserError) -> None:
         if error.setting not in ("decimal", "date_order", "encoding"):
@@ -81,5 +89,4 @@ def choose_new_file(
         if dialog.ask():
             check(replace(new, options=replace(new.options, **{error.setting: picker.value})))
 
-    if path := ask_for_table(parent, "Choose the new file", session.suggested_path.parent):
-        check(NewFile(path))
+    check(first)

@@ -31,6 +31,9 @@ class _StoredWorkspace(records.Record):
     runs: list[_StoredRun]
     presentation: records.Presentation
     project: str
+    pick: records.Pick | None = None
+    model: str = ""
+    checks: tuple[records.Check, ...] = ()
 
 
 def _lock(folder: Path) -> QLockFile | None:
@@ -59,7 +62,7 @@ class Scratch:
         sweep_folder(self.folder)
         stems = {Path(name).stem for name in needed}
         for file in self.folder.glob("*"):
-            if file.suffix in (".table", ".companion", ".result") and file.stem not in stems:
+            if file.suffix in (".table", ".companion", ".result", ".foldwise") and file.stem not in stems:
                 with suppress(OSError):  # Windows keeps a file that is still mapped; it goes next time.
                     file.unlink()
 

@@ -1,7 +1,7 @@
 """The state of one window. Views read it and call its methods; it asks the worker and announces what changed."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
 from engine.planning.defaults import with_known_defaults
-from engine.study import Presentation, Scheme, Study
+from engine.study import Presentation, Scheme, Sources, Study
 from engine.tables.options import Kind, NewFile, ReadOptions
 from gui.scratch import Scratch, discard
 from gui.worker import requests
@@ -33,6 +33,8 @@ class Session(QObject):
     data_changed = Signal()
     study_changed = Signal()
     runs_changed = Signal()
+    replaced = Signal()  # Another file or project has taken the place of all that was open.
+    decided = Signal()
     opened = Signal(object)  # The path of a file or project that was opened or saved.
     failed = Signal(object)
     noted = Signal(str, object)  # What to tell the user, and the file that was written, if any.
@@ -52,6 +54,8 @@ class Session(QObject):
         self.problem: UserError | None = None
         self.unread: tuple[Path, ReadOptions, UserError] | None = None  # A file that waits for a reading setting.
         self._early: Answer | None = None  # Of the run under way.
+        self.held_files: Collection[str] = ()  # In the scratch folder, beyond the workspace's own.
+        self._inputs_by_target: dict[str, tuple[tuple[Sources, ...], ...]] = {}
         self._undo: deque[tuple[str, Study]] = deque(maxlen=_MOST_UNDOS)
 
     def close(self) -> None:
@@ -152,8 +156,15 @@ class Session(QObject):
         self._saved = opened.workspace if saved else Workspace()
         self.answers, self.preview, self.unread = opened.answers, None, None
         self._undo.clear()
+        self._inputs_by_target.clear()
+        self.data = opened.data
         self._set(opened.workspace, opened.data)
+        if not opened.data:
+            self.data_changed.emit()
         self.runs_changed.emit()
+        self.replaced.emit()
+        if opened.notes:
+            self.warned.emit(" ".join(opened.notes), None)
 
     def set_unread(self, unread: tuple[Path, ReadOptions, UserError] | None) -> None:
         self.unread = unread
@@ -224,7 +235,13 @@ class Session(QObject):
         self.edit(self.workspace.study.with_scheme(scheme))
 
     def assign(self, column: str, role: Role) -> None:
-        self.edit(with_role(self.workspace.study, self.study, column, role))
+        before = self.workspace.study
+        study = with_role(before, self.study, column, role)
+        if study.target != before.target:  # A target takes its column out of the inputs, so going back restores them.
+            self._inputs_by_target[before.target] = before.input_sets
+            if self.data and study.target and (inputs := self._inputs_by_target.get(study.target)):
+                study = fitted_to(replace(study, input_sets=inputs), self.data.read_columns).without(study.afterwards)
+        self.edit(study)
 
     def undo(self) -> None:
         if not self._undo:
@@ -238,9 +255,13 @@ class Session(QObject):
             self._change_table(requests.Prepare(earlier), "Undoing", is_undo=True)
 
     def present(self, presentation: Presentation) -> None:
-        self._keep(replace(self.workspace, presentation=presentation))
+        self.keep(replace(self.workspace, presentation=presentation))
 
-    def _keep(self, workspace: Workspace) -> None:
+    def decide(self, study: Study, **changes: Any) -> None:
+        self.present(self.workspace.presentation.deciding(study, **changes))
+        self.decided.emit()
+
+    def keep(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.scratch.remember(workspace if self.has_unsaved_work else None)
         self.study_changed.emit()
@@ -253,9 +274,9 @@ class Session(QObject):
         if data:
             self.data = data
             self.data_changed.emit()
-        self._keep(workspace)
+        self.keep(workspace)
 
-        if draft.target:
+        if draft.target and workspace.table:
             self._ask_for_preview(workspace)
 
     def _ask_for_preview(self, workspace: Workspace, is_timed: bool = False) -> None:
@@ -270,7 +291,7 @@ class Session(QObject):
 
     def _prune(self) -> None:
         shown = [self.data.rows.path.name] if self.data else []
-        self.scratch.prune([*self.workspace.files, *(table for table, _ in self._undo), *shown])
+        self.scratch.prune([*self.workspace.files, *(table for table, _ in self._undo), *shown, *self.held_files])
 
     # Running and saving
 
@@ -286,7 +307,7 @@ class Session(QObject):
     def _add_answer(self, answer: Answer) -> None:
         self._early = None
         self.answers.append(answer)
-        self._keep(replace(self.workspace, runs=(*self.workspace.runs, answer.run)))
+        self.keep(replace(self.workspace, runs=(*self.workspace.runs, answer.run)))
         self.runs_changed.emit()
 
     def _note_early(self, early: EarlyAnswer) -> None:
@@ -312,7 +333,7 @@ class Session(QObject):
 
         def done(_: Written) -> None:
             self._saved = saving
-            self._keep(replace(self.workspace, project=saving.project))
+            self.keep(replace(self.workspace, project=saving.project))
             self.opened.emit(path)
             self.noted.emit(f"Saved {path.name}.", None)
             if then:

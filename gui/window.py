@@ -1,4 +1,4 @@
-"""The main window: three tabs, the column to predict and Run, the menus and the status bar."""
+"""The main window: its tabs, the column to predict and Run, the menus and the status bar."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from engine import __version__
 from engine.errors import UserError
+from engine.exports.formats import PROJECT_SUFFIX
 from engine.leftovers import sweep
 from engine.log import log_path
 from gui.data.data_tab import DataTab
@@ -18,6 +19,7 @@ from gui.file_actions import Files
 from gui.frame import TAB_NAMES, Frame
 from gui.help import Guide
 from gui.method.method_tab import MethodTab
+from gui.predict.predict_tab import PredictTab
 from gui.results.results_tab import ResultsTab
 from gui.session import Session
 from gui.status import StatusDisplay
@@ -41,6 +43,7 @@ class MainWindow(QObject):
         self.data = self._installed(0, DataTab(self.session, frame.welcome))
         self.method = self._installed(1, MethodTab(self.session))
         self.results = self._installed(2, ResultsTab(self.session))
+        self.predict = self._installed(3, PredictTab(self.session))
         self._may_close = False
         self._build_menus()
         self._connect()
@@ -71,6 +74,8 @@ class MainWindow(QObject):
         session.worker.activity.connect(self._show_state)
         session.data_changed.connect(self._show_unread)
         session.runs_changed.connect(self._show_newest)
+        session.replaced.connect(self._show_model_alone)
+        self.results.exports.predict_asked.connect(self._predict_a_file)
         session.failed.connect(self._show_failure)
         session.noted.connect(self._show_note)
         session.warned.connect(lambda text, written: self._show_note(text, written, "warning"))
@@ -93,7 +98,7 @@ class MainWindow(QObject):
         for name, sample in SAMPLES.items():
             add(samples, sample.title, partial(self.files.open_sample, name))
         file.addSeparator()
-        self._needing_data = [
+        self._saving = [
             add(file, "&Save project", self.files.save, _Key.Save),
             add(file, "Save project &as…", partial(self.files.save, ask=True), "Ctrl+Shift+S"),
         ]
@@ -103,7 +108,7 @@ class MainWindow(QObject):
         add(edit, "&Paste cells as a table", self.files.paste, _Key.Paste)
         self._run_action = add(study, "&Run", self._run, "Ctrl+R", "F5")
         self._cancel = add(study, "&Cancel", self.session.worker.cancel, "Esc")
-        self._needing_data.append(add(study, "Use &new data with this study…", self.files.swap_data))
+        self._swapping = add(study, "Use &new data with this study…", self.files.swap_data)
         for position, name in enumerate(TAB_NAMES):
             add(view, f"&{name}", partial(self.tabs.setCurrentIndex, position), f"Ctrl+{position + 1}")
         add(about, "&Guide", self.open_guide, "F1")
@@ -114,8 +119,9 @@ class MainWindow(QObject):
         data, workspace = session.data, session.workspace
         self.target.offer(data.rows.table.names if data else (), workspace.study.target)
         self.target.setEnabled(bool(data))
-        for action in self._needing_data:
-            action.setEnabled(bool(data))
+        for action in self._saving:
+            action.setEnabled(bool(data) or workspace.has_model)
+        self._swapping.setEnabled(bool(data))
         self.run_button.setEnabled(bool(data) and not session.is_running)
         self._run_action.setEnabled(self.run_button.isEnabled())
         self._undo.setEnabled(session.can_undo)
@@ -145,6 +151,14 @@ class MainWindow(QObject):
         if self.session.data and not self.session.answers:
             self.banner.hide()
         self.tabs.setCurrentWidget(self.results if self.session.answers else self.data)
+
+    def _show_model_alone(self) -> None:
+        if not self.session.data:
+            self.tabs.setCurrentWidget(self.predict)
+
+    def _predict_a_file(self) -> None:
+        self.tabs.setCurrentWidget(self.predict)
+        self.predict.ask_for_file(then_save=True)
 
     def _show_failure(self, error: UserError) -> None:
         self.banner.warn(error)
@@ -177,7 +191,12 @@ class MainWindow(QObject):
         message_box(self.frame, text, QMessageBox.Icon.Information).exec()
 
     def _open_dropped(self, name: str) -> None:
-        QTimer.singleShot(0, self, lambda: self.files.open(Path(name)))  # A question now would freeze the file manager.
+        path = Path(name)
+        is_to_score = (
+            self.tabs.currentWidget() is self.predict and self.predict.work.model and path.suffix != PROJECT_SUFFIX
+        )
+        use = self.predict.score if is_to_score else self.files.open
+        QTimer.singleShot(0, self, lambda: use(path))  # A question now would freeze the file manager.
 
     def _ask_before_closing(self, event: QCloseEvent) -> None:
         if self._may_close or not self.session.has_unsaved_work:

@@ -8,9 +8,10 @@ from engine.methods.models import MODELS
 from engine.methods.tasks import TASKS
 from engine.planning.defaults import shuffled_scheme
 from engine.study import Presentation, Scheme, Step, Study
+from engine.use.history import Check, Pick
 from engine.wording import name_key
 
-Role = Literal["predict", "input", "ignore", "afterwards", "group", "time", "fold"]
+Role = Literal["predict", "input", "ignore", "afterwards", "given", "group", "time", "fold"]
 ROLES: tuple[Role, ...] = get_args(Role)
 _SPLITTING = {"group": ("group", "group"), "time": ("time", "time"), "fold": ("custom", "fold_column")}
 
@@ -32,15 +33,23 @@ class Workspace:
     runs: tuple[KeptRun, ...] = ()
     presentation: Presentation = field(default_factory=Presentation)
     project: str = ""  # Where it was last saved.
+    pick: Pick | None = None
+    model: str = ""  # The file of the chosen model, if it is plain.
+    checks: tuple[Check, ...] = ()
 
     @property
     def files(self) -> set[str]:
-        return {self.table, *(name for run in self.runs for name in (run.table, run.result))}
+        return {self.table, self.model, *(name for run in self.runs for name in (run.table, run.result))}
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.pick or self.model)
 
 
 def role_of(study: Study, name: str, inputs: Collection[str] | None = None) -> Role:
     """`study` has its defaults filled in. Pass its `inputs` when asking about many columns."""
     named: dict[str | None, Role] = dict.fromkeys(study.afterwards, "afterwards")
+    named |= dict.fromkeys(study.given, "given")
     named |= {study.scheme.fold_column: "fold", study.scheme.time: "time", study.scheme.group: "group"}
     named[study.target] = "predict"
     return named.get(name, "input" if name in (study.input_columns if inputs is None else inputs) else "ignore")
@@ -56,6 +65,7 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
     elif before in _SPLITTING:
         draft = replace(draft, scheme=shuffled_scheme(shown))
     draft = replace(draft, afterwards=tuple(other for other in draft.afterwards if other != name))
+    draft = replace(draft, given=(*(other for other in draft.given if other != name), *[name] * (role == "given")))
     if role == "predict":
         anything = {task.predicts for task in TASKS.values()}
         suit_any = all(anything <= MODELS[model.name].estimators.keys() for model in draft.models)
@@ -99,6 +109,7 @@ def fitted_to(study: Study, columns: Collection[str]) -> Study:
     if study.target not in known:
         study = Study(seed=study.seed, encoders=study.encoders, scheme=study.scheme, input_sets=study.input_sets)
     study = replace(study, afterwards=tuple(name for name in study.afterwards if name in known))
+    study = replace(study, given=tuple(name for name in study.given if name in known))
     study = study.without(set(study.input_columns) - known)
     scheme = study.scheme if known.issuperset(study.splitting_columns) else Scheme()
     return replace(study, steps=tuple(steps), scheme=scheme, input_sets=tuple(filter(None, study.input_sets)))

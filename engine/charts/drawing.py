@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
@@ -28,6 +29,7 @@ _DATES = (-719_000, 2_932_800)  # Days from 1970, just inside the years 1 to 999
 _JOINERS = "\u200c\u200d"  # Persian and Hindi spell with them.
 _MOST_NAMES = 30
 _MOST_NUMBERED_CELLS = 12
+_POINTS_PER_DIGIT = 5.6
 
 matplotlib.rcParams["text.parse_math"] = False  # A "$" in a user's name is a dollar sign.
 matplotlib.rcParams["font.family"] = ["DejaVu Sans"]
@@ -73,11 +75,13 @@ def _label(text: str, most: int) -> str:
 def _draw_series(axes: Axes, series: Series, theme: Theme) -> None:
     x, y, colour = series.x, series.y, theme.colour(series.colour)
     marker = _MARKERS[series.colour % len(_MARKERS)]  # Shape as well as colour tells candidates apart.
+    if series.kind in ("line", "curve") and series.low:
+        axes.fill_between(x, series.low, series.high, color=colour, alpha=0.15, linewidth=0)
+        if len(x) == 1:  # A band of one point has no width.
+            axes.vlines(x, series.low, series.high, color=colour, alpha=0.15, linewidth=14)
     match series.kind:
         case "line":
             axes.plot(x, y, color=colour, marker=marker, markersize=4, linewidth=1.5, gid=series.label)
-            if series.low:
-                axes.fill_between(x, series.low, series.high, color=colour, alpha=0.15, linewidth=0)
         case "curve":
             axes.plot(x, y, color=colour, linewidth=1.8)
         case "guide":
@@ -89,6 +93,11 @@ def _draw_series(axes: Axes, series: Series, theme: Theme) -> None:
             axes.barh(y, x, min(0.68, 0.14 * len(y)), color=colour)
             if series.low:
                 axes.hlines(y, series.low, series.high, color=theme.ink, linewidth=1)
+        case "steps":
+            rises = np.subtract(x, series.low)
+            axes.barh(y, rises, 0.62, series.low, color=[theme.colour(int(rise < 0)) for rise in rises])
+            axes.vlines(x[:-1], np.subtract(y[:-1], 0.31), np.add(y[1:], 0.31), color=theme.muted, linewidth=0.7)
+            axes.use_sticky_edges = False
         case "columns":
             axes.bar(x, y, 0.9 * (x[1] - x[0] if len(x) > 1 else 1), color=colour)
         case "ranges":
@@ -124,6 +133,20 @@ def _draw_matrix(axes: Axes, counts: np.ndarray, theme: Theme) -> None:
         axes.text(column, row, f"{count:,}", ha="center", va="center", color=ink, fontsize=12 if len(counts) < 5 else 8)
 
 
+class _Spaced(ticker.MaxNLocator):
+    """It drops every other tick while their labels would run together."""
+
+    def __call__(self) -> Sequence[float]:
+        ticks, axis = super().__call__(), self.axis
+        if not isinstance(axis, XAxis):
+            return ticks
+        points_per_unit = axis.axes.bbox.width * 72 / axis.axes.figure.dpi / np.ptp(axis.get_view_interval())
+        widest = _POINTS_PER_DIGIT * max(len(axis.get_major_formatter()(tick)) for tick in ticks)
+        while len(ticks) > 3 and (ticks[1] - ticks[0]) * points_per_unit < widest:
+            ticks = ticks[round(ticks[0] / (ticks[1] - ticks[0])) % 2 :: 2]
+        return ticks
+
+
 def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
     drawn.set_label_text(_label(axis.label, 58 if isinstance(drawn, XAxis) else 36), color=theme.ink, alpha=0.75)
     if axis.names:
@@ -148,7 +171,7 @@ def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
         return
     is_count = axis.style == "count"
     most, fewest = 10 if is_count and axis.limits else 5, 2 if is_count else 3
-    drawn.set_major_locator(ticker.MaxNLocator(most, integer=is_count, steps=[1, 2, 5, 10], min_n_ticks=fewest))
+    drawn.set_major_locator(_Spaced(most, integer=is_count, steps=[1, 2, 5, 10], min_n_ticks=fewest))
     scale, unit = (100, "%") if axis.style == "share" else (1, "")
     drawn.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{round(value * scale, 12) + 0.0:,.12g}{unit}"))
 

@@ -10,7 +10,7 @@ from engine.errors import UserError
 from engine.log import record_fault
 from resources.samples_index import SAMPLES
 
-COMMANDS = ("inspect", "validate", "encode", "run", "predict")
+COMMANDS = ("inspect", "validate", "encode", "run", "predict", "monitor", "assess")
 SAMPLE_REPORT = "foldwise-report.html"
 
 
@@ -50,13 +50,13 @@ def run_command(arguments: Sequence[str]) -> int:
     from engine.commands.parser import command_parser  # Deferred, for the window's start-up.
 
     flags = command_parser().parse_args(arguments)
-    from engine.commands import actions  # Deferred, so that --help and a mistyped flag are answered at once.
+    from engine.commands import actions, using  # Deferred, so that --help and a mistyped flag are answered at once.
     from engine.leftovers import sweep
 
     sweep()
     before = signal.signal(signal.SIGTERM, _terminate)
     try:
-        getattr(actions, flags.command)(flags)
+        getattr(using if hasattr(using, flags.command) else actions, flags.command)(flags)
     finally:
         signal.signal(signal.SIGTERM, before)
     return 0

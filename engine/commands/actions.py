@@ -1,24 +1,30 @@
-"""What each command does."""
+"""What each command does that reads a table or tests on one. `using.py` has those that use a model."""
 
 from argparse import Namespace
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from engine import workflow
-from engine.commands.arguments import column_list, column_matches, parse_choice, read_options, study_from
-from engine.commands.documents import prediction_document, result_document, table_document
+from engine.commands.arguments import (
+    assessment_from,
+    column_list,
+    column_matches,
+    parse_choice,
+    read_options,
+    study_from,
+)
+from engine.commands.documents import result_document, table_document
 from engine.commands.outputs import check_outputs, check_predictions_fit, write_outputs
-from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell
+from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
 from engine.errors import UserError
+from engine.explain.costs import Costs
 from engine.explain.run import Run
-from engine.exports.formats import TABLE_FORMATS
+from engine.exports.formats import PAGE_FORMATS, TABLE_FORMATS
 from engine.exports.table_files import write_table
-from engine.exports.worksheets import require_fit
 from engine.files import check_output, check_writable
 from engine.findings.result import Result
-from engine.findings.warning import StudyWarning
 from engine.methods.encoders import ENCODERS
 from engine.methods.schemes import describe_scheme
 from engine.pages.answer import answer
@@ -28,20 +34,17 @@ from engine.pages.drivers_page import importance_listing
 from engine.pages.focus import Focus, count_cell
 from engine.planning.rerun import carry_over
 from engine.projects.archive import Project, open_project
-from engine.study import MOST_SEED, Study
+from engine.study import MOST_SEED, Presentation, Study
 from engine.tables.options import NewFile
 from engine.tables.reader import read_like, read_table
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.table import Table
 from engine.validation.cost import total_seconds
 from engine.validation.runners import Machines
+from engine.validation.scores import Outcome
 from engine.wording import counted, duration, listed
 
 _LONG_SECONDS = 20
-
-
-def _tell_notes(*tables: Table | None) -> None:
-    tell(f"Note ({table.source.name}): {note}" for table in tables if table for note in table.notes)
 
 
 def inspect(flags: Namespace) -> None:
@@ -66,25 +69,31 @@ def validate(flags: Namespace) -> None:
     table = read_table(flags.file, read_options(flags))
     if companion:
         table = replace(table, companion=read_like(NewFile(companion), table))
-    _run(flags, Project(table, study_from(flags, table)))
+    _run(flags, table, Project(table, study_from(flags, table)))
+
+
+def assess(flags: Namespace) -> None:
+    check_outputs(flags, [flags.file], PAGE_FORMATS)
+    table = read_table(flags.file, read_options(flags))
+    _run(flags, table, Project(table, assessment_from(flags, table)))
 
 
 def run(flags: Namespace) -> None:
     project = open_project(flags.file)
-    check_outputs(flags, [*project.table.source_paths, *filter(None, [flags.data])])
+    if not (table := project.table):
+        raise UserError(f'"{flags.file.name}" holds a model, but no rows to run a study on.', "Use predict or monitor.")
+    if project.model_problem and not flags.choose:
+        raise project.model_problem
+    check_outputs(flags, [*table.source_paths, *filter(None, [flags.data])])
     if flags.data:
-        table, study, changes = carry_over(project.table, project.study, _read_new(flags, flags.data, project.table))
+        table, study, changes = carry_over(table, project.study, _read_new(flags, flags.data, table))
         tell(changes)
         project = replace(project, table=table, study=study)
-    _run(flags, project)
+    _run(flags, table, project)
 
 
 def _read_new(flags: Namespace, path: Path, first: Table) -> Table:
     return read_like(NewFile(path, read_options(flags), column_matches(flags.match, first)), first)
-
-
-def _tell_warnings(warnings: Iterable[StudyWarning]) -> None:
-    tell(f"Warning ({warning.code}): {warning}" for warning in warnings)
 
 
 def _tell_so_far(result: Result) -> None:
@@ -93,13 +102,12 @@ def _tell_so_far(result: Result) -> None:
     tell([f"{metric.label} so far: {figures}."])
 
 
-def _run(flags: Namespace, project: Project) -> None:
-    table, machines, watch = project.table, Machines(flags.jobs, flags.scheduler), ProgressLine()
-    if (flags.threshold or 0) > 1:
-        raise UserError(f"The threshold is a probability from 0 to 1, not {flags.threshold:g}.")
-
+def _run(flags: Namespace, table: Table, project: Project) -> None:
+    machines, watch = Machines(flags.jobs, flags.scheduler), ProgressLine()
     plan = workflow.plan_command(table, project.study)
     check_predictions_fit(flags.predictions, plan)
+    for name in filter(None, (flags.compare_groups, flags.miss_column, flags.false_alarm_column)):
+        plan.table.column(name)
     may_be_long = not machines.scheduler and total_seconds(plan, machines.cores) > _LONG_SECONDS / 3
     seconds = workflow.expected_seconds(plan, machines.cores) if may_be_long else 0
     if seconds > _LONG_SECONDS:
@@ -109,23 +117,44 @@ def _run(flags: Namespace, project: Project) -> None:
     for name in (*flags.pages, *map(workflow.page_for_report, flags.report)):
         run = workflow.with_page(run, name, outcome, machines, watch)
     watch.clear()
-    given = {key: value for key in vars(project.presentation) if (value := getattr(flags, key)) is not None}
     against = result.rival(flags.compare_with) if flags.compare_with else None
-    focus = Focus(run, outcome, replace(project.presentation, **given), against=against)
+    presentation = _presentation(flags, project.presentation, run, outcome)
+    focus = Focus(run, outcome, presentation, flags.compare_groups, against=against)
 
-    _tell_notes(table, table.companion)
+    tell_notes(table, table.companion)
     tell(f"Note: {note}" for note in (*result.notes, *_unused_flags(project.study, result.study)))
-    _tell_warnings(result.warnings)
+    tell_warnings(result.warnings)
     with suppress(BrokenPipeError):  # A reader such as `head` has all it wants, but the files are still wanted.
         _print_result(flags, focus)
-    write_outputs(flags, Project(table, result.study, (*project.runs, run), focus.presentation), focus)
+    project = replace(project, study=result.study, runs=(*project.runs, run), presentation=presentation)
+    write_outputs(flags, project, focus)
+
+
+def _presentation(flags: Namespace, old: Presentation, run: Run, outcome: Outcome) -> Presentation:
+    def given(*keys: str) -> dict[str, Any]:
+        return {key: value for key in keys if (value := getattr(flags, key)) is not None}
+
+    study, new = run.result.study, replace(old, **given("title", "author", "note", "row_level"))
+    if not run.result.task.has_class_of_interest:
+        if flags.cheapest or given("act_on", "miss_column", "false_alarm_column", "compare_groups"):
+            tell(["Note: a cut-off and its costs are for classes, so those flags were not used."])
+        return new
+    new = new.deciding(
+        study, **given("threshold", "miss_cost", "false_alarm_cost", "miss_column", "false_alarm_column")
+    )
+    if flags.cheapest or flags.act_on:
+        new = new.deciding(study, threshold=Costs(run, outcome, new.decision(study)).cut_off(flags.act_on))
+    return new
 
 
 def _print_result(flags: Namespace, focus: Focus) -> None:
     if flags.json:
         print_json(result_document(focus))
         return
+    focus = focus.at_cut_off()
     print_blocks([*answer(focus.result), Text(f"Tested by {describe_scheme(focus.result.study.scheme)}.")])
+    if focus.column or focus.decision != Presentation().decision(focus.result.study):
+        print_blocks(page(focus, "decisions"))
     print_blocks(page(focus, "compare") if focus.against else [])
     for name in dict.fromkeys(flags.pages):
         print_blocks([Text(""), *page(focus, name)])
@@ -154,26 +183,5 @@ def encode(flags: Namespace) -> None:
     study = Study(flags.target, flags.task, flags.positive, seed=flags.seed)
     encoded = workflow.encode(table, study, column_list(flags.columns), encoder, new, flags.with_folds)
     notes = write_table(encoded.table, flags.output)
-    _tell_notes(table, new)
+    tell_notes(table, new)
     tell([*notes, *encoded.notes, f"Wrote {flags.output}"])
-
-
-def predict(flags: Namespace) -> None:
-    project = open_project(flags.file)
-    check_output(flags.output, TABLE_FORMATS, [flags.new, *project.table.source_paths])
-    check_writable(flags.output)
-    if project.runs:
-        run = project.runs[-1]
-    else:
-        plan = workflow.plan_command(project.table, project.study)
-        run = Run(project.table, workflow.run_plan(plan, watch=ProgressLine()))
-    new, outcome = _read_new(flags, flags.new, run.original), run.result.outcome(flags.candidate)
-    require_fit(new, flags.output)
-    predicted = workflow.predict(run, outcome, new, project.presentation.threshold)
-    notes = write_table(predicted.table, flags.output)
-    _tell_notes(new)
-    tell([*predicted.notes, *notes])
-    _tell_warnings(predicted.warnings)
-    tell([f"Wrote {flags.output}"])
-    if flags.json:
-        print_json(prediction_document(len(new), [*new.notes, *predicted.notes, *notes], predicted.warnings))

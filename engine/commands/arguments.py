@@ -10,6 +10,7 @@ from engine.methods.declarations import Catalogue
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import MODELS
 from engine.study import Choice, Comparator, Derivation, Filter, Operation, Scheme, Sources, Step, Study
+from engine.tables.matching import Expected
 from engine.tables.options import SEPARATORS, Kind, Matches, ReadOptions
 from engine.tables.table import Table
 from engine.wording import name_key
@@ -34,7 +35,7 @@ def read_options(flags: Namespace) -> ReadOptions:
     return ReadOptions(**given, separator=separator, keep_rows=tuple(map(int, kept)), kinds=kinds)
 
 
-def column_matches(texts: list[str], first: Table) -> Matches:
+def column_matches(texts: list[str], first: Table | Expected) -> Matches:
     matches = []
     for text in texts:
         # A name may hold the sign itself, so take the first reading that starts with a column.
@@ -61,7 +62,8 @@ def parse_choice(text: str, catalogue: Catalogue) -> Choice:
     return choice
 
 
-def study_from(flags: Namespace, table: Table) -> Study:
+def _steps(flags: Namespace, table: Table) -> tuple[tuple[Step, ...], set[str]]:
+    """With the keys of all the columns that there are afterwards."""
     known = {name_key(name) for name in table.names}
     steps = []
     for flag, text in flags.steps:
@@ -70,6 +72,24 @@ def study_from(flags: Namespace, table: Table) -> Study:
         else:
             steps.append(Step(derivation=(derivation := _parse_derivation(text, known))))
             known.add(name_key(derivation.name))
+    return tuple(steps), known
+
+
+def _columns(texts: list[str]) -> tuple[str, ...]:
+    return tuple(name for text in texts for name in column_list(text))
+
+
+def assessment_from(flags: Namespace, table: Table) -> Study:
+    return Study(
+        **{key: getattr(flags, key) for key in ("target", "task", "positive", "seed", "metric")},
+        scheme=Scheme("all-rows", group=flags.group, time=flags.time),
+        steps=_steps(flags, table)[0],
+        given=_columns(flags.predicted),
+    )
+
+
+def study_from(flags: Namespace, table: Table) -> Study:
+    steps, known = _steps(flags, table)
 
     def sources(text: str) -> Sources:
         return (text,) if name_key(text) in known else tuple(text.split(":"))
@@ -85,8 +105,9 @@ def study_from(flags: Namespace, table: Table) -> Study:
         models=tuple(parse_choice(text, MODELS) for text in flags.model),
         encoders=tuple(parse_choice(text, ENCODERS) for text in flags.encoder),
         scheme=scheme,
-        steps=tuple(steps),
-        afterwards=tuple(name for text in flags.known_afterwards for name in column_list(text)),
+        steps=steps,
+        afterwards=_columns(flags.known_afterwards),
+        given=_columns(flags.predicted),
     )
 
 

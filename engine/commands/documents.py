@@ -5,19 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from engine.explain.decisions import Ranking
+from engine.explain.costs import Costs
+from engine.explain.fairness import Group
 from engine.explain.run import Explanation, LevelMeans, Look
 from engine.findings.comparison import Difference
+from engine.findings.intervals import Interval
 from engine.findings.result import Result, Verdict
 from engine.findings.warning import StudyWarning
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import model_of
 from engine.pages.catalogue import PAGES
 from engine.pages.focus import Focus
+from engine.pages.groups_page import groups_of
 from engine.pages.headline import headline
+from engine.pages.watch_page import verdict_words
 from engine.tables.options import SEPARATORS
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.table import Column, Table
+from engine.use.history import Check
+from engine.use.monitoring import Monitoring
 from engine.validation.scores import Outcome, Score
 
 JSON_VERSION = 1
@@ -165,10 +171,48 @@ def _category(means: LevelMeans) -> Json:
 
 
 def _decision(focus: Focus) -> Json:
-    ranking, settings = Ranking(*focus.result.held_out(focus.outcome)), focus.presentation
-    costs = settings.miss_cost, settings.false_alarm_cost
+    costs, cut = Costs(focus.run, focus.outcome, focus.decision), focus.at_cut_off()
     chosen, cheapest = (
-        {**_keys(flagging, "threshold", "found", "missed", "false_alarms"), "cost": flagging.cost(*costs)}
-        for flagging in (ranking.at(settings.threshold), ranking.cheapest(*costs))
+        {
+            **_keys(costs.ranking.at(threshold), "threshold", "found", "missed", "false_alarms"),
+            "cost": costs.at(threshold),
+        }
+        for threshold in (focus.decision.threshold, costs.cheapest)
     )
-    return {"candidate": focus.outcome.name, "chosen": chosen, "cheapest": cheapest}
+    blind, choosing = costs.saving(focus.decision.threshold), costs.saving_of_choosing()
+    guessing = [metric.name for metric in cut.result.metrics if metric.rests_on_guesses]
+    return {
+        "candidate": focus.outcome.name,
+        "chosen": chosen,
+        "cheapest": cheapest,
+        "cost_of_none": blind.of_none,
+        "cost_of_all": blind.of_all,
+        "saving": choosing and _interval(Interval(*(choosing.amount + side * choosing.reach for side in (0, -1, 1)))),
+        "metrics": {name: _interval(cut.result.interval(cut.outcome, name)) for name in guessing},
+        "groups": list(map(_group, groups_of(focus))),
+    }
+
+
+def _interval(interval: Interval) -> Json:
+    return {name: _number(value) for name, value in vars(interval).items()}
+
+
+def _group(group: Group) -> Json:
+    rates = {name: _interval(getattr(group, name)) for name in ("flag_rate", "recall", "false_alarm_rate")}
+    return {"group": group.label, "rows": group.rows, **rates}
+
+
+def monitoring_document(found: Monitoring, checks: tuple[Check, ...]) -> Json:
+    check = found.check
+    return {
+        **_keys(check, "rows", "outcomes", "verdict", "model", "date"),
+        "headline": verdict_words(found),
+        "metrics": {name: _interval(interval) for name, interval in found.metrics.items()},
+        "promised": {name: _interval(interval) for name, interval in found.card.intervals.items()},
+        "bias": found.bias,
+        "ranges_held": found.held,
+        "shifted": [_keys(shift, "column", "message", "size", "weight") for shift in check.shifted],
+        "warnings": list(map(_warning, found.warnings)),
+        "notes": found.notes,
+        "checks": [_keys(one, "date", "file", "rows", "model", "verdict") for one in checks],
+    }

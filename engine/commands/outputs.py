@@ -1,8 +1,9 @@
 """The files that `validate` and `run` write: all are checked first, and one that fails costs none of the others."""
 
 from argparse import Namespace
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +25,17 @@ from engine.wording import quoted
 _SLOW_CELLS = 500_000  # From here a workbook takes some seconds.
 
 
-def check_outputs(flags: Namespace, sources: list[Path | str]) -> None:
-    outputs = [(path, [*REPORT_FORMATS]) for path in flags.report]
+def check_outputs(flags: Namespace, sources: list[Path | str], reports: Mapping[str, str] = REPORT_FORMATS) -> None:
+    outputs = [*((path, [*reports]) for path in flags.report), (flags.save_model, [PROJECT_SUFFIX])]
     for path, suffixes in (*outputs, (flags.predictions, [*TABLE_FORMATS]), (flags.save, [PROJECT_SUFFIX])):
         if path:
             check_output(path, suffixes, sources)
             check_writable(path)
+    projects = flags.save, flags.file
+    if flags.save_model and flags.save_model.resolve() in [path.resolve() for path in projects if path]:
+        raise UserError(
+            f'"{flags.save_model.name}" is named for both the project and the model.', "Give each its own name."
+        )
     if flags.predictions and flags.predictions.resolve() in [path.resolve() for path in flags.report]:
         message = f'"{flags.predictions.name}" is named for both the report and the predictions.'
         raise UserError(message, "Give each its own name.")
@@ -44,15 +50,22 @@ def check_predictions_fit(path: Path | None, plan: Plan) -> None:
 
 
 def write_outputs(flags: Namespace, project: Project, focus: Focus) -> None:
+    chosen = cache(lambda: workflow.with_model(project, flags.choose))
+
+    def save_model() -> None:
+        model = workflow.model_in(replace(chosen(), model_problem=None))
+        save_project(workflow.model_alone(model, project.presentation), flags.save_model)
+
     writers: list[tuple[Path, Callable[[], list[str] | None]]] = [
-        (flags.save, partial(save_project, project, flags.save)),
-        (flags.predictions, lambda: write_table(held_out_table(focus.run), flags.predictions)),
+        (flags.save, lambda: save_project(chosen(), flags.save)),
+        (flags.save_model, save_model),
+        (flags.predictions, lambda: write_table(held_out_table(focus.at_cut_off().run), flags.predictions)),
         *((path, partial(workflow.write_report, focus, path)) for path in flags.report),
     ]
     failures: dict[str, str] = {}
     written = []
     for path, write in (writer for writer in writers if writer[0]):
-        if path.suffix.lower() == ".xlsx" and len(project.table) * len(project.table.columns) > _SLOW_CELLS:
+        if path.suffix.lower() == ".xlsx" and len(focus.run.table) * len(focus.run.table.columns) > _SLOW_CELLS:
             tell([f"Writing {path}, which takes a while for a table this large."])
         try:
             tell([*(write() or []), f"Wrote {path}"])

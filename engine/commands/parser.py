@@ -1,6 +1,8 @@
 """The commands and their flags. Choices and help come from the methods' declarations."""
 
 import argparse
+from collections.abc import Callable
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +16,8 @@ from engine.methods.schemes import SCHEME_PARAMETERS, SCHEMES
 from engine.methods.tasks import TASKS
 from engine.wording import spelt
 
+_PREDICTED = "columns of predictions made elsewhere: numbers, classes, or the class of interest's probability or score"
+
 
 def _positive_whole(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
@@ -25,6 +29,16 @@ def _amount(text: str) -> float:
     if not 0 <= float(text) < 1e15:
         raise argparse.ArgumentTypeError(f'"{text}" is not a number of 0 or more')
     return float(text)
+
+
+def _chance(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"the threshold is a probability from 0 to 1, not {text}")
+    return float(text)
+
+
+def _ranking() -> list[str]:
+    return [metric.name for metric in METRICS if metric.direction]
 
 
 def _described(catalogue: Catalogue) -> str:
@@ -44,7 +58,7 @@ def command_parser() -> argparse.ArgumentParser:
         added = commands.add_parser(name, description=description, allow_abbrev=False)
         added.epilog = "\n\n".join(map(_described, catalogues))
         added.formatter_class = argparse.RawDescriptionHelpFormatter
-        added.add_argument("file", type=Path, metavar="PROJECT" if name in ("run", "predict") else "FILE")
+        added.add_argument("file", type=Path, metavar="PROJECT" if name in ("run", "predict", "monitor") else "FILE")
         _add_reading(added)
         return added
 
@@ -67,12 +81,40 @@ def command_parser() -> argparse.ArgumentParser:
     run.add_argument("--data", type=Path, metavar="NEW", help="run it on this file, and list the columns that changed")
     _add_outputs(run)
 
-    predict = command("predict", "Fit a saved study's candidate on all its rows, and predict a new file.")
-    predict.add_argument("new", type=Path, metavar="NEW")
-    predict.add_argument("--candidate", metavar="NAME", help="its name or number; default: the best")
-    predict.add_argument("--output", required=True, type=Path, metavar="OUT", help=".csv, .tsv, .xlsx or .parquet")
-    predict.add_argument("--json", action="store_true", help="print the notes and warnings as JSON")
-    for reader in (encode, run, predict):
+    assess = command("assess", "Judge predictions that were made elsewhere.")
+    _add_target(assess)
+    assess.add_argument("--predicted", action="append", required=True, metavar="A,B", help=_PREDICTED)
+    assess.add_argument("--group", metavar="COL", help="rows that share this are not independent")
+    assess.add_argument("--time", metavar="COL", help="rows that are close in this are not independent")
+    assess.add_argument("--metric", choices=_ranking(), metavar="NAME", help="rank by this")
+    _add_steps(assess)
+    _add_outputs(assess, fits=False)
+
+    predict = command("predict", "Predict a new file's rows with a project's model.")
+    monitor = command("monitor", "Check a project's model on a new file.")
+    for user in (predict, monitor):
+        user.add_argument("new", type=Path, metavar="NEW")
+        user.add_argument("--candidate", metavar="NAME", help="another of the newest run's, by name or number")
+        user.add_argument("--threshold", type=_chance, metavar="P", help="default: the project's cut-off")
+        user.add_argument("--json", action="store_true", help="print JSON")
+    add = predict.add_argument
+    add("--output", required=True, type=Path, metavar="OUT", help=".csv, .tsv, .xlsx or .parquet")
+    add("--reasons", type=_positive_whole, default=0, metavar="N", help="add each row's N main reasons")
+    add("--contributions", action="store_true", help="add what each input adds to the prediction")
+    add("--act-on", type=_positive_whole, metavar="N", help="set the cut-off to flag at most N rows of NEW")
+    add = monitor.add_argument
+    add("--outcomes", type=Path, metavar="FILE", help="look the target up in this file, by --id")
+    add("--id", metavar="COL", help="the column that names each row in NEW and in that file")
+    add(
+        "--date",
+        type=date.fromisoformat,
+        default=date.today(),
+        metavar="YYYY-MM-DD",
+        help="of the check; default: today",
+    )
+    add("--report", action="append", default=[], type=Path, metavar="OUT", help=".html, .pdf or .xlsx; repeatable")
+    add("--save", type=Path, metavar="PROJECT.foldwise", help="keep the check, in this project or a new one")
+    for reader in (encode, run, predict, monitor):
         renamed = "NEW calls the column OLD by this name; repeatable"
         reader.add_argument("--match", action="append", default=[], metavar="OLD=NAME", help=renamed)
     return parser
@@ -106,9 +148,9 @@ def _add_study(parser: argparse.ArgumentParser) -> None:
     repeatable("--known-afterwards", metavar="A,B", help=hindsight)
     repeatable("--model", metavar="NAME[:SETTING=VALUE]", help="repeatable")
     repeatable("--encoder", metavar="NAME[:SETTING=VALUE]", help="repeatable; default: auto")
+    repeatable("--predicted", metavar="A,B", help=f"{_PREDICTED}; each is a candidate as it stands")
     add("--tune", action="store_true", help="choose the main settings inside each split")
-    ranking = [metric.name for metric in METRICS if metric.direction]
-    add("--metric", choices=ranking, metavar="NAME", help="rank by this; default: rmse or brier")
+    add("--metric", choices=_ranking(), metavar="NAME", help="rank by this; default: rmse or brier")
 
     add = parser.add_argument_group("scheme").add_argument
     add("--scheme", choices=SCHEMES.names, metavar="NAME", help="default: the one recommended for the table")
@@ -122,25 +164,41 @@ def _add_study(parser: argparse.ArgumentParser) -> None:
     own("--splits", type=Path, metavar="FILE", help="with the columns split, row and role")
     own("--test-file", type=Path, metavar="FILE")
 
+    prepare = _add_steps(parser)
+    prepare("--min-level", type=int, default=0, metavar="N", help="merge categories with fewer training rows")
+    prepare("--log-target", action="store_true", help="model the log of the target; scores stay in its units")
+
+
+def _add_steps(parser: argparse.ArgumentParser) -> Callable[..., object]:
+    """Returns a way to add more flags to the same group."""
     add = parser.add_argument_group("preparation, in the order given").add_argument
     step = partial(add, dest="steps", action="append", default=[])
     step("--where", type=lambda text: ("where", text), metavar='"beds>=2"', help="keep these rows")
     step("--derive", type=lambda text: ("derive", text), metavar='"per_room=sqft/beds"', help="add a column")
-    add("--min-level", type=int, default=0, metavar="N", help="merge categories with fewer training rows")
-    add("--log-target", action="store_true", help="model the log of the target; scores stay in its units")
+    return add
 
 
-def _add_outputs(parser: argparse.ArgumentParser) -> None:
+def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
+    parser.set_defaults(pages=[], choose=None, save_model=None, jobs=None, scheduler=None)
     add = parser.add_argument_group("closer looks").add_argument
-    page = partial(add, dest="pages", action="append_const", default=[])
-    page("--explain", const="drivers", help="Shows what drives the prediction.")
-    for look in LOOKS:
-        page(f"--{look.name}", const=look.name, help=look.advice)
+    if fits:
+        page = partial(add, dest="pages", action="append_const", default=[])
+        page("--explain", const="drivers", help="Shows what drives the prediction.")
+        for look in LOOKS:
+            page(f"--{look.name}", const=look.name, help=look.advice)
     add("--candidate", metavar="NAME", help="the candidate to look at, by name or number; default: the best")
     add("--compare-with", metavar="NAME", help="set that candidate against this one")
-    add("--threshold", type=_amount, metavar="P", help="flag the class of interest from this probability")
-    add("--miss-cost", type=_amount, metavar="N")
-    add("--false-alarm-cost", type=_amount, metavar="N")
+
+    deciding = parser.add_argument_group("the decision, for the class of interest")
+    add = deciding.add_mutually_exclusive_group().add_argument
+    add("--threshold", type=_chance, metavar="P", help="flag a row from this probability")
+    add("--act-on", type=_positive_whole, metavar="N", help="flag at most N of the tested rows")
+    add("--cheapest", action="store_true", help="use the cut-off that costs least")
+    add = deciding.add_argument
+    for mistake in ("miss", "false-alarm"):
+        add(f"--{mistake}-cost", type=_amount, metavar="N")
+        add(f"--{mistake}-column", metavar="COL", help="that cost multiplies this column")
+    add("--compare-groups", metavar="COL", help="the flag rate, recall and false alarms of each of its groups")
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the result as JSON")
@@ -150,6 +208,10 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
     add("--no-row-data", dest="row_level", action="store_const", const=False, help="leave single rows out of reports")
     add("--predictions", type=Path, metavar="OUT", help="the held-out predictions")
     add("--save", type=Path, metavar="PROJECT.foldwise")
+    if not fits:
+        return
+    add("--choose", metavar="NAME", help="the model to save, which later runs keep; default: the best")
+    add("--save-model", type=Path, metavar="MODEL.foldwise", help="the model alone, without the training rows")
 
     add = parser.add_argument_group("where it runs").add_argument
     add("--jobs", type=_positive_whole, metavar="N", help="cores to use; default: all")

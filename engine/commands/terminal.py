@@ -5,8 +5,10 @@ import sys
 import time
 from collections.abc import Iterable
 
+from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Block, Listing, Text
 from engine.progress import Progress
+from engine.tables.table import Table
 from engine.wording import duration
 
 
@@ -18,6 +20,14 @@ def _printable(text: str) -> str:
 def tell(lines: Iterable[str]) -> None:
     for line in lines:
         print(_printable(line), file=sys.stderr)
+
+
+def tell_notes(*tables: Table | None) -> None:
+    tell(f"Note ({table.source.name}): {note}" for table in tables if table for note in table.notes)
+
+
+def tell_warnings(warnings: Iterable[StudyWarning]) -> None:
+    tell(f"Warning ({warning.code}): {warning}" for warning in warnings)
 
 
 def print_json(document: object) -> None:

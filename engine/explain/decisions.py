@@ -28,9 +28,6 @@ class Flagging:
     def accuracy(self) -> float:
         return (self.found + self.cleared) / (self.found + self.cleared + self.missed + self.false_alarms)
 
-    def cost(self, miss: float, false_alarm: float) -> float:
-        return self.missed * miss + self.false_alarms * false_alarm
-
 
 class Ranking:
     """Rows from the likeliest to the least. The arrays have a value for each distinct score, after one for none."""
@@ -41,6 +38,7 @@ class Ranking:
         self.thresholds = np.append(np.inf, -distinct)
         self.flagged = np.cumsum(np.bincount(self.step_of_row))
         self.found = np.cumsum(np.bincount(self.step_of_row, is_positive)).round().astype(int)
+        self._is_positive = is_positive
         self.rows, self.positives = len(scores), int(self.found[-1])
 
     @cached_property
@@ -68,10 +66,18 @@ class Ranking:
         cleared = self.rows - self.positives - false_alarms
         return Flagging(threshold, found, false_alarms, missed=self.positives - found, cleared=cleared)
 
-    def cheapest(self, miss: float, false_alarm: float) -> Flagging:
-        """Of the thresholds that cost least, the one that flags fewest rows."""
-        step = int(np.argmin((self.positives - self.found) * miss + (self.flagged - self.found) * false_alarm))
-        # The roundest threshold that flags just these rows.
+    def cheapest(self, miss: np.ndarray | float, false_alarm: np.ndarray | float) -> Flagging:
+        """Of the thresholds that cost least, the one that flags fewest rows. A cost may differ from row to row."""
+        if_flagged = np.where(self._is_positive, -miss, false_alarm)
+        totals = np.cumsum(np.bincount(self.step_of_row, if_flagged))
+        return self._at_step(int(np.argmax(totals <= totals.min() + 1e-12 * np.abs(if_flagged).sum())))
+
+    def at_most(self, rows: int) -> Flagging:
+        """The lowest threshold that flags no more than this many rows."""
+        return self._at_step(int(np.searchsorted(self.flagged, rows, side="right")) - 1)
+
+    def _at_step(self, step: int) -> Flagging:
+        """With the roundest threshold that flags just these rows."""
         below = self.thresholds[step + 1] if step + 1 < len(self.thresholds) else -1.0
         top = self.thresholds[step] if step else 1.01
         rounded = (np.floor(top * 10**digits) / 10**digits for digits in range(2, 16))

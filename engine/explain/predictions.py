@@ -1,22 +1,20 @@
-"""Predictions as tables: those that a study held out, and those for a new file."""
+"""Predictions as the columns of a table."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.explain.mismatches import find_mismatches, outdated_readings
 from engine.explain.run import Run
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
-from engine.fitting.predictor import Predictor
-from engine.planning.dataset import Dataset
+from engine.methods.measures import spread_sample
+from engine.methods.tasks import Task
 from engine.tables.habits import DURATION, Habits
-from engine.tables.table import Column, Table, computed_column
+from engine.tables.table import Column, Table, computed_column, number_column
 from engine.validation.scores import Outcome
-from engine.wording import counted
 
-INTERVAL_LEVEL = 0.95
+_MOST_DECIMALS = 6
+_DECIMALS_OF_A_CHANCE = 3
 
 
 @dataclass(frozen=True)
@@ -28,11 +26,29 @@ class NotedTable:
     warnings: tuple[StudyWarning, ...] = ()
 
 
+def decimals_of(values: np.ndarray) -> int:
+    """How many a target is rounded to."""
+    some = values[spread_sample(len(values))]
+    fits = (count for count in range(_MOST_DECIMALS) if np.allclose(some.round(count), some, rtol=1e-12, atol=0))
+    return next(fits, _MOST_DECIMALS)
+
+
+def output_column(name: str, values: np.ndarray, is_duration: bool, decimals: int | None) -> Column:
+    """With no `decimals`, it holds classes or chances."""
+    column = replace(computed_column(name, values), decimals=_DECIMALS_OF_A_CHANCE if decimals is None else decimals)
+    return replace(column, habits=Habits(unit=DURATION)) if is_duration else column
+
+
+def cut_off_columns(task: Task, rows: int) -> list[Column]:
+    return [number_column("cut_off", np.full(rows, task.threshold))] if task.note_on_outputs() else []
+
+
 def held_out_columns(result: Result, outcome: Outcome, tested: np.ndarray, prefix: str = "") -> list[Column]:
-    outputs = result.task.outputs(outcome.predictions[tested], threshold=0.5)
-    if result.task.has_units:
-        outputs["error"] = outcome.predictions[tested] - result.actual[tested]
-    return [_output_column(prefix + name, values, result) for name, values in outputs.items()]
+    task = result.task_for(outcome)
+    outputs, decimals = task.outputs(outcome.predictions[tested]), None
+    if task.has_units:
+        outputs["error"], decimals = outcome.predictions[tested] - result.actual[tested], decimals_of(result.actual)
+    return [output_column(prefix + name, values, result.is_duration, decimals) for name, values in outputs.items()]
 
 
 def held_out_table(run: Run) -> Table:
@@ -42,36 +58,4 @@ def held_out_table(run: Run) -> Table:
     added = [computed_column("sheet_row", rows.sheet_rows), computed_column("split", result.first_split[tested] + 1)]
     for outcome in result.succeeded:
         added += held_out_columns(result, outcome, tested, f"{outcome.name}: " if len(result.succeeded) > 1 else "")
-    return rows.with_columns(added)
-
-
-def predicted_table(
-    new: Table, predictor: Predictor, dataset: Dataset, result: Result, outcome: Outcome, threshold: float
-) -> NotedTable:
-    """`new` with the predictions of this outcome's candidate, fitted on the dataset's own rows."""
-    predicted = predictor.predict(new)
-    mismatches = find_mismatches(new, predictor.read(new), list(predictor.preparation.inputs), dataset)
-    outputs = predictor.task.outputs(predicted, threshold)
-    notes = [f"{outcome.name} was fitted on {counted(dataset.own, 'row')}, and predicted {len(new):,}."]
-    if result.task.has_units:
-        outputs["predicted_low"], outputs["predicted_high"] = _limits(result, outcome, predicted)
-        share = min(INTERVAL_LEVEL, (len(result.tested) - 1) / (len(result.tested) + 1))
-        notes.append(f'About {share:.0%} of actual values should lie between "predicted_low" and "predicted_high".')
-    added = [_output_column(name, values, result) for name, values in outputs.items()]
-    added += [mismatch.column(len(new)) for mismatch in mismatches]
-    warnings = (*outdated_readings(dataset.expected), *(mismatch.warning for mismatch in mismatches if mismatch.rows))
-    return NotedTable(new.with_columns(added), [*notes, *predictor.task.note_on_outputs(threshold)], warnings)
-
-
-def _output_column(name: str, values: np.ndarray, result: Result) -> Column:
-    column = computed_column(name, values)
-    return replace(column, habits=Habits(unit=DURATION)) if result.is_duration else column
-
-
-def _limits(result: Result, outcome: Outcome, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The prediction plus the extremes of the held-out errors, with the rank that conformal prediction gives."""
-    (actual, held_out), in_ratio = result.held_out(outcome), result.task.is_log
-    misses = np.sort(actual / held_out if in_ratio else actual - held_out)
-    beyond = max(math.floor((len(misses) + 1) * (1 - INTERVAL_LEVEL) / 2) - 1, 0)
-    low, high = misses[beyond], misses[-1 - beyond]
-    return (predicted * low, predicted * high) if in_ratio else (predicted + low, predicted + high)
+    return rows.with_columns([*added, *cut_off_columns(result.task, len(rows))])

@@ -45,6 +45,8 @@ def write_script(plan: Plan, result: Result, path: Path, with_rows: bool) -> lis
     columns += [number_column(target, dataset.actual), number_column(unit, units)]
 
     recipes = {outcome: plan.recipe(outcome.candidate) for outcome in result.shown if not outcome.error}
+    left_out = [f"The script leaves out {one.name}, which was made elsewhere." for one in recipes if one.given]
+    recipes = {outcome: recipe for outcome, recipe in recipes.items() if not outcome.given}
     estimators = {recipe.model.estimators[task.predicts] for recipe in recipes.values()}
     has_blend, time = any(name.startswith(blend.__name__) for name in estimators), None
     if has_blend and dataset.time_rank is not None:
@@ -79,7 +81,7 @@ def write_script(plan: Plan, result: Result, path: Path, with_rows: bool) -> lis
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
     differences = (f"The script will not match Foldwise for {name}: {why}." for name, why in caveats.items() if why)
-    return [note, *differences]
+    return [note, *differences, *left_out]
 
 
 def _blend_source() -> str:

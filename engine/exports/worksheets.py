@@ -108,6 +108,8 @@ def _format_of(column: Column) -> str | None:
         return "yyyy-mm-dd hh:mm:ss" if np.nansum(column.values % SECONDS_PER_DAY) else "yyyy-mm-dd"
     if column.is_duration and not column.span[0] < 0:  # Excel cannot show a negative time.
         return _CLOCK
+    if column.decimals is not None:
+        return f"#,##{0:.{column.decimals}f}"
     is_percent = column.kind == "number" and any(cell.endswith("%") for cell in column.cells[:20].to_pylist())
     return "0.0#%" if is_percent else None
 

@@ -149,26 +149,36 @@ def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Ta
     with worksheets.new_workbook(path) as workbook:
         workbook.set_properties({"title": report.title, "author": focus.presentation.author})
         summary = _Sheet(workbook, "Summary")
-        summary.sheet.hide_gridlines(2)
-        for column, width in enumerate(_WIDTHS):
-            summary.sheet.set_column(column, column, width)
         _Sheet(workbook, "Metrics").only(every_metric(result, result.scored))
         _Sheet(workbook, "Folds").only(folds_listing(result))
         if predictions and not cause:
             worksheets.write_table_sheet(workbook, "Predictions", predictions)
         _Sheet(workbook, "Category codes").only(codes)
         _Sheet(workbook, "Settings").only(settings_listing(result))
-        charts = NativeCharts(workbook, workbook.add_worksheet("Chart data"))
-
-        summary.paragraph(report.title, "title")
-        summary.paragraph(report.byline, "quiet")
-        if report.note:
-            summary.paragraph(report.note, "body")
-        for section in report.sections:
-            summary.keep_together(22)  # A heading and its first chart.
-            summary.paragraph(section.title, "section")
-            for row in rows_of_blocks(section.blocks):
-                summary.blocks(row, charts)
+        _fill_summary(workbook, summary, report)
         for note in notes:
             summary.paragraph(note, "warning")
     return notes
+
+
+def write_summary(report: Report, path: Path) -> list[str]:
+    """A workbook with the report alone."""
+    with worksheets.new_workbook(path) as workbook:
+        _fill_summary(workbook, _Sheet(workbook, "Summary"), report)
+    return []
+
+
+def _fill_summary(workbook: Any, summary: _Sheet, report: Report) -> None:
+    charts = NativeCharts(workbook, workbook.add_worksheet("Chart data"))
+    summary.sheet.hide_gridlines(2)
+    for column, width in enumerate(_WIDTHS):
+        summary.sheet.set_column(column, column, width)
+    summary.paragraph(report.title, "title")
+    summary.paragraph(report.byline, "quiet")
+    if report.note:
+        summary.paragraph(report.note, "body")
+    for section in report.sections:
+        summary.keep_together(22)  # A heading and its first chart.
+        summary.paragraph(section.title, "section")
+        for row in rows_of_blocks(section.blocks):
+            summary.blocks(row, charts)

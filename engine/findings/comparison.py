@@ -77,7 +77,7 @@ def compare(scores: Scores) -> Comparison:
 
 
 def _complexity(outcome: Outcome) -> tuple[int, int]:
-    return MODELS.names.index(outcome.candidate.model.name), len(outcome.candidate.inputs)
+    return -1 if outcome.given else MODELS.names.index(outcome.candidate.model.name), len(outcome.candidate.inputs)
 
 
 def _margin(scores: Scores) -> float:

@@ -13,11 +13,12 @@ import numpy as np
 from engine.findings.tails import SQUARED_METRICS, Shape
 from engine.methods.metrics import METRICS, Metric
 from engine.methods.models import model_of
-from engine.methods.sums import each, surprise, totals, with_guesses_turned
+from engine.methods.sums import each, guesses, surprise, totals, with_guesses_turned
 from engine.validation.scores import Outcome, Scores
 
 FEWEST_FIRM_ROWS = 100
 FEWEST_FIRM_PARTS = 15
+_NORMAL_REACH = 1.96
 
 
 @dataclass(frozen=True)
@@ -62,16 +63,18 @@ class Evidence:
     def reaches(self, metric: Metric, outcome: Outcome, target_skew: float = 0.0) -> tuple[float, float]:
         """How many standard errors the interval reaches downwards and upwards."""
         is_linear, scarcity = model_of(outcome.candidate).is_linear, 1 / math.sqrt(self.rows)
-        reach = (2.15 + 3.3 * scarcity + (0 if is_linear else 0.5)) * self.few_parts
+        is_fitted = model_of(outcome.candidate).is_fitted
+        least = (2.15 if is_linear else 2.65) if is_fitted else _NORMAL_REACH
+        reach = (least + 3.3 * scarcity) * self.few_parts
         # A small sample more often misses the rare large errors than has too many of them.
         skew = 3.3 * scarcity if metric.scale in ("log", "r2") else 0
         # A fit on fewer rows is worse than the fit on all of them, which the interval is for. A line gains least.
-        handicap = 3 * max(1 / self.training_share - (1.1 if is_linear else 1), 0) * abs(metric.direction)
+        handicap = 3 * is_fitted * max(1 / self.training_share - (1.1 if is_linear else 1), 0) * abs(metric.direction)
         better, worse = reach - skew + handicap, reach + skew
         if metric.name in SQUARED_METRICS:  # The more so when the target has a long side.
             worse *= 1 + 5 * min(abs(target_skew), 1.5) * scarcity
         widening = self._crowding(outcome.width) if is_linear else 1.0
-        if metric.name == "auc":  # An order depends on the fit's luck more than a loss does.
+        if metric.name == "auc" and is_fitted:  # An order depends on the fit's luck more than a loss does.
             widening *= 1.25
         return (widening * worse, widening * better) if metric.direction > 0 else (widening * better, widening * worse)
 
@@ -103,7 +106,8 @@ def intervals(scores: Scores, outcome: Outcome) -> dict[str, Interval]:
         centres = sorted([score.estimate, score.bootstrap["out_of_bag"] if score.bootstrap else score.estimate])
         (down, up), rows = evidence.reaches(metric, outcome, target_skew), rows_behind(scores, metric)
         if name == "precision":
-            rows = max(int(np.count_nonzero(outcome.predictions[scores.tested].argmax(axis=1) == scores.positive)), 1)
+            guessed = guesses(outcome.predictions[scores.tested], scores.positive, scores.threshold)
+            rows = max(int(np.count_nonzero(guessed == scores.positive)), 1)
         low, high = _limits(metric, centres[0], error, down, rows)[0], _limits(metric, centres[1], error, up, rows)[1]
         held = [score.estimate, *_with_guesses_turned(scores, outcome, metric)]
         found[name] = Interval(score.estimate, min(low, *held), max(high, *held))
@@ -128,6 +132,11 @@ def rate_interval(share: float, error: float, rows: int, evidence: Evidence, out
         return Interval(share)
     down, up = evidence.reaches(METRICS["recall"], outcome)
     return Interval(share, _wilson(share, error, down, rows)[0], _wilson(share, error, up, rows)[1])
+
+
+def share_interval(count: int, rows: int) -> Interval:
+    """Wilson's, for independent rows."""
+    return Interval(count / rows, *_wilson(count / rows, 0.0, _NORMAL_REACH, rows)) if rows else Interval(None)
 
 
 def rows_behind(scores: Scores, metric: Metric) -> int:

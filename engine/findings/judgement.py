@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Iterator
 from dataclasses import fields, replace
+from datetime import date
 from functools import cache
 from importlib import metadata
 
@@ -15,7 +16,7 @@ from engine.findings.intervals import intervals
 from engine.findings.result import Result, Verdict
 from engine.findings.tails import rough_metrics
 from engine.findings.tenths import top_tenth
-from engine.methods.schemes import SCHEMES
+from engine.methods.schemes import SCHEMES, is_assessment
 from engine.planning.defaults import left_out_columns
 from engine.planning.plan import Plan
 from engine.planning.subjects import find_subjects
@@ -30,6 +31,7 @@ def judge(plan: Plan, scores: Scores) -> Result:
         subjects = find_subjects(plan.table, scores.rows, scores.target, plan.study.target)
     result = replace(with_verdicts(scores), subjects=subjects, notes=tuple(_notes(plan, scores)), versions=_versions())
     result = replace(result, is_duration=plan.table.column(plan.study.target).is_duration and result.task.has_units)
+    result = replace(result, date=date.today().isoformat())
     return replace(result, warnings=run_checks(plan, result))
 
 
@@ -50,12 +52,12 @@ def _notes(plan: Plan, scores: Scores) -> Iterator[str]:
     for column in plan.prepared.columns[len(plan.original.columns) :]:
         yield from column.notes
     usable = np.ones(len(table), bool)
-    for column in map(table.column, (study.target, *study.splitting_columns)):
+    for column in map(table.column, study.required_columns):
         if absent := int(np.count_nonzero(usable & ~column.present)):
             yield f'Left out for having no "{column.name}": {counted(absent, "row")}.'
         usable &= column.present
     for name, reason in left_out_columns(unfit_columns(plan.prepared), study).items():
-        if name not in used:
+        if name not in used and not is_assessment(study):
             yield f'"{name}" is not an input: {reason}.'
     if codes := [name for name in used if looks_like_codes(table.column(name))]:
         yield f"Used as numbers, although they look like codes: {quoted(codes)}. Consider making them categories."

@@ -30,6 +30,7 @@ class Result(Scores):
     is_duration: bool = False  # The target is seconds that were written as h:mm:ss.
     warnings: tuple[StudyWarning, ...] = ()
     notes: tuple[str, ...] = ()
+    date: str = ""  # Of the run, in ISO form.
     versions: dict[str, str] = field(default_factory=dict)
 
     @cached_property
@@ -39,6 +40,12 @@ class Result(Scores):
     @cached_property
     def best(self) -> Outcome:
         return self.by_id[self.comparison.best]
+
+    @property
+    def best_fitted(self) -> Outcome | None:
+        """The best that can predict new rows."""
+        fitted = [outcome for outcome in self.succeeded if not outcome.given]
+        return self.best if self.best in fitted else max(fitted, key=self.merit, default=None)
 
     @property
     def shown(self) -> list[Outcome]:

@@ -29,7 +29,7 @@ def top_tenth(scores: Scores, outcome: Outcome) -> TopTenth | None:
     if outcome.is_constant:  # It ranks nothing: only its splits tell its rows apart.
         return TopTenth(scores.classes[rare], Interval(0.1))
     found = in_top_tenth(outcome.predictions[scores.tested, rare])[is_rare]
-    parts = (np.arange(len(scores.actual)) if scores.parts is None else scores.parts)[scores.tested]
+    parts = scores.part_of_row[scores.tested]
     size = int(parts.max()) + 1
     sums, rows = np.bincount(parts[is_rare], found, size), np.bincount(parts[is_rare], minlength=size)
     others = np.where(rows < len(found), len(found) - rows, np.nan)

@@ -47,20 +47,20 @@ class Fitter:
         self._prepared: dict[object, _Prepared] = {}
 
     def fit(self, recipe: Recipe) -> Predictor:
-        dataset, task, model = self.dataset, self.dataset.task, recipe.model
+        task, model = self.dataset.task, recipe.model
         if task.predicts not in model.estimators:
             raise UserError(f"{model.label} cannot predict {task.predicts}.", "Choose another model.", "model")
         if model.is_constant or task.is_settled(self._actual):
-            return Predictor(replace(task, is_log=False), dataset.expected, _NO_INPUTS, Constant(self._baseline))
+            return Predictor(replace(task, is_log=False), _NO_INPUTS, Constant(self._baseline))
         prepared = self._prepare(recipe)
         if recipe.penalty is not None and not prepared.preparation.sparse:
             target = self.training.centred[0]
             slopes = least_squares.solve(prepared.matrix, lambda: prepared.products, target, recipe.penalty)
-            return Predictor(task, dataset.expected, prepared.preparation, Slopes(slopes, self.training.prior[0, 0]))
+            return Predictor(task, prepared.preparation, Slopes(slopes, self.training.prior[0, 0]))
         learnt = self._fit_estimator(prepared.matrix, recipe)
         rounds, most_rounds = getattr(learnt.fitted, "n_iter_", None), getattr(learnt.fitted, "max_iter", None)
         is_stuck = model.is_linear and rounds is not None and most_rounds is not None and np.max(rounds) >= most_rounds
-        return Predictor(task, dataset.expected, prepared.preparation, learnt, converged=not is_stuck)
+        return Predictor(task, prepared.preparation, learnt, converged=not is_stuck)
 
     def fit_input(self, input: Input, encoder: Choice | None) -> tuple[FittedInput, np.ndarray | None]:
         if type(input).fit is Input.fit:  # It learns nothing, so its training rows need not be gathered.

@@ -11,10 +11,6 @@ from engine.methods.inputs import Columns
 from engine.methods.models import MODELS, Model
 from engine.methods.scales import snapped
 from engine.methods.tasks import Task
-from engine.tables.matching import Expected
-from engine.tables.table import Table
-
-_BLOCK = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,25 +45,13 @@ class Estimator:
 @dataclass(frozen=True, eq=False)
 class Predictor:
     task: Task
-    expected: Expected
     preparation: Preparation
     learnt: Constant | Slopes | Estimator
     converged: bool = True
     tuned: str = ""  # What tuning chose.
 
-    def predict(self, table: Table) -> np.ndarray:
-        """For another file's rows: numbers in the target's own units, or a probability for each class."""
-        columns, blocks = self.read(table), []
-        for start in range(0, len(table), _BLOCK):
-            block = {name: column.holding(column.values[start : start + _BLOCK]) for name, column in columns.items()}
-            blocks.append(self.predict_columns(block, min(len(table) - start, _BLOCK)))
-        return np.concatenate(blocks)
-
-    def read(self, table: Table) -> Columns:
-        prepared = self.expected.prepare(table)
-        return {name: prepared.column(name) for input in self.preparation.inputs for name in input.sources}
-
     def predict_columns(self, columns: Columns, rows: int) -> np.ndarray:
+        """Numbers in the target's own units, or a probability for each class."""
         return self.predict_values(lambda input: input.values(columns), rows)
 
     def predict_values(self, values: Values, rows: int) -> np.ndarray:

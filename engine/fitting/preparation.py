@@ -31,6 +31,10 @@ class Preparation:
         """In the order of the matrix, where each has `width` columns."""
         return self.dense | {input: form for input, (form, _) in self.sparse.items()}
 
+    @property
+    def width(self) -> int:
+        return _width(self.inputs)
+
     def matrix(self, values: Values, rows: int) -> Any:
         lines = _lines(self.dense, values, rows, {})
         np.copyto(lines, self.means, where=np.isnan(lines))

@@ -29,6 +29,10 @@ class Metric(Method):
     def is_share(self) -> bool:
         return self.shown_as == "share"
 
+    @property
+    def rests_on_guesses(self) -> bool:
+        return self.terms is sums.guess_terms
+
     def show(self, value: float | None, more_digits: int = 0) -> str:
         if self.is_share:
             return percent(value, 1 + more_digits)

@@ -32,9 +32,15 @@ class Model(Method):
 
     # What it offers
     threads: Literal["openmp", "n_jobs", "none"] = "openmp"
+    is_fitted: bool = True  # Otherwise its predictions come with the table.
     is_constant: bool = False  # It ignores the inputs.
     is_linear: bool = False  # Each input has one slope.
     penalty: Callable[[Settings], float] | None = None  # For a closed form: it is ridge with this penalty.
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether a fit is a sum of curves and trees, which can be stored as plain data."""
+        return self.is_linear or self.tests_inside
 
     def arguments(self, choice: Choice) -> Settings:
         return self.fixed | self.settings(choice)
@@ -237,5 +243,13 @@ LAST, SEASONAL = Choice("last"), Choice("seasonal")  # The forecasts that need n
 _NAIVE = Model("naive", "Naive forecast", "Repeats what was last known.", estimators={}, seconds=lambda *_: 0.0)
 
 
+GIVEN = Choice("given")  # A column of predictions that were made elsewhere.
+_GIVEN = replace(_NAIVE, name="given", label="Made elsewhere", advice="Is judged as it stands.", is_fitted=False)
+
+
+def model_for(choice: Choice) -> Model:
+    return _NAIVE if choice in (LAST, SEASONAL) else _GIVEN if choice == GIVEN else MODELS[choice.name]
+
+
 def model_of(candidate: Candidate) -> Model:
-    return _NAIVE if candidate.model in (LAST, SEASONAL) else MODELS[candidate.model.name]
+    return model_for(candidate.model)

@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 
 from engine.methods.declarations import Catalogue, Method, Parameter
-from engine.study import Scheme
+from engine.study import Scheme, Study
 from engine.wording import counted, percent
 
 
 @dataclass(frozen=True, kw_only=True)
 class SchemeMethod(Method):
     column: str = ""  # The field of Scheme that names the column it needs.
+    trains: bool = True  # Otherwise no model is fitted, and only predictions made elsewhere are judged.
 
     @property
     def is_random(self) -> bool:
         """Whether it treats rows as interchangeable."""
-        return not self.column
+        return self.trains and not self.column
 
 
 def _folds(default: int, low: int = 2) -> Parameter:
@@ -73,9 +74,19 @@ SCHEMES = Catalogue(
         column="time",
     ),
     SchemeMethod("custom", "Your own splits", "Uses your fold column, splits file or test file.", column="fold_column"),
+    SchemeMethod(
+        "all-rows",
+        "Every row, with no fitting",
+        "Judges only the columns whose role is a prediction made elsewhere.",
+        trains=False,
+    ),
 )
 # Where two schemes share a parameter, the later has the wider range.
 SCHEME_PARAMETERS = {parameter.name: parameter for method in SCHEMES for parameter in method.parameters}
+
+
+def is_assessment(study: Study) -> bool:
+    return bool(study.scheme.name) and not SCHEMES[study.scheme.name].trains
 
 
 def describe_scheme(scheme: Scheme) -> str:
@@ -92,5 +103,6 @@ def describe_scheme(scheme: Scheme) -> str:
         "group": f'{scheme.folds}-fold cross-validation grouped by "{scheme.group}"',
         "time": f'{counted(scheme.folds or 0, "forward test")} in the order of "{scheme.time}"'
         + (f", with a gap of {scheme.gap}" if scheme.gap else ""),
+        "all-rows": "comparing each row's prediction with its outcome",
         "custom": own[scheme.companion],
     }[scheme.name or ""]

@@ -23,6 +23,7 @@ class HeldOut:
     positive: int
     centre: float  # Near the mean target, so that squares keep their precision.
     is_above_zero: bool  # The target, in every row of the study.
+    threshold: float = 0.5
 
     @cached_property
     def is_in_class(self) -> np.ndarray:
@@ -66,8 +67,16 @@ def error_terms(rows: HeldOut) -> Sums:
     return terms | {"deviation": centred, "squared_deviation": centred**2}
 
 
+def guesses(chances: np.ndarray, positive: int, threshold: float) -> np.ndarray:
+    """At a half, the likeliest class. Else the class of interest from that chance, and below it the likeliest other."""
+    if threshold == 0.5:
+        return chances.argmax(axis=1)
+    others = np.where(np.arange(chances.shape[1]) == positive, -1, chances).argmax(axis=1)
+    return np.where(chances[:, positive] >= threshold, positive, others)
+
+
 def guess_terms(rows: HeldOut) -> Sums:
-    is_guessed = rows.predicted.argmax(axis=1) == np.arange(rows.predicted.shape[1])[:, None]
+    is_guessed = guesses(rows.predicted, rows.positive, rows.threshold) == np.arange(rows.predicted.shape[1])[:, None]
     return {"hits": rows.is_in_class & is_guessed, "actual": rows.is_in_class, "guessed": is_guessed}
 
 

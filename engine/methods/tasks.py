@@ -5,16 +5,16 @@ A class declares a task. Its instance adds what a study found out about the targ
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
 from engine.errors import UserError
 from engine.methods.measures import SAMPLE, ranks_of, spread_sample
 from engine.methods.metrics import METRICS, Metric
-from engine.methods.sums import HeldOut, Sums, totals, unrelated_errors, unrelated_guesses
+from engine.methods.sums import HeldOut, Sums, guesses, probability_terms, totals, unrelated_errors, unrelated_guesses
 from engine.study import Choice, Study
 from engine.wording import counted, figure, name_key, percent, quoted
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # The window imports this before Arrow has loaded.
     from engine.tables.table import Column
 
 MOST_CLASSES = 100
+AT_CUT_OFF = "predicted_at_cut_off"
 _LOPSIDED = 0.8  # From this share of the rows in one class, accuracy says little.
 _YES = ("yes", "true", "1", "y", "t", "ja", "wahr", "oui", "vrai", "si", "sí")
 
@@ -33,6 +34,7 @@ class _AnyTask:
     classes: tuple[str, ...] = ()
     positive: int = 0
     is_log: bool = False
+    threshold: float = 0.5  # The chance from which a row is given the class of interest.
 
     predicts = ""  # "numbers" or "classes". Models, metrics and pages say which of these they serve.
     linear_model = ""
@@ -55,6 +57,9 @@ class _AnyTask:
     def positive_label(self) -> str | None:
         return self.classes[self.positive] if self.classes else None
 
+    def at(self, threshold: float) -> Self:
+        return replace(self, threshold=threshold)
+
     def modelled(self, actual: np.ndarray) -> np.ndarray:
         return np.log(actual) if self.is_log else actual
 
@@ -66,6 +71,7 @@ class Numbers(_AnyTask):
     name, label, predicts = "regression", "A number (regression)", "numbers"
     linear_model, shuffling = "ridge", "kfold"
     loss = "rmse"  # Always defined. It ranks candidates by default, and measures importance.
+    watched = "mae"  # A model in use is held to it. Its interval holds even where a few rows carry the error.
     steadiness = "rmse"  # Its swings between splits are warned of.
     leading_metrics: tuple[str, ...] = ("mae", "rmse", "r2")
     link: Link = "identity"
@@ -104,6 +110,8 @@ class Numbers(_AnyTask):
     def misses(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         return np.abs(predicted - actual)
 
+    watched_losses = misses
+
     def encoder_lines(self, actual: np.ndarray) -> np.ndarray:
         """What encoders average."""
         return self.modelled(actual)[None]
@@ -129,10 +137,10 @@ class Numbers(_AnyTask):
     def ask(self, estimator: Any, matrix: Any, baseline: np.ndarray) -> np.ndarray:
         return estimator.predict(matrix)
 
-    def outputs(self, predicted: np.ndarray, threshold: float) -> dict[str, np.ndarray]:
+    def outputs(self, predicted: np.ndarray) -> dict[str, np.ndarray]:
         return {"predicted": predicted}
 
-    def note_on_outputs(self, threshold: float) -> list[str]:
+    def note_on_outputs(self) -> list[str]:
         return []
 
     def measure_words(self, target: str) -> str:
@@ -148,7 +156,7 @@ class Numbers(_AnyTask):
 class Classes(_AnyTask):
     name, label, predicts = "classification", "A class (classification)", "classes"
     linear_model, shuffling = "logistic", "stratified"
-    loss, steadiness = "brier", "accuracy"
+    loss, watched, steadiness = "brier", "brier", "accuracy"
     leading_metrics: tuple[str, ...] = ("accuracy", "recall", "precision", "auc")
     link: Link = "logit"
     has_units, may_follow_subjects, has_class_of_interest = False, False, True
@@ -189,7 +197,10 @@ class Classes(_AnyTask):
         return predicted[:, self.positive]
 
     def misses(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        return predicted.argmax(axis=1) != actual
+        return guesses(predicted, self.positive, self.threshold) != actual
+
+    def watched_losses(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return probability_terms(Target(actual, self).held_out(actual, predicted))["brier"]
 
     def encoder_lines(self, actual: np.ndarray) -> np.ndarray:
         return self.sturdy_lines(actual)[[self.positive] if len(self.classes) == 2 else slice(None)]
@@ -216,16 +227,20 @@ class Classes(_AnyTask):
         # Naive Bayes divides by zero when every input is constant.
         return np.where(np.isnan(chances).any(axis=1, keepdims=True), baseline, chances)
 
-    def outputs(self, predicted: np.ndarray, threshold: float) -> dict[str, np.ndarray]:
-        guesses = predicted.argmax(axis=1)
-        if len(self.classes) == 2 and threshold != 0.5:
-            guesses = np.where(self.of_interest(predicted) >= threshold, self.positive, 1 - self.positive)
+    def outputs(self, predicted: np.ndarray) -> dict[str, np.ndarray]:
+        labels, guessed = np.array(self.classes, object), guesses(predicted, self.positive, self.threshold)
         chances = {f"probability_{label}": line for label, line in zip(self.classes, predicted.T)}
-        return {"predicted": np.array(self.classes, object)[guesses], **chances}
+        if len(self.classes) == 2 or self.threshold == 0.5:
+            return {"predicted": labels[guessed], **chances}
+        # Among three or more classes, scripts rely on `predicted` being the likeliest.
+        return {"predicted": labels[predicted.argmax(axis=1)], **chances, AT_CUT_OFF: labels[guessed]}
 
-    def note_on_outputs(self, threshold: float) -> list[str]:
-        note = f'Rows are predicted "{self.positive_label}" from a chance of {100 * threshold:g}%.'
-        return [note] if len(self.classes) == 2 else []
+    def note_on_outputs(self) -> list[str]:
+        note = f'Rows are predicted "{self.positive_label}" from a chance of {100 * self.threshold:g}%.'
+        if len(self.classes) == 2:
+            return [note]
+        columns = f'In tables of rows that is "{AT_CUT_OFF}", and "predicted" is the likeliest class.'
+        return [f"{note} {columns}"] if self.threshold != 0.5 else []
 
     def measure_words(self, target: str = "") -> str:
         return f'share of "{self.positive_label}"'
@@ -258,7 +273,7 @@ class Target:
 
     def held_out(self, actual: np.ndarray, predicted: np.ndarray, split: np.ndarray | None = None) -> HeldOut:
         split = np.zeros(len(actual), int) if split is None else split
-        return HeldOut(actual, predicted, split, self.task.positive, *self._level)
+        return HeldOut(actual, predicted, split, self.task.positive, *self._level, self.task.threshold)
 
     def terms(self, actual: np.ndarray, predicted: np.ndarray, split: np.ndarray | None = None) -> Sums:
         """What each row adds to each sum that the task's metrics need."""

@@ -20,6 +20,7 @@ def answer(result: Result) -> list[Block]:
     if words := recommendation(result):
         sentences.append(Text(words))
     unit = [Text("Errors in tables and charts are in seconds.", "quiet")] if result.is_duration else []
+    unit += [Text(note, "quiet") for note in result.task.note_on_outputs()]
     return [*sentences, *result.warnings, candidates_listing(result), *unit]
 
 

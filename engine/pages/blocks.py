@@ -43,9 +43,12 @@ class Listing:
 
 @dataclass(frozen=True)
 class Series:
-    """`ranges`, `boxes` and `bars` run across, at the heights `y`. A `matrix` or `map` has its cells in `grid`."""
+    """`ranges`, `boxes` and `bars` run across, at the heights `y`, and so do `steps`, each from `low` to `x`.
 
-    kind: Literal["line", "curve", "guide", "points", "bars", "columns", "ranges", "boxes", "matrix", "map"]
+    A `matrix` or `map` has its cells in `grid`.
+    """
+
+    kind: Literal["line", "curve", "guide", "points", "bars", "steps", "columns", "ranges", "boxes", "matrix", "map"]
     x: Sequence[float] = ()
     y: Sequence[float] = ()
     label: str = ""

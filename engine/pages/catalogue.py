@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.methods.declarations import Catalogue, Method
 from engine.methods.looks import LOOKS
+from engine.methods.schemes import is_assessment
 from engine.methods.tasks import task_of
 from engine.study import Study
 
@@ -14,7 +15,7 @@ class Page(Method):
     predicts: str = ""  # What the task must predict, if it matters.
 
     def suits(self, study: Study) -> bool:
-        return self.predicts in ("", task_of(study).predicts)
+        return not (self.is_slow and is_assessment(study)) and self.predicts in ("", task_of(study).predicts)
 
 
 PAGES = Catalogue(

@@ -1,14 +1,11 @@
 """Where a candidate goes wrong: against the actual values, along the inputs, and row by row."""
 
-import itertools
-
 import numpy as np
 
-from engine.methods.inputs import BLANK
+from engine.methods.sums import guesses
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Placement, Series, Text
 from engine.pages.focus import Focus, in_slots
-from engine.tables.roles import is_whole
-from engine.tables.table import iso_date
+from engine.pages.slots import slots_of
 from engine.wording import figure, percent, shortened
 
 _MOST_POINTS = 2_000
@@ -57,36 +54,12 @@ def errors_page(focus: Focus) -> list[Block]:
     return [*blocks, _worst_rows(focus)] if focus.presentation.row_level else blocks
 
 
-def _range_names(edges: np.ndarray, are_dates: bool, are_whole: bool) -> list[str]:
-    def word(edge: float) -> str:
-        if are_dates:
-            return iso_date(edge)[:10]
-        return f"{edge:,.6g}" if abs(edge) < 1e5 else f"{edge:,.0f}"
-
-    def between(low: float, high: float) -> str:
-        if are_dates or not are_whole:
-            return f"{word(low)} to {word(high)}"
-        return word(high) if high == low + 1 else f"{word(low + 1)} to {word(high)}"
-
-    if not len(edges):
-        return []
-    middle = itertools.starmap(between, itertools.pairwise(edges))
-    return [f"up to {word(edges[0])}", *middle, f"over {word(edges[-1])}"]
-
-
 def _errors_along(focus: Focus, name: str) -> Chart:
     task, column, values = focus.result.task, focus.run.table.column(name), focus.values(name)
-    if column.levels is not None:
-        slots, labels = values + 1, [BLANK, *column.labels]
-    else:
-        known = values[~np.isnan(values)]
-        some = known[:: len(known) // 50_000 + 1]
-        edges = np.unique(np.quantile(some, np.linspace(0, 1, 7)[1:-1], method="lower")) if len(known) else known
-        slots = np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1)
-        labels = [BLANK, *_range_names(edges, column.kind == "date", is_whole(known))]
+    slots, labels = slots_of(column, values)
     counts = np.bincount(slots)
     shown = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_BARS, np.sum(counts >= focus.fewest_rows))])
-    means = np.bincount(slots, task.misses(focus.actual, focus.predicted))[shown] / counts[shown]
+    means = np.bincount(slots, focus.task.misses(focus.actual, focus.predicted))[shown] / counts[shown]
     if column.levels is not None:
         shown, means = shown[np.argsort(-means, kind="stable")], -np.sort(-means)
     position = np.full(len(counts), -1)
@@ -112,8 +85,9 @@ def _worst_numbers(focus: Focus) -> tuple[str, dict[int, list[Cell]]]:
 def _worst_classes(focus: Focus) -> tuple[str, dict[int, list[Cell]]]:
     classes, actual, predicted, found = focus.result.classes, focus.actual, focus.predicted, dict[int, list[Cell]]()
     for row in np.argsort(predicted[np.arange(len(actual)), actual] - 1, kind="stable")[:_WORST]:
-        chance = float(predicted[row].max())
-        found[row] = [classes[actual[row]], classes[predicted[row].argmax()], Number(chance, percent(chance), True)]
+        guess = int(guesses(predicted[[row]], focus.result.positive, focus.task.threshold)[0])
+        chance = float(predicted[row, guess])
+        found[row] = [classes[actual[row]], classes[guess], Number(chance, percent(chance), True)]
     return "Confidence", found
 
 

@@ -1,17 +1,19 @@
 """What a page is about: one candidate of one run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from engine.explain.run import Run
+from engine.findings.rescoring import at_cut_off
 from engine.findings.result import Result
 from engine.methods.metrics import Metric
+from engine.methods.tasks import Task
 from engine.pages.blocks import Axis, Number, Placement, Series
-from engine.study import Presentation
+from engine.study import Decision, Presentation
 from engine.validation.scores import Outcome
 
 
@@ -20,13 +22,28 @@ class Focus:
     run: Run
     outcome: Outcome
     presentation: Presentation = field(default_factory=Presentation)
-    column: str | None = None  # The input to show errors along.
+    column: str | None = None  # The one to show errors along, or to compare the groups of.
     metric: str | None = None  # The one to show folds by.
     against: Outcome | None = None  # The candidate to compare it with.
 
     @property
     def result(self) -> Result:
         return self.run.result
+
+    @property
+    def task(self) -> Task:
+        return self.result.task_for(self.outcome)
+
+    @property
+    def decision(self) -> Decision:
+        return self.presentation.decision(self.result.study)
+
+    def at_cut_off(self) -> "Focus":
+        """With every count of right and wrong guesses made at the user's cut-off."""
+        if (result := at_cut_off(self.result, self.decision.threshold)) is self.result:
+            return self
+        outcome, against = result.by_id[self.outcome.id], self.against and result.by_id[self.against.id]
+        return replace(self, run=replace(self.run, result=result), outcome=outcome, against=against)
 
     @property
     def target(self) -> str:

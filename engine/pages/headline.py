@@ -9,6 +9,7 @@ from engine.findings.intervals import Interval
 from engine.findings.result import Result
 from engine.findings.tenths import TopTenth
 from engine.methods.metrics import METRICS, Metric
+from engine.methods.schemes import is_assessment
 from engine.tables.table import SECONDS_PER_DAY
 from engine.validation.scores import Horizon
 from engine.wording import clock, counted, figure, name_words, percent
@@ -32,6 +33,8 @@ def headline(result: Result) -> str:
 def question(result: Result) -> str:
     """The opening words, which say what the test stands for."""
     scheme = result.study.scheme
+    if is_assessment(result.study):
+        return f"On these {counted(len(result.actual), 'row')}"
     if scheme.name == "group":
         return f'For rows of a new "{scheme.group}"'
     if scheme.name == "time":
@@ -109,6 +112,9 @@ def _rival(result: Result, metric: Metric, link: str, show: Callable[[Any], str]
 
 def _classes(result: Result) -> str:
     best, accuracy = result.best, METRICS["accuracy"]
+    if best.estimate("accuracy") is None:  # A score, which only ranks.
+        auc, span = _shown(METRICS["auc"], result.interval(best, "auc"))
+        return f"{best.name} ranks the rows by {result.study.target} with an AUC of {auc}{span}. Guessing has 0.5."
     right, span = _shown(accuracy, result.interval(best, "accuracy"))
     precision, are = best.estimate("precision"), _tense(result, "are", "were")
     flags = f"{percent(precision)} of the rows that it picks {are} right" if precision is not None else "picks none"

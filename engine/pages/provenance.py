@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 
 from engine.findings.result import Result
 from engine.methods.encoders import ENCODERS
-from engine.methods.models import MODELS, model_of
-from engine.methods.schemes import describe_scheme
+from engine.methods.models import model_of
+from engine.methods.schemes import describe_scheme, is_assessment
 from engine.pages.blocks import Block, Cell, Listing, Number, Text
 from engine.pages.focus import Focus, count_cell
 from engine.pages.headline import question
@@ -21,7 +21,7 @@ def data_page(focus: Focus) -> list[Block]:
     if table.companion and companion:
         other = table.companion.source
         rows.append([f"{companion.capitalize()} file", f"{other.name} ({other.checksum})"])
-    rows += [["Predicted", focus.target], ["Inputs", listed(result.study.input_columns, 100)]]
+    rows += [["Predicted", focus.target], ["Inputs", listed(result.study.input_columns, 100) or "None"]]
     rows += [[f"Step {number}", step] for number, step in enumerate(preparation_steps(result), 1)]
     notes = table.notes
     if not focus.presentation.row_level:  # The reader's notes quote cells.
@@ -41,6 +41,12 @@ def preparation_steps(result: Result) -> list[str]:
 
 def methods_paragraph(result: Result) -> str:
     study = result.study
+    if is_assessment(study):
+        units = f'"{name}"' if (name := study.scheme.group or study.scheme.time) else "the rows"
+        return (
+            "The predictions were made elsewhere, and each was set against its row's outcome. Nothing was fitted. "
+            f"Intervals come from a jackknife over {units}; comparisons are paired, with Holm's adjustment."
+        )
     candidates = counted(sum(not outcome.is_unfinished for outcome in result.outcomes), "candidate")
     sentences = [f"{candidates} and a baseline were tested on the same splits by {describe_scheme(study.scheme)}."]
     if result.naive:
@@ -74,10 +80,14 @@ def settings_listing(result: Result) -> Listing:
     rows: list[list[Cell]] = [[setting, value] for setting, value in chosen.items() if value]
     rows += [["Question", question(result)], ["Scheme", describe_scheme(study.scheme)]]
     rows += [["Splits", count_cell(result.splits)], ["Seed", Number(study.seed, str(study.seed))]]
+    rows += [["Date", day] for day in filter(None, [result.date])]
+    rows += [["Cut-off", note] for note in result.task.note_on_outputs()]
     rows += [["Ranked by", result.metric.label], ["Tuned", "yes" if study.tune else "no"]]
     for outcome in result.outcomes:
         model, encoder = outcome.candidate.model, outcome.candidate.encoder
-        settings = ", ".join(f"{name}={spelt(value)}" for name, value in MODELS.settings(model).items())
+        settings = ", ".join(
+            f"{name}={spelt(value)}" for name, value in model_of(outcome.candidate).settings(model).items()
+        )
         inputs = listed(map(":".join, outcome.candidate.inputs), 100)
         rows.append([outcome.name, f"{model.name} {settings}".strip() + f"; encoder {encoder}; inputs {inputs}"])
     return Listing("", ["Setting", "Value"], [*rows, *map(list, result.versions.items())])

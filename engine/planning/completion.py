@@ -9,11 +9,12 @@ from engine.errors import UserError
 from engine.methods.encoders import ENCODERS
 from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS
-from engine.methods.schemes import SCHEMES
+from engine.methods.schemes import SCHEMES, is_assessment
 from engine.methods.tasks import task_of
 from engine.planning.advice import advise_scheme
 from engine.planning.dataset import read_target, task_for, usable_rows
 from engine.planning.defaults import DEFAULT_ENCODERS, default_inputs
+from engine.planning.given import fair_metric, read_given
 from engine.study import MOST_SEED, Scheme, Sources, Study
 from engine.tables.roles import unfit_columns
 from engine.tables.steps import apply_steps
@@ -46,10 +47,14 @@ def complete(table: Table, study: Study) -> Study:
         scheme=_complete_scheme(table, scheme, len(rows)),
         models=tuple(dict.fromkeys(study.models)) or target.task.default_models(),
         encoders=tuple(dict.fromkeys(study.encoders)) or DEFAULT_ENCODERS,
-        metric=study.metric or target.task.loss,
+        given=tuple(dict.fromkeys(table.column(name, "features").name for name in study.given)),
     )
-    if not len(usable_rows(table, study)):
-        raise UserError(f"No row has both a target and {quoted(study.splitting_columns)}.", setting="scheme")
+    if not len(usable := usable_rows(table, study)):
+        raise UserError(f"No row has both a target and {quoted(study.required_columns[1:])}.", setting="scheme")
+    given = [read_given(table.column(name), usable, target.task) for name in study.given]
+    study = replace(study, metric=study.metric or fair_metric(given) or target.task.loss)
+    if is_assessment(study):
+        study = replace(study, models=(), input_sets=((),))
     input_sets = tuple(dict.fromkeys(_checked_inputs(table, study, inputs) for inputs in study.input_sets))
     study = replace(study, input_sets=input_sets or (default_inputs(unfit_columns(table), study),))
     _check(study)
@@ -69,6 +74,11 @@ def _check(study: Study) -> None:
         MODELS.settings(model)
     for encoder in study.encoders:
         ENCODERS.settings(encoder)
+    if is_assessment(study) and not study.given:
+        remedy = 'Give a column the role "prediction made elsewhere" on the Data tab (--predicted).'
+        raise UserError("With no fitting, there is nothing to judge.", remedy, "scheme")
+    if own := [name for name in study.given if name_key(name) in study.derived_from(study.target)]:
+        raise UserError(f'"{own[0]}" is the target or comes from it, so it is no prediction.', setting="features")
     metric = METRICS[study.metric]
     if metric not in task_of(study).metrics() or not metric.direction:
         raise UserError(f"{metric.label} cannot rank candidates in {study.task}.", "Choose another metric.", "metric")
@@ -94,6 +104,9 @@ def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
     method = SCHEMES[scheme.name]
     completed = Scheme(method.name)
     most_folds = rows
+    if not method.trains:  # Groups and times then only say which rows share their luck.
+        group, time = (name and table.column(name).name for name in (scheme.group, scheme.time))
+        return replace(completed, group=group, time=time)
     if method.name == "custom" and scheme.companion:
         return replace(completed, companion=scheme.companion)
     if method.column:

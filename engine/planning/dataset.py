@@ -12,6 +12,7 @@ from engine.methods.input_kinds import make_inputs
 from engine.methods.inputs import Columns, Input
 from engine.methods.splits import Split
 from engine.methods.tasks import TASKS, Target, Task
+from engine.planning.given import Given, read_given
 from engine.study import Choice, Sources, Study
 from engine.tables.matching import Expected
 from engine.tables.table import Column, Table
@@ -28,7 +29,8 @@ class Dataset:
     columns: Columns
     inputs: dict[Sources, list[Input]]
     values: dict[Input, np.ndarray]
-    expected: Expected  # Of rows to predict.
+    expected: Expected  # Of rows to encode.
+    given: dict[str, Given]
     groups: np.ndarray | None
     time_rank: np.ndarray | None
     min_level: int
@@ -71,8 +73,8 @@ class Dataset:
 
 
 def usable_rows(table: Table, study: Study) -> np.ndarray:
-    """The rows that have a target, and whatever the scheme splits by."""
-    present = [table.column(name).present for name in (study.target, *study.splitting_columns)]
+    """The rows that have a target, whatever the scheme splits by, and every prediction made elsewhere."""
+    present = [table.column(name).present for name in study.required_columns]
     return np.flatnonzero(np.all(present, axis=0))
 
 
@@ -120,6 +122,7 @@ def make_dataset(original: Table, table: Table, study: Study, own_rows: int) -> 
         inputs=inputs,
         values={input: input.values(columns) for input in chain(*inputs.values())},
         expected=Expected.of(original, columns, study.derivations),  # Rows to predict are never filtered out.
+        given={name: read_given(table.column(name), rows, target.task) for name in study.given},
         groups=ranks(study.scheme.group),
         time_rank=ranks(study.scheme.time),
         min_level=study.min_level,

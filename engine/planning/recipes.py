@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from engine.methods.encoders import ENCODERS
 from engine.methods.input_kinds import PLAIN_INPUTS
 from engine.methods.inputs import Input
-from engine.methods.models import MODELS, Model
+from engine.methods.models import GIVEN, MODELS, Model, model_for
 from engine.methods.tasks import Numbers
 from engine.planning.dataset import Dataset
 from engine.study import Candidate, Choice, Sources, Study
@@ -14,7 +14,7 @@ from engine.wording import counted, unused_name
 
 # The fields of a Study that are spent before any fit, or that a recipe lists in more detail.
 _SPENT = {"target", "task", "positive", "input_sets", "models", "encoders", "scheme", "seed", "metric", "steps"}
-_SPENT |= {"same_subjects", "afterwards"}
+_SPENT |= {"same_subjects", "afterwards", "given"}
 # What every shortcut can do. Each adds what else it accepts, and anything more is left to the plain loop.
 PLAIN_NEEDS = frozenset({Numbers, *PLAIN_INPUTS, "onehot", "log_target"})
 
@@ -27,10 +27,11 @@ class Recipe:
     tune_for: str | None = None  # The metric.
     # All else that a fit must heed: the task, kinds of input, encoders and their settings, and the study's options.
     needs: frozenset[object] = frozenset()
+    given: str = ""  # The column that holds its predictions, if nothing is fitted.
 
     @property
     def model(self) -> Model:
-        return MODELS[self.choice.name]
+        return model_for(self.choice)
 
     @property
     def penalty(self) -> float | None:
@@ -40,7 +41,7 @@ class Recipe:
     @property
     def is_arithmetic(self) -> bool:
         """Whether fitting it takes no more than sums."""
-        return self.model.is_constant or self.model.penalty is not None
+        return bool(self.given) or self.model.is_constant or self.model.penalty is not None
 
     def encoded_by(self, name: str) -> list[Input]:
         return [input for input, encoder in self.inputs if encoder and encoder.name == name]
@@ -57,6 +58,8 @@ def list_candidates(study: Study) -> list[Candidate]:
             parts.append(_describe_inputs(inputs, number))
         name = unused_name(", ".join(parts), taken)
         candidates.append(Candidate(str(len(candidates) + 1), name, model, encoder, inputs))
+    for name in study.given:
+        candidates.append(Candidate(str(len(candidates) + 1), unused_name(name, taken), GIVEN, inputs=((name,),)))
     return candidates
 
 
@@ -66,6 +69,8 @@ def _describe_inputs(inputs: tuple[Sources, ...], number: int) -> str:
 
 
 def make_recipe(dataset: Dataset, study: Study, candidate: Candidate) -> Recipe:
+    if candidate.model == GIVEN:
+        return Recipe(GIVEN, needs=frozenset({GIVEN}), given=candidate.columns[0])
     model, inputs = MODELS[candidate.model.name], {}
     for sources in () if model.is_constant else candidate.inputs:
         for input in dataset.inputs[sources]:

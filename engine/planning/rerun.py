@@ -13,7 +13,7 @@ from engine.wording import name_key
 
 def columns_used(study: Study) -> set[str]:
     by_steps = (name for step in study.steps for name in step.columns)
-    return {study.target, *study.input_columns, *study.splitting_columns, *by_steps}
+    return {*study.required_columns, *study.input_columns, *by_steps}
 
 
 def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list[str]]:

@@ -1,5 +1,6 @@
 """Project files: a zip of JSON, Parquet and plain arrays, none of which can carry code."""
 
+import hashlib
 import io
 import zipfile
 from collections.abc import Container, Iterable, Iterator
@@ -27,20 +28,32 @@ from engine.methods.tasks import TASKS
 from engine.projects import records
 from engine.projects.conversion import DamagedError, NewerError, blaming_the_file, decode, encode, restore
 from engine.projects.format_1 import migrated
+from engine.projects.model_storage import model_from_json, model_to_json
 from engine.projects.table_storage import from_arrow, to_arrow
-from engine.study import Presentation, Study
+from engine.study import Decision, Presentation, Study
 from engine.tables.limits import require_size_within_limit, require_within_limits
 from engine.tables.table import Table
+from engine.use.chosen import ChosenModel
+from engine.use.history import Check, Pick
 
-_INDEX = "project.json"
+_INDEX, _MODEL = "project.json", "model.json"
 
 
 @dataclass(frozen=True)
 class Project:
-    table: Table
+    table: Table | None  # None in a copy that has the model alone.
     study: Study
     runs: tuple[Run, ...] = ()  # Oldest first.
     presentation: Presentation = field(default_factory=Presentation)
+    pick: Pick | None = None
+    model: ChosenModel | None = None  # The picked one, if it is plain. Any other is fitted again.
+    checks: tuple[Check, ...] = ()
+    model_problem: UserError | None = None  # Why the stored model was not opened.
+    unread_paths: tuple[str, ...] = ()  # The sources of a table that was left unread.
+
+    @property
+    def source_paths(self) -> list[str]:
+        return self.table.source_paths if self.table else list(self.unread_paths)
 
 
 class _Version(msgspec.Struct):
@@ -48,20 +61,25 @@ class _Version(msgspec.Struct):
 
 
 def save_project(project: Project, path: Path) -> None:
-    check_output(path, [PROJECT_SUFFIX], project.table.source_paths)
-    tables = list(dict.fromkeys([project.table, *(run.original for run in project.runs)]))
+    check_output(path, [PROJECT_SUFFIX], project.source_paths)
+    tables = list(dict.fromkeys(filter(None, [project.table, *(run.original for run in project.runs)])))
     entries = [records.RunEntry(tables.index(run.original), f"runs/{at}") for at, run in enumerate(project.runs)]
+    model = model_to_json(project.model) if project.model and project.model.is_plain else None
     index = {"format_version": records.FORMAT_VERSION, "written_by": f"Foldwise {__version__}", "runs": entries}
-    text = encode(index | {"study": project.study, "presentation": project.presentation}, records.Index)
+    index |= {"has_table": bool(tables), "model_checksum": model and hashlib.sha256(model).hexdigest()}
+    index |= {name: getattr(project, name) for name in ("study", "presentation", "pick", "checks", "source_paths")}
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_INDEX, msgspec.json.format(text))
+        archive.writestr(_INDEX, msgspec.json.format(encode(index, records.Index)))
+        if model:
+            archive.writestr(_MODEL, model)
         for number, table in enumerate(tables):
             _write_table(archive, f"tables/{number}", table)
         for entry, run in zip(entries, project.runs):
             write_run(archive, entry.result, run)
 
 
-def open_project(path: Path) -> Project:
+def open_project(path: Path, for_its_model: bool = False) -> Project:
+    """`for_its_model` leaves the tables and runs unread where a stored model needs none."""
     with _opened(path) as archive:
         require_size_within_limit(path.name, sum(member.file_size for member in archive.infolist()))
         text = _read(archive, _INDEX)
@@ -69,9 +87,44 @@ def open_project(path: Path) -> Project:
             raise NewerError(f"format {version}; this one reads up to {records.FORMAT_VERSION}")
         index = decode(text, records.Index)
         _require_known(index.study)
-        tables = {at: _read_table(archive, f"tables/{at}") for at in {0, *(entry.table for entry in index.runs)}}
-        runs = tuple(read_run(archive, entry.result, tables[entry.table]) for entry in index.runs)
-    return Project(tables[0], restore(index.study, Study), runs, restore(index.presentation, Presentation))
+        project = Project(None, restore(index.study, Study), checks=restore(index.checks, tuple[Check, ...]))
+        project = _with_model(replace(project, unread_paths=index.source_paths), archive, index.model_checksum, path)
+        if index.has_table and not (for_its_model and index.model_checksum):
+            tables = {at: _read_table(archive, f"tables/{at}") for at in {0, *(entry.table for entry in index.runs)}}
+            runs = tuple(read_run(archive, entry.result, tables[entry.table]) for entry in index.runs)
+            if index.pick and index.pick.candidate not in dict(enumerate(run.result.by_id for run in runs)).get(
+                index.pick.run, ()
+            ):
+                raise DamagedError
+            project = replace(
+                project, table=tables[0], runs=runs, pick=restore(index.pick, Pick) if index.pick else None
+            )
+    return replace(project, presentation=_presentation(index.presentation, project))
+
+
+def _with_model(project: Project, archive: zipfile.ZipFile, checksum: str | None, path: Path) -> Project:
+    """A model that is not as it was saved is never used, but the rest of the project still opens."""
+    if checksum is None and _MODEL not in archive.namelist():
+        return project
+    try:
+        if hashlib.sha256(text := _read(archive, _MODEL)).hexdigest() != checksum:
+            raise DamagedError
+        return replace(project, model=model_from_json(text))
+    except DamagedError:
+        message = f'The model in "{path.name}" is damaged: it has been changed or cut off since it was saved.'
+        return replace(project, model_problem=UserError(message, "Get a fresh copy, or choose the model again."))
+
+
+def _presentation(stored: records.Presentation, project: Project) -> Presentation:
+    """One decision for every target becomes that of each target that the project has classes of."""
+    presentation = restore(stored, Presentation)
+    old = stored.threshold, stored.miss_cost, stored.false_alarm_cost
+    if old == (0.5, 1, 1):
+        return presentation
+    studies = [run.result.study for run in project.runs if run.result.study.positive] or [project.study]
+    return replace(
+        presentation, decisions=tuple(dict.fromkeys(Decision(one.target, one.positive, *old) for one in studies))
+    )
 
 
 @contextmanager

@@ -72,6 +72,17 @@ class Study(Record):
     log_target: bool
     same_subjects: bool = False
     afterwards: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()
+
+
+class Decision(Record):
+    target: str
+    positive: str | None
+    threshold: float
+    miss_cost: float
+    false_alarm_cost: float
+    miss_column: str | None
+    false_alarm_column: str | None
 
 
 class Presentation(Record):
@@ -79,9 +90,11 @@ class Presentation(Record):
     author: str
     note: str
     row_level: bool
-    threshold: float
-    miss_cost: float
-    false_alarm_cost: float
+    decisions: tuple[Decision, ...] = ()
+    # Up to 1.4.0 there was one decision, for every target.
+    threshold: float = 0.5
+    miss_cost: float = 1.0
+    false_alarm_cost: float = 1.0
 
 
 class Candidate(Record):
@@ -112,6 +125,7 @@ class Outcome(Record):
     chosen: list[str]
     converged: bool = True
     width: int = 0
+    given: str = ""
 
 
 class Horizon(Record):
@@ -185,6 +199,8 @@ class Result(Scores):
     verdicts: dict[str, Verdict]
     comparison: Comparison
     is_duration: bool = False
+    threshold: float = 0.5
+    date: str = ""
 
 
 class Point(Interval):
@@ -249,12 +265,43 @@ class RunEntry(Record):
     result: str  # Its folder.
 
 
+class Pick(Record):
+    run: int
+    candidate: str
+    date: str
+    is_pinned: bool
+
+
+class Shift(Record):
+    column: str
+    message: str
+    size: float
+    weight: float
+
+
+class Check(Record):
+    date: str
+    file: str
+    checksum: str
+    model: str
+    rows: int
+    outcomes: int
+    verdict: Literal["as-expected", "worse", "better", "no-outcomes"]
+    achieved: tuple[float, Number, Number] | None
+    shifted: list[Shift]
+
+
 class Index(Record):
     format_version: int
     written_by: str
     study: Study
     presentation: Presentation
     runs: list[RunEntry]
+    has_table: bool = True
+    source_paths: tuple[str, ...] = ()  # Of table 0, so that no output replaces them even where it is not read.
+    pick: Pick | None = None
+    model_checksum: str | None = None  # The SHA-256 of model.json, if there is one.
+    checks: tuple[Check, ...] = ()
 
 
 class ReadOptions(Record):
@@ -303,6 +350,7 @@ class Column(Record):
     notes: list[str]
     heading: str | None
     habits: Habits | None = None  # Worked out from the cells where absent.
+    decimals: int | None = None
 
 
 class Table(Record):

@@ -41,7 +41,9 @@ def from_arrow(stored: pa.Table) -> Table:
             types = arrays[f"stored_{position}"].to_numpy() if f"stored_{position}" in arrays else None
         read = Column(column.name, column.kind, cells, values, levels, stored=types)
         habits = restore(column.habits, Habits) if column.habits else _habits_of(read, source, sheet_rows)
-        columns.append(replace(read, notes=tuple(column.notes), heading=column.heading, habits=habits))
+        columns.append(
+            replace(read, notes=tuple(column.notes), heading=column.heading, habits=habits, decimals=column.decimals)
+        )
     return Table(tuple(columns), sheet_rows, source)
 
 

@@ -8,7 +8,9 @@ import pyarrow as pa
 
 from engine.errors import UserError
 from engine.study import Step, Study
-from engine.tables.reader import with_kinds
+from engine.tables.like import Like
+from engine.tables.options import NewFile
+from engine.tables.reader import read_table, with_kinds
 from engine.tables.steps import apply_steps
 from engine.tables.table import Column, Table
 from engine.tables.values.categories import match_levels
@@ -26,17 +28,37 @@ class Expected:
     file: str  # The one that it was made on.
     columns: dict[str, Precedent]
     steps: tuple[Step, ...] = ()
+    checksum: str = ""
+    encoding: str | None = None  # The one that the user named for that file.
 
     @classmethod
     def of(cls, original: Table, names: Iterable[str], steps: Sequence[Step]) -> "Expected":
         """These columns, and whatever the filters and the steps that compute them read."""
-        wanted, needed_steps = set(map(name_key, names)), list[Step]()
-        for step in reversed(steps):
-            if not step.derivation or name_key(step.derivation.name) in wanted:
-                wanted.update(map(name_key, step.columns))
-                needed_steps.insert(0, step)
+        (wanted, needed_steps), source = _needed(names, steps), original.source
         needed = [column for column in original.columns if name_key(column.name) in wanted]
-        return cls(original.source.name, precedents(original, needed), tuple(needed_steps))
+        return cls(source.name, precedents(original, needed), needed_steps, source.checksum, source.asked.encoding)
+
+    def for_columns(self, names: Iterable[str]) -> "Expected":
+        wanted, steps = _needed(names, self.steps)
+        columns = {name: precedent for name, precedent in self.columns.items() if name_key(name) in wanted}
+        return replace(self, columns=columns, steps=steps)
+
+    def without_details_beyond(self, names: Iterable[str]) -> "Expected":
+        """The other columns keep how they were read, and nothing of what they held."""
+        bare = {name: replace(one, levels=None, low=np.nan, high=np.nan) for name, one in self.columns.items()}
+        return replace(self, columns=bare | self.for_columns(names).columns)
+
+    def has(self, name: str) -> bool:
+        return name_key(name) in map(name_key, self.columns)
+
+    def read(self, new: NewFile) -> Table:
+        """As `read_like` does, without the first table."""
+        names = {name_key(name): name for name in self.columns}
+        if absent := [old for old, _ in new.matches if not self.has(old)]:
+            raise UserError(f'"{self.file}" has no column "{absent[0]}".', f"It has {quoted(self.columns, 12)}.")
+        matches = tuple((names[name_key(old)], name) for old, name in new.matches)
+        like = Like({key: self.columns[name] for key, name in names.items()}, matches)
+        return read_table(new.path, replace(new.options, encoding=new.options.encoding or self.encoding), like)
 
     def absent_from(self, new: Table) -> list[str]:
         return [name for name in self.columns if not new.has(name)]
@@ -70,19 +92,28 @@ class Expected:
         return apply_steps(replace(new, columns=tuple(map(new.column, self.columns))), self.steps)
 
 
+def _needed(names: Iterable[str], steps: Sequence[Step]) -> tuple[set[str], tuple[Step, ...]]:
+    wanted, needed_steps = set(map(name_key, names)), list[Step]()
+    for step in reversed(steps):
+        if not step.derivation or name_key(step.derivation.name) in wanted:
+            wanted.update(map(name_key, step.columns))
+            needed_steps.insert(0, step)
+    return wanted, tuple(needed_steps)
+
+
 def studied_table(original: Table, prepared: Table, study: Study) -> Table:
     """The table after the study's steps, with a test file's rows below."""
     if study.scheme.companion and original.companion is None:
         raise UserError("The splits file or test file is missing.", "Choose it again.", "fold_column")
     if study.scheme.companion != "test" or original.companion is None:
         return prepared
-    names = dict.fromkeys([study.target, *study.input_columns])
+    names = dict.fromkeys([study.target, *study.input_columns, *study.given])
     test = Expected.of(original, names, study.steps).prepare(original.companion)
-    columns = tuple(_stack_column(prepared.column(name), test.column(name)) for name in names)
+    columns = tuple(stack_column(prepared.column(name), test.column(name)) for name in names)
     return replace(prepared, columns=columns, sheet_rows=np.concatenate([prepared.sheet_rows, test.sheet_rows]))
 
 
-def _stack_column(upper: Column, lower: Column) -> Column:
+def stack_column(upper: Column, lower: Column) -> Column:
     levels, values = upper.levels, lower.values
     if levels is not None and lower.levels is not None:
         level = match_levels(lower.levels, levels).copy()

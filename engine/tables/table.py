@@ -1,7 +1,7 @@
 """A table as it was read: the cells, each column's kind and values, and where they came from."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
@@ -12,7 +12,7 @@ import pyarrow as pa
 from engine.errors import UserError
 from engine.tables.habits import DURATION, Habits
 from engine.tables.options import Kind, Source
-from engine.wording import name_key, quoted, unused_name
+from engine.wording import clock, name_key, quoted, unused_name
 
 SECONDS_PER_DAY = 86_400
 
@@ -37,6 +37,7 @@ class Column:
     notes: tuple[str, ...] = ()
     heading: str | None = None  # The name as the file spells it, where that differs.
     habits: Habits = field(default_factory=Habits)
+    decimals: int | None = None  # How many to show of a computed number.
 
     @property
     def is_duration(self) -> bool:
@@ -72,6 +73,24 @@ class Column:
         if np.isnan(value):
             return None
         return iso_date(value) if self.kind == "date" else float(value)
+
+    def spelt(self, value: float) -> str:
+        """One of its numbers or dates, for a sentence."""
+        if self.kind == "date":
+            return iso_date(value)[:10]
+        if self.habits.unit == "%":
+            return f"{100 * value:,.6g}%"
+        if self.is_duration:
+            return clock(value)
+        is_year = value % 1 == 0 and 1_800 <= value <= 2_100 and "year" in self.name.casefold()
+        return f"{value:.0f}" if is_year else f"{value:,.{9 if value % 1 == 0 else 6}g}"
+
+    def order(self, is_falling: bool) -> np.ndarray:
+        """The rows by their values, or their labels' alphabet, with the blanks last."""
+        keys = self.values
+        if self.levels is not None:
+            keys = np.append(np.argsort(np.argsort([label.casefold() for label in self.labels])), np.nan)[keys]
+        return np.argsort(-keys if is_falling else keys, kind="stable")
 
     def holding(self, values: np.ndarray) -> "Column":
         """With these values and no cells, which is all that a model reads."""
@@ -130,6 +149,13 @@ class Table:
         return replace(self, columns=columns, sheet_rows=self.sheet_rows[rows])
 
 
+def rows_of(columns: Mapping[str, Column], rows: int, size: int) -> Iterator[tuple[dict[str, Column], int]]:
+    """The columns' values in blocks of `size` rows, each with how many it has."""
+    for start in range(0, rows, size):
+        block = {name: column.holding(column.values[start : start + size]) for name, column in columns.items()}
+        yield block, min(rows - start, size)
+
+
 def iso_date(seconds: float) -> str:
     return str(np.datetime64(round(seconds), "s")).removesuffix("T00:00:00")
 
@@ -154,3 +180,7 @@ def computed_column(name: str, values: np.ndarray) -> Column:
         return number_column(name, values)
     encoded = pa.array(values, pa.string()).dictionary_encode()
     return category_column(name, encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist())
+
+
+def constant_column(name: str, label: str, rows: int) -> Column:
+    return category_column(name, np.zeros(rows, np.int32), [label])

@@ -35,6 +35,8 @@ def seconds_per_split(dataset: Dataset, recipe: Recipe, rows: int | None = None)
 
 def seconds_on_all_splits(plan: Plan, recipe: Recipe) -> float:
     dataset, splits = plan.dataset, plan.splits
+    if recipe.given:
+        return 0.0
     if isinstance(splits, LeaveOneOut) and obstacle(dataset, recipe) is None:
         return len(dataset) * (4e-8 * recipe.width**2 + 3e-11 * recipe.width**3)
     return len(splits) * seconds_per_split(dataset, recipe, len(splits[len(splits) // 2].train))

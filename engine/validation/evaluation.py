@@ -140,7 +140,9 @@ class _Evaluation:
         rows, plain = len(self._plan.dataset), []
         self._first_split[:] = np.arange(rows)
         for reduction in reductions:
-            if reason := obstacle(self._plan.dataset, reduction.recipe):
+            if given := self._plan.dataset.given.get(reduction.recipe.given):
+                reduction.predictions[:] = given.predictions
+            elif reason := obstacle(self._plan.dataset, reduction.recipe):
                 reduction.refitted, reduction.computation = rows, f"refitted for each row, because {reason}"
                 plain.append(reduction)
             else:

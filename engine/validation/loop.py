@@ -65,6 +65,9 @@ def run_batch(work: Workload, indices: Sequence[int]) -> Batch:
 
 def _attempt_split(fitter: Fitter, recipe: Recipe, attempt: Attempt, check_leak: bool) -> None:
     """A failure becomes a value, so that the other candidates survive it."""
+    if recipe.given:
+        attempt.predictions.append(fitter.dataset.given[recipe.given].predictions[fitter.split.test])
+        return
     try:
         predictor, followed = fit_tuned(fitter, recipe)
         predicted = fitter.predict(predictor, fitter.split.test)

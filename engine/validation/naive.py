@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.methods.models import LAST, SEASONAL
+from engine.methods.schemes import is_assessment
 from engine.methods.sums import ratio, sum_by
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
@@ -32,7 +33,7 @@ class _Season:
 
 def score_naive(plan: Plan, parts: np.ndarray) -> tuple[Outcome, ...]:
     dataset = plan.dataset
-    if dataset.time_rank is None:
+    if dataset.time_rank is None or is_assessment(plan.study):
         return ()
     series = crossed(plan.subject_columns(), dataset.rows)
     last = _predictions(plan, [np.zeros_like(series), series])
@@ -48,7 +49,7 @@ def score_naive(plan: Plan, parts: np.ndarray) -> tuple[Outcome, ...]:
 
 def horizon_of(plan: Plan) -> Horizon | None:
     """The furthest that a tested row lay beyond its training rows."""
-    if plan.dataset.time_rank is None:
+    if plan.dataset.time_rank is None or is_assessment(plan.study):
         return None
     column = _time_column(plan)
     times = column.values[plan.dataset.rows]

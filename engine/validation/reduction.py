@@ -8,6 +8,7 @@ from engine.methods.metrics import METRICS, Metric
 from engine.methods.splits import LeaveOneOut
 from engine.methods.sums import Sums, added, each, mean_of_defined, sum_by
 from engine.planning.dataset import Dataset
+from engine.planning.given import can_be_measured
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
 from engine.study import Candidate
@@ -18,11 +19,15 @@ _MOST_PARTS = 499  # Prime, so that a cycle in the order of the rows does not li
 
 
 def independent_parts(dataset: Dataset) -> np.ndarray:
+    return parts_of(len(dataset), dataset.groups, dataset.time_rank)
+
+
+def parts_of(rows: int, groups: np.ndarray | None, time_rank: np.ndarray | None) -> np.ndarray:
     """Which part of the table each row is in, for the jackknife: whole groups, blocks of time, or else rows."""
-    if dataset.time_rank is not None:
-        times = int(dataset.time_rank.max()) + 1
-        return dataset.time_rank * min(times, int(3 * np.sqrt(times)), _MOST_PARTS) // times
-    return (np.arange(len(dataset)) if dataset.groups is None else dataset.groups) % _MOST_PARTS
+    if time_rank is not None and groups is None:
+        times = int(time_rank.max()) + 1
+        return time_rank * min(times, int(3 * np.sqrt(times)), _MOST_PARTS) // times
+    return (np.arange(rows) if groups is None else groups) % _MOST_PARTS
 
 
 class Reduction:
@@ -30,6 +35,7 @@ class Reduction:
 
     def __init__(self, plan: Plan, candidate: Candidate, recipe: Recipe, parts: np.ndarray) -> None:
         self.candidate, self.recipe, self._target, self._parts = candidate, recipe, plan.dataset.target, parts
+        self._given = plan.dataset.given[recipe.given].kind if recipe.given else ""
         self._is_loo = isinstance(plan.splits, LeaveOneOut)
         self._per_pass = 1 if self._is_loo else plan.splits.per_pass
         self.predictions = np.full(self._target.task.perfect(self._target.values).shape, np.nan)
@@ -88,10 +94,13 @@ class Reduction:
             chosen=tuple(self._chosen) if any(self._chosen) else (),
             converged=self._converged,
             width=self.recipe.width,
+            given=self._given,
         )
 
     def _score(self, metric: Metric, by_split: Sums, by_pass: Sums) -> Score:
         folds, passes = (metric.score(sums, self._target.task.positive) for sums in (by_split, by_pass))
+        if not can_be_measured(self._given, metric):
+            folds, passes = folds * np.nan, passes * np.nan
         if metric.name == "auc":  # Pooling scores from different fits biases it downwards.
             passes = mean_of_defined(folds.reshape(-1, self._per_pass).T)
         estimate = float(mean_of_defined(passes))

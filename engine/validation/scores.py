@@ -39,6 +39,7 @@ class Outcome:
     chosen: tuple[str, ...] = ()  # What tuning chose in each split.
     converged: bool = True  # In every split.
     width: int = 0  # How many lines the model was given.
+    given: str = ""  # For predictions made elsewhere, whether each is a number, class, probability or score.
 
     @property
     def id(self) -> str:
@@ -51,6 +52,12 @@ class Outcome:
     @property
     def is_constant(self) -> bool:
         return model_of(self.candidate).is_constant
+
+    @property
+    def has_chances(self) -> bool:
+        """Whether a cut-off applies to it."""
+        is_model = bool(model_of(self.candidate).estimators) and not self.is_constant
+        return not self.error and (is_model or self.given == "probability")
 
     @property
     def is_unfinished(self) -> bool:
@@ -83,10 +90,15 @@ class Scores:
     baseline: Outcome
     naive: tuple[Outcome, ...]  # Under time order, the forecasts that need no model.
     horizon: Horizon | None
+    threshold: float = 0.5  # At which the guesses were counted.
 
     @cached_property
     def task(self) -> Task:
-        return task_of(self.study)(self.classes, self.positive, self.study.log_target)
+        return task_of(self.study)(self.classes, self.positive, self.study.log_target, self.threshold)
+
+    def task_for(self, outcome: Outcome) -> Task:
+        """With the cut-off only if it applies to this candidate."""
+        return self.task if outcome.has_chances else self.task.at(0.5)
 
     @cached_property
     def target(self) -> Target:
@@ -95,6 +107,10 @@ class Scores:
     @cached_property
     def tested(self) -> np.ndarray:
         return np.flatnonzero(self.first_split >= 0)
+
+    @property
+    def part_of_row(self) -> np.ndarray:
+        return np.arange(len(self.actual)) if self.parts is None else self.parts.astype(int)
 
     @cached_property
     def by_id(self) -> dict[str, Outcome]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 KIND, ROLE = 1, 2
 _UNUSED = ("ignore", "afterwards")
-_SPELT_OUT = {"afterwards": "known only afterwards"}
+_SPELT_OUT = {"afterwards": "known only afterwards", "given": "prediction made elsewhere"}
 _HEADER = {
     "Column": "The column's name.",
     "Kind": "How its cells are read. Click to change it.",

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from engine.exports.formats import REPORT_FORMATS, TABLE_FORMATS
+from engine.exports.formats import PAGE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
 from engine.methods.encoders import ENCODERS, SAFE_FOR
 from engine.study import Choice, Presentation
 from engine.tables.options import NewFile
 from gui.new_file import choose_new_file
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, check_box, explained, row
-from gui.widgets.dialogs import FormDialog, ask_where_to_save
+from gui.widgets.dialogs import FormDialog, ask_for_output
 from gui.widgets.picker import Picker
-from gui.worker.requests import PredictFile, WriteEncoded, WriteHeldOut, WriteReport
+from gui.worker.requests import CheckNewFile, WriteEncoded, WriteHeldOut, WriteReport
 from gui.workspace import KeptRun
 
 
@@ -24,7 +25,7 @@ class ReportDialog(FormDialog):
     def __init__(self, parent: QWidget, settings: Presentation, target: str) -> None:
         super().__init__(parent, "Save a report", "Save…")
         self._settings = settings
-        forms = [(name, suffix) for suffix, name in REPORT_FORMATS.items() if suffix != ".py"]
+        forms = [(name, suffix) for suffix, name in PAGE_FORMATS.items()]
         self.suffix = Picker("Form", "The same report, for a browser, for print or for Excel.").offer(forms, ".html")
         title = QLineEdit(settings.title, placeholderText=f"How well can {target} be predicted?")
         self.title = explained(title, "Title", "The report's heading.")
@@ -60,6 +61,8 @@ class EncodingDialog(FormDialog):
 
 
 class ExportBar(QWidget):
+    predict_asked = Signal()
+
     def __init__(self, session: Session, focus: Callable[[], tuple[KeptRun, str]]) -> None:
         """`focus` gives the run and the candidate that are showing."""
         super().__init__()
@@ -71,15 +74,14 @@ class ExportBar(QWidget):
             button("Held-out predictions…", held_out, self._held_out),
             button("Python script…", "Save the study as a script that a data scientist can check.", self._script),
         )
-        tip = "Fit this candidate on all rows, and predict the rows of another file."
-        predicting = button("Predict a new file…", tip, self._predict)
+        tip = "Predict the rows of another file with your chosen model."
+        predicting = button("Predict a new file…", tip, self.predict_asked.emit)
         self.setLayout(row(Label("Save", "heading", wrap=False), *buttons, STRETCH, predicting, margin=8))
 
     def _destination(
         self, what: str, suffix: str, formats: Mapping[str, str], beside: Path | None = None
     ) -> Path | None:
-        source = beside or self._session.suggested_path
-        return ask_where_to_save(self, f"Save the {what}", source.with_name(f"{source.stem}-{what}{suffix}"), formats)
+        return ask_for_output(self, what, suffix, formats, beside or self._session.suggested_path)
 
     def _report(self) -> None:
         (run, candidate), session = self._focus(), self._session
@@ -96,7 +98,7 @@ class ExportBar(QWidget):
 
     def _held_out(self) -> None:
         if path := self._destination("predictions", ".xlsx", TABLE_FORMATS):
-            self._session.export(WriteHeldOut(path, self._focus()[0]))
+            self._session.export(WriteHeldOut(path, self._focus()[0], self._session.workspace.presentation))
 
     def _encoded(self) -> None:
         run, _ = self._focus()
@@ -111,15 +113,7 @@ class ExportBar(QWidget):
                 self._session.export(WriteEncoded(path, run, encoder, source=new))
 
         if dialog.is_new.value:
-            choose_new_file(self, self._session, run.table, run.study, "encode", save)
+            checking = partial(CheckNewFile, run.table, run.study, purpose="encode")
+            choose_new_file(self, self._session, checking, lambda new, _: save(new))
         else:
             save(None)
-
-    def _predict(self) -> None:
-        (run, candidate), threshold = self._focus(), self._session.workspace.presentation.threshold
-
-        def save(new: NewFile) -> None:
-            if path := self._destination("predicted", ".xlsx", TABLE_FORMATS, new.path):
-                self._session.export(PredictFile(path, run, candidate, threshold, source=new))
-
-        choose_new_file(self, self._session, run.table, run.study, "predict", save)

@@ -11,7 +11,7 @@ from engine.findings.warning import StudyWarning
 from engine.methods.schemes import describe_scheme
 from engine.pages.blocks import Block, Text
 from engine.pages.catalogue import PAGES
-from engine.wording import counted, shortened
+from engine.wording import shortened
 from gui.results.export_bar import ExportBar
 from gui.results.page_controls import PageControls
 from gui.results.picked_rows import PickedRows
@@ -22,7 +22,7 @@ from gui.widgets.chart_slot import ChartSlot
 from gui.widgets.notice import Notice
 from gui.widgets.picker import Picker
 from gui.worker.replies import Answer, Status
-from gui.worker.requests import Request, ShowPage, ShowRows
+from gui.worker.requests import Request, ShowAnswer, ShowPage, ShowRows
 from gui.workspace import KeptRun
 
 
@@ -32,7 +32,7 @@ class ResultsTab(QStackedWidget):
         self._session = session
         self._answer: Answer | None = None
         self._asked = 0  # Numbers the requests for pages, so that a late reply is known for one.
-        self.runs = Picker("Run", "Earlier runs stay here for comparison.", self._show_run, letters=60)
+        self.runs = Picker("Run", "Earlier runs stay here for comparison.", self._show_run, letters=90)
         self.stale, self.answer, self.page, self.picked = Notice(), BlocksView(), BlocksView(), PickedRows()
         self.pages = explained(QTabBar(expanding=False, drawBase=True), "Pages", "Closer looks at this result.")
         for page in PAGES:
@@ -67,6 +67,8 @@ class ResultsTab(QStackedWidget):
         session.worker.dropped.connect(self._show_dropped)
         self.pages.currentChanged.connect(lambda: self._ask_for_page(is_new_page=True))
         self.pages.tabBarClicked.connect(self._ask_again)
+        session.decided.connect(self._ask_for_answer)
+        session.decided.connect(self._ask_for_page)
         self.controls.changed.connect(self._ask_for_page)
         self.page.picked.connect(self._show_picked)
         self.answer.fix_chosen.connect(self._fix)
@@ -92,9 +94,9 @@ class ResultsTab(QStackedWidget):
     def _show_runs(self) -> None:
         answers = self._session.answers
         labels = [
-            f"Run {number}: {shortened(study.target, 24)}, "
-            f"{counted(study.candidate_count, 'candidate')}, {describe_scheme(study.scheme)}"
-            for number, study in enumerate((answer.run.study for answer in answers), 1)
+            f"Run {number}: {shortened(answer.run.study.target, 24)}, {answer.label}, "
+            f"{describe_scheme(answer.run.study.scheme)}"
+            for number, answer in enumerate(answers, 1)
         ]
         self.runs.offer(list(zip(labels, range(len(labels))))[::-1], len(labels) - 1)
         self._runs_row.setVisible(len(labels) > 1)
@@ -109,14 +111,26 @@ class ResultsTab(QStackedWidget):
         self.answer.show_blocks(answer.blocks)
         self.controls.show_answer(answer)
         for position, page in enumerate(PAGES):
-            self.pages.setTabVisible(position, page.suits(answer.run.study))
+            # A call that changes nothing makes Qt forget to lay out the tabs that did change.
+            if self.pages.isTabVisible(position) != (suits := page.suits(answer.run.study)):
+                self.pages.setTabVisible(position, suits)
         if PAGES[self._page_name].is_slow or not self.pages.isTabVisible(self.pages.currentIndex()):
             self.pages.setCurrentIndex(0)
         self._answer = answer
         self.picked.hide()
         self.scroll_area.verticalScrollBar().setValue(0)
         self._show_staleness()
+        if self._session.workspace.presentation.decision(answer.run.study).threshold != 0.5:
+            self._ask_for_answer()
         self._ask_for_page(is_new_page=True)
+
+    def _ask_for_answer(self) -> None:
+        """At the cut-off."""
+        if answer := self._answer:
+            request = ShowAnswer(answer.run, self._session.workspace.presentation)
+            self._session.submit(
+                request, lambda blocks: self.answer.show_blocks(blocks) if answer is self._answer else None
+            )
 
     def _show_staleness(self) -> None:
         is_stale = self._answer is not None and self._session.is_out_of_date(self._answer.run)
@@ -146,7 +160,7 @@ class ResultsTab(QStackedWidget):
             done([Text(str(error))])
 
         presentation = self._session.workspace.presentation
-        along, metric, against = controls.column.value, controls.charted_metric.value, controls.against.value
+        along, metric, against = controls.column_for(page.name), controls.charted_metric.value, controls.against.value
         request = ShowPage(*self._focus(), page.name, presentation, column=along, metric=metric, against=against)
         self._session.submit(request, done, page.label if page.is_slow else "", on_error=failed)
 
@@ -161,7 +175,9 @@ class ResultsTab(QStackedWidget):
 
     def _show_picked(self, positions: np.ndarray) -> None:
         if len(positions):
-            self._session.submit(ShowRows(*self._focus(), positions), self.picked.show_rows)
+            self._session.submit(
+                ShowRows(*self._focus(), self._session.workspace.presentation, positions), self.picked.show_rows
+            )
         else:
             self.picked.hide()
 

@@ -19,8 +19,9 @@ class BlocksView(QWidget):
     picked = Signal(object)  # Rows chosen on a chart.
     fix_chosen = Signal(object)  # The warning whose button was pressed.
 
-    def __init__(self) -> None:
+    def __init__(self, charts_across: int = 2) -> None:
         super().__init__()
+        self._charts_across = charts_across
         self._layout = column()
         self.setLayout(self._layout)
         self.blocks: Sequence[Block] = ()
@@ -76,6 +77,6 @@ class BlocksView(QWidget):
             slot.show_chart(chart)
             caption = [Label(chart.caption, "quiet")] if chart.caption else []
             pair.addLayout(column(slot, *caption, STRETCH, spacing=0), 1)
-        if len(charts) == 1:
+        if len(charts) < self._charts_across:
             pair.addStretch(1)
         self._layout.addWidget(panel(pair))

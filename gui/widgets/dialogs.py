@@ -40,6 +40,12 @@ def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, formats: Ma
     return _chosen(dialog)
 
 
+def ask_for_output(parent: QWidget, what: str, suffix: str, formats: Mapping[str, str], beside: Path) -> Path | None:
+    """It suggests a name made of `beside`'s and the first word of `what`."""
+    suggestion = beside.with_name(f"{beside.stem}-{what.split()[0]}{suffix}")
+    return ask_where_to_save(parent, f"Save the {what}", suggestion, formats)
+
+
 def message_box(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Question) -> QMessageBox:
     box = QMessageBox(icon, "Foldwise", text, parent=parent)
     box.setStyleSheet(_NO_ICONS)

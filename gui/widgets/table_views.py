@@ -17,7 +17,7 @@ from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPalette
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from engine.pages.blocks import Listing
-from engine.wording import shortened
+from engine.wording import clock, shortened
 from gui.widgets.basics import explained, plain_tip
 
 if TYPE_CHECKING:
@@ -96,6 +96,8 @@ class RowsModel(TextModel):
     def text(self, row: int, column: int) -> str:
         shown = self._table.columns[column]
         text = shown.cells[row].as_py()
+        if shown.decimals is not None and shown.kind == "number" and not self.is_faint(row, column):
+            return clock(shown.values[row]) if shown.is_duration else f"{shown.values[row]:,.{shown.decimals}f}"
         # A computed number has seventeen digits, of which a reader wants few.
         is_long = len(text) > 15 and "." in text and shown.kind == "number" and not self.is_faint(row, column)
         return f"{shown.values[row]:.8g}" if is_long else text

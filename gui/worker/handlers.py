@@ -9,6 +9,7 @@ from pathlib import Path
 
 from engine import workflow
 from engine.errors import UserError
+from engine.explain.costs import Costs
 from engine.explain.predictions import held_out_columns, held_out_table
 from engine.explain.run import Run
 from engine.exports.table_files import write_table
@@ -31,12 +32,14 @@ from engine.tables.options import NewFile
 from engine.tables.reader import read_like, read_table, with_kinds
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
+from engine.wording import counted, shortened
 from gui.worker import requests
 from gui.worker.replies import Answer, EarlyAnswer, Opened, Rows, ShownTable, Status, Unmatched, Written
 from gui.worker.store import Store
 from gui.workspace import KeptRun, Workspace, fitted_to
 
 _SECONDS_BETWEEN_CHARTS = 0.6
+_NOT_A_CHECK = "Run will learn from these rows alone. To check an earlier model on them, use the Predict tab."
 
 
 class Handlers:
@@ -63,13 +66,15 @@ class Handlers:
         if table:
             study = fitted_to(workspace.study, table.names)
             workspace = replace(workspace, table=self._store.put_table(table), study=study)
+        if not workspace.table:
+            return Opened(workspace, None)
         read, steps = self._store.table(workspace.table), workspace.study.steps
         prepared = apply_steps(read, steps)
         rows = Rows(self._store.folder / (self._store.put_table(prepared) if steps else workspace.table))
         return Opened(workspace, ShownTable(rows, list(map(profile, prepared.columns)), read.names, len(read)))
 
     def _restored(self, workspace: Workspace) -> Opened:
-        answers = [_answer(kept, self._store.run(kept).result) for kept in workspace.runs]
+        answers = [_answer(kept, self._store.run(kept)) for kept in workspace.runs]
         return replace(self._opened(workspace), answers=answers)
 
     def _focus(self, kept: KeptRun, candidate: str, presentation: Presentation, needed_page: str) -> Focus:
@@ -78,6 +83,10 @@ class Handlers:
         if (fuller := workflow.with_page(run, needed_page, outcome, watch=self._watch)) is not run:
             self._store.put_run(fuller, kept.result)
         return Focus(fuller, outcome, presentation)
+
+    def _at_cut_off(self, kept: KeptRun, presentation: Presentation) -> Run:
+        run = self._store.run(kept)
+        return Focus(run, run.result.best, presentation).at_cut_off().run
 
     @handle.register
     def prepare(self, request: requests.Prepare) -> Opened:
@@ -108,17 +117,25 @@ class Handlers:
     def swap_data(self, request: requests.SwapData) -> Opened:
         old = self._store.table(request.workspace.table)
         table, study, changes = carry_over(old, request.workspace.study, read_like(request.new, old))
-        return replace(self._opened(replace(request.workspace, study=study), table), notes=changes)
+        return replace(self._opened(replace(request.workspace, study=study), table), notes=[*changes, _NOT_A_CHECK])
 
     @handle.register
     def open_project(self, request: requests.OpenProject) -> Opened:
         project, store = open_project(request.path), self._store
-        names = {table: store.put_table(table) for table in {project.table, *(run.original for run in project.runs)}}
+        if project.model_problem and not project.table:
+            raise project.model_problem
+        tables = filter(None, {project.table, *(run.original for run in project.runs)})
+        names: dict[Table | None, str] = {table: store.put_table(table) for table in tables}
         path, runs = str(request.path.resolve()), []
         for run in project.runs:
             runs.append(KeptRun(names[run.original], store.put_run(run), run.result.study, run.result.study))
         study = with_models_last_run(project.study, runs[-1].study) if runs else project.study
-        return self._restored(Workspace(names[project.table], study, (*runs,), project.presentation, path))
+        workspace = Workspace(
+            names.get(project.table, ""), study, (*runs,), project.presentation, path, checks=project.checks
+        )
+        if project.model_problem:
+            return replace(self._restored(workspace), notes=[str(project.model_problem)])
+        return self._restored(replace(workspace, pick=project.pick, model=store.put_model(project.model)))
 
     @handle.register
     def recover(self, request: requests.Recover) -> Opened:
@@ -140,7 +157,8 @@ class Handlers:
         table = self._store.table(name)
 
         def kept(result: Result) -> Answer:
-            return _answer(KeptRun(name, self._store.put_run(Run(table, result)), draft, result.study), result)
+            run = Run(table, result)
+            return _answer(KeptRun(name, self._store.put_run(run), draft, result.study), run)
 
         def report_early(result: Result) -> None:
             self._report(EarlyAnswer(answer_so_far(result), kept(result)))
@@ -155,9 +173,18 @@ class Handlers:
         return page(replace(focus, column=request.column, metric=request.metric, against=against), request.page)
 
     @handle.register
+    def show_answer(self, request: requests.ShowAnswer) -> list[Block]:
+        return answer(self._at_cut_off(request.run, request.presentation).result)
+
+    @handle.register
+    def find_cut_off(self, request: requests.FindCutOff) -> float:
+        focus = self._focus(request.run, request.candidate, request.presentation, "")
+        return Costs(focus.run, focus.outcome, focus.decision).cut_off(request.most_rows)
+
+    @handle.register
     def rows(self, request: requests.ShowRows) -> Rows:
         """What was predicted comes first, beside the target."""
-        run = self._store.run(request.run)
+        run = self._at_cut_off(request.run, request.presentation)
         result, tested = run.result, run.result.tested[request.positions]
         rows = run.table.take(result.rows[tested])
         table = rows.with_columns(held_out_columns(result, result.by_id[request.candidate], tested))
@@ -167,22 +194,26 @@ class Handlers:
     @handle.register
     def check_new_file(self, request: requests.CheckNewFile) -> Unmatched:
         table, study = self._store.table(request.table), request.study
-        needed = {"predict": study.input_columns, "encode": _categories(table, study), "swap": columns_used(study)}
+        needed = {"encode": _categories(table, study), "swap": columns_used(study)}
         new, expected = read_like(request.new, table), Expected.of(table, needed[request.purpose], study.derivations)
-        return Unmatched(expected.absent_from(new), [name for name in new.names if not table.has(name)])
+        return Unmatched(expected.absent_from(new), [name for name in new.names if not table.has(name)], new.names)
 
     @handle.register
     def save_project(self, request: requests.SaveProject) -> Written:
         workspace = request.workspace
-        tables = {name: self._store.table(name) for name in {workspace.table, *(run.table for run in workspace.runs)}}
+        names = filter(None, {workspace.table, *(run.table for run in workspace.runs)})
+        tables = {name: self._store.table(name) for name in names}
         runs = tuple(replace(self._store.run(kept), original=tables[kept.table]) for kept in workspace.runs)
-        project = Project(tables[workspace.table], workspace.study, runs, workspace.presentation)
-        save_project(project, request.destination)
+        project = Project(tables.get(workspace.table), workspace.study, runs, workspace.presentation, workspace.pick)
+        model = self._store.model(workspace.model) if workspace.model else None
+        save_project(replace(project, model=model, checks=workspace.checks), request.destination)
         return Written()
 
     @handle.register
     def write_held_out(self, request: requests.WriteHeldOut) -> Written:
-        return Written(write_table(held_out_table(self._store.run(request.run)), request.destination))
+        return Written(
+            write_table(held_out_table(self._at_cut_off(request.run, request.presentation)), request.destination)
+        )
 
     @handle.register
     def write_report(self, request: requests.WriteReport) -> Written:
@@ -200,22 +231,22 @@ class Handlers:
         notes = write_table(encoded.table, request.destination, table.source_paths)
         return Written([*notes, *encoded.notes, *(new.notes[:5] if new else [])])
 
-    @handle.register
-    def predict_file(self, request: requests.PredictFile) -> Written:
-        run = self._store.run(request.run)
-        new = read_like(request.source, run.original)
-        predicted = workflow.predict(run, run.result.by_id[request.candidate], new, request.threshold)
-        notes = write_table(predicted.table, request.destination, run.original.source_paths)
-        return Written([*notes, *predicted.notes, *new.notes[:5]], list(map(str, predicted.warnings)))
-
 
 def _categories(table: Table, study: Study) -> list[str]:
     return [name for name in study.input_columns if table.has(name) and table.column(name).levels is not None]
 
 
-def _answer(kept: KeptRun, result: Result) -> Answer:
+def _answer(kept: KeptRun, run: Run) -> Answer:
+    result, columns = run.result, run.table.columns
+    fitted = sorted((one for one in result.succeeded if not one.given), key=lambda one: one is not result.best_fitted)
+    score = f"{result.metric.label} {result.metric.show(result.best.estimate(result.metric.name))}"
+    facts = shortened(run.original.source.name, 24), counted(len(result.actual), "row"), result.date, score
     return Answer(
         run=kept,
+        label=", ".join(filter(None, facts)),
+        models=[(outcome.name, outcome.id) for outcome in fitted],
+        columns=[column.name for column in columns if column.name != result.study.target],
+        numbers=[column.name for column in columns if column.kind == "number" and column.span[0] >= 0],
         blocks=answer(result),
         candidates=[(outcome.name, outcome.id) for outcome in result.shown if not outcome.error],
         rivals=[(outcome.name, outcome.id) for outcome in result.scored],

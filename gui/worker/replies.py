@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.study import Study
+from engine.use.fields import Field
+from engine.use.history import Check
 from gui.workspace import KeptRun, Workspace
 
 if TYPE_CHECKING:
@@ -59,9 +62,13 @@ class ShownTable:
 @dataclass(frozen=True)
 class Answer:
     run: KeptRun
+    label: str  # Its file, date, rows and score.
     blocks: list[Block]
     candidates: list[tuple[str, str]]  # Names and ids.
     rivals: list[tuple[str, str]]  # The same, with the naive forecasts.
+    models: list[tuple[str, str]]  # Those that can predict new rows, the best first.
+    columns: list[str]
+    numbers: list[str]  # The columns that can be a cost.
     best: str
     metrics: list[tuple[str, str]]  # Labels and names.
     metric: str  # The one that ranked them.
@@ -70,7 +77,7 @@ class Answer:
 @dataclass(frozen=True)
 class Opened:
     workspace: Workspace
-    data: ShownTable
+    data: ShownTable | None  # None for a file that holds a model alone.
     answers: list[Answer] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -85,3 +92,23 @@ class Written:
 class Unmatched:
     absent: list[str]  # Columns that the study needs and a new file lacks.
     spare: list[str]  # The new file's columns that the earlier one did not have.
+    columns: list[str]  # All of the new file's.
+
+
+@dataclass(frozen=True)
+class ShownModel:
+    file: str  # Empty for one that is not plain.
+    name: str
+    words: str
+    study: Study
+    fields: list[Field]
+
+
+@dataclass(frozen=True)
+class ScoredFile:
+    table: str  # The file as it was read.
+    outcomes: tuple[str, str] | None  # The table that they were looked up in, and by which column.
+    rows: Rows  # The highest first, with their predictions and reasons before their own columns.
+    notes: list[Block]
+    watch: list[Block]
+    check: Check | None

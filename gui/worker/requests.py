@@ -1,4 +1,4 @@
-"""Everything that the window can ask of the worker, each with the type of its reply. `handlers.py` does the work."""
+"""Everything that the window can ask of the worker, each with the type of its reply. The handlers do the work."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
@@ -9,14 +9,15 @@ from msgspec import Struct
 from engine.pages.blocks import Block
 from engine.study import Choice, Presentation, Study
 from engine.tables.options import Kind, NewFile, ReadOptions
-from gui.worker.replies import Answer, Opened, Rows, Unmatched, Written
+from engine.use.fields import Value
+from gui.worker.replies import Answer, Opened, Rows, ScoredFile, ShownModel, Unmatched, Written
 from gui.workspace import KeptRun, Workspace
 
 if TYPE_CHECKING:
     from engine.pages.preview import Preview  # noqa: F401
 
 Reply = TypeVar("Reply")
-Purpose = Literal["predict", "encode", "swap"]
+Purpose = Literal["encode", "swap"]
 
 
 class Request(Struct, Generic[Reply], frozen=True):
@@ -76,9 +77,22 @@ class ShowPage(Request[list[Block]], frozen=True):
     against: str | None
 
 
+class ShowAnswer(Request[list[Block]], frozen=True):
+    run: KeptRun
+    presentation: Presentation
+
+
+class FindCutOff(Request[float], frozen=True):
+    run: KeptRun
+    candidate: str
+    presentation: Presentation
+    most_rows: int | None  # None for the cheapest.
+
+
 class ShowRows(Request[Rows], frozen=True):
     run: KeptRun
     candidate: str
+    presentation: Presentation
     positions: np.ndarray  # Among the tested rows.
 
 
@@ -99,6 +113,7 @@ class SaveProject(Write, frozen=True):
 
 class WriteHeldOut(Write, frozen=True):
     run: KeptRun
+    presentation: Presentation = Presentation()
 
 
 class WriteReport(Write, frozen=True):
@@ -113,8 +128,50 @@ class WriteEncoded(Write, frozen=True):
     source: NewFile | None
 
 
-class PredictFile(Write, frozen=True):
-    run: KeptRun
-    candidate: str
-    threshold: float
-    source: NewFile
+class ShowModel(Request[ShownModel], frozen=True):
+    """The workspace's model. It is fitted if the workspace has no file for it."""
+
+    workspace: Workspace
+
+
+class CheckFileToScore(Request[Unmatched], frozen=True):
+    workspace: Workspace
+    new: NewFile
+    holds_outcomes: bool = False
+
+
+class ScoreFile(Request[ScoredFile], frozen=True):
+    workspace: Workspace
+    source: NewFile | str  # A text names a table that was read before.
+    outcomes: tuple[NewFile | str, str] | None = None  # With the column to match by.
+    date: str = ""  # Of the check; empty for today.
+
+
+class FindFileCutOff(Request[float], frozen=True):
+    workspace: Workspace
+    table: str
+    most_rows: int
+
+
+class ShowRow(Request[list[Block]], frozen=True):
+    workspace: Workspace
+    values: dict[str, Value]
+    along: str | None
+
+
+class ShowHistory(Request[list[Block]], frozen=True):
+    workspace: Workspace
+
+
+class WriteScored(Write, frozen=True):
+    workspace: Workspace
+    table: str
+    reasons: int
+
+
+class WriteCheck(Write, frozen=True):
+    scoring: ScoreFile
+
+
+class WriteModel(Write, frozen=True):
+    workspace: Workspace

@@ -21,7 +21,7 @@ def serve(connection: Connection, folder: Path) -> None:
     follow_parent()
     tempfile.tempdir = str(folder)  # So that a kill leaves nothing behind that the window cannot clear away.
     from engine.validation.runners import load_models, warm_up
-    from gui.worker.handlers import Handlers
+    from gui.worker.model_handlers import ModelHandlers
 
     sent = 0.0
 
@@ -32,7 +32,7 @@ def serve(connection: Connection, folder: Path) -> None:
             sent = time.monotonic()
             connection.send(status)
 
-    handlers = Handlers(folder, report)
+    handlers = ModelHandlers(folder, report)
     connection.send(None)  # Ready. Until now a large request would have blocked the window.
     # Getting ready for Run is done in small pieces, and only while nothing is asked.
     chores: list[Callable[[], object]] = [partial(importlib.import_module, name) for name in _SLOW_IMPORTS]

@@ -1,4 +1,4 @@
-"""The worker's tables and runs, as files in the scratch folder."""
+"""The worker's tables, runs and models, as files in the scratch folder."""
 
 import functools
 import uuid
@@ -8,9 +8,12 @@ from pathlib import Path
 from engine.errors import UserError
 from engine.explain.run import Run
 from engine.files import replacing
-from engine.projects.archive import read_run, write_run
+from engine.projects.archive import open_project, read_run, save_project, write_run
 from engine.projects.table_storage import map_snapshot, write_snapshot
+from engine.study import Presentation
 from engine.tables.table import Table
+from engine.use.chosen import ChosenModel
+from engine.workflow import model_alone, model_in
 from gui.workspace import KeptRun
 
 
@@ -19,6 +22,7 @@ class Store:
         self.folder = folder
         self.table = functools.lru_cache(maxsize=3)(self._table)
         self.run = functools.lru_cache(maxsize=2)(self._run)
+        self.model = functools.lru_cache(maxsize=1)(self._model)
 
     def _table(self, name: str) -> Table:
         return map_snapshot(self.folder / name)
@@ -26,6 +30,16 @@ class Store:
     def _run(self, kept: KeptRun) -> Run:
         with zipfile.ZipFile(self.folder / kept.result) as archive:
             return read_run(archive, "run", self.table(kept.table))
+
+    def _model(self, name: str) -> ChosenModel:
+        return model_in(open_project(self.folder / name))
+
+    def put_model(self, model: ChosenModel | None) -> str:
+        """Only a plain one has a file."""
+        if not model or not model.is_plain:
+            return ""
+        save_project(model_alone(model, Presentation()), self.folder / (name := f"{uuid.uuid4().hex}.foldwise"))
+        return name
 
     def put_table(self, table: Table) -> str:
         name = f"{uuid.uuid4().hex}.table"

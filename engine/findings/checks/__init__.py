@@ -1,12 +1,14 @@
 """The checks that run with every study. Each yields its warnings: one sentence and a remedy."""
 
-from engine.findings.checks import dependence, firmness, leakage, usefulness
+from engine.findings.checks import dependence, elsewhere, firmness, leakage, usefulness
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
+from engine.methods.schemes import is_assessment
 from engine.planning.plan import Plan
 
 _GRAVEST_FIRST = (
     firmness.failures,
+    elsewhere.made_elsewhere,
     firmness.not_converged,
     firmness.test_file_units,
     leakage.target_leak,
@@ -26,7 +28,10 @@ _GRAVEST_FIRST = (
     firmness.unstable,
     firmness.caveats,
 )
+_OF_FITTING = {leakage.target_leak, dependence.duplicates, dependence.grouped_rows, dependence.time_order}
+_OF_FITTING |= {dependence.unseen, usefulness.mostly_size}
 
 
 def run_checks(plan: Plan, result: Result) -> tuple[StudyWarning, ...]:
-    return tuple(warning for check in _GRAVEST_FIRST for warning in check(plan, result))
+    checks = [check for check in _GRAVEST_FIRST if check not in _OF_FITTING or not is_assessment(plan.study)]
+    return tuple(warning for check in checks for warning in check(plan, result))

@@ -30,6 +30,13 @@ class Curves:
             scores += _heights_at(matrix[:, column], knots, heights)
         return scores
 
+    def parts(self, matrix: np.ndarray) -> np.ndarray:
+        """What each column adds, by score, column and row."""
+        parts = self.slopes.T[..., None] * matrix.T
+        for column, (knots, heights) in self.bends.items():
+            parts[:, column] += _heights_at(matrix[:, column], knots, heights).T
+        return parts
+
 
 def _heights_at(values: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.ndarray:
     place = np.interp(values, knots, np.arange(len(knots)))

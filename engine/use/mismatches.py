@@ -8,10 +8,10 @@ import numpy as np
 from engine.findings.warning import StudyWarning
 from engine.methods.input_kinds import TickInput
 from engine.methods.inputs import CategoryInput, Columns, Input
-from engine.planning.dataset import Dataset
 from engine.tables.matching import Expected
-from engine.tables.table import Column, Table, computed_column, iso_date
-from engine.wording import clock, counted, listed, quoted
+from engine.tables.table import Column, Table, computed_column
+from engine.use.chosen import Card
+from engine.wording import counted, listed, quoted
 
 Rows = dict[str, np.ndarray]  # For each input that it concerns, whether each row is affected.
 
@@ -30,6 +30,10 @@ class Mismatch:
         message = f'{counted(count, "row has", "rows have")} {self.what}, marked in "{self.heading}".'
         return StudyWarning(self.code, message, self.remedy, {"columns": list(self.rows), "rows": count})
 
+    @property
+    def words_for_one_row(self) -> str:
+        return f"This row has {self.what}. {self.remedy}"
+
     def column(self, size: int) -> Column:
         marks = np.full(size, None)
         for name, rows in self.rows.items():
@@ -37,16 +41,16 @@ class Mismatch:
         return computed_column(self.heading, marks)
 
 
-def find_mismatches(new: Table, columns: Columns, inputs: list[Input], dataset: Dataset) -> list[Mismatch]:
+def find_mismatches(new: Table, columns: Columns, inputs: list[Input], card: Card) -> list[Mismatch]:
     """`columns` are those of `new` that the inputs read. Every kind is listed, even if it concerns no row."""
-    own = {name: dataset.columns[name].holding(dataset.columns[name].values[: dataset.own]) for name in columns}
+    own = {name: card.reference(name) for input in inputs for name in input.sources}
     ticks = {input.sources[0] for input in inputs if isinstance(input, TickInput)}
-    measures = {name: column for name, column in own.items() if column.levels is None and name not in ticks}
+    measures = [name for name in own if columns[name].levels is None and name not in ticks]
     return [
-        _unseen_categories(columns, inputs, dataset),
-        _out_of_range(columns, measures),
+        _unseen_categories(columns, inputs, dict(card.unseen)),
+        _out_of_range(columns, {name: span for name in measures if (span := own[name].span)}),
         _blanks({name: columns[name] for name in own if name in measures or not own[name].missing}),
-        _changed_units(new, dataset.expected),
+        _changed_units(new, card.expected),
     ]
 
 
@@ -54,34 +58,21 @@ def _affected(rows: Rows) -> Rows:
     return {name: which for name, which in rows.items() if which.any()}
 
 
-def _unseen_categories(columns: Columns, inputs: list[Input], dataset: Dataset) -> Mismatch:
-    rows = {}
-    for input in inputs:
-        if isinstance(input, CategoryInput):
-            counts = np.bincount(dataset.values[input][: dataset.own], minlength=input.size + 1)
-            rows[input.name] = counts[input.values(columns)] == 0
-    rows = _affected(rows)
+def _unseen_categories(columns: Columns, inputs: list[Input], unseen: dict[str, tuple[int, ...]]) -> Mismatch:
+    categories = (input for input in inputs if isinstance(input, CategoryInput))
+    rows = _affected({input.name: np.isin(input.values(columns), unseen[input.name]) for input in categories})
     what, remedy = f"a category of {quoted(rows)} that the model never saw", "Check the spelling."
     return Mismatch("unseen-categories", "unseen_categories", rows, what, remedy)
 
 
-def _out_of_range(columns: Columns, own: Columns) -> Mismatch:
-    spans = {name: column.span for name, column in own.items()}
+def _out_of_range(columns: Columns, spans: dict[str, tuple[float, float]]) -> Mismatch:
     rows = _affected(
         {name: (columns[name].values < low) | (columns[name].values > high) for name, (low, high) in spans.items()}
     )
-    known = (f'"{name}" ran from {" to ".join(_shown(columns[name], end) for end in spans[name])}' for name in rows)
+    known = (f'"{name}" ran from {" to ".join(columns[name].spelt(end) for end in spans[name])}' for name in rows)
     what = f"a value beyond the training range ({listed(known, 3)})"
     remedy = "The measured error may not hold there."
     return Mismatch("out-of-range", "outside_range", rows, what, remedy)
-
-
-def _shown(column: Column, value: float) -> str:
-    if column.kind == "date":
-        return iso_date(value)[:10]
-    if column.habits.unit == "%":
-        return f"{100 * value:,.6g}%"
-    return clock(value) if column.is_duration else f"{value:,.9g}"
 
 
 def _blanks(columns: Columns) -> Mismatch:

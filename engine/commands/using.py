@@ -1,0 +1,73 @@
+"""The commands that put a project's model to work."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from engine import workflow
+from engine.commands.arguments import column_matches, read_options
+from engine.commands.documents import monitoring_document, prediction_document
+from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
+from engine.errors import UserError
+from engine.exports.formats import PAGE_FORMATS, PROJECT_SUFFIX, TABLE_FORMATS
+from engine.exports.table_files import write_table
+from engine.exports.worksheets import require_fit
+from engine.files import check_output, check_writable
+from engine.pages.watch_page import watch_page, watch_report
+from engine.projects.archive import Project, open_project, save_project
+from engine.tables.options import NewFile
+from engine.use import monitoring
+from engine.use.history import with_check
+from engine.use.outcomes import Lookup
+from engine.use.scoring import Scored, score, scored_table
+
+
+def _scored(flags: Namespace, project: Project) -> tuple[Scored, float]:
+    """With the cut-off."""
+    model = workflow.model_in(project, flags.candidate, ProgressLine())
+    known = model.card.known
+    new = known.read(NewFile(flags.new, read_options(flags), column_matches(flags.match, known)))
+    tell_notes(new)
+    threshold = project.presentation.decision(model.card.study).threshold
+    return score(model, new), threshold if flags.threshold is None else flags.threshold
+
+
+def predict(flags: Namespace) -> None:
+    project = open_project(flags.file, for_its_model=flags.candidate is None)
+    check_output(flags.output, TABLE_FORMATS, [flags.new, *project.source_paths])
+    check_writable(flags.output)
+    scored, threshold = _scored(flags, project)
+    require_fit(scored.new, flags.output)
+    predicted = scored_table(
+        scored, scored.cut_off_for(flags.act_on) if flags.act_on else threshold, flags.reasons, flags.contributions
+    )
+    notes = [*predicted.notes, *write_table(predicted.table, flags.output)]
+    tell(notes)
+    tell_warnings(predicted.warnings)
+    tell([f"Wrote {flags.output}"])
+    if flags.json:
+        print_json(prediction_document(len(scored.new), [*scored.new.notes, *notes], predicted.warnings))
+
+
+def monitor(flags: Namespace) -> None:
+    if bool(flags.outcomes) != bool(flags.id):
+        raise UserError("--outcomes and --id go together.", "Name the file, and the column that matches its rows.")
+    project = open_project(flags.file, for_its_model=flags.candidate is None and not flags.save)
+    sources = [flags.new, *filter(None, [flags.outcomes]), *project.source_paths]
+    for path, formats in (*((path, [*PAGE_FORMATS]) for path in flags.report), (flags.save, [PROJECT_SUFFIX])):
+        if path:
+            check_output(path, formats, sources)
+            check_writable(path)
+    scored, threshold = _scored(flags, project)
+    lookup = Lookup(scored.model.card.known.read(NewFile(flags.outcomes)), flags.id) if flags.outcomes else None
+    found = monitoring.monitor(scored, lookup, threshold, flags.date.isoformat())
+    project = replace(project, checks=with_check(project.checks, found.check))
+    tell_warnings(found.warnings)
+    if flags.save:
+        save_project(project, flags.save)
+        tell([f"Wrote {flags.save}"])
+    for path in flags.report:
+        tell([*workflow.write_pages(watch_report(found, project.checks, project.presentation), path), f"Wrote {path}"])
+    if flags.json:
+        print_json(monitoring_document(found, project.checks))
+    else:
+        print_blocks(watch_page(found))

@@ -1,0 +1,90 @@
+"""What a cut-off costs and saves, with a cost that is fixed or comes from a column."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.explain.decisions import Ranking
+from engine.explain.run import Run
+from engine.findings.intervals import standard_error
+from engine.study import Decision
+from engine.validation.scores import Outcome
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Saving:
+    """Against the cheaper of acting on every row and on none."""
+
+    cost: float
+    of_none: float
+    of_all: float
+    reach: float  # Half the width of the saving's 95% interval.
+
+    @property
+    def amount(self) -> float:
+        return min(self.of_none, self.of_all) - self.cost
+
+
+class Costs:
+    """Over the tested rows of one candidate."""
+
+    def __init__(self, run: Run, outcome: Outcome, decision: Decision) -> None:
+        result = run.result
+        self.is_positive, self.chances = result.held_out(outcome)
+        self.ranking, self._parts = Ranking(self.is_positive, self.chances), result.part_of_row[result.tested]
+        self._if_missed = self.is_positive * _amounts(run, decision.miss_column, decision.miss_cost)
+        self._if_flagged = (1 - self.is_positive) * _amounts(
+            run, decision.false_alarm_column, decision.false_alarm_cost
+        )
+
+    def at(self, threshold: float) -> float:
+        return float(self._of_rows(self.chances >= threshold).sum())
+
+    @cached_property
+    def cheapest(self) -> float:
+        return self.ranking.cheapest(self._if_missed, self._if_flagged).threshold
+
+    def cut_off(self, most_rows: int | None) -> float:
+        """The one that flags no more than so many rows, or else the cheapest."""
+        return self.ranking.at_most(most_rows).threshold if most_rows else self.cheapest
+
+    def saving(self, threshold: float) -> Saving:
+        """For a cut-off that these rows did not choose."""
+        return self._saving(self.chances >= threshold)
+
+    def saving_of_choosing(self) -> Saving | None:
+        """Each fifth of the rows gets the cut-off that was cheapest on the others."""
+        folds, is_flagged = np.unique(self._parts, return_inverse=True)[1] % _FOLDS, np.zeros(len(self._parts), bool)
+        if not folds.any():
+            return None
+        for fold in np.unique(folds):
+            others = folds != fold
+            ranking = Ranking(self.is_positive[others], self.chances[others])
+            threshold = ranking.cheapest(self._if_missed[others], self._if_flagged[others]).threshold
+            is_flagged[~others] = self.chances[~others] >= threshold
+        return self._saving(is_flagged)
+
+    def _of_rows(self, is_flagged: np.ndarray) -> np.ndarray:
+        return np.where(is_flagged, self._if_flagged, self._if_missed)
+
+    def _saving(self, is_flagged: np.ndarray) -> Saving:
+        own, blind = self._of_rows(is_flagged), min(self._if_missed, self._if_flagged, key=np.sum)
+        gains, rows = np.bincount(self._parts, blind - own), np.bincount(self._parts)
+        is_left_out = (rows > 0) & (rows < len(own))
+        error = len(own) * standard_error((gains.sum() - gains[is_left_out]) / (len(own) - rows[is_left_out]))
+        return Saving(float(own.sum()), float(self._if_missed.sum()), float(self._if_flagged.sum()), 2.15 * error)
+
+
+def _amounts(run: Run, name: str | None, fixed: float) -> np.ndarray | float:
+    """With a column, `fixed` multiplies it. A blank counts as the column's mean."""
+    if name is None:
+        return fixed
+    column = run.table.column(name)
+    values = column.values[run.result.rows[run.result.tested]]
+    if column.kind != "number" or np.isnan(values).all() or np.nanmin(values) < 0:
+        raise UserError(f'"{column.name}" cannot be a cost.', "Choose a column of numbers, none of them negative.")
+    return fixed * np.nan_to_num(values, nan=np.nanmean(values))

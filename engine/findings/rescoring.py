@@ -1,0 +1,79 @@
+"""Scoring predictions that are already made: a result's at another cut-off, or those for a new file."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.findings.comparison import compare
+from engine.findings.intervals import Interval, intervals
+from engine.findings.result import Result
+from engine.methods.metrics import Metric
+from engine.methods.models import GIVEN
+from engine.methods.sums import each, sum_by, totals
+from engine.methods.tasks import Task
+from engine.study import Candidate, Study
+from engine.validation.scores import Outcome, Score, Scores
+
+
+def at_cut_off(result: Result, threshold: float) -> Result:
+    """With the metrics that count right and wrong guesses worked out again, from each row's first test."""
+    if threshold == result.threshold or not result.task.has_class_of_interest:
+        return result
+    cut, metrics = (
+        replace(result, threshold=threshold),
+        [metric for metric in result.metrics if metric.rests_on_guesses],
+    )
+    # A yardstick makes no use of a cut-off.
+    again = {id: _rescored(cut if one.has_chances else result, one, metrics) for id, one in result.by_id.items()}
+    only = _with_outcomes(cut, again)
+    outcomes, verdicts = dict(result.by_id), dict(result.verdicts)
+    for id, outcome in result.by_id.items():
+        if outcome.has_chances:
+            outcomes[id] = replace(outcome, scores=outcome.scores | again[id].scores)
+            verdicts[id] = replace(verdicts[id], intervals=verdicts[id].intervals | intervals(only, again[id]))
+    comparison = compare(only) if result.metric.rests_on_guesses else result.comparison
+    return replace(_with_outcomes(cut, outcomes), verdicts=verdicts, comparison=comparison)
+
+
+def intervals_of_predictions(
+    study: Study, task: Task, actual: np.ndarray, predicted: np.ndarray, parts: np.ndarray
+) -> dict[str, Interval]:
+    outcome = Outcome(Candidate("1", "", GIVEN), predictions=predicted)
+    scores = Scores(
+        study=study,
+        rows=np.arange(len(actual)),
+        actual=actual,
+        classes=task.classes,
+        positive=task.positive,
+        threshold=task.threshold,
+        parts=parts,
+        splits=1,
+        first_split=np.zeros(len(actual), int),
+        training_share=1.0,
+        outcomes=(),
+        baseline=outcome,
+        naive=(),
+        horizon=None,
+    )
+    outcome = _rescored(scores, outcome, task.metrics())
+    return intervals(replace(scores, baseline=outcome), outcome)
+
+
+def _with_outcomes(result: Result, by_id: dict[str, Outcome]) -> Result:
+    outcomes, naive = (tuple(by_id[one.id] for one in some) for some in (result.outcomes, result.naive))
+    return replace(result, outcomes=outcomes, baseline=by_id[result.baseline.id], naive=naive)
+
+
+def _rescored(scores: Scores, outcome: Outcome, metrics: list[Metric]) -> Outcome:
+    if outcome.error:
+        return outcome
+    rows, found = scores.tested, {}
+    terms = scores.target.terms(scores.actual[rows], outcome.predictions[rows])
+    distinct, parts = np.unique(scores.part_of_row[rows], return_inverse=True)
+    by_split = each(terms, lambda values: sum_by(scores.first_split[rows], values, scores.splits))
+    for metric in metrics:
+        old = outcome.scores.get(metric.name)
+        estimate = float(metric.score(totals(terms), scores.positive))
+        folds = None if old is None or old.folds is None else metric.score(by_split, scores.positive)
+        found[metric.name] = Score(estimate if np.isfinite(estimate) else None, folds)
+    return replace(outcome, scores=found, sums=each(terms, lambda values: sum_by(parts, values, len(distinct))))

@@ -1,0 +1,131 @@
+"""A model in use: what it promised, how it did on a new file, and its checks over time."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from engine.findings.intervals import Interval
+from engine.methods.metrics import METRICS, Metric
+from engine.pages.assembly import Report
+from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Section, Series, Text
+from engine.pages.focus import count_cell, metric_axis, metric_cell
+from engine.study import Presentation
+from engine.use.chosen import Card
+from engine.use.history import Check
+from engine.use.monitoring import Monitoring, model_label
+from engine.wording import clock, counted, figure, percent, quoted
+
+_VERDICTS = {
+    "as-expected": "The model is doing as expected.",
+    "worse": "The model is doing worse than promised.",
+    "better": "The model is doing better than promised.",
+}
+
+
+def _span(metric: Metric, interval: Interval) -> str:
+    return "" if interval.low is None else f"{metric.show(interval.low)} to {metric.show(interval.high)}"
+
+
+def _with_span(metric: Metric, interval: Interval) -> str:
+    return metric.show(interval.estimate) + (f" (95% interval {span})" if (span := _span(metric, interval)) else "")
+
+
+def card_words(card: Card) -> str:
+    metric, source = METRICS[card.task.watched], f'{counted(card.rows, "row")} of "{card.known.file}"'
+    promise = f"In its test, the {metric.label} was {_with_span(metric, card.promise.loss)}."
+    return f"{card.candidate.name} predicts {card.study.target}. It was fitted on {source}, on {card.date}. {promise}"
+
+
+def verdict_words(found: Monitoring) -> str:
+    card, check = found.card, found.check
+    shifted = f"{counted(len(check.shifted), 'input has', 'inputs have')} shifted." if check.shifted else ""
+    if not found.metrics:
+        absent = f'"{check.file}" has no outcomes for "{card.study.target}", so the error cannot be checked.'
+        return f"{absent} {shifted or 'No input has clearly shifted.'}"
+    metric = METRICS[card.task.watched]
+    sentences = [
+        _VERDICTS[check.verdict],
+        f'On {counted(check.outcomes, "row")} of "{check.file}" its {metric.label} was '
+        f"{_with_span(metric, found.metrics[metric.name])}, "
+        f"against {metric.show(card.promise.loss.estimate)} in its test.",
+    ]
+    if found.is_biased:
+        sentences.append(_bias_words(found))
+    return " ".join([*sentences, shifted]).strip()
+
+
+def _bias_words(found: Monitoring) -> str:
+    card, bias = found.card, found.bias or 0.0
+    side = "too high" if bias > 0 else "too low"
+    if card.task.has_units:
+        return f"Its predictions ran {(clock if card.is_duration else figure)(abs(bias))} {side} on average."
+    return f'Its chances of "{card.task.positive_label}" ran {100 * abs(bias):.1f} points {side} on average.'
+
+
+def watch_page(found: Monitoring) -> list[Block]:
+    card = found.card
+    blocks: list[Block] = [Text(verdict_words(found), "lead")]
+    if found.bias is not None and not found.is_biased:
+        blocks.append(Text(f"{_bias_words(found)} That is no clear change from its test."))
+    if card.ranges and found.held is not None:
+        blocks.append(
+            Text(
+                f"The ranges held {percent(found.held)} of the outcomes, and should hold about {card.ranges.level:.0%}."
+            )
+        )
+    blocks += [*found.warnings, *(Text(note, "item") for note in found.notes)]
+    if shifts := found.check.shifted:
+        rows: list[list[Cell]] = [
+            [one.column, Number(one.weight, percent(one.weight), True), one.message] for one in shifts
+        ]
+        tips = "", "Its share of what moves the predictions.", "The largest change that is more than luck."
+        blocks.append(Listing("Inputs that have shifted, worst first", ["Input", "Weight", "What changed"], rows, tips))
+    return [*blocks, _promised_and_achieved(found)] if found.metrics else blocks
+
+
+def _promised_and_achieved(found: Monitoring) -> Listing:
+    rows: list[list[Cell]] = []
+    for name, achieved in found.metrics.items():
+        metric, promised = METRICS[name], found.card.intervals.get(name, Interval(None))
+        if metric.rests_on_guesses and found.threshold != 0.5:  # The test counted its guesses at another cut-off.
+            promised = Interval(None)
+        if achieved.estimate is not None:
+            cells = ((metric_cell(metric, one.estimate), _span(metric, one)) for one in (promised, achieved))
+            rows.append([metric.label, *(cell for pair in cells for cell in pair)])
+    return Listing("Promised and achieved", ["Metric", "Promised", "95% interval", "Achieved", "95% interval"], rows)
+
+
+def history_page(card: Card, checks: Sequence[Check]) -> list[Block]:
+    """The chart has this model's checks; the table has those of earlier models too."""
+    if not checks:
+        return []
+    metric, rows = METRICS[card.task.watched], list[list[Cell]]()
+    for check in reversed(checks):
+        shifted = quoted((shift.column for shift in check.shifted), 3)
+        rows.append(
+            [check.date, check.file, count_cell(check.rows), check.verdict.replace("-", " "), check.model, shifted]
+        )
+    listing = Listing("Checks", ["Date", "File", "Rows", "Verdict", "Model", "Shifted"], rows)
+    own = [(check.date, check.achieved) for check in checks if check.achieved and check.model == model_label(card)]
+    if not own:
+        return [listing]
+    days = [float((date.fromisoformat(day) - date(1970, 1, 1)).days) for day, _ in own]
+    achieved, low, high = zip(*((value, *(value if end is None else end for end in ends)) for _, (value, *ends) in own))
+    ends, promised = [days[0] - 3, days[-1] + 3], card.promise.loss.estimate or 0.0
+    series = [Series("guide", ends, [promised] * 2), Series("line", days, achieved, low=low, high=high)]
+    caption = "The dashed line is the promise, and the band each check's 95% interval."
+    return [
+        Chart(f"{metric.label} at each check", Axis("Date", style="date"), metric_axis(metric), series, caption),
+        listing,
+    ]
+
+
+def watch_report(found: Monitoring, checks: Sequence[Check], settings: Presentation) -> Report:
+    card = found.card
+    cut_off = [Text(note) for note in card.task.at(found.threshold).note_on_outputs()]
+    sections = [
+        Section("The verdict", watch_page(found)),
+        Section("Over time", history_page(card, checks)),
+        Section("The model", [Text(card_words(card)), *cut_off]),
+    ]
+    facts = settings.author, found.check.file, counted(found.check.rows, "row"), found.check.date
+    return Report(f"Does the model of {card.study.target} still hold?", " · ".join(filter(None, facts)), "", sections)

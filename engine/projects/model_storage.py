@@ -1,0 +1,139 @@
+"""A chosen model to plain JSON and back."""
+
+from dataclasses import asdict, fields, replace
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from engine.fitting.predictor import Estimator, Predictor
+from engine.fitting.preparation import Preparation
+from engine.fitting.summed import Summed
+from engine.fitting.trees import Tree
+from engine.methods.blend.curves import Curves
+from engine.methods.blend.links import Logarithmic, Odds, Plain, Shares
+from engine.methods.input_kinds import CalendarInput, SlopeInput, TickInput, TimeInput
+from engine.methods.inputs import CategoryInput, Coded, FittedInput, Input, OneHot, Unchanged
+from engine.projects import model_records as records
+from engine.projects.conversion import DamagedError, blaming_the_file, decode, restore
+from engine.study import Step
+from engine.tables.habits import Habits
+from engine.tables.matching import Expected
+from engine.tables.values.precedent import Precedent
+from engine.use.chosen import Card, ChosenModel
+from engine.use.contributions import Exact
+from engine.use.what_if import fields_of, what_if
+
+_INPUTS = {"number": Input, "time": TimeInput, "tick": TickInput, "slope": SlopeInput}
+_INPUTS |= {"category": CategoryInput, "calendar": CalendarInput}
+_LINKS = {"plain": Plain, "log": Logarithmic, "odds": Odds, "shares": Shares}
+
+
+def model_to_json(model: ChosenModel) -> bytes:
+    explainer, preparation, learnt = model.explainer, model.predictor.preparation, model.predictor.learnt
+    assert isinstance(explainer, Exact) and isinstance(learnt, Estimator)
+    summed = explainer.summed
+    stored = {
+        "card": _attributes(model.card) | {"known": _stored_known(model.card.known)},
+        "inputs": [_stored_fitted(input, form, preparation) for input, form in preparation.inputs.items()],
+        **{name: getattr(preparation, name).ravel() for name in ("means", "origins", "weights")},
+        "link": {"kind": _name_of(summed.link, _LINKS), "settings": asdict(summed.link)},
+        "intercept": summed.curves.intercept,
+        "slopes": summed.curves.slopes,
+        "bends": [(column, *bend) for column, bend in summed.curves.bends.items()],
+        "trees": summed.trees,
+        "classes_seen": summed.classes_,
+        **{name: getattr(learnt, name) for name in ("origin", "unit", "baseline")},
+        "curve_means": explainer.means,
+        "probe": _probe(model),
+    }
+    plain = msgspec.to_builtins(stored, enc_hook=lambda array: array.tolist())
+    return msgspec.json.encode(msgspec.convert(plain, records.Model))
+
+
+def model_from_json(text: bytes) -> ChosenModel:
+    """Raises DamagedError unless it still predicts for its typical row what it did when it was saved."""
+    stored = decode(text, records.Model)
+    with blaming_the_file():
+        model = _restored(stored)
+        if not np.allclose(_probe(model), stored.probe, rtol=1e-7, atol=1e-12):
+            raise DamagedError
+    return model
+
+
+def _probe(model: ChosenModel) -> np.ndarray:
+    return what_if(model, {field.name: field.typical for field in fields_of(model.card)}, None).row.predicted.ravel()
+
+
+def _attributes(value: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _name_of(value: object, kinds: dict[str, Any]) -> str:
+    return next(name for name, kind in kinds.items() if type(value) is kind)
+
+
+def _stored_known(known: Expected) -> dict[str, Any]:
+    return _attributes(known) | {"columns": [_attributes(one) | {"name": name} for name, one in known.columns.items()]}
+
+
+def _stored_input(input: Input) -> dict[str, Any]:
+    own = {name: _stored_input(part) if isinstance(part, Input) else part for name, part in _attributes(input).items()}
+    return own | {"kind": _name_of(input, _INPUTS)}
+
+
+def _stored_fitted(input: Input, form: FittedInput, preparation: Preparation) -> dict[str, Any]:
+    weights = preparation.sparse[input][1] if input in preparation.sparse else None
+    return vars(form) | {"input": _stored_input(input), "width": form.width, "sparse_weights": weights}
+
+
+def _restored(stored: records.Model) -> ChosenModel:
+    card = _restored_card(stored.card)
+    dense, sparse = dict[Input, FittedInput](), {}
+    for entry in stored.inputs:
+        input = _restored_input(entry.input)
+        if entry.line_of_level is None:
+            dense[input] = Unchanged() if entry.codes is None else Coded(np.array(entry.codes))
+        elif entry.sparse_weights is None:
+            dense[input] = OneHot(np.array(entry.line_of_level), entry.width)
+        else:
+            sparse[input] = OneHot(np.array(entry.line_of_level), entry.width), np.array(entry.sparse_weights)
+    scaling = (np.reshape(values, (-1, 1)) for values in (stored.means, stored.origins, stored.weights))
+    bends = {column: (np.array(knots), np.array(heights)) for column, knots, heights in stored.bends}
+    summed = Summed(
+        msgspec.convert(stored.link.settings, _LINKS[stored.link.kind]),
+        Curves(np.array(stored.intercept), np.array(stored.slopes), bends),
+        restore(stored.trees, tuple[Tree, ...], _array),
+        np.array(stored.classes_seen, int),
+    )
+    learnt = Estimator(card.candidate.model.name, summed, stored.origin, stored.unit, np.array(stored.baseline))
+    predictor = Predictor(card.task, Preparation(dense, sparse, *scaling), learnt)
+    return ChosenModel(card, Exact(predictor, summed, np.array(stored.curve_means)))
+
+
+def _array(values: Any) -> np.ndarray:
+    return np.array(values, None if values else int)
+
+
+def _restored_card(stored: records.Card) -> Card:
+    columns = {}
+    for one in stored.known.columns:
+        levels = None if one.levels is None else pa.array(one.levels, pa.string())
+        low, high = (np.nan if end is None else end for end in (one.low, one.high))
+        columns[one.name] = Precedent(one.kind, restore(one.habits, Habits), levels, low, high, one.stands_alone)
+    bare = msgspec.to_builtins(stored) | {"known": msgspec.to_builtins(stored.known) | {"columns": {}}}
+    card = restore(bare, Card, _array)
+    steps = restore(stored.known.steps, tuple[Step, ...])
+    return replace(card, known=replace(card.known, columns=columns, steps=steps))
+
+
+def _restored_input(stored: records.Input) -> Input:
+    kind, known = _INPUTS[stored.kind], tuple(pa.array(labels, pa.string()) for labels in stored.known)
+    own: dict[str, Any] = msgspec.structs.asdict(stored) | {
+        "sources": tuple(stored.sources),
+        "known": known,
+        "keys": np.array(stored.keys),
+    }
+    own |= {name: _restored_input(own[name]) for name in ("number", "category") if own[name]}
+    return kind(**{field.name: own[field.name] for field in fields(kind)})

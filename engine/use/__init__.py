@@ -1,0 +1,1 @@
+"""A chosen model at work: its ranges, its reasons, and the watch that is kept on it."""

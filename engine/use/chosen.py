@@ -1,0 +1,136 @@
+"""The model that the user chose, with all that is needed to use it and none of its training rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.explain.predictions import decimals_of
+from engine.findings.intervals import Interval
+from engine.findings.result import Result
+from engine.fitting.predictor import Predictor
+from engine.fitting.summed import in_plain_form, summed_of
+from engine.methods.inputs import CategoryInput, Columns
+from engine.methods.measures import spread_sample
+from engine.methods.models import model_of
+from engine.methods.tasks import Task, task_of
+from engine.planning.plan import Plan
+from engine.study import Candidate, Study
+from engine.tables.matching import Expected
+from engine.use.contributions import BACKGROUND_ROWS, Exact, Sampled, curve_means
+from engine.use.promises import Promise, promise_of
+from engine.use.ranges import MOST_ROWS, Ranges, fit_ranges, within_what_is_possible
+from engine.use.references import Reference
+from engine.validation.scores import Outcome
+
+_WEIGHED_ROWS, _WEIGHED_BY_SAMPLING = 300, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    """What is known about a model."""
+
+    candidate: Candidate
+    study: Study
+    classes: tuple[str, ...]
+    positive: int
+    date: str
+    rows: int
+    known: Expected  # How every column of the training file was read.
+    references: tuple[Reference, ...]  # Of the inputs' columns, and those that they are computed from.
+    unseen: tuple[tuple[str, tuple[int, ...]], ...]  # For each category input, its levels that have no training row.
+    promise: Promise
+    intervals: dict[str, Interval]  # Of every metric, as the run found them.
+    ranges: Ranges | None
+    decimals: int  # Of the target.
+    is_duration: bool
+
+    @cached_property
+    def task(self) -> Task:
+        return task_of(self.study)(self.classes, self.positive, self.study.log_target)
+
+    @cached_property
+    def expected(self) -> Expected:
+        return self.known.for_columns(self.candidate.columns)
+
+    def reference(self, name: str) -> Reference:
+        return next(reference for reference in self.references if reference.name == name)
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenModel:
+    card: Card
+    explainer: Exact | Sampled
+
+    @property
+    def predictor(self) -> Predictor:
+        return self.explainer.predictor
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it can be stored. Any other is fitted again from its run."""
+        return isinstance(self.explainer, Exact)
+
+
+def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predictor, date: str) -> ChosenModel:
+    """`predictor` was fitted on all of the plan's own rows."""
+    dataset, names = plan.dataset, outcome.candidate.columns
+
+    def columns_on(rows: np.ndarray) -> Columns:
+        return {name: dataset.columns[name].holding(dataset.columns[name].values[rows]) for name in names}
+
+    known = Expected.of(plan.original, plan.prepared.names, plan.study.derivations)
+    known = known.without_details_beyond([*names, plan.study.target])
+    predictor = in_plain_form(predictor, model_of(outcome.candidate))
+    explainer: Exact | Sampled = Sampled(predictor, columns_on(spread_sample(dataset.own, BACKGROUND_ROWS)))
+    sample = spread_sample(dataset.own, MOST_ROWS)
+    if (summed := summed_of(predictor)) and (
+        means := curve_means(predictor, columns_on(sample), len(sample))
+    ) is not None:
+        explainer = Exact(predictor, summed, means)
+
+    sample = spread_sample(dataset.own, _WEIGHED_ROWS if summed else _WEIGHED_BY_SAMPLING)
+    weights, references = _leaning(explainer, columns_on(sample), len(sample)), []
+    for name in dict.fromkeys([*names, *known.for_columns(names).columns]):
+        column = plan.prepared.column(name)
+        own = Reference.of(column.holding(column.values[dataset.rows[: dataset.own]]))
+        references.append(replace(own, weight=weights.get(name, 0.0)))
+
+    ranges = None
+    if result.task.has_units:
+        rows = result.tested[spread_sample(len(result.tested), MOST_ROWS)]
+        held_out = result.actual[rows], outcome.predictions[rows], result.part_of_row[rows]
+        ranges = fit_ranges(references[: len(names)], columns_on(rows), *held_out, result.task.is_log)
+        ranges = within_what_is_possible(ranges, result.actual)
+    unseen = []
+    for input in predictor.preparation.inputs:
+        if isinstance(input, CategoryInput):
+            counts = np.bincount(dataset.values[input][: dataset.own], minlength=input.size + 1)
+            unseen.append((input.name, tuple(np.flatnonzero(counts == 0).tolist())))
+    card = Card(
+        candidate=outcome.candidate,
+        study=result.study,
+        classes=result.classes,
+        positive=result.positive,
+        date=date,
+        rows=dataset.own,
+        known=known,
+        references=tuple(references),
+        unseen=tuple(unseen),
+        promise=promise_of(result, outcome, dataset.groups),
+        intervals=result.verdicts[outcome.id].intervals,
+        ranges=ranges,
+        decimals=decimals_of(result.actual),
+        is_duration=result.is_duration,
+    )
+    return ChosenModel(card, explainer)
+
+
+def _leaning(explainer: Exact | Sampled, columns: Columns, rows: int) -> dict[str, float]:
+    """Each column's share of the contributions' mean size."""
+    found, weights = explainer.explain(columns, rows), dict.fromkeys(columns, 0.0)
+    sizes = np.abs(found.amounts).mean(axis=1)
+    for sources, size in zip(found.inputs, sizes / (sizes.sum() or 1)):
+        for name in sources:
+            weights[name] += float(size) / len(sources)
+    return weights

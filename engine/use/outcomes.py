@@ -1,0 +1,71 @@
+"""Finding what really happened to the rows of a new file: in the file itself, or in another by id."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.errors import UserError
+from engine.planning.given import class_positions
+from engine.tables.table import Column, Table
+from engine.tables.values.categories import level_keys, match_levels
+from engine.use.chosen import Card
+from engine.wording import counted, quoted
+
+
+@dataclass(frozen=True)
+class Lookup:
+    table: Table
+    key: str  # The column that names each row in both files.
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    rows: np.ndarray  # Of the new file.
+    actual: np.ndarray
+    notes: list[str]
+
+
+def find_outcomes(card: Card, new: Table, lookup: Lookup | None) -> Outcomes:
+    target, source, notes = card.study.target, lookup.table if lookup else new, list[str]()
+    expected = card.known.for_columns([target])
+    if not lookup and expected.absent_from(new):
+        return Outcomes(np.empty(0, int), np.empty(0), notes)
+    column = expected.prepare(source).column(target)
+    if changes := expected.unit_changes(expected.conform(source)):
+        raise UserError(" ".join(changes), "Foldwise converts no units: give the outcomes in the training file's.")
+    values, is_known = column.values, column.present
+    if not card.task.has_units:
+        values = class_positions(column, card.classes)
+        if (is_strange := is_known & (values < 0)).any():
+            names = quoted(pc.unique(column.cells.filter(is_strange)).to_pylist(), 4)
+            notes.append(
+                f"Left out for a class that training did not have ({names}): {counted(int(is_strange.sum()), 'row')}."
+            )
+        is_known = values >= 0
+    places = _places(new, lookup) if lookup else np.arange(len(new))
+    rows = np.flatnonzero(np.append(is_known, False)[places])
+    if 0 < len(rows) < len(new):
+        notes.append(f"{len(rows):,} of the {len(new):,} rows have an outcome. If the others differ, so may the error.")
+    return Outcomes(rows, values[places[rows]], notes)
+
+
+def _ids(column: Column) -> pa.Array:
+    return pc.utf8_trim_whitespace(column.cells).combine_chunks()
+
+
+def _places(new: Table, lookup: Lookup) -> np.ndarray:
+    """Where each new row is in the other file, or -1."""
+    own, theirs = (_ids(table.column(lookup.key)) for table in (new, lookup.table))
+    named = np.flatnonzero(np.asarray(pc.not_equal(theirs, "")))
+    counts = pc.value_counts(level_keys(theirs.take(named)))
+    if len(counts) < len(named):
+        twice = counts.field("values").filter(pc.greater(counts.field("counts"), 1))[0].as_py()
+        message = f'"{lookup.table.source.name}" has several rows whose "{lookup.key}" is "{twice}".'
+        raise UserError(message, "Keep one outcome for each, or choose another column to match by.")
+    places = np.append(named, -1)[match_levels(own, theirs.take(named))]
+    if (places < 0).all():
+        message = f'No "{lookup.key}" of "{new.source.name}" is in "{lookup.table.source.name}".'
+        raise UserError(message, "Choose the column that names each row in both files.")
+    return places

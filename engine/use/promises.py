@@ -1,0 +1,74 @@
+"""What a model's test promised, and whether new rows bear it out."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.findings.intervals import Interval, standard_error
+from engine.findings.result import Result
+from engine.methods.tasks import Task
+from engine.validation.scores import Outcome
+
+Standing = Literal["as-expected", "worse", "better", "no-outcomes"]
+
+# In standard errors. With the tests for shifts, they keep false alarms under 5% in all.
+_REACH_OF_LOSS, _REACH_OF_BIAS = 2.5, 3.0
+_LOSS_THAT_MATTERS, _BIAS_THAT_MATTERS = 0.03, 0.1  # Of the promised loss, and of the errors' spread.
+
+
+@dataclass(frozen=True)
+class Mean:
+    """Of something that each row has."""
+
+    value: float
+    error: float
+    spread: float  # Among single rows.
+
+    @classmethod
+    def of(cls, values: np.ndarray, parts: np.ndarray) -> "Mean":
+        sums, rows = np.bincount(parts, values), np.bincount(parts)
+        is_left_out = (rows > 0) & (rows < len(values))
+        error = standard_error((values.sum() - sums[is_left_out]) / (len(values) - rows[is_left_out]))
+        return cls(float(values.mean()), float(values.std() if math.isnan(error) else error), float(values.std()))
+
+    def error_at_least(self, earlier: "Mean", rows: int) -> float:
+        """A few rows may happen to agree, so they are taken to vary as much as the earlier ones did."""
+        return max(self.error, earlier.spread / math.sqrt(rows))
+
+
+@dataclass(frozen=True)
+class Promise:
+    loss: Interval  # Of the task's watched metric.
+    losses: Mean
+    bias: Mean  # Prediction minus actual.
+    rows_per_group: float
+
+
+def loss_and_bias(task: Task, actual: np.ndarray, predicted: np.ndarray, parts: np.ndarray) -> tuple[Mean, Mean]:
+    errors = task.of_interest(predicted) - task.of_interest(task.perfect(actual))
+    return Mean.of(task.watched_losses(actual, predicted), parts), Mean.of(errors, parts)
+
+
+def promise_of(result: Result, outcome: Outcome, groups: np.ndarray | None) -> Promise:
+    rows, sizes = result.tested, np.ones(1) if groups is None else np.bincount(groups).astype(float)
+    means = loss_and_bias(result.task, result.actual[rows], outcome.predictions[rows], result.part_of_row[rows])
+    return Promise(result.interval(outcome, result.task.watched), *means, float(sizes @ sizes / sizes.sum()))
+
+
+def standing_of_loss(promise: Promise, achieved: Mean, rows: int) -> Standing:
+    """Both the promise and the new rows are samples, so their uncertainties add."""
+    promised = promise.losses.value if promise.loss.estimate is None else promise.loss.estimate
+    gap, own = achieved.value - promised, _REACH_OF_LOSS * achieved.error_at_least(promise.losses, rows)
+    limit = promise.loss.high if gap > 0 else promise.loss.low
+    allowed = math.hypot(own, promised if limit is None else limit - promised)
+    if abs(gap) <= max(allowed, _LOSS_THAT_MATTERS * promised):
+        return "as-expected"
+    return "worse" if gap > 0 else "better"
+
+
+def is_biased(promise: Promise, achieved: Mean, rows: int) -> bool:
+    """Whether the predictions lean further to one side than they did in the test."""
+    allowed = _REACH_OF_BIAS * math.hypot(achieved.error_at_least(promise.bias, rows), promise.bias.error)
+    return abs(achieved.value) - abs(promise.bias.value) > max(allowed, _BIAS_THAT_MATTERS * promise.bias.spread)

@@ -1,0 +1,108 @@
+"""A chosen model's predictions for a new file's rows, and the table that shows them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.explain.decisions import Ranking
+from engine.explain.predictions import NotedTable, cut_off_columns, output_column
+from engine.findings.warning import StudyWarning
+from engine.methods.inputs import Columns
+from engine.tables.table import Column, Table, constant_column, number_column, rows_of
+from engine.use.chosen import ChosenModel
+from engine.use.contributions import Contributions, block_rows
+from engine.use.mismatches import Mismatch, find_mismatches, outdated_readings
+from engine.use.reasons import reason_columns
+from engine.wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    model: ChosenModel
+    new: Table  # With the model's columns read as in training.
+    columns: Columns  # Those that the inputs read, after the steps.
+    predicted: np.ndarray
+    limits: tuple[np.ndarray, np.ndarray] | None
+
+    @cached_property
+    def mismatches(self) -> list[Mismatch]:
+        return find_mismatches(self.new, self.columns, list(self.model.predictor.preparation.inputs), self.model.card)
+
+    @property
+    def warnings(self) -> tuple[StudyWarning, ...]:
+        found = (mismatch.warning for mismatch in self.mismatches if mismatch.rows)
+        return *outdated_readings(self.model.card.expected), *found
+
+    @property
+    def of_interest(self) -> np.ndarray:
+        return self.model.card.task.of_interest(self.predicted)
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """The rows from the highest prediction, or the likeliest, to the lowest."""
+        return np.argsort(-self.of_interest, kind="stable")
+
+    def cut_off_for(self, most_rows: int) -> float:
+        return Ranking(np.zeros(len(self.new)), self.of_interest).at_most(most_rows).threshold
+
+    def contributions(self) -> Contributions:
+        return self.model.explainer.explain(self.columns, len(self.new))
+
+    def take(self, rows: np.ndarray) -> "Scored":
+        columns = {name: column.holding(column.values[rows]) for name, column in self.columns.items()}
+        limits = self.limits and (self.limits[0][rows], self.limits[1][rows])
+        return Scored(self.model, self.new.take(rows), columns, self.predicted[rows], limits)
+
+
+def score(model: ChosenModel, new: Table) -> Scored:
+    new, predictor, ranges = model.card.expected.conform(new), model.predictor, model.card.ranges
+    prepared, predicted, limits = model.card.expected.prepare(new), [], []
+    columns = {name: prepared.column(name) for name in model.card.candidate.columns}
+    for block, rows in rows_of(columns, len(new), block_rows(predictor)):
+        predicted.append(predictor.predict_columns(block, rows))
+        limits += [ranges.limits(block, predicted[-1])] if ranges else []
+    return Scored(model, new, columns, np.concatenate(predicted), tuple(np.hstack(limits)) if limits else None)
+
+
+def output_columns(scored: Scored, threshold: float) -> list[Column]:
+    card = scored.model.card
+    outputs = card.task.at(threshold).outputs(scored.predicted)
+    if scored.limits:
+        outputs["predicted_low"], outputs["predicted_high"] = scored.limits
+    decimals = card.decimals if card.task.has_units else None
+    return [output_column(name, values, card.is_duration, decimals) for name, values in outputs.items()]
+
+
+def rank_column(scored: Scored) -> Column:
+    ranks = np.empty(len(scored.new))
+    ranks[scored.order] = np.arange(1, len(ranks) + 1)
+    return number_column("rank", ranks)
+
+
+def scoring_notes(scored: Scored, threshold: float, has_reasons: bool) -> list[str]:
+    card, notes = scored.model.card, []
+    if card.ranges:
+        notes.append(
+            f'About {card.ranges.level:.0%} of actual values should lie between "predicted_low" and "predicted_high".'
+        )
+    if has_reasons and not scored.model.is_plain:
+        notes.append(f"For {card.candidate.name}, the reasons are estimates.")
+    return [*notes, *card.task.at(threshold).note_on_outputs()]
+
+
+def scored_table(scored: Scored, threshold: float, reasons: int = 0, with_contributions: bool = False) -> NotedTable:
+    card, rows = scored.model.card, len(scored.new)
+    added = [*output_columns(scored, threshold), *(mismatch.column(rows) for mismatch in scored.mismatches)]
+    added.append(rank_column(scored))
+    if is_explained := bool(reasons or with_contributions):
+        found = scored.contributions()
+        added += reason_columns(card, scored.columns, found, reasons)
+        if with_contributions:
+            amounts = ("base", np.full(rows, found.base)), *zip(map(":".join, found.inputs), found.amounts)
+            decimals = card.decimals if card.task.has_units else None
+            added += [output_column(f"contribution_{name}", values, False, decimals) for name, values in amounts]
+    added += [constant_column("model_name", card.candidate.name, rows), constant_column("model_date", card.date, rows)]
+    table = scored.new.with_columns([*added, *cut_off_columns(card.task.at(threshold), rows)])
+    fitted = f"{card.candidate.name} was fitted on {counted(card.rows, 'row')}, and predicted {rows:,}."
+    return NotedTable(table, [fitted, *scoring_notes(scored, threshold, is_explained)], scored.warnings)

@@ -1,0 +1,64 @@
+"""One row that the user types, and how its prediction follows one of its values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.tables.options import Source
+from engine.tables.table import Column, Table, computed_column, number_column
+from engine.use.chosen import Card, ChosenModel
+from engine.use.fields import Field, Value
+from engine.use.scoring import Scored, score
+
+_MOST_OFFERED = 1_000
+_MOST_CHARTED = 12
+_POINTS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf:
+    row: Scored
+    column: Column | None  # The one that is varied, with the values that were tried.
+    varied: Scored | None
+
+
+def fields_of(card: Card) -> list[Field]:
+    """The model leans most on the first."""
+    fields = []
+    for name, known in card.expected.columns.items():
+        labels = () if known.levels is None else tuple(known.levels[:_MOST_OFFERED].to_pylist())
+        fields.append(Field(name, known.kind, known.habits.unit, card.reference(name).typical, labels))
+    return sorted(fields, key=lambda field: -card.reference(field.name).weight)
+
+
+def what_if(model: ChosenModel, values: Mapping[str, Value], along: str | None) -> WhatIf:
+    card = model.card
+    row = score(model, _table(card, {name: [values.get(name)] for name in card.expected.columns}, 1))
+    if along not in card.expected.columns or not (tried := _values_to_try(card, along, values.get(along))):
+        return WhatIf(row, None, None)
+    cells = {name: [values.get(name)] * len(tried) for name in card.expected.columns} | {along: tried}
+    varied = _table(card, cells, len(tried))
+    return WhatIf(row, varied.column(along), score(model, varied))
+
+
+def _values_to_try(card: Card, name: str, own: Value) -> list[Value]:
+    reference = card.reference(name)
+    if not reference.span:
+        return [*[label for label in dict.fromkeys([own, *reference.labels]) if label][:_MOST_CHARTED]]
+    ends = [reference.edges[0], reference.edges[-1], *([own] if isinstance(own, float) else [])]
+    if len(reference.edges) <= _MOST_CHARTED // 2:  # It has few values, such as rooms.
+        return list(np.unique([*reference.edges, *reference.span, *ends]).tolist())
+    return list(np.unique([*np.linspace(min(ends), max(ends), _POINTS), *ends]).tolist())
+
+
+def _table(card: Card, cells: Mapping[str, list[Value]], rows: int) -> Table:
+    columns = []
+    for name, values in cells.items():
+        known = card.known.columns[name]
+        if known.levels is None:
+            made = number_column(name, np.array(values, float))
+        else:
+            made = computed_column(name, np.array([value or None for value in values], object))
+        columns.append(replace(made, kind=known.kind, habits=known.habits))
+    return Table(tuple(columns), np.arange(rows) + 1, Source("the row"))

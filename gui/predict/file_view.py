@@ -1,0 +1,107 @@
+"""A scored file: its rows, ranked and with their reasons, and why the selected one got its prediction."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget
+
+from engine.exports.formats import TABLE_FORMATS
+from engine.methods.declarations import Parameter
+from engine.use.fields import Value
+from gui.predict.model_work import ModelWork
+from gui.predict.row_form import values_in
+from gui.results.decision_controls import ACT_ON
+from gui.widgets.basics import STRETCH, button, captioned, check_box, column, invitation, panel, row, scrolling
+from gui.widgets.blocks_view import BlocksView
+from gui.widgets.dialogs import ask_for_output
+from gui.widgets.number_box import NumberBox
+from gui.widgets.table_views import RowsModel, TableView
+from gui.worker.requests import ShowRow, WriteScored
+
+if TYPE_CHECKING:
+    from engine.tables.table import Table
+
+_CUT_OFF = Parameter("cut_off", "Cut-off, %", "Rows with this chance or more are flagged.", 50, 0, 101)
+_REASONS = 3
+
+
+class FileView(QStackedWidget):
+    row_chosen = Signal(object)  # Its values.
+
+    def __init__(self, work: ModelWork, ask_for_file: Callable[[], None]) -> None:
+        super().__init__()
+        self._work = work
+        self._table: Table | None = None  # As it is sorted now.
+        self.notes, self.why = BlocksView(charts_across=1), BlocksView(charts_across=1)
+        self.view = TableView("Scored rows", "Click a heading to sort, and a row to see why.")
+        self.view.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
+        self.view.doubleClicked.connect(self._try_changes)
+        heading = self.view.horizontalHeader()
+        heading.setSortIndicatorShown(True)
+        heading.sortIndicatorChanged.connect(self._sort)
+        self.cut_off, self.act_on = (
+            NumberBox(_CUT_OFF, lambda value: work.decide(value / 100)),
+            NumberBox(ACT_ON, lambda _: None),
+        )
+        acting = button("Flag that many", ACT_ON.advice, lambda: work.act_on(int(self.act_on.value())))
+        self._deciding = panel(row(captioned(self.cut_off), captioned(self.act_on), acting))
+        self.with_reasons = check_box("With reasons", "Save each row's three main reasons too.", lambda _: None)
+        self.with_reasons.setChecked(True)
+        tip = "Predict every row of a file. You can also drop one here."
+        saving = button("Save the scored rows…", "Save every row, with its prediction and rank.", self.save)
+        buttons = row(
+            button("Score another file…", tip, ask_for_file), self._deciding, STRETCH, self.with_reasons, saving
+        )
+        trying = button("Try changes to this row", "Copy it into the What if form.", self._try_changes)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(self.view)
+        splitter.addWidget(scrolling(column(self.why, row(trying, STRETCH), STRETCH, margin=10)))
+        splitter.setSizes([740, 500])
+        layout = column(buttons, self.notes, splitter, margin=10)
+        layout.setStretch(2, 1)
+        opening = row(STRETCH, button("Score a file…", tip, ask_for_file), STRETCH)
+        self.addWidget(
+            panel(
+                column(STRETCH, invitation("Drop a file here to have its rows scored and explained."), opening, STRETCH)
+            )
+        )
+        self.addWidget(panel(layout))
+        work.file_changed.connect(self._show_file)
+
+    def save(self) -> None:
+        scored, session = self._work.scored, self._work.session
+        if scored and (
+            path := ask_for_output(self, "scored rows", ".xlsx", TABLE_FORMATS, Path(scored.rows.table.source.path))
+        ):
+            session.export(WriteScored(path, session.workspace, scored.table, _REASONS * self.with_reasons.isChecked()))
+
+    def _show_file(self) -> None:
+        scored, model = self._work.scored, self._work.model
+        self.setCurrentIndex(int(scored is not None))
+        if scored and model:
+            self.notes.show_blocks(scored.notes)
+            self._deciding.setVisible(model.study.positive is not None)
+            self.cut_off.show_value(round(100 * self._work.threshold, 9))
+            self.view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+            self._sort(0, Qt.SortOrder.AscendingOrder)
+
+    def _sort(self, position: int, order: Qt.SortOrder) -> None:
+        if not self._work.scored:
+            return
+        table = self._work.scored.rows.table
+        self._table = table.take(table.columns[position].order(order == Qt.SortOrder.DescendingOrder))
+        self.view.show_model(RowsModel(self._table), widest=260)
+        self.view.selectionModel().currentRowChanged.connect(self._explain)
+        self.view.selectRow(0)
+
+    def _values(self) -> dict[str, Value]:
+        assert self._table and self._work.model
+        return values_in(self._table, max(self.view.currentIndex().row(), 0), self._work.model.fields)
+
+    def _explain(self) -> None:
+        self._work.session.submit(ShowRow(self._work.session.workspace, self._values(), None), self.why.show_blocks)
+
+    def _try_changes(self) -> None:
+        self.row_chosen.emit(self._values())

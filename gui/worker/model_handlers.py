@@ -1,0 +1,151 @@
+"""What the worker does for the requests that use the chosen model."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from engine import workflow
+from engine.errors import UserError
+from engine.exports.table_files import write_table
+from engine.pages.blocks import Block, Text
+from engine.pages.row_page import row_page
+from engine.pages.watch_page import card_words, history_page, watch_page, watch_report
+from engine.projects.archive import save_project
+from engine.tables.options import NewFile
+from engine.tables.table import Table
+from engine.use.chosen import ChosenModel
+from engine.use.history import Pick
+from engine.use.monitoring import Monitoring, monitor
+from engine.use.outcomes import Lookup
+from engine.use.reasons import reason_columns
+from engine.use.scoring import Scored, output_columns, rank_column, score, scored_table, scoring_notes
+from engine.use.what_if import fields_of, what_if
+from engine.wording import counted
+from gui.worker import requests
+from gui.worker.handlers import Handlers
+from gui.worker.replies import EarlyAnswer, Rows, ScoredFile, ShownModel, Status, Unmatched, Written
+from gui.workspace import KeptRun, Workspace
+
+_REASONS = 3
+_MOST_SHOWN, _MOST_SHOWN_BY_SAMPLING = 10_000, 500
+
+
+class ModelHandlers(Handlers):
+    def __init__(self, folder: Path, report: Callable[[Status | EarlyAnswer], None]) -> None:
+        super().__init__(folder, report)
+        self._fitted = functools.lru_cache(maxsize=1)(self._fit)
+        self._read_once = functools.lru_cache(maxsize=1)(lambda model, new, _: model.card.known.read(new))
+        self._scored = functools.lru_cache(maxsize=1)(lambda model, table: score(model, self._store.table(table)))
+
+    def _fit(self, run: KeptRun, pick: Pick) -> ChosenModel:
+        return workflow.fit_model(self._store.run(run), pick)
+
+    def _model(self, workspace: Workspace) -> ChosenModel:
+        if workspace.model:
+            return self._store.model(workspace.model)
+        assert workspace.pick
+        return self._fitted(workspace.runs[workspace.pick.run], workspace.pick)
+
+    def _read(self, model: ChosenModel, new: NewFile) -> Table:
+        """A file is read to check its columns, and not again to use it, unless it has changed."""
+        return self._read_once(model, new, new.path.exists() and new.path.stat().st_mtime_ns)
+
+    def _kept(self, model: ChosenModel, source: NewFile | str) -> str:
+        return source if isinstance(source, str) else self._store.put_table(self._read(model, source))
+
+    def _settled(self, request: requests.ScoreFile) -> tuple[Scored, str, tuple[str, str] | None]:
+        """With the names of the tables that it rests on."""
+        model = self._model(request.workspace)
+        table = self._kept(model, request.source)
+        outcomes = (self._kept(model, request.outcomes[0]), request.outcomes[1]) if request.outcomes else None
+        return self._scored(model, table), table, outcomes
+
+    def _monitored(self, request: requests.ScoreFile, scored: Scored, outcomes: tuple[str, str] | None) -> Monitoring:
+        lookup = Lookup(self._store.table(outcomes[0]), outcomes[1]) if outcomes else None
+        return monitor(
+            scored, lookup, _threshold(request.workspace, scored.model), request.date or date.today().isoformat()
+        )
+
+    @Handlers.handle.register
+    def show_model(self, request: requests.ShowModel) -> ShownModel:
+        card = (model := self._model(request.workspace)).card
+        file = request.workspace.model or self._store.put_model(model)
+        return ShownModel(file, card.candidate.name, card_words(card), card.study, fields_of(card))
+
+    @Handlers.handle.register
+    def check_file_to_score(self, request: requests.CheckFileToScore) -> Unmatched:
+        card = (model := self._model(request.workspace)).card
+        new = self._read(model, request.new)
+        expected = card.known.for_columns([card.study.target]) if request.holds_outcomes else card.expected
+        return Unmatched(expected.absent_from(new), [name for name in new.names if not card.known.has(name)], new.names)
+
+    @Handlers.handle.register
+    def score_file(self, request: requests.ScoreFile) -> ScoredFile:
+        scored, table, outcomes = self._settled(request)
+        shown, notes = _for_the_screen(scored, _threshold(request.workspace, scored.model))
+        rows = Rows(self._store.folder / self._store.put_table(shown))
+        try:
+            found = self._monitored(request, scored, outcomes)
+        except UserError as error:  # Outcomes that cannot be used are no reason to withhold the predictions.
+            return ScoredFile(table, None, rows, notes, [Text(f"The model could not be checked. {error}")], None)
+        if found.check.verdict == "worse" or found.check.shifted:
+            notes.insert(0, Text("This file is unlike what the model was tested on: see Keep watch.", "heading"))
+        return ScoredFile(table, outcomes, rows, notes, watch_page(found), found.check)
+
+    @Handlers.handle.register
+    def find_file_cut_off(self, request: requests.FindFileCutOff) -> float:
+        return self._scored(self._model(request.workspace), request.table).cut_off_for(request.most_rows)
+
+    @Handlers.handle.register
+    def show_row(self, request: requests.ShowRow) -> list[Block]:
+        model = self._model(request.workspace)
+        return row_page(what_if(model, request.values, request.along), _threshold(request.workspace, model))
+
+    @Handlers.handle.register
+    def show_history(self, request: requests.ShowHistory) -> list[Block]:
+        return history_page(self._model(request.workspace).card, request.workspace.checks)
+
+    @Handlers.handle.register
+    def write_scored(self, request: requests.WriteScored) -> Written:
+        workspace, model = request.workspace, self._model(request.workspace)
+        predicted = scored_table(self._scored(model, request.table), _threshold(workspace, model), request.reasons)
+        sources = [path for run in workspace.runs for path in self._store.table(run.table).source_paths]
+        notes = write_table(predicted.table, request.destination, sources)
+        return Written([*notes, *predicted.notes], list(map(str, predicted.warnings)))
+
+    @Handlers.handle.register
+    def write_check(self, request: requests.WriteCheck) -> Written:
+        (scored, _, outcomes), workspace = self._settled(request.scoring), request.scoring.workspace
+        report = watch_report(
+            self._monitored(request.scoring, scored, outcomes), workspace.checks, workspace.presentation
+        )
+        sources = [*scored.new.source_paths, *(self._store.table(outcomes[0]).source_paths if outcomes else [])]
+        return Written(workflow.write_pages(report, request.destination, sources))
+
+    @Handlers.handle.register
+    def write_model(self, request: requests.WriteModel) -> Written:
+        workspace = request.workspace
+        if workspace.table and workspace.project == str(request.destination.resolve()):
+            raise UserError("That is the project itself, which would lose its rows.", "Give the copy another name.")
+        save_project(workflow.model_alone(self._model(workspace), workspace.presentation), request.destination)
+        return Written(["It has no training rows, but does have the categories' names and what was learnt of each."])
+
+
+def _threshold(workspace: Workspace, model: ChosenModel) -> float:
+    return workspace.presentation.decision(model.card.study).threshold
+
+
+def _for_the_screen(scored: Scored, threshold: float) -> tuple[Table, list[Block]]:
+    """The highest rows, with the added columns first, and what to say of it."""
+    highest = scored.take(scored.order[: _MOST_SHOWN if scored.model.is_plain else _MOST_SHOWN_BY_SAMPLING])
+    marks = [mismatch.column(len(highest.new)) for mismatch in highest.mismatches if mismatch.rows]
+    reasons = reason_columns(highest.model.card, highest.columns, highest.contributions(), _REASONS)
+    added = rank_column(highest), *output_columns(highest, threshold), *reasons, *marks
+    table = highest.new.with_columns(added)
+    rows = f'{counted(len(scored.new), "row")} of "{scored.new.source.name}"'
+    shown = f", of which the first {len(highest.new):,} are shown" if len(highest.new) < len(scored.new) else ""
+    words = [f"{rows}, ranked from the highest{shown}.", *scoring_notes(scored, threshold, True), *scored.new.notes[:3]]
+    table = replace(table, columns=(*table.columns[-len(added) :], *highest.new.columns))
+    return table, [Text(" ".join(words)), *scored.warnings]

@@ -11,7 +11,7 @@ import pytest
 from engine.methods.models import MODELS
 from engine.methods.tasks import TASKS
 from gui.worker import requests
-from gui.worker.handlers import Handlers
+from gui.worker.model_handlers import ModelHandlers
 
 ROOT = Path(__file__).parent.parent
 SOURCES = [path for package in ("engine", "gui") for path in sorted((ROOT / package).rglob("*.py"))]
@@ -62,7 +62,7 @@ def test_no_two_modules_share_a_name():
 
 
 def test_every_request_has_a_handler_that_gives_the_reply_it_promises():
-    handlers = inspect.getattr_static(Handlers, "handle").dispatcher.registry
+    handlers = inspect.getattr_static(ModelHandlers, "handle").dispatcher.registry
     kinds = [kind for kind in vars(requests).values() if inspect.isclass(kind) and issubclass(kind, requests.Request)]
     for kind in (kind for kind in kinds if not kind.__subclasses__()):
         (promised,) = typing.get_args(kind.__orig_bases__[0])

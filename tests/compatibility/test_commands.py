@@ -21,6 +21,8 @@ def test_a_command_gives_what_it_always_gave(command, tmp_path):
     found, expected = output_of(command, tmp_path), RECORDED[command]
     if command.startswith("validate") and "--model" not in command:
         found = without_later_defaults(found, expected)
+    if command.startswith("predict $data/version-1"):  # Their ranges had one width, and could be impossible.
+        expected = {name: cells for name, cells in expected.items() if name not in ("predicted_low", "predicted_high")}
     assert list(differences(found, expected)) == []
 
 

@@ -1,4 +1,4 @@
-"""`saved_runs.jsonl` holds each run of each project in `tests/data` as JSON, with its intervals and verdicts."""
+"""`saved_runs.jsonl` holds each run of the `version-*` projects as JSON, with its intervals and verdicts."""
 
 import json
 
@@ -22,7 +22,7 @@ def documents_of(project):
     return documents
 
 
-@pytest.mark.parametrize("path", sorted(DATA.glob("*.foldwise")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(DATA.glob("version-*.foldwise")), ids=lambda path: path.stem)
 def test_a_saved_run_shows_what_it_always_showed_and_again_once_saved_afresh(path, tmp_path):
     project = open_project(path)
     assert list(differences(documents_of(project), RECORDED[path.name])) == []

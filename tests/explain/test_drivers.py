@@ -87,10 +87,10 @@ def test_gains_and_lift_on_a_worked_example():
 
 def test_thresholds_and_costs_on_a_worked_example():
     half = WORKED.at(0.5)
-    assert (half.found, half.false_alarms, half.missed, half.cleared, half.cost(10, 1)) == (3, 3, 1, 3, 13)
+    assert (half.found, half.false_alarms, half.missed, half.cleared) == (3, 3, 1, 3)
     assert (half.recall, half.precision, half.accuracy) == (0.75, 0.5, 0.6)
-    assert (WORKED.cheapest(10, 1).threshold, WORKED.cheapest(10, 1).cost(10, 1)) == (0.2, 4)
-    assert (WORKED.cheapest(1, 10).threshold, WORKED.cheapest(1, 10).cost(1, 10)) == (0.8, 2)
+    assert (WORKED.cheapest(10, 1).threshold, WORKED.cheapest(10, 1).missed) == (0.2, 0)
+    assert (WORKED.cheapest(1, 10).threshold, WORKED.cheapest(1, 10).missed) == (0.8, 2)
     assert WORKED.cheapest(0, 1).found == 0
 
 

@@ -24,6 +24,11 @@ def fitted(plan, split=None):
     return Fitter(plan.dataset, split or plan.dataset.whole(0)).fit(plan.recipe(plan.candidates[0]))
 
 
+def predict(plan, predictor, new):
+    prepared = plan.dataset.expected.prepare(new)
+    return predictor.predict_columns({column.name: column for column in prepared.columns}, len(new))
+
+
 @pytest.mark.parametrize("min_level", [0, 3])
 @pytest.mark.parametrize("encoder", ["auto", "loo", "target", "onehot", "ordinal", "frequency"])
 @pytest.mark.parametrize(("model", "classes"), [("ridge", 0), ("forest:n_estimators=5", 0), ("logistic", 3)])
@@ -36,7 +41,7 @@ def test_held_out_rows_in_a_file_of_their_own_get_the_same_predictions(tmp_path,
     split = plan.splits[0]
     predictor = pickle.loads(pickle.dumps(fitted(plan, split)))
     new = read_table(write_csv(tmp_path / "new.csv", frame.iloc[split.test, ::-1].drop(columns="y")))
-    np.testing.assert_allclose(predictor.predict(new), evaluate(plan).best.predictions[split.test], atol=1e-9)
+    np.testing.assert_allclose(predict(plan, predictor, new), evaluate(plan).best.predictions[split.test], atol=1e-9)
 
 
 def test_it_holds_no_rows():
@@ -49,9 +54,10 @@ def test_it_holds_no_rows():
 
 def test_a_rows_prediction_does_not_depend_on_the_other_rows_of_its_file():
     columns = mixed_columns(200)
-    predictor = fitted(make_plan(make_table(columns), make_study("y", "forest:n_estimators=5", features="x,small")))
-    alone = predictor.predict(make_table(columns))
-    with_a_stranger = predictor.predict(make_table({"x": [0, *columns["x"]], "small": ["?", *columns["small"]]}))
+    plan = make_plan(make_table(columns), make_study("y", "forest:n_estimators=5", features="x,small"))
+    predictor = fitted(plan)
+    alone = predict(plan, predictor, make_table(columns))
+    with_a_stranger = predict(plan, predictor, make_table({"x": [0, *columns["x"]], "small": ["?", *columns["small"]]}))
     np.testing.assert_array_equal(with_a_stranger[1:], alone)
 
 
@@ -60,10 +66,11 @@ def test_an_unseen_level_or_combination_is_no_other_one(levels):
     frame = pd.DataFrame(mixed_columns(2100)).assign(many=labels(np.arange(2100) % levels))
     train = frame[(frame.small != "c1") | (frame.many != "c2")]
     new = frame.head(3).assign(small=["c1", "c0", "?"], many=["c2", "?", "c1"])
-    predictor = fitted(make_plan(make_table(dict(train)), make_study("y", "ridge", "onehot", "x,small:many")))
+    plan = make_plan(make_table(dict(train)), make_study("y", "ridge", "onehot", "x,small:many"))
+    predictor = fitted(plan)
     train, crossed = (rows.assign(both=rows.small + rows.many) for rows in (train, new))
     expected = pipeline(Ridge(), ["x"], one_hot(["both"])).fit(train, train.y).predict(crossed)
-    np.testing.assert_allclose(predictor.predict(make_table(dict(new))), expected, atol=1e-7)
+    np.testing.assert_allclose(predict(plan, predictor, make_table(dict(new))), expected, atol=1e-7)
 
 
 def test_each_column_of_the_matrix_knows_its_source():

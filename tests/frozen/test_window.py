@@ -136,7 +136,11 @@ def test_the_whole_job(executable, screen, tmp_path, home):
             "Encoded data…": [("Save the encoded data", None), ("Save the encoded", "e.csv")],
             "Held-out predictions…": [("Save the predictions", "p.xlsx")],
             "Python script…": [("Save the study", "s.py")],
-            "Predict a new file…": [("Choose the new file", "book.xlsx"), ("Save the predicted", "n.parquet")],
+            "Predict a new file…": [
+                ("Choose the model", None),
+                ("Choose the new file", "book.xlsx"),
+                ("Save the scored rows", "n.parquet"),
+            ],
         }
         for label, dialogs in exports.items():
             screen.click(label)

@@ -98,11 +98,13 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     ]
     assert pd.read_csv(tmp_path / "p.csv").error.abs().mean() == pytest.approx(60.19784782)
     user.answering(
+        accepting,
         choosing(write_csv(tmp_path / "new.csv", {"area": [50, 60], "district": ["mill", "moon"]})),
         choosing(tmp_path / "n.csv"),
     )
     user.click("Predict a new file…")
-    user.settle()
+    user.wait(lambda: "Saved n.csv" in window.banner.text())
+    window.tabs.setCurrentWidget(window.results)
     assert pd.read_csv(tmp_path / "n.csv").unseen_categories.tolist()[1] == "district"
 
     user.session.change(scheme=Scheme("kfold", 4))
@@ -132,7 +134,7 @@ def test_charts_lead_to_rows_and_the_slider_moves_the_matrix(user):
     user.run(models=(Choice("logistic"),))
     user.show_page("Decisions")
     user.settle()
-    results.controls.threshold.setValue(20)
+    results.controls.decision.threshold.setValue(20)
     user.settle()
     matrix = canvases(results)["Flagging from 20%"]
     QTest.mouseClick(matrix, LEFT, pos=point_on(matrix, 0, 1))
@@ -152,7 +154,7 @@ def test_charts_lead_to_rows_and_the_slider_moves_the_matrix(user):
     for label, title in (
         ("What drives it", "How much each input matters"),
         ("Learning curve", "Learning curve: Logistic regression"),
-        ("Predictions", "Confusion matrix"),
+        ("Predictions", "Confusion matrix, flagging from 20%"),
     ):
         user.show_page(label)
         user.settle()
@@ -273,5 +275,5 @@ def test_input_sets_a_one_click_fix_and_next_months_file(user, tmp_path):
     user.answering(choosing(write_csv(tmp_path / "next.csv", pd.read_csv(DATA / "routes.csv")[:90].assign(driver=1))))
     window.files.swap_data()
     user.settle()
-    assert window.banner.text() == 'New columns, not used: "driver".'
+    assert window.banner.text().startswith('New columns, not used: "driver". Run will learn from these rows alone.')
     assert "Out of date" in window.results.stale.text()

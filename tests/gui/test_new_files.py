@@ -2,7 +2,7 @@ import pandas as pd
 from PySide6.QtWidgets import QMessageBox
 
 from engine.study import Choice
-from tests.gui.driver import choosing, pressing
+from tests.gui.driver import accepting, choosing, pressing
 from tests.support import DATA
 
 EXPORTS = DATA / "exports"
@@ -19,7 +19,7 @@ def test_a_renamed_column_is_matched_before_the_output_is_named(user, tmp_path):
         user.pick(dialog.pickers["area"], "size")
         user.click("Continue", dialog)
 
-    user.answering(choosing(new), match, choosing(output))
+    user.answering(accepting, choosing(new), match, choosing(output))
     user.click("Predict a new file…")
     user.wait(lambda: "Saved" in user.window.banner.text())
     assert "beyond the training range" in user.window.banner.text()

@@ -11,7 +11,7 @@ from engine.pages.blocks import Chart
 from engine.pages.catalogue import PAGES
 from engine.pages.headline import headline
 from engine.pages.profile import profile
-from engine.study import Presentation, Scheme
+from engine.study import Decision, Presentation, Scheme
 from engine.workflow import preview_study, run_study
 from tests.support import focus_of, make_study, make_table, mixed_columns
 
@@ -27,7 +27,7 @@ def charts(focus, name):
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
-@pytest.mark.parametrize("scheme", SCHEMES.names)
+@pytest.mark.parametrize("scheme", [scheme.name for scheme in SCHEMES if scheme.trains])
 def test_every_quick_page_has_content_under_every_scheme(scheme, classes):
     focus = focus_on(classes, Scheme(scheme, folds=3, repeats=2, group="g", time="t", fold_column="f"), rows=40)
     for one in PAGES:
@@ -75,7 +75,9 @@ def test_the_worst_rows_carry_their_sheet_numbers():
 
 
 def test_the_threshold_moves_the_confusion_matrix():
-    everything = charts(focus_on(2, presentation=Presentation(threshold=0)), "decisions")["Flagging from 0%"]
+    everything = charts(focus_on(2, presentation=Presentation(decisions=(Decision("y", None, 0),))), "decisions")[
+        "Flagging from 0%"
+    ]
     assert everything.series[0].grid == [[0, 60], [0, 60]]
 
 

@@ -45,7 +45,7 @@ def assert_sealed(plan):
     assert not np.allclose(predictions(with_other_targets(plan, split.train[::2])), predictions(plan))
 
 
-@pytest.mark.parametrize("scheme", SCHEMES.names)
+@pytest.mark.parametrize("scheme", [scheme.name for scheme in SCHEMES if scheme.trains])
 @pytest.mark.parametrize(("models", "classes"), [("ridge tree", 0), ("logistic", 2), ("logistic", 3)])
 def test_every_scheme_and_encoder(scheme, models, classes):
     assert_sealed(plan_for(scheme, models, EVERY_ENCODER, classes))

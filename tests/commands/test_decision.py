@@ -1,0 +1,69 @@
+"""One cut-off, on every page and in every export."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+from sklearn import metrics
+
+from engine.projects.archive import open_project
+from engine.study import Study
+from tests.support import mixed_columns, write_csv
+
+
+@pytest.fixture
+def decide(foldwise, tmp_path):
+    columns = mixed_columns(600, classes=2)
+    path = write_csv(tmp_path / "t.csv", columns | {"loan": 10.0 + columns["t"]})
+
+    def run(*flags):
+        study = "--target y --positive class1 --features x,z --model logistic --json --predictions", tmp_path / "p.csv"
+        decision = foldwise("validate", path, *study, *flags).json["decision"]
+        rows = pd.read_csv(tmp_path / "p.csv")
+        return decision, rows.assign(real=rows.y == "class1", flagged=rows.predicted == "class1")
+
+    return run
+
+
+def test_the_cut_off_holds_everywhere_and_belongs_to_its_target(decide, tmp_path):
+    decision, rows = decide("--threshold 0.2 --report", tmp_path / "r.html", "--save", tmp_path / "p.foldwise")
+    assert (rows.flagged == (rows.probability_class1 >= 0.2)).all() and set(rows.cut_off) == {0.2}
+    recall, page = metrics.recall_score(rows.real, rows.flagged), (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert decision["metrics"]["recall"]["estimate"] == pytest.approx(recall)
+    assert decision["metrics"]["recall"]["low"] < recall < decision["metrics"]["recall"]["high"]
+    assert f"The model finds {recall:.0%}" in page and "from a chance of 20%" in page
+    project = open_project(tmp_path / "p.foldwise")
+    thresholds = [
+        project.presentation.decision(study).threshold for study in (project.study, Study("small", positive="c1"))
+    ]
+    assert thresholds == [0.2, 0.5]
+
+
+def test_the_cheapest_cut_off_with_a_cost_from_a_column(decide):
+    decision, rows = decide("--miss-column loan --miss-cost 0.5 --false-alarm-cost 3 --cheapest")
+
+    def cost(is_flagged):
+        return (0.5 * rows.loan * (rows.real & ~is_flagged) + 3 * (~rows.real & is_flagged)).sum()
+
+    least = min(cost(rows.probability_class1 >= chance) for chance in rows.probability_class1)
+    assert decision["chosen"]["cost"] == pytest.approx(cost(rows.flagged)) == pytest.approx(least)
+    assert (decision["cost_of_none"], decision["cost_of_all"]) == (cost(rows.real & False), cost(rows.real | True))
+    assert 0 < decision["saving"]["estimate"] < decision["cost_of_all"] - least
+
+
+def test_acting_on_a_number_of_rows_and_the_groups_of_a_column_that_is_no_input(decide):
+    decision, rows = decide("--act-on 200 --compare-groups small")
+    assert rows.flagged.sum() == 200 and len(decision["groups"]) == 3
+    for group in decision["groups"]:
+        own = rows[rows.small == group["group"]]
+        for name, flags in (("flag_rate", own), ("recall", own[own.real]), ("false_alarm_rate", own[~own.real])):
+            limits = binomtest(int(flags.flagged.sum()), len(flags)).proportion_ci(method="wilson")
+            np.testing.assert_allclose(list(group[name].values()), [flags.flagged.mean(), *limits], atol=1e-4)
+
+
+def test_among_three_classes_the_likeliest_stays_beside_the_class_at_the_cut_off(foldwise, tmp_path):
+    flags = "--target y --positive class1 --features x,z --model logistic --threshold 0.2 --predictions"
+    foldwise("validate", write_csv(tmp_path / "t.csv", mixed_columns(300, classes=3)), flags, tmp_path / "p.csv")
+    rows = pd.read_csv(tmp_path / "p.csv")
+    assert ("probability_" + rows.predicted == rows.filter(like="probability_").idxmax(axis=1)).all()
+    assert ((rows.predicted_at_cut_off == "class1") == (rows.probability_class1 >= 0.2)).all()

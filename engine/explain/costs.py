@@ -8,7 +8,7 @@ import numpy as np
 from engine.errors import UserError
 from engine.explain.decisions import Ranking
 from engine.explain.run import Run
-from engine.findings.intervals import standard_error
+from engine.findings.intervals import error_of_mean
 from engine.study import Decision
 from engine.validation.scores import Outcome
 
@@ -73,9 +73,7 @@ class Costs:
 
     def _saving(self, is_flagged: np.ndarray) -> Saving:
         own, blind = self._of_rows(is_flagged), min(self._if_missed, self._if_flagged, key=np.sum)
-        gains, rows = np.bincount(self._parts, blind - own), np.bincount(self._parts)
-        is_left_out = (rows > 0) & (rows < len(own))
-        error = len(own) * standard_error((gains.sum() - gains[is_left_out]) / (len(own) - rows[is_left_out]))
+        error = len(own) * error_of_mean(blind - own, self._parts)
         return Saving(float(own.sum()), float(self._if_missed.sum()), float(self._if_flagged.sum()), 2.15 * error)
 
 

@@ -42,6 +42,13 @@ def standard_error(replicates: np.ndarray) -> float:
     return math.sqrt((len(defined) - 1) * defined.var()) if len(defined) > 1 else math.nan
 
 
+def error_of_mean(values: np.ndarray, parts: np.ndarray) -> float:
+    """The jackknife's standard error, for the mean of something that each row has."""
+    sums, rows = np.bincount(parts, values), np.bincount(parts)
+    is_left_out = (rows > 0) & (rows < len(values))
+    return standard_error((values.sum() - sums[is_left_out]) / (len(values) - rows[is_left_out]))
+
+
 @dataclass(frozen=True)
 class Evidence:
     """What an estimate rests on."""

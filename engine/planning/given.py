@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from engine.errors import UserError
+from engine.methods.measures import ranks_of
 from engine.methods.metrics import Metric
 from engine.methods.tasks import Task
 from engine.tables.table import Column
@@ -51,8 +52,7 @@ def read_given(column: Column, rows: np.ndarray, task: Task) -> Given:
         raise UserError(message, "Give the predicted classes, or a target with two.", "features")
     if column.values.min() >= 0 and column.values.max() <= 1:
         return Given("probability", _both_chances(column.values, task))
-    _, ties, counts = np.unique(column.values, return_inverse=True, return_counts=True)
-    return Given("score", _both_chances((np.cumsum(counts) - counts / 2)[ties] / len(ties), task))
+    return Given("score", _both_chances(ranks_of(column.values), task))
 
 
 def _both_chances(chances: np.ndarray, task: Task) -> np.ndarray:

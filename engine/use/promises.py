@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.findings.intervals import Interval, standard_error
+from engine.findings.intervals import Interval, error_of_mean
 from engine.findings.result import Result
 from engine.methods.tasks import Task
 from engine.validation.scores import Outcome
@@ -28,9 +28,7 @@ class Mean:
 
     @classmethod
     def of(cls, values: np.ndarray, parts: np.ndarray) -> "Mean":
-        sums, rows = np.bincount(parts, values), np.bincount(parts)
-        is_left_out = (rows > 0) & (rows < len(values))
-        error = standard_error((values.sum() - sums[is_left_out]) / (len(values) - rows[is_left_out]))
+        error = error_of_mean(values, parts)
         return cls(float(values.mean()), float(values.std() if math.isnan(error) else error), float(values.std()))
 
     def error_at_least(self, earlier: "Mean", rows: int) -> float:

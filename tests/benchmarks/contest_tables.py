@@ -1,17 +1,17 @@
 """Public tables on which the automatic model meets its peers."""
 
-from tests.benchmarks.populations import Population
+from tests.benchmarks.populations import POPULATIONS, Population
 
 NAMED = {
     "ames": Population("modeldata", "ames", "Sale_Price"),
     "concrete": Population("modeldata", "concrete", "compressive_strength"),
-    "hotel_rates": Population("modeldata", "hotel_rates", "avg_price_per_room", without="arrival_date"),
+    "hotel_rates": POPULATIONS["hotel_rates"],
     "credit_data": Population("modeldata", "credit_data", "Status"),
     "attrition": Population("modeldata", "attrition", "Attrition"),
     "lending_club": Population("modeldata", "lending_club", "Class"),
     "hpc_data": Population("modeldata", "hpc_data", "class"),
-    "diamonds": Population("ggplot2", "diamonds", "price"),
-    "CPS1988": Population("AER", "CPS1988", "wage"),
+    "diamonds": POPULATIONS["diamonds"],
+    "CPS1988": POPULATIONS["CPS1988"],
 }
 # The model's settings were chosen on NAMED and TUNING. Only UNSEEN and LARGE test them.
 TUNING = {

@@ -18,11 +18,12 @@ from engine.tables.reader import read_table
 from engine.use.monitoring import monitor
 from engine.use.scoring import score, scored_table
 from main import main
+from tests.benchmarks.contest_tables import NAMED
 from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed
-from tests.benchmarks.populations import POPULATIONS, Population, frame_of, table_of
+from tests.benchmarks.populations import POPULATIONS, frame_of, table_of
 from tests.support import make_study
 
-TABLES = POPULATIONS | {"ames": Population("modeldata", "ames", "Sale_Price")}
+TABLES = POPULATIONS | {"ames": NAMED["ames"]}
 FOR_RANGES = "ames", "diamonds", "CPS1988", "hotel_rates", "movies", "NOxEmissions", "SLID", "loans"
 FOR_ALARMS = "diamonds", "CPS1988", "hotel_rates", "movies", "NOxEmissions", "wa_churn", "SmokeBan"
 MOST_TRAINING_ROWS = 5000

@@ -8,13 +8,12 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, Literal
 
+from engine.step_kinds import Step
 from engine.wording import name_key, spelt
 
 MOST_SEED = 2**31 - 1
 
 Setting = float | str | bool
-Comparator = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "missing"]
-Operation = Literal["+", "-", "*", "/", "log"]
 Sources = tuple[str, ...]  # The column behind an input, or the columns of an interaction.
 
 
@@ -53,54 +52,6 @@ class Scheme:
 
 
 @dataclass(frozen=True)
-class Filter:
-    """Keep, or drop, the rows that meet a condition."""
-
-    column: str
-    comparison: Comparator
-    value: str = ""
-    keep: bool = True
-
-    def __str__(self) -> str:
-        condition = "is missing" if self.comparison == "missing" else f"{self.comparison} {self.value}"
-        return f"{'Keep' if self.keep else 'Drop'} rows where {self.column} {condition}"
-
-
-@dataclass(frozen=True)
-class Derivation:
-    """Add a column that is computed from others."""
-
-    name: str
-    operation: Operation
-    columns: tuple[str, ...]
-
-    @property
-    def formula(self) -> str:
-        return f"log({self.columns[0]})" if self.operation == "log" else f" {self.operation} ".join(self.columns)
-
-    def __str__(self) -> str:
-        return f"Add {self.name} = {self.formula}"
-
-
-@dataclass(frozen=True)
-class Step:
-    """One act of preparation: exactly one field is set."""
-
-    filter: Filter | None = None
-    derivation: Derivation | None = None
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        """Those that it reads."""
-        if self.filter:
-            return (self.filter.column,)
-        return self.derivation.columns if self.derivation else ()
-
-    def __str__(self) -> str:
-        return str(self.filter or self.derivation)
-
-
-@dataclass(frozen=True)
 class Candidate:
     id: str  # Its number in the study or, for a yardstick, a word.
     name: str
@@ -131,6 +82,8 @@ class Study:
     same_subjects: bool = False  # The user will predict more rows of the customers, or stores, in the table.
     afterwards: tuple[str, ...] = ()  # Columns that are known only once the target is.
     given: tuple[str, ...] = ()  # Columns of predictions made elsewhere, each a candidate as it stands.
+    weight: str | None = None  # The column that says how much each row counts.
+    exposure: str | None = None  # The target is a total over this much of something, such as years insured.
 
     def without(self, names: Collection[str]) -> "Study":
         """The study with no input that reads these columns."""
@@ -146,20 +99,24 @@ class Study:
         return list(dict.fromkeys(name for sources in chain(*self.input_sets) for name in sources))
 
     @property
-    def derivations(self) -> list[Step]:
-        return [step for step in self.steps if step.derivation]
+    def steps_for_new_rows(self) -> tuple[Step, ...]:
+        """A row to predict is never filtered out, unless that decides what a summary counts."""
+        last_summary = max((at for at, step in enumerate(self.steps) if step.summary), default=0)
+        return tuple(step for at, step in enumerate(self.steps) if at < last_summary or not step.drops_rows)
 
     def derived_from(self, *names: str) -> set[str]:
         """The keys of these columns, and of those that are computed from them, however indirectly."""
         keys = set(map(name_key, names))
         for step in self.steps:
-            if step.derivation and keys & set(map(name_key, step.columns)):
-                keys.add(name_key(step.derivation.name))
+            keys |= {name_key(name) for name, sources in step.made.items() if keys & set(map(name_key, sources))}
         return keys
 
     @property
     def derived_from_target(self) -> set[str]:
-        return self.derived_from(self.target) - {name_key(self.target)}
+        """A sum's column gives it away through its mean too."""
+        measures = (measure for step in self.steps if step.summary for measure in step.summary.measures)
+        summed = [one.column for one in measures if one.column and name_key(one.name) == name_key(self.target)]
+        return self.derived_from(self.target, *summed) - {name_key(self.target)}
 
     @property
     def barred_inputs(self) -> dict[str, str]:
@@ -189,9 +146,13 @@ class Study:
         return [name for name in (self.scheme.group, self.scheme.time, self.scheme.fold_column) if name]
 
     @property
+    def counting_columns(self) -> list[str]:
+        return [name for name in (self.weight, self.exposure) if name]
+
+    @property
     def required_columns(self) -> list[str]:
         """A row that lacks one of these is left out."""
-        return [self.target, *self.splitting_columns, *self.given]
+        return [self.target, *self.splitting_columns, *self.given, *self.counting_columns]
 
 
 @dataclass(frozen=True)

@@ -167,8 +167,9 @@ def encode(
     encoder: Choice,
     new: Table | None = None,
     with_folds: bool = False,
+    drops_rows: bool = False,
 ) -> NotedTable:
-    return encoded_table(plan_encoding(table, study, names), encoder, new, with_folds)
+    return encoded_table(plan_encoding(table, study, names, drops_rows), encoder, new, with_folds)
 
 
 def page_for_report(path: Path) -> str:

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
-from engine.tables.options import ReadOptions
-from gui.new_file import choose_new_file
+from engine.tables.options import NewFile, ReadOptions
+from gui.new_file import as_one, choose_new_file
 from gui.scratch import discard
 from gui.session import Session
 from gui.settings import Settings, load_settings
-from gui.widgets.dialogs import ask_for_table, ask_where_to_save, message_box
+from gui.widgets.dialogs import ask_for_tables, ask_where_to_save, message_box
 from gui.worker.requests import CheckNewFile
 from resources import FOLDER
 from resources.samples_index import SAMPLES
@@ -58,13 +58,20 @@ class Files(QObject):
             proceed()
 
     def open(self, path: Path, options: ReadOptions | None = None, target: str = "") -> None:
-        if self._session.is_free():
-            self.after_saving_work(lambda: self._session.open(path, options, target))
+        self.open_together(NewFile(path, options or ReadOptions()), target)
+
+    def open_together(self, new: NewFile, target: str = "") -> None:
+        if new.stacked and PROJECT_SUFFIX in (
+            one.suffix.lower() for one in (new.path, *(sheet.path for sheet in new.stacked))
+        ):
+            self._session.failed.emit(UserError("A project cannot be stacked with other files.", "Open it alone."))
+        elif self._session.is_free():
+            self.after_saving_work(lambda: self._session.open(new, target))
 
     def ask_and_open(self) -> None:
         folder = self._settings.folder
-        if self._session.is_free() and (path := ask_for_table(self._window, "Open", folder, or_project=True)):
-            self.open(path)
+        if self._session.is_free() and (paths := ask_for_tables(self._window, "Open", folder, or_project=True)):
+            self.open_together(as_one(paths))
 
     def open_sample(self, name: str) -> None:
         self.open(SAMPLES[name].path, target=SAMPLES[name].target)

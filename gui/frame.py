@@ -24,7 +24,7 @@ QPushButton:disabled { background: rgba(128, 128, 128, 70); color: palette(place
 
 class Frame(QMainWindow):
     first_painted = Signal()
-    file_dropped = Signal(str)
+    files_dropped = Signal(object)  # Their names.
     closing = Signal(object)  # The event, which a receiver may ignore.
 
     def __init__(self) -> None:
@@ -69,7 +69,7 @@ class Frame(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.file_dropped.emit(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
+        self.files_dropped.emit([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closing.emit(event)

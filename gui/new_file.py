@@ -1,23 +1,27 @@
 """Choosing a later file, and settling what is unclear in it before anything is done with it."""
 
 import difflib
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import UserError
-from engine.tables.options import Matches, NewFile
+from engine.tables.options import Matches, NewFile, ReadOptions, Sheet
 from engine.wording import name_key, quoted, shortened
 from gui.data.reading import CHOICES
 from gui.session import Session
-from gui.widgets.basics import Label
-from gui.widgets.dialogs import FormDialog, ask_for_table
+from gui.widgets.basics import STRETCH, Label, button, row
+from gui.widgets.dialogs import FormDialog, ask_for_table, ask_for_tables
 from gui.widgets.picker import Picker
 from gui.worker.replies import Unmatched
 from gui.worker.requests import Request
 
+DOUBTS = "decimal", "date_order", "encoding"
 _MOST_ASKED = 15
 
 
@@ -45,6 +49,32 @@ class MatchDialog(FormDialog):
         self.accept_button.setEnabled(len(chosen) == len(self.pickers))
 
 
+class JoinedTablesDialog(FormDialog):
+    def __init__(self, parent: QWidget, names: list[str], folder: Path) -> None:
+        introduction = "The study looks its rows up in other tables. Choose a newer file for any that has changed."
+        super().__init__(parent, "The joined tables", "Continue", introduction)
+        self._folder, self.newer = folder, dict[str, Sheet]()
+        for name in names:
+            state = Label("As saved with the study", "quiet", wrap=False)
+            choosing = button(
+                "Choose a newer file…", f'Use another file for "{name}".', partial(self._choose, name, state)
+            )
+            self.form.addRow(Label(shortened(name), wrap=False), row(state, STRETCH, choosing))
+
+    def _choose(self, name: str, state: Label) -> None:
+        if path := ask_for_table(self, f"Choose the file for {name}", self._folder):
+            self.newer[name] = Sheet(path)
+            state.setText(shortened(path.name))
+
+
+def as_one(paths: Sequence[Path]) -> NewFile:
+    """Stacked in the order of their names, with 2 before 10."""
+    first, *others = sorted(
+        paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path).casefold())
+    )
+    return NewFile(first, stacked=tuple(map(Sheet, others)))
+
+
 Checking = Callable[[NewFile], Request[Unmatched]]
 Then = Callable[[NewFile, list[str]], object]  # It is also given the names of the file's columns.
 
@@ -52,8 +82,8 @@ Then = Callable[[NewFile, list[str]], object]  # It is also given the names of t
 def choose_new_file(
     parent: QWidget, session: Session, checking: Checking, then: Then, title: str = "Choose the new file"
 ) -> None:
-    if path := ask_for_table(parent, title, session.suggested_path.parent):
-        check_new_file(parent, session, NewFile(path), checking, then)
+    if paths := ask_for_tables(parent, title, session.suggested_path.parent):
+        check_new_file(parent, session, as_one(paths), checking, then)
 
 
 def check_new_file(parent: QWidget, session: Session, first: NewFile, checking: Checking, then: Then) -> None:
@@ -70,23 +100,32 @@ def check_new_file(parent: QWidget, session: Session, first: NewFile, checking: 
 
     def match(new: NewFile, unmatched: Unmatched) -> None:
         if not unmatched.absent:
-            then(new, unmatched.columns)
+            go_on(new, unmatched)
         elif len(unmatched.absent) > min(len(unmatched.spare), _MOST_ASKED):
             message = f'"{new.path.name}" lacks {quoted(unmatched.absent, 20)}, which the study needs.'
             session.failed.emit(UserError(message, "Add what it lacks, or choose another file."))
         elif (dialog := MatchDialog(parent, new.path.name, unmatched)).ask():
-            then(replace(new, matches=dialog.matches), unmatched.columns)
+            go_on(replace(new, matches=dialog.matches), unmatched)
+
+    def go_on(new: NewFile, unmatched: Unmatched) -> None:
+        if not unmatched.joined:
+            then(new, unmatched.columns)
+        elif (dialog := JoinedTablesDialog(parent, unmatched.joined, new.path.parent)).ask():
+            then(replace(new, lookups=tuple(dialog.newer.items())), unmatched.columns)
 
     def settle(new: NewFile, error: UserError) -> None:
-        if error.setting not in ("decimal", "date_order", "encoding"):
+        if error.setting not in DOUBTS:
             session.failed.emit(error)
-            return
-        name, tip, labels = CHOICES[error.setting]
-        dialog = FormDialog(parent, f"Read {new.path.name}", "Continue", error.message)
-        picker = Picker(name, tip, lambda _: dialog.accept_button.setEnabled(True))
-        dialog.add(picker.offer([(label, value) for value, label in labels.items()], None))
-        dialog.accept_button.setEnabled(False)
-        if dialog.ask():
-            check(replace(new, options=replace(new.options, **{error.setting: picker.value})))
+        elif options := ask_to_settle(parent, new.path.name, new.options, error):
+            check(replace(new, options=options))
 
     check(first)
+
+
+def ask_to_settle(parent: QWidget, file: str, options: ReadOptions, doubt: UserError) -> ReadOptions | None:
+    name, tip, labels = CHOICES[doubt.setting]
+    dialog = FormDialog(parent, f"Read {file}", "Continue", doubt.message)
+    picker = Picker(name, tip, lambda _: dialog.accept_button.setEnabled(True))
+    dialog.add(picker.offer([(label, value) for value, label in labels.items()], None))
+    dialog.accept_button.setEnabled(False)
+    return replace(options, **{doubt.setting: picker.value}) if dialog.ask() else None

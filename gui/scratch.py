@@ -62,7 +62,7 @@ class Scratch:
         sweep_folder(self.folder)
         stems = {Path(name).stem for name in needed}
         for file in self.folder.glob("*"):
-            if file.suffix in (".table", ".companion", ".result", ".foldwise") and file.stem not in stems:
+            if file.suffix.startswith((".table", ".companion", ".result", ".foldwise")) and file.stem not in stems:
                 with suppress(OSError):  # Windows keeps a file that is still mapped; it goes next time.
                     file.unlink()
 

@@ -12,13 +12,13 @@ from engine.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
 from engine.planning.defaults import with_known_defaults
 from engine.study import Presentation, Scheme, Sources, Study
-from engine.tables.options import Kind, NewFile, ReadOptions
+from engine.tables.options import Kind, NewFile, Sheet
 from gui.scratch import Scratch, discard
 from gui.worker import requests
 from gui.worker.client import Ticket, Worker
 from gui.worker.replies import Answer, EarlyAnswer, Opened, ShownTable, Written
 from gui.worker.requests import Reply, Request, TableChange
-from gui.workspace import KeptRun, Role, Workspace, fitted_to, with_role
+from gui.workspace import KeptRun, Role, Workspace, fitted_to, lost_steps, with_role
 from resources import FOLDER
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Session(QObject):
         self.answers: list[Answer] = []
         self.preview: Preview | None = None  # The last that succeeded for this target.
         self.problem: UserError | None = None
-        self.unread: tuple[Path, ReadOptions, UserError] | None = None  # A file that waits for a reading setting.
+        self.unread: tuple[NewFile, UserError] | None = None  # A file that waits for a reading setting.
         self._early: Answer | None = None  # Of the run under way.
         self.held_files: Collection[str] = ()  # In the scratch folder, beyond the workspace's own.
         self._inputs_by_target: dict[str, tuple[tuple[Sources, ...], ...]] = {}
@@ -127,13 +127,15 @@ class Session(QObject):
             return True
         return False
 
-    def open(self, path: Path, options: ReadOptions | None = None, target: str = "") -> None:
+    def open(self, new: NewFile, target: str = "") -> None:
+        path = new.path
+
         def done(opened: Opened) -> None:
             self._start_afresh(opened, saved=True)
             self.opened.emit(path)
 
         def failed(error: UserError) -> None:
-            self.set_unread((path, options or ReadOptions(), error) if error.setting in _READING_SETTINGS else None)
+            self.set_unread((new, error) if error.setting in _READING_SETTINGS else None)
             if not self.unread:
                 self.failed.emit(error)
 
@@ -142,7 +144,7 @@ class Session(QObject):
         if path.suffix.lower() == PROJECT_SUFFIX:
             self.submit(requests.OpenProject(Workspace(), path), done, f"Opening {path.name}")
         else:
-            request = requests.OpenTable(Workspace(study=Study(target)), path, options or ReadOptions())
+            request = requests.OpenTable(Workspace(study=Study(target)), new)
             self.submit(request, done, f"Reading {path.name}", on_error=failed)
 
     def recover(self, folder: Path, workspace: Workspace) -> None:
@@ -166,17 +168,18 @@ class Session(QObject):
         if opened.notes:
             self.warned.emit(" ".join(opened.notes), None)
 
-    def set_unread(self, unread: tuple[Path, ReadOptions, UserError] | None) -> None:
+    def set_unread(self, unread: tuple[NewFile, UserError] | None) -> None:
         self.unread = unread
         self.data_changed.emit()
 
     def read_again(self, **changes: Any) -> None:
         if self.unread:
-            self.open(self.unread[0], replace(self.unread[1], **changes))
+            self.open(replace(self.unread[0], options=replace(self.unread[0].options, **changes)))
         elif self.data:
             source = self.data.rows.table.source
-            request = requests.OpenTable(self.workspace, Path(source.path), replace(source.asked, **changes))
-            self._change_table(request, f"Reading {source.name}")
+            stacked = tuple(Sheet(Path(part.path), part.sheet) for part in source.parts[1:])
+            new = NewFile(Path(source.path), replace(source.asked, **changes), stacked=stacked)
+            self._change_table(requests.OpenTable(self.workspace, new), f"Reading {source.label}")
 
     # Editing
 
@@ -213,13 +216,26 @@ class Session(QObject):
     def swap_data(self, new: NewFile) -> None:
         self._change_table(requests.SwapData(self.workspace, new), f"Reading {new.path.name}")
 
+    def restack(self, sheets: tuple[Sheet, ...]) -> None:
+        self._change_table(requests.Restack(self.workspace, sheets), "Stacking the files")
+
+    def join(self, study: Study, name: str, file: requests.LookupFile) -> None:
+        """One of the study's steps reads this file, by this name."""
+        self._change_table(requests.AddLookup(replace(self.workspace, study=study), name, file), f"Joining {name}")
+
     def edit(self, study: Study, then: Callable[[], object] = lambda: None) -> None:
         """`then` follows once the edit has taken effect, which for a change of steps is later."""
         if not self.data or study == self.workspace.study:
             then()
         elif study.steps != self.workspace.study.steps:
             prepared = replace(self.workspace, study=fitted_to(study, self.data.read_columns))
-            self._change_table(requests.Prepare(prepared), "Preparing the table", then=then)
+
+            def done() -> None:
+                for note in lost_steps(study, prepared.study):
+                    self.warned.emit(note, None)
+                then()
+
+            self._change_table(requests.Prepare(prepared), "Preparing the table", then=done)
         elif self.worker.is_doing(TableChange):  # Its reply would overwrite this edit.
             self.is_free()
             self.study_changed.emit()

@@ -19,13 +19,14 @@ from gui.file_actions import Files
 from gui.frame import TAB_NAMES, Frame
 from gui.help import Guide
 from gui.method.method_tab import MethodTab
+from gui.new_file import as_one
 from gui.predict.predict_tab import PredictTab
 from gui.results.results_tab import ResultsTab
 from gui.session import Session
 from gui.status import StatusDisplay
 from gui.widgets.dialogs import message_box
 from gui.widgets.notice import Tone
-from resources.samples_index import SAMPLES
+from resources.samples_index import LISTED_SAMPLES
 
 Tab = TypeVar("Tab", bound=QWidget)
 _Key = QKeySequence.StandardKey
@@ -68,7 +69,7 @@ class MainWindow(QObject):
         session, welcome = self.session, self.frame.welcome
         self.target.activated.connect(lambda: session.assign(self.target.value, "predict"))
         self.run_button.clicked.connect(self._run)
-        self.frame.file_dropped.connect(self._open_dropped)
+        self.frame.files_dropped.connect(self._open_dropped)
         self.frame.closing.connect(self._ask_before_closing)
         session.study_changed.connect(self._show_state)
         session.worker.activity.connect(self._show_state)
@@ -95,7 +96,7 @@ class MainWindow(QObject):
         file, edit, study, view, about = self.frame.menus
         add(file, "&Open…", self.files.ask_and_open, _Key.Open)
         self._recent, samples = file.addMenu("Open &recent"), file.addMenu("Open a sa&mple")
-        for name, sample in SAMPLES.items():
+        for name, sample in LISTED_SAMPLES.items():
             add(samples, sample.title, partial(self.files.open_sample, name))
         file.addSeparator()
         self._saving = [
@@ -106,6 +107,7 @@ class MainWindow(QObject):
         add(file, "&Quit", self.frame.close, "Ctrl+Q")
         self._undo = add(edit, "&Undo", self.session.undo, _Key.Undo)
         add(edit, "&Paste cells as a table", self.files.paste, _Key.Paste)
+        self._find = add(edit, "&Find in the rows", self._start_finding, _Key.Find)
         self._run_action = add(study, "&Run", self._run, "Ctrl+R", "F5")
         self._cancel = add(study, "&Cancel", self.session.worker.cancel, "Esc")
         self._swapping = add(study, "Use &new data with this study…", self.files.swap_data)
@@ -122,11 +124,12 @@ class MainWindow(QObject):
         for action in self._saving:
             action.setEnabled(bool(data) or workspace.has_model)
         self._swapping.setEnabled(bool(data))
+        self._find.setEnabled(bool(data))
         self.run_button.setEnabled(bool(data) and not session.is_running)
         self._run_action.setEnabled(self.run_button.isEnabled())
         self._undo.setEnabled(session.can_undo)
         self._cancel.setEnabled(not self.status.cancel.isHidden())
-        name = Path(workspace.project).name or (data.rows.table.source.name if data else "")
+        name = Path(workspace.project).name or (data.rows.table.source.label if data else "")
         self.frame.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Foldwise" if name else "Foldwise[*]")
         self.frame.setWindowModified(session.has_unsaved_work)
 
@@ -141,6 +144,10 @@ class MainWindow(QObject):
             self.session.run()
             if self.session.is_running:
                 self.tabs.setCurrentWidget(self.results)
+
+    def _start_finding(self) -> None:
+        self.tabs.setCurrentWidget(self.data)
+        self.data.grid.start_finding()
 
     def _show_unread(self) -> None:
         if self.session.unread:
@@ -190,13 +197,13 @@ class MainWindow(QObject):
         text += f"\n\nFaults are logged in {log_path()}."
         message_box(self.frame, text, QMessageBox.Icon.Information).exec()
 
-    def _open_dropped(self, name: str) -> None:
-        path = Path(name)
+    def _open_dropped(self, names: list[str]) -> None:
+        new = as_one(list(map(Path, names)))
         is_to_score = (
-            self.tabs.currentWidget() is self.predict and self.predict.work.model and path.suffix != PROJECT_SUFFIX
+            self.tabs.currentWidget() is self.predict and self.predict.work.model and new.path.suffix != PROJECT_SUFFIX
         )
-        use = self.predict.score if is_to_score else self.files.open
-        QTimer.singleShot(0, self, lambda: use(path))  # A question now would freeze the file manager.
+        use = self.predict.score if is_to_score else self.files.open_together
+        QTimer.singleShot(0, self, lambda: use(new))  # A question now would freeze the file manager.
 
     def _ask_before_closing(self, event: QCloseEvent) -> None:
         if self._may_close or not self.session.has_unsaved_work:

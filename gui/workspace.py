@@ -7,11 +7,12 @@ from typing import Literal, get_args
 from engine.methods.models import MODELS
 from engine.methods.tasks import TASKS
 from engine.planning.defaults import shuffled_scheme
-from engine.study import Presentation, Scheme, Step, Study
+from engine.step_kinds import Step
+from engine.study import Presentation, Scheme, Study
 from engine.use.history import Check, Pick
-from engine.wording import name_key
+from engine.wording import listed, name_key
 
-Role = Literal["predict", "input", "ignore", "afterwards", "given", "group", "time", "fold"]
+Role = Literal["predict", "input", "ignore", "afterwards", "given", "weight", "exposure", "group", "time", "fold"]
 ROLES: tuple[Role, ...] = get_args(Role)
 _SPLITTING = {"group": ("group", "group"), "time": ("time", "time"), "fold": ("custom", "fold_column")}
 
@@ -51,6 +52,7 @@ def role_of(study: Study, name: str, inputs: Collection[str] | None = None) -> R
     named: dict[str | None, Role] = dict.fromkeys(study.afterwards, "afterwards")
     named |= dict.fromkeys(study.given, "given")
     named |= {study.scheme.fold_column: "fold", study.scheme.time: "time", study.scheme.group: "group"}
+    named |= {study.weight: "weight", study.exposure: "exposure"}
     named[study.target] = "predict"
     return named.get(name, "input" if name in (study.input_columns if inputs is None else inputs) else "ignore")
 
@@ -64,12 +66,18 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
         draft = replace(draft, target="")
     elif before in _SPLITTING:
         draft = replace(draft, scheme=shuffled_scheme(shown))
+    if {role, before} & {"weight", "exposure"}:
+        weight, exposure = (
+            name if role == key else None if before == key else getattr(draft, key) for key in ("weight", "exposure")
+        )
+        draft = replace(draft, weight=weight, exposure=exposure)
     draft = replace(draft, afterwards=tuple(other for other in draft.afterwards if other != name))
     draft = replace(draft, given=(*(other for other in draft.given if other != name), *[name] * (role == "given")))
     if role == "predict":
         anything = {task.predicts for task in TASKS.values()}
         suit_any = all(anything <= MODELS[model.name].estimators.keys() for model in draft.models)
         draft = replace(draft, target=name, task=None, positive=None, metric=None, log_target=False)
+        draft = replace(draft, exposure=None) if shown.target else draft  # It belongs to one target.
         draft = draft if suit_any else replace(draft, models=())
     elif role in _SPLITTING:
         scheme, column = _SPLITTING[role]
@@ -90,26 +98,51 @@ def with_afterwards(draft: Study, names: Collection[str]) -> Study:
     return replace(draft, afterwards=()).with_inputs(*freed).with_afterwards(*names)
 
 
-def with_step(study: Study, step: Step) -> Study:
-    """A new column joins the inputs, as it would by default, unless it comes from the target or from hindsight."""
-    study = replace(study, steps=(*study.steps, step))
-    if step.derivation and study.input_sets and name_key(step.derivation.name) not in study.barred_inputs:
+def with_step(study: Study, step: Step, position: int | None = None, inputs: Collection[str] | None = None) -> Study:
+    """At the end, or in place of another. Its new `inputs` join the others, as they would by default."""
+    position = len(study.steps) if position is None else position
+    before = {name for old in study.steps[position : position + 1] for name in old.made}
+    study = replace(study, steps=(*study.steps[:position], step, *study.steps[position + 1 :]))
+    if step.summary and study.target not in (*step.summary.by, *step.made):
+        measures = (one.name for one in step.summary.measures if one.column == study.target)
+        if target := next(measures, None):
+            study = replace(study, target=target, task=None, positive=None, metric=None)
+    new = [name for name in (step.made if inputs is None else inputs) if name not in before and name != study.target]
+    if study.input_sets:
         first, *rest = study.input_sets
-        return replace(study, input_sets=((*first, (step.derivation.name,)), *rest))
+        added = ((name,) for name in new if name_key(name) not in study.barred_inputs)
+        return replace(study, input_sets=((*first, *added), *rest))
     return study
+
+
+def with_steps_swapped(study: Study, upper: int, columns: Collection[str]) -> Study | None:
+    """That step and the next; None if either would then lack its columns."""
+    steps = list(study.steps)
+    if not 0 <= upper < len(steps) - 1:
+        return None
+    steps[upper : upper + 2] = steps[upper + 1], steps[upper]
+    swapped = replace(study, steps=tuple(steps))
+    return swapped if fitted_to(swapped, columns).steps == swapped.steps else None
+
+
+def lost_steps(asked: Study, fitted: Study) -> list[str]:
+    """A sentence that names them, if there are any."""
+    lost = [step for step in asked.steps if step not in fitted.steps]
+    return [f"Removed, for lack of a column: {listed(lost, 4)}. Undo brings it back."] if lost else []
 
 
 def fitted_to(study: Study, columns: Collection[str]) -> Study:
     """The study without whatever names a column that the table, or an earlier step, does not provide."""
     known, steps = set(columns), []
     for step in study.steps:
-        if known.issuperset(step.columns):
+        if set(map(name_key, known)).issuperset(map(name_key, step.columns)):
             steps.append(step)
-            known.update([step.derivation.name] if step.derivation else [])
+            known = set(step.names_after(known))
     if study.target not in known:
         study = Study(seed=study.seed, encoders=study.encoders, scheme=study.scheme, input_sets=study.input_sets)
     study = replace(study, afterwards=tuple(name for name in study.afterwards if name in known))
     study = replace(study, given=tuple(name for name in study.given if name in known))
-    study = study.without(set(study.input_columns) - known)
+    weight, exposure = (name if name in known else None for name in (study.weight, study.exposure))
+    study = replace(study, weight=weight, exposure=exposure).without(set(study.input_columns) - known)
     scheme = study.scheme if known.issuperset(study.splitting_columns) else Scheme()
     return replace(study, steps=tuple(steps), scheme=scheme, input_sets=tuple(filter(None, study.input_sets)))

@@ -28,7 +28,20 @@ SAMPLES = {
     "churn": Sample(
         "Customer churn", "Predict which of 5,000 telephone customers leave. Data: MLC++.", "churn.csv", "churn"
     ),
+    "credit": Sample(
+        "Loan applicants",
+        "Predict which of 4,454 loans go bad. Data: Lluís A. Belanche Muñoz.",
+        "credit.csv",
+        "Status",
+    ),
+    "tate": Sample(
+        "Tate artworks",
+        "Predict the year of 4,284 artworks from their title and medium. Data: Tate.",
+        "tate.csv",
+        "year",
+    ),
     "cars": Sample(
         "Motor Trend cars", "Predict the fuel use of 32 cars. Data: Henderson and Velleman, 1981.", "mtcars.csv", "mpg"
     ),
 }
+LISTED_SAMPLES = {name: sample for name, sample in SAMPLES.items() if name != "churn"}  # Its data is artificial.

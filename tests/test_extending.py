@@ -59,13 +59,6 @@ SPECIFICITY = Metric(
     direction=1,
     scale="rate",
 )
-POISSON = Model(
-    "poisson",
-    "Poisson",
-    "For counts.",
-    estimators={"numbers": "sklearn.linear_model.PoissonRegressor"},
-    seconds=RADIUS.seconds,
-)
 
 
 class Counts(Numbers):
@@ -131,7 +124,7 @@ def test_the_window_offers_that_setting(monkeypatch, request):
     request.getfixturevalue("qapp")
     checklist = Checklist(MODELS, (edits := []).append)
     checklist.show_choices((Choice("radius"),), MODELS.names)
-    (picker,) = checklist.findChildren(Picker)
+    picker = checklist.findChild(Picker)
     picker.show_value("distance")
     picker.activated.emit(1)
     assert edits == [(Choice("radius", (("weights", "distance"),)),)]
@@ -155,10 +148,9 @@ def test_a_new_metric_moves_nothing_in_a_saved_run(monkeypatch, name):
 
 
 def test_a_task(monkeypatch, whole_job):
-    declare(monkeypatch, MODELS, POISSON)
     monkeypatch.setitem(TASKS, Counts.name, Counts)
     finished, predicted = whole_job("--task count --scheme kfold --folds 2 --repeats 1")
-    peer = pipeline(PoissonRegressor(), []).fit(FRAME[["x", "t"]], FRAME.y)
+    peer = pipeline(PoissonRegressor(alpha=0.01 * FRAME.y.mean(), tol=1e-10), []).fit(FRAME[["x", "t"]], FRAME.y)
     np.testing.assert_allclose(predicted, peer.predict(FRAME[["x", "t"]]), atol=1e-6)
     assert (finished.json["task"], finished.json["comparison"]["metric"]) == ("count", "mae")
 

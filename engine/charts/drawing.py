@@ -169,11 +169,13 @@ def _dress(axis: Axis, drawn: DrawnAxis, theme: Theme, is_grid: bool) -> None:
         drawn.set_major_locator(locator)
         drawn.set_major_formatter(dates.ConciseDateFormatter(locator))
         return
-    is_count = axis.style == "count"
+    is_count, commas = axis.style in ("count", "year"), "" if axis.style == "year" else ","
     most, fewest = 10 if is_count and axis.limits else 5, 2 if is_count else 3
     drawn.set_major_locator(_Spaced(most, integer=is_count, steps=[1, 2, 5, 10], min_n_ticks=fewest))
     scale, unit = (100, "%") if axis.style == "share" else (1, "")
-    drawn.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{round(value * scale, 12) + 0.0:,.12g}{unit}"))
+    drawn.set_major_formatter(
+        ticker.FuncFormatter(lambda value, _: f"{round(value * scale, 12) + 0.0:{commas}.12g}{unit}")
+    )
 
 
 def _legend(axes: Axes, chart: Chart, theme: Theme) -> None:

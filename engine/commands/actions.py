@@ -3,7 +3,6 @@
 from argparse import Namespace
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from engine import workflow
@@ -12,11 +11,11 @@ from engine.commands.arguments import (
     column_list,
     column_matches,
     parse_choice,
-    read_options,
     study_from,
 )
 from engine.commands.documents import result_document, table_document
 from engine.commands.outputs import check_outputs, check_predictions_fit, write_outputs
+from engine.commands.preparing import later_file, other_files, prepared_later_file, read_first, with_more_steps
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
 from engine.errors import UserError
 from engine.explain.costs import Costs
@@ -30,14 +29,17 @@ from engine.methods.schemes import describe_scheme
 from engine.pages.answer import answer
 from engine.pages.assembly import page
 from engine.pages.blocks import Cell, Listing, Text
-from engine.pages.drivers_page import importance_listing
+from engine.pages.drivers_page import importance_listing, words_listing
+from engine.pages.expectations_page import expectations_listing
 from engine.pages.focus import Focus, count_cell
+from engine.planning.families import advise_family
 from engine.planning.rerun import carry_over
 from engine.projects.archive import Project, open_project
 from engine.study import MOST_SEED, Presentation, Study
 from engine.tables.options import NewFile
-from engine.tables.reader import read_like, read_table
+from engine.tables.reader import read_like
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
+from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from engine.validation.cost import total_seconds
 from engine.validation.runners import Machines
@@ -48,7 +50,7 @@ _LONG_SECONDS = 20
 
 
 def inspect(flags: Namespace) -> None:
-    table = read_table(flags.file, read_options(flags))
+    table = apply_steps(*read_first(flags))
     if flags.json:
         print_json(table_document(table))
         return
@@ -58,7 +60,7 @@ def inspect(flags: Namespace) -> None:
         if reason := reason_to_leave_out(column):
             remark = f"left out: {reason}"
         rows.append([column.name, column.kind, count_cell(column.missing), count_cell(column.distinct), remark])
-    size = Text(f"{table.source.name}: {counted(len(table), 'row')}, {counted(len(table.columns), 'column')}")
+    size = Text(f"{table.source.label}: {counted(len(table), 'row')}, {counted(len(table.columns), 'column')}")
     listing = Listing("", ["Column", "Kind", "Missing", "Distinct", ""], rows)
     print_blocks([size, listing, *(Text(note, "item") for note in table.notes)])
 
@@ -66,16 +68,16 @@ def inspect(flags: Namespace) -> None:
 def validate(flags: Namespace) -> None:
     companion = flags.splits or flags.test_file
     check_outputs(flags, [flags.file, *filter(None, [companion])])
-    table = read_table(flags.file, read_options(flags))
+    table, steps = read_first(flags)
     if companion:
         table = replace(table, companion=read_like(NewFile(companion), table))
-    _run(flags, table, Project(table, study_from(flags, table)))
+    _run(flags, table, Project(table, study_from(flags, table, steps)))
 
 
 def assess(flags: Namespace) -> None:
     check_outputs(flags, [flags.file], PAGE_FORMATS)
-    table = read_table(flags.file, read_options(flags))
-    _run(flags, table, Project(table, assessment_from(flags, table)))
+    table, steps = read_first(flags)
+    _run(flags, table, Project(table, assessment_from(flags, steps)))
 
 
 def run(flags: Namespace) -> None:
@@ -86,14 +88,15 @@ def run(flags: Namespace) -> None:
         raise project.model_problem
     check_outputs(flags, [*table.source_paths, *filter(None, [flags.data])])
     if flags.data:
-        table, study, changes = carry_over(table, project.study, _read_new(flags, flags.data, table))
+        joins = [step.join for step in project.study.steps if step.join]
+        new = prepared_later_file(flags, read_like(later_file(flags, flags.data, table, joins), table), joins)
+        table, study, changes = carry_over(table, project.study, new)
         tell(changes)
         project = replace(project, table=table, study=study)
+    elif flags.steps or flags.stack:
+        table, steps = with_more_steps(flags, table, project.study.steps)
+        project = replace(project, table=table, study=replace(project.study, steps=steps))
     _run(flags, table, project)
-
-
-def _read_new(flags: Namespace, path: Path, first: Table) -> Table:
-    return read_like(NewFile(path, read_options(flags), column_matches(flags.match, first)), first)
 
 
 def _tell_so_far(result: Result) -> None:
@@ -122,7 +125,11 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     focus = Focus(run, outcome, presentation, flags.compare_groups, against=against)
 
     tell_notes(table, table.companion)
+    told = {*table.notes, *result.notes}
+    tell(f"Note: {note}" for note in plan.prepared.notes if note not in told)
     tell(f"Note: {note}" for note in (*result.notes, *_unused_flags(project.study, result.study)))
+    if (family := advise_family(result.target, result.study)) and not result.target.power and result.study.models:
+        tell([f"Note: {family.reason} Add --model {family.model}."])
     tell_warnings(result.warnings)
     with suppress(BrokenPipeError):  # A reader such as `head` has all it wants, but the files are still wanted.
         _print_result(flags, focus)
@@ -136,7 +143,7 @@ def _presentation(flags: Namespace, old: Presentation, run: Run, outcome: Outcom
 
     study, new = run.result.study, replace(old, **given("title", "author", "note", "row_level"))
     if not run.result.task.has_class_of_interest:
-        if flags.cheapest or given("act_on", "miss_column", "false_alarm_column", "compare_groups"):
+        if flags.cheapest or given("act_on", "miss_column", "false_alarm_column"):
             tell(["Note: a cut-off and its costs are for classes, so those flags were not used."])
         return new
     new = new.deciding(
@@ -155,11 +162,14 @@ def _print_result(flags: Namespace, focus: Focus) -> None:
     print_blocks([*answer(focus.result), Text(f"Tested by {describe_scheme(focus.result.study.scheme)}.")])
     if focus.column or focus.decision != Presentation().decision(focus.result.study):
         print_blocks(page(focus, "decisions"))
+    if focus.column and focus.task.has_units:
+        print_blocks([expectations_listing(focus, focus.column)])
     print_blocks(page(focus, "compare") if focus.against else [])
     for name in dict.fromkeys(flags.pages):
         print_blocks([Text(""), *page(focus, name)])
         if name == "drivers":
             print_blocks(map(importance_listing, focus.run.explanations))
+            print_blocks(words_listing(words) for found in focus.run.explanations for words in found.words)
 
 
 def _unused_flags(asked: Study, used: Study) -> list[str]:
@@ -170,18 +180,21 @@ def _unused_flags(asked: Study, used: Study) -> list[str]:
 
 
 def encode(flags: Namespace) -> None:
-    check_output(flags.output, TABLE_FORMATS, [flags.file, *filter(None, [flags.apply_to])])
+    check_output(flags.output, TABLE_FORMATS, [flags.file, *filter(None, [flags.apply_to]), *other_files(flags)])
     check_writable(flags.output)
     if not 0 <= flags.seed <= MOST_SEED:
         raise UserError(f"The seed must be from 0 to {MOST_SEED}.")
-    encoder, table = parse_choice(flags.encoder, ENCODERS), read_table(flags.file, read_options(flags))
+    encoder, (table, steps) = parse_choice(flags.encoder, ENCODERS), read_first(flags)
     new = (
         read_like(NewFile(flags.apply_to, matches=column_matches(flags.match, table)), table)
         if flags.apply_to
         else None
     )
-    study = Study(flags.target, flags.task, flags.positive, seed=flags.seed)
-    encoded = workflow.encode(table, study, column_list(flags.columns), encoder, new, flags.with_folds)
+    study = Study(
+        flags.target, flags.task, flags.positive, seed=flags.seed, weight=flags.weight, exposure=flags.exposure
+    )
+    study = replace(study, steps=steps)
+    encoded = workflow.encode(table, study, column_list(flags.columns), encoder, new, flags.with_folds, drops_rows=True)
     notes = write_table(encoded.table, flags.output)
     tell_notes(table, new)
     tell([*notes, *encoded.notes, f"Wrote {flags.output}"])

@@ -3,20 +3,17 @@
 import csv
 import re
 from argparse import Namespace
-from typing import cast
 
 from engine.errors import UserError
 from engine.methods.declarations import Catalogue
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import MODELS
-from engine.study import Choice, Comparator, Derivation, Filter, Operation, Scheme, Sources, Step, Study
+from engine.step_kinds import Step
+from engine.study import Choice, Scheme, Sources, Study
 from engine.tables.matching import Expected
 from engine.tables.options import SEPARATORS, Kind, Matches, ReadOptions
+from engine.tables.steps import apply_steps
 from engine.tables.table import Table
-from engine.wording import name_key
-
-_COMPARISON = re.compile(r">=|<=|!=|<>|==|=|<|>| contains | is missing$| is not missing$")
-_SYNONYMS = {"==": "=", "<>": "!=", "is missing": "missing", "is not missing": "missing"}
 
 
 def column_list(text: str) -> list[str]:
@@ -29,6 +26,7 @@ def read_options(flags: Namespace) -> ReadOptions:
     if not all(row.isdecimal() for row in kept):
         raise UserError(f'--keep-rows takes row numbers, not "{flags.keep_rows}".')
     lists: dict[Kind, list[str]] = {"category": flags.categorical, "number": flags.numeric, "date": flags.dates}
+    lists["text"] = flags.text
     kinds = tuple((name, kind) for kind, texts in lists.items() for text in texts for name in column_list(text))
     separator = next((mark for mark, name in SEPARATORS.items() if name == flags.separator), None)
     given = {key: getattr(flags, key) for key in ("sheet", "encoding", "header_row", "decimal", "date_order")}
@@ -62,37 +60,24 @@ def parse_choice(text: str, catalogue: Catalogue) -> Choice:
     return choice
 
 
-def _steps(flags: Namespace, table: Table) -> tuple[tuple[Step, ...], set[str]]:
-    """With the keys of all the columns that there are afterwards."""
-    known = {name_key(name) for name in table.names}
-    steps = []
-    for flag, text in flags.steps:
-        if flag == "where":
-            steps.append(Step(filter=_parse_filter(text, known)))
-        else:
-            steps.append(Step(derivation=(derivation := _parse_derivation(text, known))))
-            known.add(name_key(derivation.name))
-    return tuple(steps), known
-
-
 def _columns(texts: list[str]) -> tuple[str, ...]:
     return tuple(name for text in texts for name in column_list(text))
 
 
-def assessment_from(flags: Namespace, table: Table) -> Study:
+def assessment_from(flags: Namespace, steps: tuple[Step, ...]) -> Study:
     return Study(
-        **{key: getattr(flags, key) for key in ("target", "task", "positive", "seed", "metric")},
+        **{key: getattr(flags, key) for key in ("target", "task", "positive", "seed", "metric", "weight", "exposure")},
         scheme=Scheme("all-rows", group=flags.group, time=flags.time),
-        steps=_steps(flags, table)[0],
+        steps=steps,
         given=_columns(flags.predicted),
     )
 
 
-def study_from(flags: Namespace, table: Table) -> Study:
-    steps, known = _steps(flags, table)
+def study_from(flags: Namespace, table: Table, steps: tuple[Step, ...]) -> Study:
+    prepared = apply_steps(table, steps)
 
     def sources(text: str) -> Sources:
-        return (text,) if name_key(text) in known else tuple(text.split(":"))
+        return (text,) if prepared.has(text) else tuple(text.split(":"))
 
     splitting = "folds", "repeats", "test_size", "gap", "group", "time", "fold_column"
     scheme = Scheme(flags.scheme, **{key: getattr(flags, key) for key in splitting})
@@ -100,7 +85,7 @@ def study_from(flags: Namespace, table: Table) -> Study:
         scheme = scheme.setting("companion", "splits" if flags.splits else "test")
     as_given = "target", "task", "positive", "seed", "metric", "tune", "min_level", "log_target", "same_subjects"
     return Study(
-        **{key: getattr(flags, key) for key in as_given},
+        **{key: getattr(flags, key) for key in (*as_given, "weight", "exposure")},
         input_sets=tuple(tuple(map(sources, column_list(text))) for text in flags.features),
         models=tuple(parse_choice(text, MODELS) for text in flags.model),
         encoders=tuple(parse_choice(text, ENCODERS) for text in flags.encoder),
@@ -109,37 +94,3 @@ def study_from(flags: Namespace, table: Table) -> Study:
         afterwards=_columns(flags.known_afterwards),
         given=_columns(flags.predicted),
     )
-
-
-def _unquoted(text: str, known: set[str] | None = None) -> str:
-    text = text.strip()
-    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'`" and name_key(text) not in (known or ())
-    return text[1:-1] if is_quoted else text
-
-
-def _parse_filter(text: str, known: set[str]) -> Filter:
-    readings = []
-    for sign in _COMPARISON.finditer(text):
-        column, value = _unquoted(text[: sign.start()], known), _unquoted(text[sign.end() :])
-        comparison = cast(Comparator, _SYNONYMS.get(sign[0].strip(), sign[0].strip()))
-        readings.append(Filter(column, comparison, value, keep="not" not in sign[0]))
-    if not readings:
-        remedy = 'Write it as "beds>=2", "type=Condo" or "price is not missing".'
-        raise UserError(f'"{text}" is not a condition.', remedy)
-    # A name may hold such a sign itself, so take the first reading that starts with a column.
-    return next((reading for reading in readings if name_key(reading.column) in known), readings[0])
-
-
-def _parse_derivation(text: str, known: set[str]) -> Derivation:
-    name, _, formula = text.partition("=")
-    readings = [("log", [inside]) for inside in re.findall(r"\A\s*log\((.*)\)\s*\Z", formula)]
-    readings += [(at[0], [formula[: at.start()], formula[at.end() :]]) for at in re.finditer(r"[-+*/]", formula)]
-    readings += [(sign, formula.split(sign)) for sign in "+*" if formula.count(sign) > 1]
-    derivations = [
-        Derivation(_unquoted(name), cast(Operation, sign), tuple(_unquoted(part, known) for part in parts))
-        for sign, parts in readings
-    ]
-    if not derivations:
-        remedy = 'Write it as "name=a+b", with -, * or / instead, or as "name=log(a)".'
-        raise UserError(f'"{text}" does not describe a new column.', remedy)
-    return next((found for found in derivations if set(map(name_key, found.columns)) <= known), derivations[0])

@@ -15,6 +15,7 @@ from engine.findings.warning import StudyWarning
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import model_of
 from engine.pages.catalogue import PAGES
+from engine.pages.expectations_page import expectations_by, is_by_ratio
 from engine.pages.focus import Focus
 from engine.pages.groups_page import groups_of
 from engine.pages.headline import headline
@@ -84,6 +85,8 @@ def result_document(focus: Focus) -> Json:
         "positive": study.positive,
         "scheme": {"splits": result.splits, **scheme},
         "seed": study.seed,
+        "weight": study.weight,
+        "exposure": study.exposure,
         "headline": headline(result),
         "warnings": list(map(_warning, result.warnings)),
         "notes": result.notes,
@@ -103,7 +106,16 @@ def result_document(focus: Focus) -> Json:
         "views": {look.name: _look(result, look) for look in run.looks},
         "explanation": _explanation(result, run.explanations[-1]) if run.explanations else None,
         "decision": _decision(focus) if PAGES["decisions"].suits(study) else None,
+        "actual_against_expected": _expectations(focus) if focus.column and result.task.has_units else None,
     }
+
+
+def _expectations(focus: Focus) -> list[Json]:
+    return [
+        {"group": label, **_keys(group, "rows", "actual", "expected"), "difference": _interval(group.difference)}
+        | {"ratio": _interval(group.ratio) if is_by_ratio(focus) else None}
+        for label, group in expectations_by(focus, focus.column or "").items()
+    ]
 
 
 def _outcome(result: Result, outcome: Outcome) -> Json:
@@ -158,6 +170,11 @@ def _explanation(result: Result, explanation: Explanation) -> Json:
         "effects": [_keys(effect, "column", "mean", "low", "high") for effect in explanation.effects],
         "dependence": [_keys(curve, "column", "values", "predictions") for curve in explanation.dependence],
         "categories": list(map(_category, explanation.categories)),
+        "words": [
+            {"column": text.column, "word": word, "effect": effect}
+            for text in explanation.words
+            for word, effect, _ in text.words
+        ],
     }
 
 

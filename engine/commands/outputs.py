@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from engine import workflow
+from engine.commands.preparing import other_files
 from engine.commands.terminal import tell
 from engine.errors import UserError
 from engine.explain.predictions import held_out_table
@@ -18,6 +19,7 @@ from engine.exports.worksheets import obstacle, require_fit
 from engine.files import check_output, check_writable
 from engine.log import record_fault
 from engine.pages.focus import Focus
+from engine.pages.relativities_page import relativities_table
 from engine.planning.plan import Plan
 from engine.projects.archive import Project, save_project
 from engine.wording import quoted
@@ -27,9 +29,10 @@ _SLOW_CELLS = 500_000  # From here a workbook takes some seconds.
 
 def check_outputs(flags: Namespace, sources: list[Path | str], reports: Mapping[str, str] = REPORT_FORMATS) -> None:
     outputs = [*((path, [*reports]) for path in flags.report), (flags.save_model, [PROJECT_SUFFIX])]
-    for path, suffixes in (*outputs, (flags.predictions, [*TABLE_FORMATS]), (flags.save, [PROJECT_SUFFIX])):
+    outputs += [(table, [*TABLE_FORMATS]) for table in (flags.predictions, flags.relativities)]
+    for path, suffixes in (*outputs, (flags.save, [PROJECT_SUFFIX])):
         if path:
-            check_output(path, suffixes, sources)
+            check_output(path, suffixes, [*sources, *other_files(flags)])
             check_writable(path)
     projects = flags.save, flags.file
     if flags.save_model and flags.save_model.resolve() in [path.resolve() for path in projects if path]:
@@ -39,6 +42,9 @@ def check_outputs(flags: Namespace, sources: list[Path | str], reports: Mapping[
     if flags.predictions and flags.predictions.resolve() in [path.resolve() for path in flags.report]:
         message = f'"{flags.predictions.name}" is named for both the report and the predictions.'
         raise UserError(message, "Give each its own name.")
+    others = filter(None, [flags.predictions, *flags.report])
+    if flags.relativities and flags.relativities.resolve() in [path.resolve() for path in others]:
+        raise UserError(f'"{flags.relativities.name}" is named for two outputs.', "Give each its own name.")
 
 
 def check_predictions_fit(path: Path | None, plan: Plan) -> None:
@@ -60,6 +66,7 @@ def write_outputs(flags: Namespace, project: Project, focus: Focus) -> None:
         (flags.save, lambda: save_project(chosen(), flags.save)),
         (flags.save_model, save_model),
         (flags.predictions, lambda: write_table(held_out_table(focus.at_cut_off().run), flags.predictions)),
+        (flags.relativities, lambda: write_table(relativities_table(focus), flags.relativities)),
         *((path, partial(workflow.write_report, focus, path)) for path in flags.report),
     ]
     failures: dict[str, str] = {}

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from engine.commands.window_flags import Parser
 from engine.methods.declarations import Catalogue
@@ -14,6 +15,7 @@ from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS
 from engine.methods.schemes import SCHEME_PARAMETERS, SCHEMES
 from engine.methods.tasks import TASKS
+from engine.step_kinds import Period, Repeats, Statistic
 from engine.wording import spelt
 
 _PREDICTED = "columns of predictions made elsewhere: numbers, classes, or the class of interest's probability or score"
@@ -60,6 +62,7 @@ def command_parser() -> argparse.ArgumentParser:
         added.formatter_class = argparse.RawDescriptionHelpFormatter
         added.add_argument("file", type=Path, metavar="PROJECT" if name in ("run", "predict", "monitor") else "FILE")
         _add_reading(added)
+        _add_steps(added)
         return added
 
     command("inspect", "Show how a file is read.").add_argument("--json", action="store_true", help="print JSON")
@@ -87,7 +90,6 @@ def command_parser() -> argparse.ArgumentParser:
     assess.add_argument("--group", metavar="COL", help="rows that share this are not independent")
     assess.add_argument("--time", metavar="COL", help="rows that are close in this are not independent")
     assess.add_argument("--metric", choices=_ranking(), metavar="NAME", help="rank by this")
-    _add_steps(assess)
     _add_outputs(assess, fits=False)
 
     predict = command("predict", "Predict a new file's rows with a project's model.")
@@ -131,12 +133,18 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     add("--keep-rows", metavar="N,M", help="bring back rows that would be skipped")
     for flag, kind in (("categorical", "categories"), ("numeric", "numbers"), ("dates", "dates")):
         add(f"--{flag}", action="append", default=[], metavar="A,B", help=f"read these columns as {kind}")
+    add("--text", action="append", default=[], metavar="A,B", help="free text, or lists of answers: use their words")
+    part = partial(add, dest="stack", action="append", default=[])
+    part("--stack", type=_tagged("stack"), metavar="FILE", help="put its rows below, by column name; repeatable")
+    part("--stack-sheet", type=_tagged("sheet"), metavar="NAME", help="this sheet of the last file named; repeatable")
 
 
 def _add_target(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", required=True, metavar="COL", help="the column to predict")
     parser.add_argument("--task", choices=list(TASKS), help="default: from the target")
     parser.add_argument("--positive", metavar="CLASS", help="the class of interest")
+    parser.add_argument("--weight", metavar="COL", help="each row counts this much, in fitting and in every metric")
+    parser.add_argument("--exposure", metavar="COL", help="the target is a total over this much, such as years insured")
     parser.add_argument("--seed", type=int, default=0)
 
 
@@ -164,18 +172,41 @@ def _add_study(parser: argparse.ArgumentParser) -> None:
     own("--splits", type=Path, metavar="FILE", help="with the columns split, row and role")
     own("--test-file", type=Path, metavar="FILE")
 
-    prepare = _add_steps(parser)
+    prepare = parser.add_argument_group("inside each split").add_argument
     prepare("--min-level", type=int, default=0, metavar="N", help="merge categories with fewer training rows")
     prepare("--log-target", action="store_true", help="model the log of the target; scores stay in its units")
 
 
-def _add_steps(parser: argparse.ArgumentParser) -> Callable[..., object]:
-    """Returns a way to add more flags to the same group."""
-    add = parser.add_argument_group("preparation, in the order given").add_argument
-    step = partial(add, dest="steps", action="append", default=[])
-    step("--where", type=lambda text: ("where", text), metavar='"beds>=2"', help="keep these rows")
-    step("--derive", type=lambda text: ("derive", text), metavar='"per_room=sqft/beds"', help="add a column")
-    return add
+def _tagged(flag: str, choices: tuple[str, ...] = ()) -> Callable[[str], tuple[str, str]]:
+    """Flags whose order matters share one list."""
+
+    def tag(text: str) -> tuple[str, str]:
+        if choices and text not in choices:
+            raise argparse.ArgumentTypeError(f'"{text}" is not one of {", ".join(choices)}')
+        return flag, text
+
+    return tag
+
+
+def _add_steps(parser: argparse.ArgumentParser) -> None:
+    add = partial(parser.add_argument_group("preparation, in the order given").add_argument, dest="steps", default=[])
+
+    def step(flag: str, metavar: str, help: str, choices: tuple[str, ...] = ()) -> None:
+        add(f"--{flag}", action="append", type=_tagged(flag, choices), metavar=metavar, help=help)
+
+    step("where", '"beds>=2"', "keep these rows")
+    step("derive", '"NAME=FORMULA"', "add a column, by a formula as in Excel: IF([unit price]>10, qty*1.2, 0)")
+    add("--drop-duplicates", action="append_const", const=("copies", ""), help="keep the first of each set of copies")
+    step("join", "FILE", "look its columns up for each row; repeatable, each with its --on")
+    step("on", "A,MINE=THEIRS", "the keys of that join")
+    step("join-sheet", "NAME", "its sheet")
+    step("when-repeated", "|".join(get_args(Repeats)), "what to take of several rows for one key", get_args(Repeats))
+    step("known-by", "COL", "use only its rows that are dated before this column")
+    step("dated-by", "COL", "the column that dates its rows, if it has several")
+    same_time = "with --known-by, use rows of the same date too"
+    add("--same-time-known", action="append_const", const=("same-time-known", ""), help=same_time)
+    step("summarise-by", "A,DATE:month", f"one row for each group; a date may have {', '.join(get_args(Period))}")
+    step("measures", "count,A:sum", f"that summary's columns: {', '.join(get_args(Statistic))}")
 
 
 def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
@@ -198,7 +229,11 @@ def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
     for mistake in ("miss", "false-alarm"):
         add(f"--{mistake}-cost", type=_amount, metavar="N")
         add(f"--{mistake}-column", metavar="COL", help="that cost multiplies this column")
-    add("--compare-groups", metavar="COL", help="the flag rate, recall and false alarms of each of its groups")
+    add(
+        "--compare-groups",
+        metavar="COL",
+        help="each group's flag rate and recall; for a number, actual against expected",
+    )
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the result as JSON")
@@ -207,6 +242,7 @@ def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
         add(f"--{flag}", metavar="TEXT", help=f"the report's {flag}")
     add("--no-row-data", dest="row_level", action="store_const", const=False, help="leave single rows out of reports")
     add("--predictions", type=Path, metavar="OUT", help="the held-out predictions")
+    add("--relativities", type=Path, metavar="OUT", help="for counts and costs, each input's factors with intervals")
     add("--save", type=Path, metavar="PROJECT.foldwise")
     if not fits:
         return

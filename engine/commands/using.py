@@ -4,8 +4,8 @@ from argparse import Namespace
 from dataclasses import replace
 
 from engine import workflow
-from engine.commands.arguments import column_matches, read_options
 from engine.commands.documents import monitoring_document, prediction_document
+from engine.commands.preparing import later_file, other_files, prepared_later_file
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
 from engine.errors import UserError
 from engine.exports.formats import PAGE_FORMATS, PROJECT_SUFFIX, TABLE_FORMATS
@@ -25,7 +25,8 @@ def _scored(flags: Namespace, project: Project) -> tuple[Scored, float]:
     """With the cut-off."""
     model = workflow.model_in(project, flags.candidate, ProgressLine())
     known = model.card.known
-    new = known.read(NewFile(flags.new, read_options(flags), column_matches(flags.match, known)))
+    new = known.read(later_file(flags, flags.new, known, known.joins))
+    new = model.card.expected.shaped(prepared_later_file(flags, new, known.joins))
     tell_notes(new)
     threshold = project.presentation.decision(model.card.study).threshold
     return score(model, new), threshold if flags.threshold is None else flags.threshold
@@ -33,7 +34,7 @@ def _scored(flags: Namespace, project: Project) -> tuple[Scored, float]:
 
 def predict(flags: Namespace) -> None:
     project = open_project(flags.file, for_its_model=flags.candidate is None)
-    check_output(flags.output, TABLE_FORMATS, [flags.new, *project.source_paths])
+    check_output(flags.output, TABLE_FORMATS, [flags.new, *other_files(flags), *project.source_paths])
     check_writable(flags.output)
     scored, threshold = _scored(flags, project)
     require_fit(scored.new, flags.output)
@@ -52,13 +53,15 @@ def monitor(flags: Namespace) -> None:
     if bool(flags.outcomes) != bool(flags.id):
         raise UserError("--outcomes and --id go together.", "Name the file, and the column that matches its rows.")
     project = open_project(flags.file, for_its_model=flags.candidate is None and not flags.save)
-    sources = [flags.new, *filter(None, [flags.outcomes]), *project.source_paths]
+    sources = [flags.new, *filter(None, [flags.outcomes]), *other_files(flags), *project.source_paths]
     for path, formats in (*((path, [*PAGE_FORMATS]) for path in flags.report), (flags.save, [PROJECT_SUFFIX])):
         if path:
             check_output(path, formats, sources)
             check_writable(path)
     scored, threshold = _scored(flags, project)
-    lookup = Lookup(scored.model.card.known.read(NewFile(flags.outcomes)), flags.id) if flags.outcomes else None
+    card, lookup = scored.model.card, None
+    if flags.outcomes:
+        lookup = Lookup(card.expected_outcomes.shaped(card.known.read(NewFile(flags.outcomes))), flags.id)
     found = monitoring.monitor(scored, lookup, threshold, flags.date.isoformat())
     project = replace(project, checks=with_check(project.checks, found.check))
     tell_warnings(found.warnings)

@@ -147,7 +147,8 @@ def _audit(trials: _Trials) -> tuple[str, list[Point]]:
 def _encoded_first(plan: Plan, audited: list[Input], encoder: Choice) -> Plan:
     dataset, values, stand_ins = plan.dataset, dict(plan.dataset.values), {}
     for input in audited:
-        _, lines = input.fit(values[input], encoder, Training(dataset.encoder_lines, plan.study.seed))
+        everything = Training(dataset.encoder_lines, plan.study.seed, weights=dataset.target.sizes_of(slice(None)))
+        _, lines = input.fit(values[input], encoder, everything)
         assert lines is not None
         stand_ins[input] = [Input(input.name, input.sources) for _ in lines]
         values |= zip(stand_ins[input], lines)

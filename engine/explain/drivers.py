@@ -7,13 +7,14 @@ import numpy as np
 
 from engine.explain.effects import with_effects
 from engine.explain.run import Dependence, Explanation, Spread
+from engine.explain.telling_words import Predict, telling_words
 from engine.fitting.fit import Fitter
 from engine.fitting.tuning import fit_tuned, fitted_on_all_rows
-from engine.methods.inputs import Input
+from engine.methods.inputs import Columns, Input
 from engine.methods.measures import spread_sample
+from engine.methods.text_inputs import TextInput
 from engine.planning.dataset import Dataset
 from engine.planning.plan import Plan
-from engine.planning.recipes import Recipe
 from engine.progress import Progress, Watcher
 from engine.study import Candidate
 from engine.validation.cost import seconds_per_split
@@ -39,7 +40,16 @@ def explain(plan: Plan, candidate: Candidate, subjects: str | None, machines: Ma
     told = {told.column for told in explanation.effects} | {told.column for told in explanation.categories}
     numbers = [spread.column for spread in importance if plan.table.column(spread.column).levels is None]
     charted = [name for name in numbers if name not in told][:_MOST_CHARTS]
-    return replace(explanation, dependence=_dependence(plan, recipe, charted, machines.cores if seconds > 1 else 1))
+    texts = [input for input, _ in recipe.inputs if isinstance(input, TextInput)]
+    if not charted and not texts:
+        return explanation
+    with fitted_on_all_rows(plan, recipe, machines.cores if seconds > 1 else 1) as predictor:
+
+        def predict(columns: Columns, rows: int) -> np.ndarray:
+            return predictor.task.of_interest(predictor.predict_columns(columns, rows))
+
+        words = tuple(telling_words(plan.dataset, input, predict) for input in texts)
+        return replace(explanation, dependence=_dependence(plan.dataset, charted, predict), words=words)
 
 
 def _spreads(per_split: list[dict[str, float]]) -> list[Spread]:
@@ -56,18 +66,18 @@ def _rises_in_loss(work: Workload, index: int) -> dict[str, float]:
     rows = split.test[spread_sample(len(split.test), most)]
     repeats = max(1, min(10, most // 4 // len(rows)))
     random, copies = np.random.default_rng(split.seed), np.tile(rows, (repeats, 1))
-    actual = dataset.actual[copies.ravel()]
-    plain = dataset.target.score(dataset.task.loss, actual, fitter.predict(predictor, copies.ravel()))
+    tested, target = copies.ravel(), dataset.target
+    plain = target.score(dataset.task.loss, tested, fitter.predict(predictor, tested))
     rises = {}
     # Many shuffles go through the model in one call: with a forest or boosting, the calls cost more than the rows.
     for start in range(0, len(names), _SHUFFLED_AT_ONCE):
         shuffled = names[start : start + _SHUFFLED_AT_ONCE]
         orders = {name: random.permuted(copies, axis=1).ravel() for name in shuffled}
         predicted = predictor.predict_values(
-            partial(_shuffled_values, dataset, copies.ravel(), orders), len(shuffled) * len(actual)
+            partial(_shuffled_values, dataset, tested, orders), len(shuffled) * len(tested)
         )
         for name, part in zip(shuffled, np.split(predicted, len(shuffled))):
-            rises[name] = dataset.target.score(dataset.task.loss, actual, part) - plain
+            rises[name] = target.score(dataset.task.loss, tested, target.totals(part, tested)) - plain
     return rises
 
 
@@ -82,21 +92,16 @@ def _shuffled_values(dataset: Dataset, rows: np.ndarray, orders: dict[str, np.nd
     return input.values(columns)
 
 
-def _dependence(plan: Plan, recipe: Recipe, names: list[str], cores: int) -> tuple[Dependence, ...]:
+def _dependence(dataset: Dataset, names: list[str], predict: Predict) -> tuple[Dependence, ...]:
     """The mean prediction when every row is given the same value of one column."""
-    if not names:
-        return ()
-    columns, rows, found = plan.dataset.columns, spread_sample(plan.dataset.own, _MOST_AVERAGED_ROWS), []
-    with fitted_on_all_rows(plan, recipe, cores) as predictor:
-        for name in names:
-            known = columns[name].values[columns[name].present]
-            grid = np.unique(np.quantile(known, np.linspace(0.02, 0.98, 20), method="nearest")) if len(known) else known
-            if len(grid) > 1:
-                tiled = {
-                    key: column.holding(np.tile(column.values[rows], len(grid))) for key, column in columns.items()
-                }
-                tiled[name] = columns[name].holding(np.repeat(grid, len(rows)))
-                predicted = predictor.task.of_interest(predictor.predict_columns(tiled, len(grid) * len(rows)))
-                means = predicted.reshape(len(grid), -1).mean(axis=1)
-                found.append(Dependence(name, tuple(grid.tolist()), tuple(means.tolist())))
+    columns, rows, found = dataset.columns, spread_sample(dataset.own, _MOST_AVERAGED_ROWS), []
+    for name in names:
+        known = columns[name].values[columns[name].present]
+        grid = np.unique(np.quantile(known, np.linspace(0.02, 0.98, 20), method="nearest")) if len(known) else known
+        if len(grid) > 1:
+            tiled = {key: column.holding(np.tile(column.values[rows], len(grid))) for key, column in columns.items()}
+            tiled[name] = columns[name].holding(np.repeat(grid, len(rows)))
+            predicted = predict(tiled, len(grid) * len(rows)).reshape(len(grid), -1)
+            means = np.average(predicted, 1, dataset.target.sizes_of(rows))
+            found.append(Dependence(name, tuple(grid.tolist()), tuple(means.tolist())))
     return tuple(found)

@@ -17,10 +17,12 @@ from engine.findings.sizes import find_size
 from engine.methods.input_kinds import PLAIN_INPUTS
 from engine.methods.inputs import BLANK, CategoryInput, Input
 from engine.methods.measures import spread_sample, within
+from engine.methods.models import model_for
 from engine.methods.tasks import Link, Target
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
 from engine.planning.series import crossed
+from engine.study import Choice
 from engine.tables.roles import looks_like_codes
 
 _MOST_ROWS = 20_000
@@ -105,6 +107,12 @@ def with_effects(explanation: Explanation, plan: Plan, recipe: Recipe, subjects:
     return replace(explanation, effects=tuple(effects), categories=tuple(categories))
 
 
+def acts_by_factors(target: Target, model: Choice) -> bool:
+    """Whether effects are told as factors on the target's mean, as they are for rates, counts and costs."""
+    is_amount = target.task.has_units and not target.task.is_log and target.values.min() >= 0
+    return bool(is_amount and (target.exposure is not None or model_for(model).power(model)))
+
+
 def code_levels(values: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Numbers that are codes, as each row's level and each level's label."""
     codes, levels = np.unique(values, return_inverse=True)
@@ -117,7 +125,9 @@ class _Regressions:
         self._subjects, self._is_linear = plan.subject_columns(subjects), recipe.model.is_linear
         self._rows = np.sort(spread_sample(plan.dataset.own, _MOST_ROWS))
         self._most_lines = min(_MOST_LINES, 2 * len(self._rows) // 3)
-        self._actual = self._task.of_interest(self._task.perfect(plan.dataset.actual[self._rows]))
+        self._target = plan.dataset.target.take(self._rows)
+        self._rates = self._task.of_interest(self._task.perfect(self._target.rates))
+        self._has_factors = acts_by_factors(plan.dataset.target, recipe.choice)
         terms = [self._term(input) for input, _ in recipe.inputs if type(input) in PLAIN_INPUTS]
         self._terms = self._merged([term for term in terms if len(np.unique(term.values[~np.isnan(term.values)])) > 1])
 
@@ -156,16 +166,18 @@ class _Regressions:
     def _regress(
         self,
         terms: list[_Term],
-        target: np.ndarray,
         link: Link,
-        sizes: np.ndarray | None = None,
+        sizes: np.ndarray | None,
         clusterings: Sequence[np.ndarray] = (),
     ) -> dict[_Term, Coefficients]:
+        target, counts = self._task.modelled(self._rates), self._target.sizes_of(slice(None))
+        if link == "log":
+            target, counts = self._target.values, self._target.weights
         for may_bend in (not self._is_linear, False):
             blocks = [term.lines(may_bend) for term in terms]
             if 0 < sum(map(len, blocks)) <= self._most_lines:
                 lines = np.array([line for block in blocks for line in block], float)
-                found = regress(lines, target, link, sizes, [*self._clusterings, *clusterings])
+                found = regress(lines, target, link, sizes, [*self._clusterings, *clusterings], counts)
                 ends = np.cumsum(list(map(len, blocks)))[:-1]
                 return dict(zip(terms, map(Coefficients, np.split(found.values, ends), np.split(found.reaches, ends))))
         return {}
@@ -176,7 +188,7 @@ class _Regressions:
         plain = [term for term in self._terms if term.labels is None and term.is_column and uses[term.input.name] == 1]
         if not self._is_linear or not plain:
             return []
-        found = self._regress(self._terms, self._task.modelled(self._actual), self._task.link)
+        found = self._regress(self._terms, "log" if self._has_factors else self._task.link, self._target.exposure)
         return [Spread(term.input.name, *limits) for term in plain if found and (limits := found[term].limits(0))]
 
     def categories(self) -> list[LevelMeans]:
@@ -186,19 +198,18 @@ class _Regressions:
         table, dataset = self._plan.table, self._plan.dataset
         numbers = [term.input.name for term in terms if term.labels is None and term.is_column]
         own = slice(dataset.own)
-        size = find_size(table, dataset.rows[own], Target(dataset.actual[own], self._task), numbers)
-        per = size.column if size else None
+        size = find_size(table, dataset.rows[own], dataset.target.take(own), numbers)
+        per = size.column if size else self._plan.study.exposure
         terms = [term for term in terms if term.input.name != per]
-        is_ratio = bool(per) or self._task.is_log
-        target = self._actual if per else self._task.modelled(self._actual)
-        link: Link = "log" if per else "identity"
-        sizes = dataset.columns[per].values[self._rows] if per else None
+        link: Link = "log" if size or self._has_factors else "identity"
+        is_ratio = link == "log" or self._task.is_log
+        sizes = dataset.columns[size.column].values[self._rows] if size else self._target.exposure
 
         settled: dict[_Term, list[_Term]] = {}
         for term in reversed(terms):
             if settlers := [other for other in terms if other not in settled and other.settles(term)]:
                 settled[term] = settlers
-        main = self._regress([term for term in terms if term not in settled], target, link, sizes)
+        main = self._regress([term for term in terms if term not in settled], link, sizes)
         found = []
         for term in terms:
             if term.labels is not None and term.is_column:
@@ -206,14 +217,18 @@ class _Regressions:
                 if term in settled:  # A city's effect is that of its postcodes, so they cannot be held equal.
                     unequal = [other for other in terms if other.settles(term)]
                     others = [other for other in terms if other not in unequal]
-                    fit = self._regress(others, target, link, sizes, [settled[term][0].values + 1])
+                    fit = self._regress(others, link, sizes, [settled[term][0].values + 1])
                 means = self._level_means(term, fit.get(term), is_ratio)
                 found.append(replace(means, per=per, unequal=tuple(other.input.name for other in unequal)))
         return found
 
     def _level_means(self, term: _Term, fit: Coefficients | None, is_ratio: bool) -> LevelMeans:
         labels, counts = term.labels or [], term.counts
-        means = np.bincount(term.values + 1, self._actual, len(labels) + 1)[1:] / np.maximum(counts, 1)
+        sizes = np.ones(len(self._rates)) if self._target.sizes is None else self._target.sizes
+        sums, totals = (
+            np.bincount(term.values + 1, line, len(labels) + 1)[1:] for line in (sizes * self._rates, sizes)
+        )
+        means = sums / np.where(totals > 0, totals, 1)
         # The extremes of tiny categories are mostly luck.
         fewest = _FEWEST_ROWS if np.count_nonzero(counts >= _FEWEST_ROWS) > 1 else 1
         listed = np.flatnonzero(counts >= fewest).tolist()

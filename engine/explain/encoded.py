@@ -14,6 +14,7 @@ from engine.planning.encoding import EncodingPlan
 from engine.planning.plan import Plan
 from engine.study import Candidate, Choice
 from engine.tables.limits import MOST_CELLS, MOST_COLUMNS
+from engine.tables.reader import with_kinds
 from engine.tables.table import Column, Table, number_column
 
 _NEW_ROWS = "These rows' targets played no part in their codes, so they are safe for scoring a model."
@@ -23,8 +24,10 @@ def encoded_table(plan: EncodingPlan, asked: Choice, new: Table | None, with_fol
     """Every row of the planned table, or of `new`, with its codes."""
     if with_folds and (asked.name != "target" or new):
         raise UserError("Only the cross-fitted form of the training table has folds.", "Use the target encoder.")
-    dataset, table = plan.dataset, new or plan.whole
-    source, fitter = dataset.expected.prepare(new) if new else plan.source, Fitter(dataset, dataset.whole(plan.seed))
+    dataset, table = plan.dataset, plan.expected.shaped(new) if new else plan.whole
+    source, fitter = plan.source, Fitter(dataset, dataset.whole(plan.seed))
+    if new:
+        source = with_kinds(plan.expected.prepare(table), [(name, "category") for name in dataset.columns])
     added, used = list[Column](), set()
     for input, levels in dataset.values.items():
         assert isinstance(input, CategoryInput)
@@ -45,7 +48,7 @@ def encoded_table(plan: EncodingPlan, asked: Choice, new: Table | None, with_fol
         folds[dataset.rows] = fitter.training.folds(ENCODERS.settings(asked)["folds"]) + 1
         added.append(number_column("fold", folds))
     riskiest = next(name for name in SAFE_FOR if name in used)
-    return NotedTable(table.with_columns(added), [_NEW_ROWS if new else SAFE_FOR[riskiest]])
+    return NotedTable(table.with_columns(added), [*table.step_notes, _NEW_ROWS if new else SAFE_FOR[riskiest]])
 
 
 def _require_room(input: CategoryInput, rows: int, columns: int) -> None:

@@ -29,8 +29,12 @@ def regress(
     link: Link = "identity",
     sizes: np.ndarray | None = None,
     clusterings: Sequence[np.ndarray] = (),
+    counts: np.ndarray | None = None,
 ) -> Coefficients:
-    """`lines` has one input in each row. Under the log link, the target is in proportion to `sizes`."""
+    """`lines` has one input in each row. Under the log link, the target is in proportion to `sizes`.
+
+    `counts` are the rows' own weights, with a mean of 1.
+    """
     from scipy.special import stdtrit
 
     spreads = np.where(np.ptp(lines, axis=1) > 0, lines.std(axis=1), np.inf)
@@ -41,7 +45,8 @@ def regress(
     is_known = (directions**2).sum(axis=1) > 1 - 1e-7
     design = directions.T @ scaled
     freedom = len(target) - len(design)
-    fitted = _fit(design, target, link, np.ones(len(target)) if sizes is None else sizes) if freedom > 0 else None
+    sizes, counts = (np.ones(len(target)) if line is None else line for line in (sizes, counts))
+    fitted = _fit(design, target, link, sizes, counts) if freedom > 0 else None
     if fitted is None:
         return Coefficients(np.full(len(lines), np.nan), np.full(len(lines), np.nan))
     coefficients, residuals, weights = fitted
@@ -70,22 +75,22 @@ def _cluster_sums(clusters: np.ndarray, pull: np.ndarray, residuals: np.ndarray,
 
 
 def _fit(
-    design: np.ndarray, target: np.ndarray, link: Link, sizes: np.ndarray
+    design: np.ndarray, target: np.ndarray, link: Link, sizes: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """Newton's method. Returns the coefficients, residuals and weights, or None if it does not settle."""
     if link == "identity":
-        coefficients = np.linalg.solve(design @ design.T, design @ target)
-        return coefficients, target - coefficients @ design, np.ones(len(target))
+        coefficients = np.linalg.solve((design * counts) @ design.T, design @ (counts * target))
+        return coefficients, counts * (target - coefficients @ design), counts
     if link == "log":  # Starting at the overall rate, the units of the target and the sizes do not matter.
-        sizes = sizes * target.sum() / sizes.sum()
+        sizes = sizes * (counts @ target) / (counts @ sizes)
     coefficients = np.zeros(len(design))
     for _ in range(_MOST_STEPS):
         odds = np.exp(np.clip(coefficients @ design, -25, 25))
         expected = sizes * odds if link == "log" else odds / (1 + odds)
-        weights = expected if link == "log" else expected / (1 + odds)
-        slope = design @ (target - expected)
+        weights = counts * (expected if link == "log" else expected / (1 + odds))
+        slope = design @ (residuals := counts * (target - expected))
         step = np.linalg.pinv((design * weights) @ design.T, hermitian=True) @ slope
         if slope @ step < 1e-10 * target.sum():
-            return coefficients, target - expected, weights
+            return coefficients, residuals, weights
         coefficients += step / max(np.abs(step @ design).max() / 5, 1)
     return None

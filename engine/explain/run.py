@@ -59,6 +59,12 @@ class LevelMeans:
 
 
 @dataclass(frozen=True)
+class Words:
+    column: str
+    words: tuple[tuple[str, float, int], ...]  # Each with its effect on the prediction, and its rows in a sample.
+
+
+@dataclass(frozen=True)
 class Explanation:
     candidate: str  # Its id.
     metric: str
@@ -67,6 +73,7 @@ class Explanation:
     effects: tuple[Spread, ...] = ()  # Of one more unit, on the scale that the model is linear in, with a 95% interval.
     dependence: tuple[Dependence, ...] = ()
     categories: tuple[LevelMeans, ...] = ()
+    words: tuple[Words, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ _FORMATS = {
     "duration": "#,##0",
     "share": "0%",
     "count": "#,##0",
+    "year": "0",
     "date": "yyyy-mm-dd",
     "number": "[>=1000]#,##0;[<=-1000]-#,##0;General",
 }

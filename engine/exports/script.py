@@ -5,6 +5,7 @@ import importlib
 import inspect
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +18,11 @@ from engine.findings.result import Result
 from engine.fitting.preparation import WIDEST_DENSE
 from engine.methods import blend
 from engine.methods.encoders import ENCODERS
-from engine.methods.inputs import CategoryInput
+from engine.methods.inputs import CategoryInput, Input
 from engine.methods.schemes import describe_scheme
 from engine.methods.splits import LeaveOneOut
 from engine.methods.tasks import Classes
+from engine.methods.text_inputs import TextInput
 from engine.planning.plan import Plan
 from engine.planning.recipes import PLAIN_NEEDS, Recipe
 from engine.study import Choice
@@ -31,7 +33,7 @@ from engine.wording import name_key, unused_name
 
 _ENCODER_CALLS = {"loo": "leave_one_out", "onehot": "one_hot"}  # The others go by their own names.
 # What the script does too, or has a caveat for.
-_KNOWN_NEEDS = PLAIN_NEEDS | {Classes, *ENCODERS.names, "tune", "min_level"}
+_KNOWN_NEEDS = PLAIN_NEEDS | {Classes, *ENCODERS.names, "tune", "min_level", "weight", "exposure", TextInput}
 _KNOWN_NEEDS |= {"loo:smoothing", "loo:sigma", "target:smoothing", "target:folds"}
 
 
@@ -68,6 +70,7 @@ def write_script(plan: Plan, result: Result, path: Path, with_rows: bool) -> lis
         encoder_call=_encoder_call,
         estimators=sorted(name for name in estimators if not name.startswith(blend.__name__)),
         blend_source=_blend_source() if has_blend else "",
+        has_text=any(TextInput in recipe.needs for recipe in recipes.values()),
         needs={need for recipe in recipes.values() for need in recipe.needs},
     )
     names = f'"{data_path.name}" and "{splits_path.name}"'
@@ -95,6 +98,8 @@ def _input_columns(plan: Plan) -> Iterator[Column]:
         if isinstance(input, CategoryInput):  # Numbered, so that they sort as here, and none reads as missing.
             labels = [f"{level:0{len(str(input.size))}}: {label}" for level, label in enumerate(input.labels)]
             yield category_column(input.name, values, labels)
+        elif isinstance(input, TextInput):
+            yield replace(plan.table.column(input.sources[0]).take(plan.dataset.rows), name=input.name, heading=None)
         else:
             yield number_column(input.name, values)
 
@@ -112,7 +117,9 @@ def _write_splits(plan: Plan, path: Path) -> None:
                 writer.writerows((index + 1, row + 1, role, one_pass, split.seed) for row in rows.tolist())
 
 
-def _encoder_call(encoder: Choice | None) -> str:
+def _encoder_call(input: Input, encoder: Choice | None) -> str:
+    if isinstance(input, TextInput):
+        return "words"
     if encoder and encoder.name == "target":
         settings = ENCODERS.settings(encoder)
         return f"partial(cross_fitted, smooth={settings['smoothing'] or 'auto'!r}, folds={settings['folds']})"
@@ -123,6 +130,9 @@ def _caveats(plan: Plan, outcome: Outcome, recipe: Recipe) -> list[str]:
     needs, has_loo, is_wide = recipe.needs, "loo" in recipe.needs, recipe.width > WIDEST_DENSE
     caveats = {
         "it does not tune the settings": bool(outcome.chosen),
+        "it counts every row once, whatever its weight": "weight" in needs,
+        "it makes no use of the exposure": "exposure" in needs,
+        "it reads text by its themes alone": TextInput in needs,
         "it does not merge rare categories": "min_level" in needs,
         "category_encoders has no smoothing for leave-one-out codes": "loo:smoothing" in needs,
         "it adds no noise to the leave-one-out codes": "loo:sigma" in needs,

@@ -1,10 +1,12 @@
 """The report as an Excel workbook, with real numbers and Excel's own charts."""
 
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from engine.charts.theme import LIGHT
+from engine.errors import UserError
 from engine.exports import worksheets
 from engine.exports.native_charts import NativeCharts, chart_rows
 from engine.exports.worksheets import MOST_LETTERS, MOST_ROWS, header_style, obstacle, write_text
@@ -12,9 +14,11 @@ from engine.findings.warning import StudyWarning
 from engine.pages.answer import every_metric
 from engine.pages.assembly import Report
 from engine.pages.blocks import Block, Cell, Chart, Listing, Number, Text, rows_of_blocks
+from engine.pages.catalogue import PAGES
 from engine.pages.focus import Focus, count_cell
 from engine.pages.folds_page import folds_listing
 from engine.pages.provenance import settings_listing
+from engine.pages.relativities_page import relativities_table
 from engine.tables.table import Table
 
 _WIDTHS = (30, 15, 19, 13, 13, 15, 15, 16)
@@ -153,6 +157,9 @@ def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Ta
         _Sheet(workbook, "Folds").only(folds_listing(result))
         if predictions and not cause:
             worksheets.write_table_sheet(workbook, "Predictions", predictions)
+        if PAGES["relativities"].suits(result.study):
+            with suppress(UserError):  # The summary says why there are none.
+                worksheets.write_table_sheet(workbook, "Relativities", relativities_table(focus))
         _Sheet(workbook, "Category codes").only(codes)
         _Sheet(workbook, "Settings").only(settings_listing(result))
         _fill_summary(workbook, summary, report)

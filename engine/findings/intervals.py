@@ -42,11 +42,11 @@ def standard_error(replicates: np.ndarray) -> float:
     return math.sqrt((len(defined) - 1) * defined.var()) if len(defined) > 1 else math.nan
 
 
-def error_of_mean(values: np.ndarray, parts: np.ndarray) -> float:
+def error_of_mean(values: np.ndarray, parts: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The jackknife's standard error, for the mean of something that each row has."""
-    sums, rows = np.bincount(parts, values), np.bincount(parts)
-    is_left_out = (rows > 0) & (rows < len(values))
-    return standard_error((values.sum() - sums[is_left_out]) / (len(values) - rows[is_left_out]))
+    sums, sizes = np.bincount(parts, values if weights is None else values * weights), np.bincount(parts, weights)
+    is_left_out = (sizes > 0) & (np.count_nonzero(sizes) > 1)
+    return standard_error((sums.sum() - sums[is_left_out]) / (sizes.sum() - sizes[is_left_out]))
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ class Evidence:
 
     @classmethod
     def of(cls, scores: Scores) -> "Evidence":
-        return cls(len(scores.tested), len(scores.baseline.sums["rows"]), scores.training_share, len(scores.actual))
+        rows, table_rows = (_worth(scores, len(some)) for some in (scores.tested, scores.actual))
+        return cls(rows, min(len(scores.baseline.sums["rows"]), rows), scores.training_share, table_rows)
 
     @property
     def few_parts(self) -> float:
@@ -95,8 +96,12 @@ class Evidence:
         return (1.15 + 1.5 / math.sqrt(self.rows)) * self.few_parts
 
 
+def _worth(scores: Scores, rows: int) -> int:
+    return max(round(rows * scores.effective_share), 1)
+
+
 def is_rough(scores: Scores) -> bool:
-    return len(scores.actual) < FEWEST_FIRM_ROWS or Evidence.of(scores).parts < FEWEST_FIRM_PARTS
+    return Evidence.of(scores).table_rows < FEWEST_FIRM_ROWS or Evidence.of(scores).parts < FEWEST_FIRM_PARTS
 
 
 def intervals(scores: Scores, outcome: Outcome) -> dict[str, Interval]:
@@ -114,7 +119,7 @@ def intervals(scores: Scores, outcome: Outcome) -> dict[str, Interval]:
         (down, up), rows = evidence.reaches(metric, outcome, target_skew), rows_behind(scores, metric)
         if name == "precision":
             guessed = guesses(outcome.predictions[scores.tested], scores.positive, scores.threshold)
-            rows = max(int(np.count_nonzero(guessed == scores.positive)), 1)
+            rows = _worth(scores, int(np.count_nonzero(guessed == scores.positive)))
         low, high = _limits(metric, centres[0], error, down, rows)[0], _limits(metric, centres[1], error, up, rows)[1]
         held = [score.estimate, *_with_guesses_turned(scores, outcome, metric)]
         found[name] = Interval(score.estimate, min(low, *held), max(high, *held))
@@ -125,7 +130,7 @@ def _with_guesses_turned(scores: Scores, outcome: Outcome, metric: Metric) -> li
     """The score had a few guesses gone the other way. A jackknife cannot see what never happened."""
     if outcome.is_constant or not (metric.is_counted or metric.name == "log_loss"):
         return []
-    sums, tested = totals(outcome.sums), len(scores.tested)
+    sums, tested = totals(outcome.sums), _worth(scores, len(scores.tested))
     if metric.is_counted:
         turned = metric.score(with_guesses_turned(sums, float(2 * sums["rows"] / tested)), scores.positive)
         return turned[np.isfinite(turned)].tolist()
@@ -149,10 +154,10 @@ def share_interval(count: int, rows: int) -> Interval:
 def rows_behind(scores: Scores, metric: Metric) -> int:
     """How many rows a rate rests on, for when they all agree and so show no spread."""
     if metric.name == "auc":
-        return max(int(np.bincount(scores.actual[scores.tested], minlength=len(scores.classes)).min()), 1)
+        return _worth(scores, int(np.bincount(scores.actual[scores.tested], minlength=len(scores.classes)).min()))
     if metric.is_counted:
-        return max(int(np.count_nonzero(scores.actual[scores.tested] == scores.positive)), 1)
-    return len(scores.tested)
+        return _worth(scores, int(np.count_nonzero(scores.actual[scores.tested] == scores.positive)))
+    return _worth(scores, len(scores.tested))
 
 
 def _limits(metric: Metric, estimate: float, error: float, reach: float, rows: int) -> tuple[float, float]:

@@ -18,9 +18,12 @@ from engine.findings.tails import rough_metrics
 from engine.findings.tenths import top_tenth
 from engine.methods.schemes import SCHEMES, is_assessment
 from engine.planning.defaults import left_out_columns
+from engine.planning.families import advise_family
 from engine.planning.plan import Plan
 from engine.planning.subjects import find_subjects
 from engine.tables.roles import looks_like_codes, unfit_columns
+from engine.tables.steps import apply_steps
+from engine.tables.words import is_wordy
 from engine.validation.scores import Scores
 from engine.wording import counted, quoted
 
@@ -47,23 +50,41 @@ def with_verdicts(scores: Scores) -> Result:
 def _notes(plan: Plan, scores: Scores) -> Iterator[str]:
     """What was left out, and why."""
     table, study, used = plan.table, plan.study, plan.study.input_columns
-    if dropped := len(plan.original) - len(plan.prepared):
+    if dropped := _filtered_out(plan):
         yield f"The preparation steps left out {counted(dropped, 'row')}."
-    for column in plan.prepared.columns[len(plan.original.columns) :]:
-        yield from column.notes
+    yield from plan.prepared.step_notes
+    for step in study.steps:
+        if step.derivation and plan.prepared.has(step.derivation.name):
+            yield from plan.prepared.column(step.derivation.name).notes
     usable = np.ones(len(table), bool)
     for column in map(table.column, study.required_columns):
         if absent := int(np.count_nonzero(usable & ~column.present)):
             yield f'Left out for having no "{column.name}": {counted(absent, "row")}.'
         usable &= column.present
+    for column in map(table.column, study.counting_columns):
+        if zeros := int(np.count_nonzero(usable & (column.values == 0))):
+            yield f'Left out because "{column.name}" is zero: {counted(zeros, "row")}.'
+        usable &= column.values != 0
     for name, reason in left_out_columns(unfit_columns(plan.prepared), study).items():
         if name not in used and not is_assessment(study):
             yield f'"{name}" is not an input: {reason}.'
+            if table.has(name) and table.column(name).kind == "text" and is_wordy(table.column(name)):
+                yield f'The words of "{name}" can be inputs (--text).'
+    if (family := advise_family(scores.target, study)) and family.model in study.models:
+        yield family.reason
     if codes := [name for name in used if looks_like_codes(table.column(name))]:
         yield f"Used as numbers, although they look like codes: {quoted(codes)}. Consider making them categories."
     for outcome in scores.succeeded:
         if outcome.computation:
             yield f"Leave-one-out for {outcome.name} was {outcome.computation}."
+
+
+def _filtered_out(plan: Plan) -> int:
+    table, rows = plan.original, 0
+    for step in plan.study.steps:
+        before, table = table, apply_steps(table, [step])
+        rows += len(before) - len(table) if step.drops_rows else 0
+    return rows
 
 
 @cache

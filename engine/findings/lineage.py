@@ -1,6 +1,10 @@
 """What the preparation steps tie to the target."""
 
-from engine.study import Derivation, Step, Study
+from collections.abc import Iterator
+
+from engine.step_kinds import Derivation, Step
+from engine.study import Study
+from engine.tables.formulas.syntax import Node, parse
 from engine.wording import name_key
 
 
@@ -27,12 +31,26 @@ def target_sources(study: Study) -> list[str]:
 
 
 def _outcome_parts(derivation: Derivation) -> tuple[str, ...]:
-    return derivation.columns[:1] if derivation.operation == "/" else derivation.columns
+    if derivation.operation != "formula":
+        return derivation.columns[:1] if derivation.operation == "/" else derivation.columns
+    divided = set(_undivided_names(parse(derivation.text)))
+    return tuple(name for name in derivation.columns if name_key(name) in divided) or derivation.columns
+
+
+def _undivided_names(node: Node) -> Iterator[str]:
+    """Not those of a divisor, even where it is first checked for zero."""
+    divisors = {name_key(str(one.value)) for chain in node.walk() for part in _divisors(chain) for one in part.walk()}
+    names = (name_key(one.value) for one in node.walk() if one.kind in ("column", "word"))
+    return (name.removeprefix("@") for name in names if name not in divisors)
+
+
+def _divisors(node: Node) -> list[Node]:
+    return [part for sign, part in zip(node.value, node.parts[1:]) if sign == "/"] if node.kind == "chain" else []
 
 
 def selects_by_target(study: Study, step: Step) -> bool:
     """Whether it reads the target, what the target is the log or the rate of, or a column computed from those."""
     derivations, name = derivations_of(study), study.target
     while (derivation := derivations.get(name_key(name))) and len(_outcome_parts(derivation)) == 1:
-        name = derivation.columns[0]
+        name = _outcome_parts(derivation)[0]
     return bool(study.derived_from(name).intersection(map(name_key, step.columns)))

@@ -10,7 +10,7 @@ from engine.findings.result import Result
 from engine.methods.metrics import Metric
 from engine.methods.models import GIVEN
 from engine.methods.sums import each, sum_by, totals
-from engine.methods.tasks import Task
+from engine.methods.tasks import Target
 from engine.study import Candidate, Study
 from engine.validation.scores import Outcome, Score, Scores
 
@@ -36,13 +36,15 @@ def at_cut_off(result: Result, threshold: float) -> Result:
 
 
 def intervals_of_predictions(
-    study: Study, task: Task, actual: np.ndarray, predicted: np.ndarray, parts: np.ndarray
+    study: Study, target: Target, predicted: np.ndarray, parts: np.ndarray
 ) -> dict[str, Interval]:
-    outcome = Outcome(Candidate("1", "", GIVEN), predictions=predicted)
+    outcome, actual, task = Outcome(Candidate("1", "", GIVEN), predictions=predicted), target.values, target.task
     scores = Scores(
         study=study,
         rows=np.arange(len(actual)),
         actual=actual,
+        weights=target.weights,
+        exposure=target.exposure,
         classes=task.classes,
         positive=task.positive,
         threshold=task.threshold,
@@ -55,7 +57,7 @@ def intervals_of_predictions(
         naive=(),
         horizon=None,
     )
-    outcome = _rescored(scores, outcome, task.metrics())
+    outcome = _rescored(scores, outcome, scores.target.metrics)
     return intervals(replace(scores, baseline=outcome), outcome)
 
 
@@ -68,7 +70,7 @@ def _rescored(scores: Scores, outcome: Outcome, metrics: list[Metric]) -> Outcom
     if outcome.error:
         return outcome
     rows, found = scores.tested, {}
-    terms = scores.target.terms(scores.actual[rows], outcome.predictions[rows])
+    terms = scores.target.terms(rows, outcome.predictions[rows])
     distinct, parts = np.unique(scores.part_of_row[rows], return_inverse=True)
     by_split = each(terms, lambda values: sum_by(scores.first_split[rows], values, scores.splits))
     for metric in metrics:

@@ -20,7 +20,7 @@ class Size:
 
 def find_size(table: Table, rows: np.ndarray, target: Target, inputs: list[str]) -> Size | None:
     actual = target.values
-    if not target.task.has_units or actual.min() < 0:
+    if not target.task.has_units or actual.min() < 0 or target.exposure is not None:
         return None
     sample = spread_sample(len(rows))
     some, found = actual[sample], {}
@@ -33,4 +33,5 @@ def find_size(table: Table, rows: np.ndarray, target: Target, inputs: list[str])
     if not found:
         return None
     name = min(found, key=found.__getitem__)
-    return Size(name, float(actual.sum() / table.column(name).values[rows].sum()))
+    weights = target.weights_of(slice(None))
+    return Size(name, float(actual @ weights / (table.column(name).values[rows] @ weights)))

@@ -31,8 +31,8 @@ class Shape:
 
 
 def errors_of(scores: Scores, outcome: Outcome) -> np.ndarray:
-    """Actual minus predicted, for each tested row."""
-    return (scores.actual - outcome.predictions)[scores.tested]
+    """Actual minus predicted, for each tested row, and as large as its weight makes it in the squared error."""
+    return (scores.actual - outcome.predictions)[scores.tested] * np.sqrt(scores.tested_weights)
 
 
 def rough_metrics(scores: Scores, outcome: Outcome) -> tuple[str, ...]:

@@ -14,12 +14,11 @@ class TopTenth:
     found: Interval  # The share of that class's rows.
 
 
-def in_top_tenth(ratings: np.ndarray) -> np.ndarray:
+def in_top_tenth(ratings: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """1 for each row in the highest tenth; rows that tie at the cut count in proportion."""
-    size = len(ratings) / 10
-    cut = np.partition(ratings, -int(np.ceil(size)))[-int(np.ceil(size))]
+    cut = -np.quantile(-ratings, 0.1, method="inverted_cdf", weights=weights if np.ptp(weights) else None)
     above, tied = ratings > cut, ratings == cut
-    return above + tied * (size - above.sum()) / tied.sum()
+    return above + tied * (weights.sum() / 10 - weights[above].sum()) / weights[tied].sum()
 
 
 def top_tenth(scores: Scores, outcome: Outcome) -> TopTenth | None:
@@ -28,22 +27,23 @@ def top_tenth(scores: Scores, outcome: Outcome) -> TopTenth | None:
         return None
     if outcome.is_constant:  # It ranks nothing: only its splits tell its rows apart.
         return TopTenth(scores.classes[rare], Interval(0.1))
-    found = in_top_tenth(outcome.predictions[scores.tested, rare])[is_rare]
-    parts = scores.part_of_row[scores.tested]
+    found = in_top_tenth(outcome.predictions[scores.tested, rare], scores.tested_weights)[is_rare]
+    parts, weights = scores.part_of_row[scores.tested], scores.tested_weights[is_rare]
     size = int(parts.max()) + 1
-    sums, rows = np.bincount(parts[is_rare], found, size), np.bincount(parts[is_rare], minlength=size)
-    others = np.where(rows < len(found), len(found) - rows, np.nan)
-    error = standard_error(((found.sum() - sums) / others)[np.bincount(parts) > 0])
-    interval = rate_interval(float(found.mean()), error, len(found), Evidence.of(scores), outcome)
+    sums, rows = (np.bincount(parts[is_rare], line, size) for line in (found * weights, weights))
+    others = np.where(rows < rows.sum(), rows.sum() - rows, np.nan)
+    error = standard_error(((sums.sum() - sums) / others)[np.bincount(parts) > 0])
+    worth = max(round(len(found) * scores.effective_share), 1)
+    interval = rate_interval(float(sums.sum() / rows.sum()), error, worth, Evidence.of(scores), outcome)
     return TopTenth(scores.classes[rare], interval)
 
 
 def end_tenths(scores: Scores, outcome: Outcome) -> tuple[float, float] | None:
     """The mean target in the tenths predicted lowest and highest, if the predictions clearly rank the rows."""
     actual, predicted = scores.held_out(outcome)
-    if len(actual) < 200:
+    if len(actual) < 200 or scores.target.sizes is not None:  # The lift chart allows for sizes.
         return None
-    low, high = actual[in_top_tenth(-predicted) == 1], actual[in_top_tenth(predicted) == 1]
+    low, high = (actual[in_top_tenth(sign * predicted, scores.tested_weights) == 1] for sign in (-1, 1))
     if min(len(low), len(high)) < 10:
         return None
     error = np.sqrt(low.var() / len(low) + high.var() / len(high))

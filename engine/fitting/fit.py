@@ -18,6 +18,7 @@ from engine.methods.splits import Split
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import Recipe
 from engine.study import Choice
+from engine.wording import counted
 
 _LEAK_SAMPLE = 1_000
 _LEAK_FLOOR = 0.05  # Of the baseline's loss, added to both sides because a grown tree's training loss is zero.
@@ -31,10 +32,19 @@ warnings.filterwarnings("ignore", module=r"sklearn\..*")
 class _Prepared:
     preparation: Preparation
     matrix: Any  # Of the training rows.
+    roots: np.ndarray | None  # Of their weights.
 
     @cached_property
-    def products(self) -> np.ndarray:
-        return self.matrix.T @ self.matrix
+    def _weighted(self) -> np.ndarray:
+        return self.matrix if self.roots is None else self.matrix * self.roots[:, None]
+
+    @cached_property
+    def _products(self) -> np.ndarray:
+        return self._weighted.T @ self._weighted
+
+    def slopes(self, centred: np.ndarray, penalty: float) -> np.ndarray:
+        target = centred if self.roots is None else centred * self.roots
+        return least_squares.solve(self._weighted, lambda: self._products, target, penalty)
 
 
 class Fitter:
@@ -50,17 +60,35 @@ class Fitter:
         task, model = self.dataset.task, recipe.model
         if task.predicts not in model.estimators:
             raise UserError(f"{model.label} cannot predict {task.predicts}.", "Choose another model.", "model")
-        if model.is_constant or task.is_settled(self._actual):
+        self._require_suited(recipe)
+        is_all_zero = model.power(recipe.choice) and not self._actual.any()
+        if model.is_constant or task.is_settled(self._actual) or is_all_zero:
             return Predictor(replace(task, is_log=False), _NO_INPUTS, Constant(self._baseline))
         prepared = self._prepare(recipe)
         if recipe.penalty is not None and not prepared.preparation.sparse:
-            target = self.training.centred[0]
-            slopes = least_squares.solve(prepared.matrix, lambda: prepared.products, target, recipe.penalty)
+            slopes = prepared.slopes(self.training.centred[0], recipe.penalty)
             return Predictor(task, prepared.preparation, Slopes(slopes, self.training.prior[0, 0]))
         learnt = self._fit_estimator(prepared.matrix, recipe)
         rounds, most_rounds = getattr(learnt.fitted, "n_iter_", None), getattr(learnt.fitted, "max_iter", None)
         is_stuck = model.is_linear and rounds is not None and most_rounds is not None and np.max(rounds) >= most_rounds
         return Predictor(task, prepared.preparation, learnt, converged=not is_stuck)
+
+    def _require_suited(self, recipe: Recipe) -> None:
+        model, target = recipe.model, self.dataset.target
+        if self.training.weights is not None and not model.takes_weights:
+            what = "weights" if target.weights is not None else "an exposure, which acts as a weight"
+            raise UserError(f"{model.label} cannot take {what}.", "Choose another model.", "model")
+        if not (power := model.power(recipe.choice)):
+            return
+        name = model.describe(recipe.choice)
+        if not target.task.has_units or target.task.is_log:
+            raise UserError(f"{name} needs a number as it is, and not its log or a class.", setting="model")
+        if unfit := int(np.count_nonzero(target.values <= 0 if power == 2 else target.values < 0)):
+            need = "above zero" if power == 2 else "of zero or more"
+            remedy = "Use Tweedie, which allows zeros." if target.values.min() == 0 else "Choose another model."
+            raise UserError(
+                f"{name} needs a target {need}, which {counted(unfit, 'row lacks', 'rows lack')}.", remedy, "model"
+            )
 
     def fit_input(self, input: Input, encoder: Choice | None) -> tuple[FittedInput, np.ndarray | None]:
         if type(input).fit is Input.fit:  # It learns nothing, so its training rows need not be gathered.
@@ -70,7 +98,7 @@ class Fitter:
         return self._inputs[input, encoder]
 
     def predict(self, predictor: Predictor, rows: np.ndarray) -> np.ndarray:
-        return predictor.predict_values(self._values(rows), len(rows))
+        return self.dataset.target.totals(predictor.predict_values(self._values(rows), len(rows)), rows)
 
     def leak_ratio(self, predictor: Predictor, recipe: Recipe) -> float:
         """The loss on training rows with new-row codes, over their loss with the codes that they were trained on."""
@@ -89,14 +117,14 @@ class Fitter:
 
     @cached_property
     def _actual(self) -> np.ndarray:
-        return self.dataset.actual.take(self.split.train)
+        return self.dataset.target.rates.take(self.split.train)
 
     @cached_property
     def _baseline(self) -> np.ndarray:
-        return self.dataset.task.perfect(self._actual).mean(axis=0)
+        return np.average(self.dataset.task.perfect(self._actual), 0, self.training.weights)
 
     def _prepare(self, recipe: Recipe) -> _Prepared:
-        train, scale = self.split.train, recipe.model.input_scale
+        train, scale, weights = self.split.train, recipe.model.input_scale, self.training.weights
         widest = min(widest_dense(recipe), recipe.width)
         key = recipe.inputs, scale, widest
         if key not in self._prepared:
@@ -105,8 +133,8 @@ class Fitter:
             fits = {input: self.fit_input(input, encoder) for input, encoder in recipe.inputs}
             fitted = {input: fitted for input, (fitted, _) in fits.items()}
             own_lines = {input: lines for input, (_, lines) in fits.items() if lines is not None}
-            prepared = prepare(fitted, own_lines, self._values(train), len(train), scale, widest)
-            self._prepared[key] = _Prepared(*prepared)
+            prepared = prepare(fitted, own_lines, self._values(train), len(train), scale, widest, weights)
+            self._prepared[key] = _Prepared(*prepared, None if weights is None else np.sqrt(weights))
         return self._prepared[key]
 
     def _fit_estimator(self, matrix: Any, recipe: Recipe) -> Estimator:
@@ -118,10 +146,14 @@ class Fitter:
         estimator = model.build(recipe.choice, task.predicts, self.split.seed)
         if recipe.penalty is not None:
             estimator.set_params(tol=1e-13)
+        if model.when_sparse and not isinstance(matrix, np.ndarray):
+            estimator.set_params(**model.when_sparse)
         if model.threads == "n_jobs":
             estimator.set_params(n_jobs=self._cores)  # Threads, which a frozen build can use.
         target, origin, unit = self._unitless(self.dataset.modelled[train], recipe)
-        inner = {"sides": sides_to_choose_by(self.dataset, self.split)} if model.tests_inside else {}
+        inner: dict[str, Any] = {"sides": sides_to_choose_by(self.dataset, self.split)} if model.tests_inside else {}
+        if self.training.weights is not None:
+            inner["sample_weight"] = self.training.weights
         estimator.fit(suited(matrix, model), target, **inner)
         if model.threads == "n_jobs":
             estimator.set_params(n_jobs=1)  # Threads would add the trees up in a varying order.
@@ -136,4 +168,6 @@ class Fitter:
             case "spread":
                 origin, unit = target.mean(), target.std() or 1.0
                 return (target - origin) / unit, origin, unit
+            case "mean":
+                return target / float(self._baseline), 0.0, float(self._baseline)
         return target, 0.0, 1.0

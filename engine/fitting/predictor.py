@@ -51,7 +51,7 @@ class Predictor:
     tuned: str = ""  # What tuning chose.
 
     def predict_columns(self, columns: Columns, rows: int) -> np.ndarray:
-        """Numbers in the target's own units, or a probability for each class."""
+        """Numbers in the target's own units, for each unit of any exposure; or a probability for each class."""
         return self.predict_values(lambda input: input.values(columns), rows)
 
     def predict_values(self, values: Values, rows: int) -> np.ndarray:

@@ -81,25 +81,32 @@ def prepare(
     rows: int,
     scale: Scale,
     widest: int,
+    sizes: np.ndarray | None,
 ) -> tuple[Preparation, Any]:
-    """Learn from the training rows, and return their matrix too. Some inputs have `own_lines` for those rows."""
+    """Learn from the training rows, and return their matrix too. Some inputs have `own_lines` for those rows.
+
+    `sizes` are the rows' weights, with a mean of 1.
+    """
     onehot = {input: form for input, form in fitted.items() if isinstance(form, OneHot)}
     is_large = _width(onehot) > widest or rows * _width(fitted) > LARGEST_DENSE / 4
-    sparse = {input: (form, _sparse_weights(form, values(input), scale)) for input, form in onehot.items() if is_large}
+    sparse = {
+        input: (form, _sparse_weights(form, values(input), scale, sizes)) for input, form in onehot.items() if is_large
+    }
     dense = {input: form for input, form in fitted.items() if input not in sparse}
 
     lines = _lines(dense, values, rows, own_lines)
-    means = lines.mean(axis=1, keepdims=True)
+    means = lines.mean(axis=1, keepdims=True) if sizes is None else (lines @ sizes)[:, None] / rows
     for position in np.flatnonzero(np.isnan(means)):
         line, gaps = lines[position], np.isnan(lines[position])
-        line[gaps] = 0.0 if gaps.all() else line[~gaps].mean()
-        means[position] = line.mean()
+        line[gaps] = 0.0 if gaps.all() else np.average(line[~gaps], weights=None if sizes is None else sizes[~gaps])
+        means[position] = np.average(line, weights=sizes)
     if scale == "quartiles":
         origins, weights = robust_scale(lines)
         lines -= origins
     else:
         lines -= means
-        origins, weights = means, inverse(np.sqrt(np.einsum("ij,ij->i", lines, lines)[:, None] / rows), means)
+        squares = np.einsum("ij,ij->i", lines, lines if sizes is None else lines * sizes)
+        origins, weights = means, inverse(np.sqrt(squares[:, None] / rows), means)
     preparation = Preparation(dense, sparse, means, origins, weights)
     return preparation, preparation.finish(lines, values)
 
@@ -119,8 +126,8 @@ def _lines(
     return lines
 
 
-def _sparse_weights(fitted: OneHot, values: np.ndarray, scale: Scale) -> np.ndarray:
+def _sparse_weights(fitted: OneHot, values: np.ndarray, scale: Scale, sizes: np.ndarray | None) -> np.ndarray:
     """Scaled but not centred, which would fill in the zeros and changes no model's predictions."""
-    shares = np.bincount(fitted.line_of_level[values], minlength=fitted.width) / len(values)
-    weights = inverse(np.sqrt(shares * (1 - shares))) if scale == "spread" else np.ones(fitted.width)
+    shares = np.bincount(fitted.line_of_level[values], sizes, fitted.width) / len(values)
+    weights = inverse(np.sqrt(np.maximum(shares * (1 - shares), 0))) if scale == "spread" else np.ones(fitted.width)
     return np.append(weights, 0.0)  # For a level that has no line.

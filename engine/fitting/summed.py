@@ -8,11 +8,12 @@ import numpy as np
 from engine.fitting.predictor import Estimator, Predictor, Slopes
 from engine.fitting.trees import Tree, add_trees, trees_of
 from engine.methods.blend.curves import Curves
-from engine.methods.blend.links import BlendLink, Odds, Plain, Shares
-from engine.methods.input_kinds import PLAIN_INPUTS
+from engine.methods.blend.links import BlendLink, Logarithmic, Odds, Plain, Shares
+from engine.methods.input_kinds import STORABLE_INPUTS
 from engine.methods.models import Model
 
 _AS_IT_IS = Plain(0.0, 1.0, None)
+_BY_FACTORS = Logarithmic(1.0, 300.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +37,13 @@ class Summed:
 def in_plain_form(predictor: Predictor, model: Model) -> Predictor:
     """The same predictor with a `Summed` inside, if its model and its inputs have that form."""
     learnt = predictor.learnt
-    if not PLAIN_INPUTS.issuperset(map(type, predictor.preparation.inputs)):
+    if not STORABLE_INPUTS.issuperset(map(type, predictor.preparation.inputs)):
         return predictor
     if isinstance(learnt, Slopes):
         line = Summed(_AS_IT_IS, Curves(np.array([learnt.intercept]), learnt.slopes[:, None], {}), (), np.empty(0, int))
         return replace(predictor, learnt=Estimator(model.name, line, 0.0, 1.0, np.zeros(())))
     if isinstance(learnt, Estimator) and model.adds_up:
-        summed = _of_line(learnt.fitted) if model.is_linear else _of_blend(learnt.fitted)
+        summed = _of_line(learnt.fitted, model) if model.is_linear else _of_blend(learnt.fitted)
         return replace(predictor, learnt=replace(learnt, fitted=summed))
     return predictor
 
@@ -56,10 +57,11 @@ def _classes_of(estimator: Any) -> np.ndarray:
     return getattr(estimator, "classes_", np.empty(0, int))
 
 
-def _of_line(estimator: Any) -> Summed:
+def _of_line(estimator: Any, model: Model) -> Summed:
     slopes, seen = np.atleast_2d(estimator.coef_).T, _classes_of(estimator)
     odds = (Odds if len(seen) == 2 else Shares)((0.0,) * slopes.shape[1], 1.0)
-    return Summed(odds if len(seen) else _AS_IT_IS, Curves(np.atleast_1d(estimator.intercept_), slopes, {}), (), seen)
+    numbers = _BY_FACTORS if model.has_log_link else _AS_IT_IS
+    return Summed(odds if len(seen) else numbers, Curves(np.atleast_1d(estimator.intercept_), slopes, {}), (), seen)
 
 
 def _of_blend(estimator: Any) -> Summed:

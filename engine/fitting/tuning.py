@@ -16,7 +16,6 @@ from engine.methods.declarations import Method
 from engine.methods.encoders import ENCODERS
 from engine.methods.metrics import METRICS
 from engine.methods.sums import Sums, added, totals
-from engine.methods.tasks import Target
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
 from engine.study import Choice, Setting
@@ -62,14 +61,15 @@ def _tune(fitter: Fitter, recipe: Recipe) -> tuple[str, Recipe]:
     if len(options) == 1 or not splits:
         return "", recipe
     # The dataset's own target is centred on every row, held-out ones included.
-    target = Target(dataset.actual[fitter.split.train], dataset.task)
+    target, place = dataset.target.take(fitter.split.train), np.zeros(len(dataset), np.intp)
+    place[fitter.split.train] = np.arange(len(fitter.split.train))
     sums: dict[str, Sums] = {words: {} for words in options}
     for split in splits:
         inner = Fitter(dataset, split)
         for words in list(sums):
             try:
                 predicted = inner.predict(inner.fit(options[words]), split.test)
-                sums[words] = added(sums[words], totals(target.terms(dataset.actual[split.test], predicted)))
+                sums[words] = added(sums[words], totals(target.terms(place[split.test], predicted)))
             except UserError:  # Such as more neighbours than rows.
                 del sums[words]
     for metric in (METRICS[recipe.tune_for], METRICS[dataset.task.loss]):  # An undefined metric ranks nothing.

@@ -21,10 +21,11 @@ class Training:
     copies: np.ndarray | None = None  # How often each row is in a bootstrap sample.
     units: np.ndarray | None = None  # Rows that inner folds must keep together share a number.
     min_level: int = 0  # Levels with fewer rows are merged.
+    weights: np.ndarray | None = None  # With a mean of 1.
 
     @cached_property
     def prior(self) -> np.ndarray:
-        return self.targets.mean(axis=1, keepdims=True)
+        return np.average(self.targets, 1, self.weights, keepdims=True)
 
     @cached_property
     def centred(self) -> np.ndarray:
@@ -53,7 +54,7 @@ def fit_codes(encoder: Choice, name: str, levels: np.ndarray, size: int, trainin
     settings = ENCODERS.settings(encoder)
     if encoder.name == "target":
         return _cross_fitted(levels, size, training, **settings)
-    counts = np.bincount(levels, minlength=size)
+    counts = np.bincount(levels, training.weights, size)
     if encoder.name == "loo":
         codes = _leave_one_out(levels, counts, training, settings["smoothing"])
         if not settings["sigma"]:
@@ -73,11 +74,16 @@ def _divide(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
 def _leave_one_out(levels: np.ndarray, counts: np.ndarray, training: Training, smoothing: float) -> Codes:
     origin, copies = training.origin, training.copies
     targets, prior = training.targets - origin if origin else training.targets, training.prior - origin
-    sums = sum_by(levels, targets, len(counts)) + smoothing * prior
-    rows = counts if copies is None else np.bincount(levels, 1 / copies, len(counts)).round()
+    weights = training.weights
+    weighted = targets if weights is None else targets * weights
+    sums = sum_by(levels, weighted, len(counts)) + smoothing * prior
+    rows = counts
+    if copies is not None or weights is not None:
+        rows = np.bincount(levels, None if copies is None else 1 / copies, len(counts)).round()
     codes = sums.take(levels, axis=1)
-    codes -= targets if copies is None else targets * copies
-    others = (counts + (smoothing - 1.0)).take(levels) if copies is None else counts[levels] - copies + smoothing
+    codes -= weighted if copies is None else weighted * copies
+    own = (1.0 if copies is None else copies) * (1.0 if weights is None else weights)
+    others = (counts + smoothing).take(levels) - own
     if (rows == 1).any():
         alone = np.flatnonzero((rows == 1).take(levels))
         codes[:, alone], others[alone] = prior, 1
@@ -92,21 +98,28 @@ def _cross_fitted(levels: np.ndarray, size: int, training: Training, smoothing: 
     for fold in range(folds):
         inside, outside = np.flatnonzero(fold_of_row == fold), np.flatnonzero(fold_of_row != fold)
         if len(inside) and len(outside):
-            means = _smoothed_means(levels.take(outside), targets.take(outside, axis=1), size, smoothing)
+            weights = None if training.weights is None else training.weights.take(outside)
+            means = _smoothed_means(levels.take(outside), targets.take(outside, axis=1), weights, size, smoothing)
             codes[:, inside] = means.take(levels.take(inside), axis=1)
-    return Codes(codes + training.origin, _smoothed_means(levels, targets, size, smoothing) + training.origin)
+    of_levels = _smoothed_means(levels, targets, training.weights, size, smoothing)
+    return Codes(codes + training.origin, of_levels + training.origin)
 
 
-def _smoothed_means(levels: np.ndarray, targets: np.ndarray, size: int, smoothing: float) -> np.ndarray:
-    counts = np.bincount(levels, minlength=size)
-    means = _divide(sum_by(levels, targets, size), counts)
+def _smoothed_means(
+    levels: np.ndarray, targets: np.ndarray, weights: np.ndarray | None, size: int, smoothing: float
+) -> np.ndarray:
+    counts, prior = np.bincount(levels, weights, size), np.average(targets, 1, weights, keepdims=True)
+
+    def by_level(values: np.ndarray) -> np.ndarray:
+        return _divide(sum_by(levels, values if weights is None else values * weights, size), counts)
+
+    means = by_level(targets)
     if smoothing:
         trust = counts / (counts + smoothing)
     else:  # Empirical Bayes (Micci-Barreca, 2001): trust a mean by its count and by how little its rows vary.
-        within = _divide(sum_by(levels, (targets - means.take(levels, axis=1)) ** 2, size), counts)
-        evidence = targets.var(axis=1, keepdims=True) * counts
-        trust = _divide(evidence, evidence + within)
-    return trust * means + (1 - trust) * targets.mean(axis=1, keepdims=True)
+        evidence = np.average((targets - prior) ** 2, 1, weights, keepdims=True) * counts
+        trust = _divide(evidence, evidence + by_level((targets - means.take(levels, axis=1)) ** 2))
+    return trust * means + (1 - trust) * prior
 
 
 def merge_rare(levels: np.ndarray, size: int, fewest: int) -> np.ndarray:

@@ -8,9 +8,11 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.methods.inputs import BLANK, CategoryInput, Columns, Input
+from engine.methods.text_inputs import TextInput
 from engine.study import Sources
 from engine.tables.roles import is_tick_box
 from engine.tables.table import SECONDS_PER_DAY
+from engine.tables.words import answer_separator
 from engine.wording import name_key, unused_name
 
 _MOST_SLOPES = 100
@@ -69,6 +71,12 @@ def _tick_box(sources: Sources, columns: Columns, own_rows: int) -> list[Input]:
     return [TickInput(sources[0], sources)] if is_one else []
 
 
+def _free_text(sources: Sources, columns: Columns, _: int) -> list[Input]:
+    column = columns[sources[0]]
+    is_one = len(sources) == 1 and column.kind == "text"
+    return [TextInput(sources[0], sources, answer_separator(column.levels))] if is_one else []
+
+
 def _with_levels(category: CategoryInput, columns: Columns) -> CategoryInput:
     keys = category.key(columns)
     return replace(category, keys=np.flatnonzero(np.bincount(keys)) if keys.max() < 10_000_000 else np.unique(keys))
@@ -110,9 +118,15 @@ def _numbers_and_categories(sources: Sources, columns: Columns, _: int) -> list[
 
 
 # The first that returns any inputs has the columns. Rows after the table's own, from a test file, have no say in which.
-INPUT_KINDS: list[Callable[[Sources, Columns, int], list[Input]]] = [_date_parts, _tick_box, _numbers_and_categories]
+INPUT_KINDS: list[Callable[[Sources, Columns, int], list[Input]]] = [
+    _date_parts,
+    _tick_box,
+    _free_text,
+    _numbers_and_categories,
+]
 # What the closed forms and the exported script know how to prepare.
 PLAIN_INPUTS = frozenset({Input, TimeInput, TickInput, SlopeInput, CategoryInput, CalendarInput})
+STORABLE_INPUTS = PLAIN_INPUTS | {TextInput}
 
 
 def make_inputs(wanted: Iterable[Sources], columns: Columns, own_rows: int) -> dict[Sources, list[Input]]:

@@ -76,6 +76,10 @@ class Input:
         """The most lines that it can give."""
         return 1
 
+    def seconds(self, values: np.ndarray, rows: int) -> float:
+        """A rough time to fit it on so many rows, if that is more than an encoder takes."""
+        return 0.0
+
     def fit(
         self, values: np.ndarray, encoder: Choice | None, training: Training
     ) -> tuple[FittedInput, np.ndarray | None]:

@@ -24,6 +24,7 @@ class Metric(Method):
     power: int = 1  # To which it is raised to give a mean over rows.
     is_counted: bool = False  # It rests on how many rows of a class were found, which may be few.
     needs: str = ""  # Why it may have no value.
+    needs_family: bool = False  # It is measured only in a study with a model for counts or costs.
 
     @property
     def is_share(self) -> bool:
@@ -83,6 +84,15 @@ METRICS = Catalogue(
     ),
     _within("within_10", "Within 10%", "The share of rows predicted to within 10%.", _mean("within_10")),
     _within("within_20", "Within 20%", "The share of rows predicted to within 20%.", _mean("within_20")),
+    Metric(
+        "deviance",
+        "Deviance",
+        "The average error as a model for counts or costs measures it: lower is better.",
+        _mean("deviance"),
+        sums.deviance_terms,
+        needs="predictions above zero",
+        needs_family=True,
+    ),
     _of_guesses("accuracy", "Accuracy", "The share of rows given the right class.", sums.accuracy, is_counted=False),
     _of_guesses("recall", "Recall", "The share of the class of interest that is found.", sums.recall),
     _of_guesses(

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from engine.methods.declarations import Catalogue, Method, Parameter
-from engine.study import Candidate, Choice
+from engine.study import Candidate, Choice, Study
 
 Settings = dict[str, Any]
-Scale = Literal["spread", "quartiles"]
+Scale = Literal["spread", "quartiles", "mean"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,12 +29,15 @@ class Model(Method):
     fewest_rows: str = ""  # The setting that the training rows must not fall short of.
     fits_each_class: bool = False
     tests_inside: bool = False  # Its `fit` is also given splits of the training rows.
+    when_sparse: Settings = field(default_factory=dict)  # In place of settings that only suit a narrow table.
 
     # What it offers
     threads: Literal["openmp", "n_jobs", "none"] = "openmp"
     is_fitted: bool = True  # Otherwise its predictions come with the table.
     is_constant: bool = False  # It ignores the inputs.
     is_linear: bool = False  # Each input has one slope.
+    has_log_link: bool = False  # Its slopes act as factors.
+    takes_weights: bool = True
     penalty: Callable[[Settings], float] | None = None  # For a closed form: it is ridge with this penalty.
 
     @property
@@ -47,6 +50,10 @@ class Model(Method):
 
     def target_scale(self, choice: Choice, is_log: bool) -> Scale | None:
         """How the units are taken out of a target that has some."""
+        return None
+
+    def power(self, choice: Choice) -> float | None:
+        """That of the deviance which it minimises, if it is a model for counts or costs."""
         return None
 
     def rows_needed(self, choice: Choice) -> int:
@@ -84,6 +91,33 @@ class _Blend(Model):
         """It needs the target's own zero, to keep above it and to try a log scale. A log has no such zero."""
         return "spread" if is_log else None
 
+    def arguments(self, choice: Choice) -> Settings:
+        loss = self.settings(choice)["loss"]
+        return {} if loss == "auto" else {"power": _POWERS[loss]}
+
+    def power(self, choice: Choice) -> float | None:
+        return _POWERS.get(self.settings(choice)["loss"]) or None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Family(Model):
+    estimators: Mapping[str, str] = field(default_factory=lambda: {"numbers": "sklearn.linear_model.TweedieRegressor"})
+    seconds: Callable[[int, int, Settings], float] = lambda rows, width, _: 5e-3 + 3e-9 * rows * (width + 30) ** 1.5
+    when_sparse: Settings = field(default_factory=lambda: {"solver": "lbfgs", "tol": 1e-6})
+    is_linear: bool = True
+    has_log_link: bool = True
+
+    def arguments(self, choice: Choice) -> Settings:
+        # A trace of a penalty settles one-hot columns, which repeat the intercept, and moves no prediction.
+        alpha, solving = max(self.settings(choice)["alpha"], 1e-10), {"solver": "newton-cholesky", "tol": 1e-9}
+        return {"power": self.power(choice), "link": "log", "alpha": alpha, **solving, "max_iter": 1000}
+
+    def target_scale(self, choice: Choice, is_log: bool) -> Scale:
+        return "mean"
+
+    def power(self, choice: Choice) -> float:
+        return self.settings(choice).get("power", _POWERS[self.name])
+
 
 def both_estimators(stem: str) -> dict[str, str]:
     return {"numbers": f"{stem}Regressor", "classes": f"{stem}Classifier"}
@@ -120,6 +154,12 @@ _ROUNDS = _count("max_iter", "Trees", "More trees fit more closely.", 100, alias
 _DEPTH_ADVICE = "How many questions in a row a tree may ask; 0 is no limit."
 _DEPTH = Parameter("max_depth", "Depth limit", _DEPTH_ADVICE, default=0, low=0, high=1000, whole=True)
 _RATE = Parameter("learning_rate", "Learning rate", "How much each tree counts.", 0.1, 1e-4, 1, grid=(0.03, 0.1, 0.3))
+_POWERS = {"squared": 0.0, "poisson": 1.0, "tweedie": 1.5, "gamma": 2.0}
+_HOLD_ADVICE = "Larger values pull the factors towards 1; 0 is no penalty."
+_HOLD = Parameter("alpha", "Penalty", _HOLD_ADVICE, 0.01, 0, 1e9, grid=(0.0001, 0.001, 0.01, 0.1, 1))
+_POWER = Parameter("power", "Power", "Near 1 for many small amounts, and near 2 for a few large ones.", 1.5, 1.01, 1.99)
+_LOSS_ADVICE = "For a number: poisson suits counts, gamma costs, and tweedie costs with zeros. auto tries two scales."
+_LOSS = Parameter("loss", "Loss", _LOSS_ADVICE, "auto", choices=("auto", *_POWERS))
 
 MODELS = Catalogue(
     "model",
@@ -163,6 +203,9 @@ MODELS = Catalogue(
         seconds=lambda rows, width, _: 1e-3 + 2e-10 * (rows + 10_000) * width**2,
         is_linear=True,
     ),
+    _Family(name="poisson", label="Poisson", advice="For counts, such as claims or visits.", parameters=(_HOLD,)),
+    _Family(name="gamma", label="Gamma", advice="For costs and other amounts above zero.", parameters=(_HOLD,)),
+    _Family(name="tweedie", label="Tweedie", advice="For costs that are often zero.", parameters=(_HOLD, _POWER)),
     Model(
         name="logistic",
         label="Logistic regression",
@@ -198,6 +241,7 @@ MODELS = Catalogue(
         seconds=lambda rows, width, _: 2e-3 + 2e-11 * rows**2 * (width + 10),
         meets_ties=True,
         fewest_rows="n_neighbors",
+        takes_weights=False,
         threads="none",  # They could reorder tied neighbours.
     ),
     Trees(
@@ -226,6 +270,7 @@ MODELS = Catalogue(
         advice="Blends smooth curves with boosted trees and sets itself; usually the most accurate.",
         estimators=both_estimators("engine.methods.blend.blending.Blend"),
         seconds=_blend_seconds,
+        parameters=(_LOSS,),
         method="The automatic model blends penalised curves with two kinds of LightGBM trees; its scale, penalty, "
         "rounds and weights were chosen by tests inside those rows.",
         input_scale="quartiles",
@@ -239,6 +284,7 @@ MODELS = Catalogue(
 )
 
 BASELINE = Candidate("baseline", "Baseline", Choice("baseline"))
+POISSON, GAMMA, TWEEDIE = Choice("poisson"), Choice("gamma"), Choice("tweedie")
 LAST, SEASONAL = Choice("last"), Choice("seasonal")  # The forecasts that need no model.
 _NAIVE = Model("naive", "Naive forecast", "Repeats what was last known.", estimators={}, seconds=lambda *_: 0.0)
 
@@ -253,3 +299,13 @@ def model_for(choice: Choice) -> Model:
 
 def model_of(candidate: Candidate) -> Model:
     return model_for(candidate.model)
+
+
+def blend_like(family: Choice) -> Choice:
+    """The automatic model with that model's loss."""
+    return Choice("blend").with_parameters(loss=family.name)
+
+
+def deviance_power(study: Study) -> float | None:
+    """One for every candidate, so that their deviances can be compared: the lowest, which allows zeros if any does."""
+    return min(filter(None, (MODELS[model.name].power(model) for model in study.models)), default=None)

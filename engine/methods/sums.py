@@ -24,6 +24,13 @@ class HeldOut:
     centre: float  # Near the mean target, so that squares keep their precision.
     is_above_zero: bool  # The target, in every row of the study.
     threshold: float = 0.5
+    weights: np.ndarray | None = None
+    exposure: np.ndarray | None = None
+    power: float | None = None  # Of the deviance: 1 for Poisson, 2 for Gamma, and between them for Tweedie.
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """Over the rows, which are the last axis."""
+        return np.average(values, -1, self.weights)
 
     @cached_property
     def is_in_class(self) -> np.ndarray:
@@ -67,6 +74,28 @@ def error_terms(rows: HeldOut) -> Sums:
     return terms | {"deviation": centred, "squared_deviation": centred**2}
 
 
+def deviances(actual: np.ndarray, predicted: np.ndarray, power: float) -> np.ndarray:
+    """NaN where a prediction rules out what happened, or is below zero."""
+    is_possible = (predicted > 0) | ((predicted == 0) & (actual == 0))
+    mean = np.where(predicted > 0, predicted, 1.0)
+    logs = np.log(np.where(actual > 0, actual / mean, 1.0))
+    if power == 1:
+        half = actual * logs - actual + mean
+    elif power == 2:
+        half = np.where(actual > 0, actual / mean - logs - 1, np.nan)
+    else:
+        half = actual * mean ** (1 - power) * np.expm1((1 - power) * logs) / (1 - power)
+        half -= (np.maximum(actual, 0) ** (2 - power) - mean ** (2 - power)) / (2 - power)
+    return np.where(is_possible & (actual >= 0), 2 * np.maximum(half, 0) * (predicted > 0), np.nan)
+
+
+def deviance_terms(rows: HeldOut) -> Sums:
+    """With exposure it is the rate's deviance, counted once for each unit."""
+    assert rows.power is not None
+    scale = 1.0 if rows.exposure is None else rows.exposure ** (rows.power - 1)
+    return {"deviance": deviances(rows.actual, rows.predicted, rows.power) * scale}
+
+
 def guesses(chances: np.ndarray, positive: int, threshold: float) -> np.ndarray:
     """At a half, the likeliest class. Else the class of interest from that chance, and below it the likeliest other."""
     if threshold == 0.5:
@@ -90,20 +119,21 @@ def placement_terms(rows: HeldOut) -> Sums:
     """DeLong's terms of the AUC: the share of its split's other class that each row is rightly ordered against."""
     classes = rows.predicted.shape[1]
     ranked = [rows.positive] if classes == 2 else range(classes)
-    each_class = [_placements(rows.actual == code, rows.predicted[:, code], rows.split) for code in ranked]
+    each_class = [_placements(rows.actual == code, rows.predicted[:, code], rows) for code in ranked]
     names = "positive_placement", "positives", "negative_placement", "negatives"
     return dict(zip(names, map(np.array, zip(*each_class))))
 
 
-def _placements(inside: np.ndarray, score: np.ndarray, split: np.ndarray) -> list[np.ndarray]:
+def _placements(inside: np.ndarray, score: np.ndarray, rows: HeldOut) -> list[np.ndarray]:
+    split, weights = rows.split, 1.0 if rows.weights is None else rows.weights
     key = split.astype(np.int64) * (len(score) + 1) + np.unique(score, return_inverse=True)[1]
     ties, tie_of_row = np.unique(key, return_inverse=True)
     terms = []
     for own, ahead in ((inside, True), (~inside, False)):
-        others = np.bincount(tie_of_row, ~own, len(ties))
-        per_split = np.bincount(split, ~own)
+        others = np.bincount(tie_of_row, ~own * weights, len(ties))
+        per_split = np.bincount(split, ~own * weights)
         below = (np.cumsum(others) - others / 2)[tie_of_row] - (np.cumsum(per_split) - per_split)[split]
-        share = below / np.maximum(per_split, 1)[split]
+        share = below / np.where(per_split > 0, per_split, 1)[split]
         counts = own & (per_split[split] > 0)
         terms += [counts * (share if ahead else 1 - share), counts]
     return terms
@@ -176,15 +206,19 @@ def with_guesses_turned(sums: Sums, rows: float) -> Sums:
 def unrelated_errors(rows: HeldOut) -> dict[str, float]:
     """Each metric over all pairs of an actual value and a prediction: the no-information rate."""
     actual, predicted = rows.actual, rows.predicted
-    centred, ordered = actual - rows.centre, np.sort(predicted - rows.centre)
-    running, below = np.append(0, np.cumsum(ordered)), np.searchsorted(ordered, centred)
-    distance = (centred * (2 * below - len(ordered)) + running[-1] - 2 * running[below]) / len(ordered)
-    rmse = np.sqrt(actual.var() + predicted.var() + (actual.mean() - predicted.mean()) ** 2)
-    return {"rmse": rmse, "mae": distance.mean(), "mape": (distance / actual).mean() if rows.is_above_zero else np.nan}
+    order, centred = np.argsort(predicted), actual - rows.centre
+    ordered = predicted[order] - rows.centre
+    shares = np.full(len(order), 1 / len(order)) if rows.weights is None else rows.weights[order] / rows.weights.sum()
+    running, share_below = (np.append(0, np.cumsum(line)) for line in (shares * ordered, shares))
+    below = np.searchsorted(ordered, centred)
+    distance = centred * (2 * share_below[below] - 1) + running[-1] - 2 * running[below]
+    rmse = np.sqrt(rows.mean((centred - running[-1]) ** 2) + shares @ (ordered - running[-1]) ** 2)
+    mape = rows.mean(distance / actual) if rows.is_above_zero else np.nan
+    return {"rmse": float(rmse), "mae": float(rows.mean(distance)), "mape": float(mape)}
 
 
 def unrelated_guesses(rows: HeldOut) -> dict[str, float]:
-    shares, predicted = rows.is_in_class.mean(axis=1), rows.predicted
-    brier = 1 - 2 * shares @ predicted.mean(axis=0) + (predicted**2).sum(axis=1).mean()
-    accuracy, log_loss = shares @ guess_terms(rows)["guessed"].mean(axis=1), shares @ surprise(predicted).mean(axis=0)
-    return {"accuracy": accuracy, "log_loss": log_loss, "brier": brier * _brier_scale(rows)}
+    shares, predicted = rows.mean(rows.is_in_class), rows.predicted.T
+    brier = 1 - 2 * shares @ rows.mean(predicted) + rows.mean((predicted**2).sum(axis=0))
+    accuracy, log_loss = shares @ rows.mean(guess_terms(rows)["guessed"]), shares @ rows.mean(surprise(predicted))
+    return {"accuracy": float(accuracy), "log_loss": float(log_loss), "brier": float(brier * _brier_scale(rows))}

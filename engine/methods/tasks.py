@@ -5,6 +5,7 @@ A class declares a task. Its instance adds what a study found out about the targ
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -26,6 +27,7 @@ AT_CUT_OFF = "predicted_at_cut_off"
 _LOPSIDED = 0.8  # From this share of the rows in one class, accuracy says little.
 _YES = ("yes", "true", "1", "y", "t", "ja", "wahr", "oui", "vrai", "si", "sí")
 
+Rows = np.ndarray | slice
 Link = Literal["identity", "log", "logit"]
 
 
@@ -40,8 +42,9 @@ class _AnyTask:
     linear_model = ""
 
     @classmethod
-    def metrics(cls) -> list[Metric]:
-        return [metric for metric in METRICS if metric.predicts == cls.predicts]
+    def metrics(cls, power: float | None = None) -> list[Metric]:
+        """`power` is that of the study's deviance, if it has one."""
+        return [metric for metric in METRICS if metric.predicts == cls.predicts and (power or not metric.needs_family)]
 
     @classmethod
     def default_models(cls) -> tuple[Choice, ...]:
@@ -78,7 +81,7 @@ class Numbers(_AnyTask):
     has_units = True  # So it can be rescaled, logged, set against a size, and given an error and a range.
     may_follow_subjects = True  # Which store a row is about may all but give it, and that is no leak.
     has_class_of_interest = False
-    baseline_words, error_words, miss_words = "the mean", "average error", "Average size of error (MAE)"
+    baseline_words, error_words, miss_words = "guessing the mean", "average error", "Average size of error (MAE)"
     style: Literal["number", "share"] = "number"
     show = staticmethod(figure)
     unrelated_scores = staticmethod(unrelated_errors)
@@ -160,7 +163,7 @@ class Classes(_AnyTask):
     leading_metrics: tuple[str, ...] = ("accuracy", "recall", "precision", "auc")
     link: Link = "logit"
     has_units, may_follow_subjects, has_class_of_interest = False, False, True
-    baseline_words, error_words = "the usual share of each class", "error of the probabilities"
+    baseline_words, error_words = "guessing the usual share of each class", "error of the probabilities"
     miss_words = "Share predicted wrongly"
     style: Literal["number", "share"] = "share"
     show = staticmethod(percent)
@@ -200,7 +203,7 @@ class Classes(_AnyTask):
         return guesses(predicted, self.positive, self.threshold) != actual
 
     def watched_losses(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        return probability_terms(Target(actual, self).held_out(actual, predicted))["brier"]
+        return probability_terms(Target(actual, self).held_out(slice(None), predicted))["brier"]
 
     def encoder_lines(self, actual: np.ndarray) -> np.ndarray:
         return self.sturdy_lines(actual)[[self.positive] if len(self.classes) == 2 else slice(None)]
@@ -266,24 +269,61 @@ class Target:
 
     values: np.ndarray  # Numbers, or the classes' positions.
     task: Task
+    weights: np.ndarray | None = None  # With a mean of 1.
+    exposure: np.ndarray | None = None
+    power: float | None = None  # Of its deviance.
 
     @cached_property
     def _level(self) -> tuple[float, bool]:
         return float(self.values.mean()), bool(self.values.min() > 0)
 
-    def held_out(self, actual: np.ndarray, predicted: np.ndarray, split: np.ndarray | None = None) -> HeldOut:
-        split = np.zeros(len(actual), int) if split is None else split
-        return HeldOut(actual, predicted, split, self.task.positive, *self._level, self.task.threshold)
+    @property
+    def metrics(self) -> list[Metric]:
+        return self.task.metrics(self.power)
 
-    def terms(self, actual: np.ndarray, predicted: np.ndarray, split: np.ndarray | None = None) -> Sums:
-        """What each row adds to each sum that the task's metrics need."""
-        rows, terms = self.held_out(actual, predicted, split), {"rows": np.ones(len(actual))}
-        for make in dict.fromkeys(metric.terms for metric in self.task.metrics()):
-            terms |= make(rows)
-        return terms
+    @cached_property
+    def rates(self) -> np.ndarray:
+        """What models predict: the target for each unit of exposure."""
+        return self.values if self.exposure is None else self.values / self.exposure
 
-    def score(self, metric: str, actual: np.ndarray, predicted: np.ndarray) -> float:
-        sums = totals(METRICS[metric].terms(self.held_out(actual, predicted))) | {"rows": np.array(len(actual))}
+    @cached_property
+    def sizes(self) -> np.ndarray | None:
+        """How much each row's rate counts in a fit."""
+        if self.weights is None or self.exposure is None:
+            return self.exposure if self.weights is None else self.weights
+        return self.weights * self.exposure
+
+    def sizes_of(self, rows: Rows) -> np.ndarray | None:
+        """With a mean of 1, so that their unit does not change how hard a penalty pulls."""
+        return None if self.sizes is None else self.sizes[rows] / self.sizes[rows].mean()
+
+    def weights_of(self, rows: Rows) -> np.ndarray:
+        return np.ones(len(self.values[rows])) if self.weights is None else self.weights[rows]
+
+    def totals(self, rates: np.ndarray, rows: Rows) -> np.ndarray:
+        return rates if self.exposure is None else rates * self.exposure[rows]
+
+    def take(self, rows: Rows) -> Target:
+        weights, exposure = (None if line is None else line[rows] for line in (self.weights, self.exposure))
+        return replace(self, values=self.values[rows], weights=weights, exposure=exposure)
+
+    def held_out(self, rows: Rows, predicted: np.ndarray, split: np.ndarray | None = None) -> HeldOut:
+        own, task = self.take(rows), self.task
+        split = np.zeros(len(predicted), int) if split is None else split
+        judging = task.positive, *self._level, task.threshold
+        return HeldOut(own.values, predicted, split, *judging, own.weights, own.exposure, self.power)
+
+    def terms(
+        self, rows: Rows, predicted: np.ndarray, split: np.ndarray | None = None, metrics: Sequence[Metric] = ()
+    ) -> Sums:
+        """What each row adds to each sum that the metrics need."""
+        held_out, terms = self.held_out(rows, predicted, split), {"rows": np.ones(len(predicted))}
+        for make in dict.fromkeys(metric.terms for metric in metrics or self.metrics):
+            terms |= make(held_out)
+        return terms if held_out.weights is None else {name: line * held_out.weights for name, line in terms.items()}
+
+    def score(self, metric: str, rows: Rows, predicted: np.ndarray) -> float:
+        sums = totals(self.terms(rows, predicted, metrics=[METRICS[metric]]))
         return float(METRICS[metric].score(sums, self.task.positive))
 
     def lines(self, rows: np.ndarray) -> np.ndarray:

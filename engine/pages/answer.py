@@ -52,6 +52,9 @@ def _tenth_cell(result: Result, outcome: Outcome) -> Number:
 def candidates_listing(result: Result) -> Listing:
     is_lopsided = result.task.rare_class(result.actual) is not None
     leading = ("auc", "accuracy") if is_lopsided else result.task.leading_metrics
+    if result.study.exposure:  # R² would mostly measure size.
+        leading = tuple(name for name in leading if name != "r2")
+    leading += tuple(metric.name for metric in result.metrics if metric.needs_family)
     first, *rest = (METRICS[name] for name in dict.fromkeys((*leading, result.metric.name)))
     outcomes = [*sorted(result.outcomes, key=result.merit, reverse=True), *result.naive]
     outcomes += result.shown[len(result.outcomes) :]

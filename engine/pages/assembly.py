@@ -15,6 +15,7 @@ from engine.pages.focus import Focus
 from engine.pages.folds_page import folds_page
 from engine.pages.look_page import look_page
 from engine.pages.provenance import data_page, methods_paragraph
+from engine.pages.relativities_page import relativities_page
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ _MAKERS = {
     "decisions": decisions_page,
     "errors": errors_page,
     "drivers": drivers_page,
+    "relativities": relativities_page,
     "details": _details_page,
 }
 
@@ -65,11 +67,12 @@ def report(focus: Focus) -> Report:
         Section("Acting on the predictions", page(focus, "decisions")),
         Section("Where it goes wrong", page(focus, "errors")),
         Section("What drives the prediction", [] if focus.outcome.given else page(focus, "drivers")),
+        Section("Relativities", page(focus, "relativities")),
         Section("How firm the estimate is", [block for look in focus.run.looks for block in look_page(result, look)]),
         Section("The data", data_page(focus)),
         Section("Method", [Text(methods_paragraph(result))]),
     ]
-    facts = settings.author, focus.run.original.source.name, f"{len(result.actual):,} rows", result.date
+    facts = settings.author, focus.run.original.source.label, f"{len(result.actual):,} rows", result.date
     question = "How good are the predictions of {}?" if is_assessment(result.study) else "How well can {} be predicted?"
     title = settings.title or question.format(focus.target)
     filled = [section for section in sections if section.blocks]

@@ -62,7 +62,7 @@ class Series:
 class Axis:
     label: str = ""
     names: Sequence[str] = ()  # For an axis of categories, at 0, 1, 2 and so on.
-    style: Literal["number", "share", "count", "date", "duration"] = "number"
+    style: Literal["number", "share", "count", "year", "date", "duration"] = "number"
     limits: tuple[float, float] | None = None
 
 

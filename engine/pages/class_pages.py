@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.explain.decisions import Ranking
 from engine.methods.sums import guesses
-from engine.pages.blocks import Axis, Block, Chart, Placement, Series
+from engine.pages.blocks import Axis, Block, Chart, Placement, Series, Text
 from engine.pages.focus import Focus, in_slots
 
 _CURVE_POINTS = 300
@@ -44,7 +44,11 @@ def class_predictions(focus: Focus) -> list[Block]:
     threshold = focus.task.threshold
     guessed = guesses(focus.predicted, focus.result.positive, threshold)
     title = "Confusion matrix" + (f", flagging from {100 * threshold:g}%" if threshold != 0.5 else "")
+    note = (
+        [Text("These charts count every row once, whatever its weight.", "quiet")] if focus.result.study.weight else []
+    )
     return [
+        *note,
         confusion_chart(title, list(focus.result.classes), focus.actual, guessed),
         ranking_curve(f'ROC curve for "{focus.result.study.positive}"', ranking, x, y),
     ]

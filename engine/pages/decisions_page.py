@@ -29,6 +29,8 @@ def decisions_page(focus: Focus) -> list[Block]:
     return [
         Text(_flagging_words(ranking.at(threshold), positive)),
         Text(_cost_words(costs, focus.decision)),
+        *[Text("On this page and in its curves, every row counts once, whatever its weight.", "quiet")]
+        * bool(result.study.weight),
         *groups_page(focus),
         confusion_chart(f"Flagging from {100 * threshold:g}%", names, actual.astype(int), is_flagged.astype(int)),
         _cost_chart(costs, threshold),

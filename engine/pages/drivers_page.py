@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 
-from engine.explain.effects import code_levels
-from engine.explain.run import Dependence, Explanation, LevelMeans, Spread
+from engine.explain.effects import acts_by_factors, code_levels
+from engine.explain.run import Dependence, Explanation, LevelMeans, Spread, Words
 from engine.methods.inputs import BLANK
 from engine.methods.metrics import METRICS
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Placement, Series, Text
-from engine.pages.focus import Focus, in_slots, spanned
-from engine.tables.table import SECONDS_PER_DAY
+from engine.pages.focus import Focus, axis_along, in_slots, spanned
 from engine.wording import counted, figure, quoted, shortened
 
 _MOST_BARS = 12
@@ -27,6 +26,7 @@ def drivers_page(focus: Focus) -> list[Block]:
     opening = f"{name} leans most on {quoted(leaders)}." if leaders else f"No input clearly helps {name}."
     caution = "These are associations in this table: they do not show that changing an input would change"
     blocks: list[Block] = [Text(f"{opening} {caution} {focus.target}."), _importance_chart(explanation)]
+    blocks += [_words_chart(focus, words) for words in explanation.words if words.words]
     blocks += [_dependence_chart(focus, dependence) for dependence in explanation.dependence]
     leading = explanation.categories[:_MOST_CATEGORY_CHARTS]
     for means in leading:
@@ -47,6 +47,22 @@ def importance_listing(explanation: Explanation) -> Listing:
     return Listing("", ["Column", f"Rise in {METRICS[explanation.metric].label} when shuffled"], rows)
 
 
+def words_listing(words: Words) -> Listing:
+    rows: list[list[Cell]] = [[word, Number(effect, figure(effect))] for word, effect, _ in words.words]
+    return Listing("", [f"Word in {words.column}", "Effect on the prediction"], rows)
+
+
+def _words_chart(focus: Focus, words: Words) -> Chart:
+    names, effects = [shortened(word, 24) for word, _, _ in words.words], [effect for _, effect, _ in words.words]
+    return Chart(
+        f"Words of {words.column}",
+        Axis(f"Effect on the predicted {focus.measure_words}", style=focus.result.task.style),
+        Axis(names=names),
+        [Series("bars", effects, list(range(len(effects))))],
+        "What each word adds to the prediction, against the same text without it.",
+    )
+
+
 def _importance_chart(explanation: Explanation) -> Chart:
     shown = explanation.importance[:_MOST_BARS]
     bars = spanned("bars", [(rise.mean, rise.low, rise.high) for rise in shown])
@@ -58,7 +74,10 @@ def _importance_chart(explanation: Explanation) -> Chart:
 
 def effect_sentence(focus: Focus, effect: Spread) -> str:
     task, values = focus.result.task, focus.values(effect.column)
-    is_ratio = task.link != "identity" or task.is_log
+    is_ratio = (
+        task.link != "identity" or task.is_log or acts_by_factors(focus.result.target, focus.outcome.candidate.model)
+    )
+    measure = focus.measure_words if focus.result.study.exposure else task.effect_words(focus.target)
     # One whole unit means little for an input that never spans one, or whose effect per unit is too small to read.
     natural = 10.0 ** math.floor(math.log10(np.nanstd(values) or 1)) if not np.isnan(values).all() else 1.0
     span = np.nanmax(values, initial=-np.inf) - np.nanmin(values, initial=np.inf)
@@ -75,18 +94,17 @@ def effect_sentence(focus: Focus, effect: Spread) -> str:
     doubt = ", so even its direction is unsure" if effect.low < 0 < effect.high else ""
     return (
         f"Each extra {'unit' if step == 1 else format(step, ',g')} of "
-        f'"{effect.column}" goes with {task.effect_words(focus.target)} being about '
+        f'"{effect.column}" goes with {measure} being about '
         f"{amount(sign * change(effect.mean))} {'higher' if sign > 0 else 'lower'} (95% interval {spread}{doubt})."
     )
 
 
 def _dependence_chart(focus: Focus, dependence: Dependence) -> Chart:
-    task, is_date = focus.result.task, focus.run.table.column(dependence.column).kind == "date"
-    unit = SECONDS_PER_DAY if is_date else 1
+    along, unit = axis_along(focus.run.table.column(dependence.column), dependence.column)
     return Chart(
         f"Prediction along {dependence.column}",
-        Axis(dependence.column, style="date" if is_date else "number"),
-        Axis(f"Predicted {task.measure_words(focus.target)}", style=task.style),
+        along,
+        Axis(f"Predicted {focus.measure_words}", style=focus.result.task.style),
         [Series("line", [value / unit for value in dependence.values], dependence.predictions)],
         "Partial dependence: the average prediction if every row had this value.",
         Placement(focus.values(dependence.column) / unit),
@@ -95,9 +113,12 @@ def _dependence_chart(focus: Focus, dependence: Dependence) -> Chart:
 
 def _category_chart(focus: Focus, means: LevelMeans) -> Chart:
     shown = [(effect, rows) for effect, (_, _, rows) in zip(means.effects, means.levels) if rows >= focus.fewest_rows]
+    column, values = focus.run.table.column(means.column), focus.values(means.column)
+    if column.is_ordered:
+        ranks = dict(zip(column.labels, column.label_ranks))
+        shown.sort(key=lambda pair: ranks.get(pair[0].column, len(ranks)))
     effects = [effect for effect, _ in shown]
     position = {effect.column: number for number, effect in enumerate(effects)}
-    column, values = focus.run.table.column(means.column), focus.values(means.column)
     if column.levels is None:  # Numbers that are codes.
         values, labels = code_levels(values)
     else:

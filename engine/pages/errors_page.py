@@ -1,11 +1,14 @@
 """Where a candidate goes wrong: against the actual values, along the inputs, and row by row."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.methods.sums import guesses
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Placement, Series, Text
+from engine.pages.expectations_page import expectations_page, lift_chart
 from engine.pages.focus import Focus, in_slots
-from engine.pages.slots import slots_of
+from engine.pages.slots import in_listed_order, slots_of
 from engine.wording import figure, percent, shortened
 
 _MOST_POINTS = 2_000
@@ -18,7 +21,8 @@ def number_predictions(focus: Focus) -> list[Block]:
     if not focus.presentation.row_level:  # A point is a row.
         counts, edges = np.histogram(predicted - actual, 20)
         bars = Series("columns", ((edges[1:] + edges[:-1]) / 2).tolist(), counts.tolist())
-        return [Chart("Errors", Axis(f"Predicted minus actual {focus.target}"), Axis("Rows", style="count"), [bars])]
+        errors = Chart("Errors", Axis(f"Predicted minus actual {focus.target}"), Axis("Rows", style="count"), [bars])
+        return [errors, *lift_chart(focus)]
     error = predicted - actual
     drawn, caption = np.arange(len(actual)), ""
     if len(actual) > _MOST_POINTS:
@@ -26,15 +30,26 @@ def number_predictions(focus: Focus) -> list[Block]:
         drawn = np.union1d(sample, np.argpartition(-np.abs(error), _WORST)[:_WORST])
         caption = f"A random {_MOST_POINTS:,} of the {len(actual):,} rows, and the {_WORST} worst."
 
+    own = Axis(style="year" if focus.run.table.column(focus.target).is_year else "number")
+
     def scatter(title: str, labels: tuple[str, str], x: np.ndarray, y: np.ndarray, slope: int) -> Chart:
         ends = [float(x[drawn].min()), float(x[drawn].max())]
         points = Series("points", x[drawn].tolist(), y[drawn].tolist())
         series = [points, Series("guide", ends, [slope * end for end in ends])]
-        return Chart(title, Axis(labels[0]), Axis(labels[1]), series, caption, Placement(x), Placement(y))
+        return Chart(
+            title,
+            replace(own, label=labels[0]),
+            replace(own if slope else Axis(), label=labels[1]),
+            series,
+            caption,
+            Placement(x),
+            Placement(y),
+        )
 
     return [
         scatter("Predicted against actual", (f"Actual {focus.target}", "Predicted"), actual, predicted, 1),
         scatter("Residuals", (f"Predicted {focus.target}", "Predicted minus actual"), predicted, error, 0),
+        *lift_chart(focus),
     ]
 
 
@@ -45,12 +60,16 @@ def errors_page(focus: Focus) -> list[Block]:
         sentence = f"Set against each row's own actual value, predictions are off by {percent(mape)} on average; "
         sentence += f"{percent(within_10)} of them are within 10%, and {percent(within_20)} within 20%."
         blocks.append(Text(sentence))
-    if focus.column and focus.run.table.has(focus.column):
-        charts = [_errors_along(focus, focus.column)]
-    else:  # The inputs along which the error varies most.
-        every = [_errors_along(focus, name) for name in focus.outcome.candidate.columns[:100]]
-        charts = sorted(every, key=lambda chart: -float(np.std(chart.series[0].x or [0])))[:2]
-    blocks += [chart for chart in charts if chart.series[0].x]
+    table, is_chosen = focus.run.table, bool(focus.column and focus.run.table.has(focus.column))
+    names = [focus.column or ""] if is_chosen else focus.outcome.candidate.columns[:100]
+    charts = {name: _errors_along(focus, name) for name in names if is_chosen or table.column(name).kind != "text"}
+    # The inputs along which the error varies most.
+    names = sorted(
+        (name for name in charts if charts[name].series[0].x), key=lambda name: -np.std(charts[name].series[0].x)
+    )
+    blocks += [charts[name] for name in names[:2]]
+    if names and focus.task.has_units:
+        blocks += expectations_page(focus, names[0])
     return [*blocks, _worst_rows(focus)] if focus.presentation.row_level else blocks
 
 
@@ -59,8 +78,11 @@ def _errors_along(focus: Focus, name: str) -> Chart:
     slots, labels = slots_of(column, values)
     counts = np.bincount(slots)
     shown = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_BARS, np.sum(counts >= focus.fewest_rows))])
-    means = np.bincount(slots, focus.task.misses(focus.actual, focus.predicted))[shown] / counts[shown]
-    if column.levels is not None:
+    if column.is_ordered:
+        shown = np.array(in_listed_order(column, shown.tolist()), int)
+    weights, misses = focus.result.tested_weights, focus.task.misses(focus.actual, focus.predicted)
+    means = np.bincount(slots, weights * misses)[shown] / np.bincount(slots, weights)[shown]
+    if column.levels is not None and not column.is_ordered:
         shown, means = shown[np.argsort(-means, kind="stable")], -np.sort(-means)
     position = np.full(len(counts), -1)
     position[shown] = np.arange(len(shown))
@@ -79,7 +101,12 @@ def _worst_numbers(focus: Focus) -> tuple[str, dict[int, list[Cell]]]:
     """The last heading, and the cells of each of the worst rows."""
     figures = np.column_stack([focus.actual, focus.predicted, focus.predicted - focus.actual])
     worst = np.argsort(-np.abs(focus.predicted - focus.actual), kind="stable")[:_WORST]
-    return "Error", {row: [Number(value, figure(value, 4)) for value in figures[row].tolist()] for row in worst}
+    is_year = focus.run.table.column(focus.target).is_year
+
+    def cell(value: float) -> Number:
+        return Number(value, figure(value, 4).replace(",", "") if is_year else figure(value, 4))
+
+    return "Error", {row: list(map(cell, figures[row].tolist())) for row in worst}
 
 
 def _worst_classes(focus: Focus) -> tuple[str, dict[int, list[Cell]]]:
@@ -94,6 +121,7 @@ def _worst_classes(focus: Focus) -> tuple[str, dict[int, list[Cell]]]:
 def _worst_rows(focus: Focus) -> Listing:
     heading, worst = {"numbers": _worst_numbers, "classes": _worst_classes}[focus.result.task.predicts](focus)
     table, names, rows = focus.run.table, focus.outcome.candidate.columns[:3], list[list[Cell]]()
+    names = [table.file_column.name, *names[:2]] if table.file_column else names
     for row, cells in zip(focus.table_rows[list(worst)].tolist(), worst.values()):
         inputs = (shortened(table.column(name).cells[row].as_py()) for name in names)
         rows.append([Number(int(table.sheet_rows[row]), str(table.sheet_rows[row])), *cells, *inputs])

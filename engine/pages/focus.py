@@ -14,6 +14,7 @@ from engine.methods.metrics import Metric
 from engine.methods.tasks import Task
 from engine.pages.blocks import Axis, Number, Placement, Series
 from engine.study import Decision, Presentation
+from engine.tables.table import SECONDS_PER_DAY, Column
 from engine.validation.scores import Outcome
 
 
@@ -48,6 +49,12 @@ class Focus:
     @property
     def target(self) -> str:
         return self.result.study.target
+
+    @property
+    def measure_words(self) -> str:
+        """What averages and effects are of."""
+        exposure = self.result.study.exposure
+        return self.result.task.measure_words(self.target) + (f" per unit of {exposure}" if exposure else "")
 
     @property
     def fewest_rows(self) -> int:
@@ -88,6 +95,13 @@ def count_cell(count: int) -> Number:
 def metric_axis(metric: Metric) -> Axis:
     hint = {1: " (higher is better)", -1: " (lower is better)", 0: ""}[metric.direction]
     return Axis(metric.label + hint, style="share" if metric.is_share else "number")
+
+
+def axis_along(column: Column, label: str = "") -> tuple[Axis, float]:
+    """For its numbers or dates, with what to divide them by."""
+    if column.kind == "date":
+        return Axis(label, style="date"), SECONDS_PER_DAY
+    return Axis(label, style="duration" if column.is_duration else "year" if column.is_year else "number"), 1
 
 
 def spanned(kind: Literal["bars", "ranges"], spans: Sequence[tuple[float, float | None, float | None]]) -> Series:

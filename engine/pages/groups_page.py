@@ -23,6 +23,9 @@ def groups_of(focus: Focus) -> list[Group]:
     (is_positive, chances), column = focus.result.held_out(focus.outcome), focus.run.table.column(focus.column)
     slots, labels = slots_of(column, focus.values(column.name))
     groups = compare_groups(slots, labels, is_positive, chances >= focus.decision.threshold, focus.fewest_rows)
+    if column.is_ordered:
+        ranks = dict(zip(column.labels, column.label_ranks))
+        return sorted(groups, key=lambda group: ranks.get(group.label, len(ranks)))
     return groups if column.levels is None else sorted(groups, key=lambda group: -group.rows)
 
 

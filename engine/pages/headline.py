@@ -27,7 +27,8 @@ def headline(result: Result) -> str:
     else:
         sentences = {"numbers": _numbers, "classes": _classes}[result.task.predicts](result)
     caveat = next((words for code, words in _CAVEATS.items() if result.has_warning(code)), "")
-    return " ".join(filter(None, (f"{question(result)}, {sentences}", caveat)))
+    weighted = f'Each row counts by its "{result.study.weight}".' if result.study.weight else ""
+    return " ".join(filter(None, (f"{question(result)}, {sentences}", weighted, caveat)))
 
 
 def question(result: Result) -> str:
@@ -85,21 +86,32 @@ def _numbers(result: Result) -> str:
         span = (
             f"; 95% interval {clock(interval.low)} to {clock(interval.high or 0)}" if interval.low is not None else ""
         )
-    share = ""
+    share, exposure = "", result.study.exposure
+    guess = f'One flat rate for each unit of "{exposure}"' if exposure else "Guessing the mean"
     if actual.min() >= 0 and actual.any() and interval.estimate is not None:
-        ratio = interval.estimate / actual.mean()
+        ratio = interval.estimate / np.average(actual, weights=result.tested_weights)
         share = f" ({percent(ratio) if ratio >= 0.01 else 'under 1%'} of its mean)"
     sentences = [
         f"{best.name} {_tense(result, 'misses', 'missed')} {result.study.target} by {error}{share} on average{span}.",
-        f"Guessing the mean {is_} off by {show(result.baseline.estimate('mae'))}{_rival(result, mae, 'by', show)}.",
+        f"{guess} {is_} off by {show(result.baseline.estimate('mae'))}{_rival(result, mae, 'by', show)}.",
     ]
     if result.verdicts[best.id].rough:
-        median = float(np.median(np.abs(best.predictions[result.tested] - actual)))
+        median = _median(result, np.abs(best.predictions[result.tested] - actual))
         sentences.append(f"Half the errors {_tense(result, 'are', 'were')} under {show(median)}.")
-    constant = float(np.abs(actual - np.median(actual)).mean())
-    if not result.naive and constant < (interval.estimate or 0) < (result.baseline.estimate("mae") or 0):
+    constant = float(np.average(np.abs(actual - _median(result, actual)), weights=result.tested_weights))
+    if (
+        not result.naive
+        and not exposure
+        and constant < (interval.estimate or 0) < (result.baseline.estimate("mae") or 0)
+    ):
         sentences.append(f"Guessing the median is off by only {show(constant)}.")
     return " ".join(sentences)
+
+
+def _median(result: Result, values: np.ndarray) -> float:
+    if result.weights is None:
+        return float(np.median(values))
+    return float(np.quantile(values, 0.5, method="inverted_cdf", weights=result.tested_weights))
 
 
 def _rival(result: Result, metric: Metric, link: str, show: Callable[[Any], str]) -> str:

@@ -5,9 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.pages.blocks import Axis, Chart, Series
+from engine.pages.focus import axis_along
+from engine.pages.slots import in_listed_order, slots_of
+from engine.planning.dataset import counted_target, usable_rows
+from engine.study import Study
 from engine.tables.options import Kind
 from engine.tables.roles import is_whole, looks_like_codes, reason_to_leave_out
-from engine.tables.table import SECONDS_PER_DAY, Column
+from engine.tables.table import Column, Table
+from engine.wording import counted, shortened
 
 _MOST_BARS = 8
 
@@ -22,6 +27,7 @@ class ColumnProfile:
     looks_like_codes: bool
     common_labels: list[str]
     chart: Chart
+    summary: str
 
 
 def profile(column: Column) -> ColumnProfile:
@@ -29,13 +35,20 @@ def profile(column: Column) -> ColumnProfile:
     if column.levels is not None:
         counts = np.bincount(values)
         common = np.argsort(-counts, kind="stable")[: min(100, column.distinct)]
-        labels, shown = column.levels.take(common).to_pylist(), counts[common[:_MOST_BARS]]
-        bars = Series("bars", shown.tolist(), list(range(len(shown))))
-        chart = Chart(column.name, Axis("Rows", style="count"), Axis(names=labels[:_MOST_BARS]), [bars])
+        labels, shown = column.levels.take(common).to_pylist(), common[:_MOST_BARS]
+        shown = shown[np.argsort(column.label_ranks[shown])] if len(counts) <= 100 and column.is_ordered else shown
+        bars = Series("bars", counts[shown].tolist(), list(range(len(shown))))
+        chart = Chart(
+            column.name, Axis("Rows", style="count"), Axis(names=column.levels.take(shown).to_pylist()), [bars]
+        )
+        summary = (
+            f'The commonest is "{shortened(labels[0], 30)}", in {counted(int(counts.max()), "row")}.' if labels else ""
+        )
     else:
-        x, unit = (Axis(style="date"), SECONDS_PER_DAY) if column.kind == "date" else (Axis(), 1)
-        x = Axis(style="duration") if column.is_duration else x
-        chart = Chart(column.name, x, Axis("Rows", style="count"), _histogram(values / unit))
+        bulk = _bulk(values)
+        x, unit = axis_along(column, f"Without the {len(values) - len(bulk):,} largest" * (len(bulk) < len(values)))
+        chart = Chart(column.name, x, Axis("Rows", style="count"), _histogram(bulk / unit))
+        summary = _summary(column, values)
     return ColumnProfile(
         name=column.name,
         kind=column.kind,
@@ -45,7 +58,24 @@ def profile(column: Column) -> ColumnProfile:
         looks_like_codes=looks_like_codes(column),
         common_labels=labels,
         chart=chart,
+        summary=summary,
     )
+
+
+def _summary(column: Column, values: np.ndarray) -> str:
+    if not len(values):
+        return ""
+    (low, high), median = map(column.spelt, column.span), column.spelt(float(np.median(values)))
+    mean = "" if column.kind == "date" else f"mean {column.spelt(float(values.mean()))}, "
+    return f"From {low} to {high}; {mean}median {median}."
+
+
+def _bulk(values: np.ndarray) -> np.ndarray:
+    """Without a long tail, which would squeeze the rest into one bar."""
+    if len(values) < 100:
+        return values
+    low, edge = values.min(), np.quantile(values[:: len(values) // 20_000 + 1], 0.98, method="higher")
+    return values[values <= edge] if 0 < edge - low < (values.max() - low) / 6 else values
 
 
 def _histogram(values: np.ndarray) -> list[Series]:
@@ -59,3 +89,21 @@ def _histogram(values: np.ndarray) -> list[Series]:
         width, start = span / bars * (1 + 1e-9), values.min()
     counts = np.bincount(((values - start) / width).astype(int))
     return [Series("columns", (start + width * (np.arange(len(counts)) + 0.5)).tolist(), counts.tolist())]
+
+
+def against_target(table: Table, study: Study, name: str) -> Chart:
+    """The target's average in the column's largest categories, or in stretches of its values."""
+    column, rows = table.column(name), usable_rows(table, study)
+    target, (slots, labels) = counted_target(table, study, rows), slots_of(column, column.values[rows])
+    task, counts, sizes = target.task, np.bincount(slots), np.ones(len(rows)) if target.sizes is None else target.sizes
+    shown = in_listed_order(
+        column, np.argsort(-counts, kind="stable")[: min(_MOST_BARS, np.count_nonzero(counts))].tolist()
+    )
+    sums = np.bincount(slots, sizes * task.of_interest(task.perfect(target.rates)))
+    means, is_year = (sums[shown] / np.bincount(slots, sizes)[shown]).tolist(), table.column(study.target).is_year
+    words = task.average_words(study.target) + (f' per unit of "{study.exposure}"' if study.exposure else "")
+    names = [f"{shortened(labels[slot], 20)} ({counts[slot]:,})" for slot in shown]
+    positions = list(range(len(shown)))
+    series = Series("ranges", means, positions, low=means, high=means) if is_year else Series("bars", means, positions)
+    x = Axis(words[0].upper() + words[1:], style="year" if is_year and task.has_units else task.style)
+    return Chart(f"{study.target} by {name}", x, Axis(names=names), [series])

@@ -1,14 +1,16 @@
 """Where a result came from: the data, and the method in a paragraph."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from engine.findings.result import Result
 from engine.methods.encoders import ENCODERS
-from engine.methods.models import model_of
+from engine.methods.models import deviance_power, model_of
 from engine.methods.schemes import describe_scheme, is_assessment
 from engine.pages.blocks import Block, Cell, Listing, Number, Text
 from engine.pages.focus import Focus, count_cell
 from engine.pages.headline import question
+from engine.study import Study
 from engine.wording import counted, listed, quoted, spelt
 
 
@@ -17,13 +19,19 @@ def data_page(focus: Focus) -> list[Block]:
     source, companion = table.source, result.study.scheme.companion
     sheet = f', sheet "{source.decided.sheet}"' if source.decided.sheet else ""
     rows: list[list[Cell]] = [["File", source.name + sheet], ["SHA-256", source.checksum]]
+    if source.parts:
+        rows = [["Stacked", f"{part.label} ({part.checksum})"] for part in source.parts]
+    joined = [step.join.table for step in result.study.steps if step.join]
+    rows += [["Joined", f"{name} ({table.lookups[name].source.checksum})"] for name in dict.fromkeys(joined)]
     rows += [["Rows read", f"{len(table):,}"], ["Rows used", f"{len(result.actual):,}"]]
     if table.companion and companion:
         other = table.companion.source
         rows.append([f"{companion.capitalize()} file", f"{other.name} ({other.checksum})"])
     rows += [["Predicted", focus.target], ["Inputs", listed(result.study.input_columns, 100) or "None"]]
+    if texts := [name for name in result.study.input_columns if focus.run.table.column(name).kind == "text"]:
+        rows.append(["Read by their words", f"{listed(texts, 100)}; the words were learnt inside each split"])
     rows += [[f"Step {number}", step] for number, step in enumerate(preparation_steps(result), 1)]
-    notes = table.notes
+    notes = [note for note in dict.fromkeys([*table.notes, *focus.run.table.notes]) if note not in result.notes]
     if not focus.presentation.row_level:  # The reader's notes quote cells.
         reasons = Counter(row.reason for row in source.skipped)
         notes = [f"{counted(count, 'row')} skipped: {reason}." for reason, count in reasons.items()]
@@ -46,7 +54,7 @@ def methods_paragraph(result: Result) -> str:
         return (
             "The predictions were made elsewhere, and each was set against its row's outcome. Nothing was fitted. "
             f"Intervals come from a jackknife over {units}; comparisons are paired, with Holm's adjustment."
-        )
+        ) + "".join(f" {words}" for words in _counting_words(study))
     candidates = counted(sum(not outcome.is_unfinished for outcome in result.outcomes), "candidate")
     sentences = [f"{candidates} and a baseline were tested on the same splits by {describe_scheme(study.scheme)}."]
     if result.naive:
@@ -60,6 +68,7 @@ def methods_paragraph(result: Result) -> str:
             sentences.append(f"{outcome.name} used {listed(uses)}.")
     learnt = "Encoding, the filling of missing numbers with the mean, and scaling"
     sentences.append(f"{learnt} were learnt from each split's training rows alone.")
+    sentences += _counting_words(study)
     methods = (model_of(outcome.candidate).method for outcome in result.succeeded)
     sentences += filter(None, dict.fromkeys(methods))
     if study.tune:
@@ -73,9 +82,19 @@ def methods_paragraph(result: Result) -> str:
     return " ".join([*sentences, f"The seed was {study.seed}; the versions were {versions}."])
 
 
+def _counting_words(study: Study) -> Iterator[str]:
+    if study.weight:
+        yield f'Rows count by "{study.weight}" throughout.'
+    if study.exposure:
+        yield f'The target is a total over "{study.exposure}", so each model, and the baseline, predicts a rate.'
+    if power := deviance_power(study):
+        yield f"The deviance is Tweedie's with the power {spelt(power)}, where 1 is Poisson's and 2 is Gamma's."
+
+
 def settings_listing(result: Result) -> Listing:
     study = result.study
     chosen = {"Target": study.target, "Task": study.task, "Class of interest": study.positive}
+    chosen |= {"Weight": study.weight, "Exposure": study.exposure}
     chosen["Known only afterwards"] = listed(study.afterwards, 100)
     rows: list[list[Cell]] = [[setting, value] for setting, value in chosen.items() if value]
     rows += [["Question", question(result)], ["Scheme", describe_scheme(study.scheme)]]

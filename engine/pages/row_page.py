@@ -1,11 +1,14 @@
 """One row: its prediction, what makes it up, and how it follows one of its values."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.findings.warning import StudyWarning
 from engine.methods.sums import guesses
 from engine.pages.blocks import Axis, Block, Chart, Series, Text
-from engine.tables.table import SECONDS_PER_DAY, Column
+from engine.pages.focus import axis_along
+from engine.tables.table import Column
 from engine.use.chosen import Card
 from engine.use.reasons import amount_words, value_words
 from engine.use.scoring import Scored
@@ -24,6 +27,8 @@ def predicted_words(card: Card, value: float) -> str:
 
 def row_page(found: WhatIf, threshold: float) -> list[Block]:
     row = found.row
+    if np.isnan(row.of_interest[0]):
+        return [Text(f'A prediction needs "{row.model.card.study.exposure}", and it cannot be below zero.', "lead")]
     warnings = [StudyWarning(mismatch.code, mismatch.words_for_one_row) for mismatch in row.mismatches if mismatch.rows]
     curve = [_curve(row, found.column, found.varied)] if found.column and found.varied else []
     return [Text(_sentence(row, threshold), "lead"), *warnings, waterfall(row), *curve]
@@ -73,12 +78,10 @@ def _curve(row: Scored, column: Column, varied: Scored) -> Chart:
         return Chart(
             title, _axis(card), Axis(names=[shortened(str(cell), 24) for cell in column.cells]), [ranges], _CAUTION
         )
-    unit = SECONDS_PER_DAY if column.kind == "date" else 1
+    axis, unit = axis_along(column, column.name)
     series = [Series("curve", (column.values / unit).tolist(), predicted, low=low, high=high)]
     series.append(
         Series("line", (row.new.column(column.name).values / unit).tolist(), row.of_interest.tolist(), colour=1)
     )
-    axis = Axis(
-        column.name, style="date" if column.kind == "date" else "share" if column.habits.unit == "%" else "number"
-    )
+    axis = replace(axis, style="share") if column.habits.unit == "%" else axis
     return Chart(title, axis, _axis(card), series, _CAUTION)

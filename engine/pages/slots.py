@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.methods.inputs import BLANK
 from engine.tables.roles import is_whole
-from engine.tables.table import Column, iso_date
+from engine.tables.table import Column
 
 
 def slots_of(column: Column, values: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -18,14 +18,23 @@ def slots_of(column: Column, values: np.ndarray) -> tuple[np.ndarray, list[str]]
         some = known[:: len(known) // 50_000 + 1]
         edges = np.unique(np.quantile(some, np.linspace(0, 1, 7)[1:-1], method="lower")) if len(known) else known
         slots = np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1)
-        labels = [BLANK, *_range_names(edges, column.kind == "date", is_whole(known))]
+        labels = [BLANK, *_range_names(edges, column, is_whole(known))]
     return slots, labels
 
 
-def _range_names(edges: np.ndarray, are_dates: bool, are_whole: bool) -> list[str]:
+def in_listed_order(column: Column, slots: list[int]) -> list[int]:
+    """Bands and months in their own order, other labels by the alphabet, and the blanks last."""
+    return sorted(
+        slots, key=lambda slot: np.inf if not slot else slot if column.levels is None else column.label_ranks[slot - 1]
+    )
+
+
+def _range_names(edges: np.ndarray, column: Column, are_whole: bool) -> list[str]:
+    are_dates = column.kind == "date"
+
     def word(edge: float) -> str:
-        if are_dates:
-            return iso_date(edge)[:10]
+        if are_dates or column.is_year:
+            return column.spelt(edge)
         return f"{edge:,.6g}" if abs(edge) < 1e5 else f"{edge:,.0f}"
 
     def between(low: float, high: float) -> str:
@@ -35,5 +44,7 @@ def _range_names(edges: np.ndarray, are_dates: bool, are_whole: bool) -> list[st
 
     if not len(edges):
         return []
+    first = word(edges[0]) if edges[0] == column.span[0] else f"up to {word(edges[0])}"
+    last = word(edges[-1] + 1) if are_whole and edges[-1] + 1 == column.span[1] else f"over {word(edges[-1])}"
     middle = itertools.starmap(between, itertools.pairwise(edges))
-    return [f"up to {word(edges[0])}", *middle, f"over {word(edges[-1])}"]
+    return [first, *middle, last]

@@ -7,8 +7,9 @@ import numpy as np
 from engine.methods.encoders import MOST_ONEHOT_LEVELS
 from engine.methods.schemes import SCHEMES
 from engine.methods.tasks import Target
-from engine.planning.dataset import read_target
+from engine.planning.dataset import counted_target, read_target, usable_rows
 from engine.planning.defaults import shuffled_scheme
+from engine.planning.families import Family, advise_family
 from engine.planning.subjects import find_subjects
 from engine.planning.timeline import find_timeline, time_columns
 from engine.study import Scheme, Study
@@ -26,6 +27,7 @@ class Advice:
     shuffled: Scheme  # For predicting more rows like these.
     subjects: str | None  # The column to group by, for predicting new ones.
     time: str | None  # The column to order by, for predicting what comes later.
+    family: Family | None
 
 
 def advise(table: Table, study: Study) -> Advice:
@@ -40,11 +42,12 @@ def advise(table: Table, study: Study) -> Advice:
         shuffled=_advise_shuffling(len(rows), target)[0],
         subjects=find_subjects(table, rows, target, study.target),
         time=scheme.time or next((column.name for column in time_columns(table, study.target)), None),
+        family=advise_family(counted_target(table, study, usable_rows(table, study)), study),
     )
 
 
 def _encoder_reason(table: Table, study: Study) -> str:
-    categories = [column for column in map(table.column, study.input_columns) if column.levels is not None]
+    categories = [column for column in map(table.column, study.input_columns) if column.kind == "category"]
     if many := quoted((column.name for column in categories if column.distinct > MOST_ONEHOT_LEVELS), 3):
         return f"{many} would need many one-hot columns, so each model gets a target encoding that is safe for it"
     if categories:

@@ -8,14 +8,15 @@ import numpy as np
 from engine.errors import UserError
 from engine.methods.encoders import ENCODERS
 from engine.methods.metrics import METRICS
-from engine.methods.models import MODELS
+from engine.methods.models import MODELS, blend_like, deviance_power
 from engine.methods.schemes import SCHEMES, is_assessment
 from engine.methods.tasks import task_of
 from engine.planning.advice import advise_scheme
-from engine.planning.dataset import read_target, task_for, usable_rows
+from engine.planning.dataset import counted_target, read_target, task_for, usable_rows
 from engine.planning.defaults import DEFAULT_ENCODERS, default_inputs
+from engine.planning.families import advise_family
 from engine.planning.given import fair_metric, read_given
-from engine.study import MOST_SEED, Scheme, Sources, Study
+from engine.study import MOST_SEED, Choice, Scheme, Sources, Study
 from engine.tables.roles import unfit_columns
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
@@ -45,14 +46,22 @@ def complete(table: Table, study: Study) -> Study:
         positive=target.task.positive_label,
         afterwards=tuple(dict.fromkeys(table.column(name, "afterwards").name for name in study.afterwards)),
         scheme=_complete_scheme(table, scheme, len(rows)),
-        models=tuple(dict.fromkeys(study.models)) or target.task.default_models(),
+        models=tuple(dict.fromkeys(study.models)),
+        weight=study.weight and table.column(study.weight, "target").name,
+        exposure=study.exposure and table.column(study.exposure, "target").name,
         encoders=tuple(dict.fromkeys(study.encoders)) or DEFAULT_ENCODERS,
         given=tuple(dict.fromkeys(table.column(name, "features").name for name in study.given)),
     )
+    if len({study.target, *study.counting_columns}) <= len(study.counting_columns):
+        raise UserError("The target, the weight and the exposure must be different columns.", setting="target")
     if not len(usable := usable_rows(table, study)):
         raise UserError(f"No row has both a target and {quoted(study.required_columns[1:])}.", setting="scheme")
     given = [read_given(table.column(name), usable, target.task) for name in study.given]
-    study = replace(study, metric=study.metric or fair_metric(given) or target.task.loss)
+    study = replace(study, models=study.models or _default_models(table, study, target.task.default_models()))
+    is_of_a_family = all(MODELS[model.name].power(model) for model in study.models) and not given
+    study = replace(
+        study, metric=study.metric or fair_metric(given) or ("deviance" if is_of_a_family else target.task.loss)
+    )
     if is_assessment(study):
         study = replace(study, models=(), input_sets=((),))
     input_sets = tuple(dict.fromkeys(_checked_inputs(table, study, inputs) for inputs in study.input_sets))
@@ -65,8 +74,21 @@ def with_command_models(original: Table, draft: Study) -> Study:
     """A command that names no model tries more of them than the window does."""
     if draft.models or not draft.target:
         return draft
-    column = apply_steps(original, draft.steps).column(draft.target, "target")
-    return replace(draft, models=task_for(column, draft).command_models(int(column.present.sum())))
+    table = apply_steps(original, draft.steps)
+    column = table.column(draft.target, "target")
+    usual = task_for(column, draft).command_models(int(column.present.sum()))
+    return replace(
+        draft, models=_default_models(table, complete(table, replace(draft, models=usual, metric=None)), usual)
+    )
+
+
+def _default_models(table: Table, study: Study, usual: tuple[Choice, ...]) -> tuple[Choice, ...]:
+    """A model for counts or costs follows the usual ones, or with an exposure takes their place."""
+    if is_assessment(study):
+        return usual
+    if not (family := advise_family(counted_target(table, study, usable_rows(table, study)), study)):
+        return usual
+    return (family.model, blend_like(family.model)) if study.exposure else (*usual, family.model)
 
 
 def _check(study: Study) -> None:
@@ -80,7 +102,9 @@ def _check(study: Study) -> None:
     if own := [name for name in study.given if name_key(name) in study.derived_from(study.target)]:
         raise UserError(f'"{own[0]}" is the target or comes from it, so it is no prediction.', setting="features")
     metric = METRICS[study.metric]
-    if metric not in task_of(study).metrics() or not metric.direction:
+    if metric.needs_family and not deviance_power(study):
+        raise UserError(f"{metric.label} needs a Poisson, Gamma or Tweedie model.", "Choose another metric.", "metric")
+    if metric not in task_of(study).metrics(deviance_power(study)) or not metric.direction:
         raise UserError(f"{metric.label} cannot rank candidates in {study.task}.", "Choose another metric.", "metric")
     if not 0 <= study.seed <= MOST_SEED or study.min_level < 0:
         raise UserError(f"The seed and the fewest rows in a category must be from 0 to {MOST_SEED}.", setting="seed")

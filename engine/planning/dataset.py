@@ -1,6 +1,6 @@
 """A prepared table and a study as plain arrays, made once and read by every split."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -10,11 +10,11 @@ from engine.errors import UserError
 from engine.methods.codes import Training
 from engine.methods.input_kinds import make_inputs
 from engine.methods.inputs import Columns, Input
+from engine.methods.models import deviance_power
 from engine.methods.splits import Split
-from engine.methods.tasks import TASKS, Target, Task
+from engine.methods.tasks import TASKS, Numbers, Target, Task
 from engine.planning.given import Given, read_given
 from engine.study import Choice, Sources, Study
-from engine.tables.matching import Expected
 from engine.tables.table import Column, Table
 from engine.wording import counted
 
@@ -29,7 +29,6 @@ class Dataset:
     columns: Columns
     inputs: dict[Sources, list[Input]]
     values: dict[Input, np.ndarray]
-    expected: Expected  # Of rows to encode.
     given: dict[str, Given]
     groups: np.ndarray | None
     time_rank: np.ndarray | None
@@ -48,11 +47,11 @@ class Dataset:
 
     @cached_property
     def modelled(self) -> np.ndarray:
-        return self.task.modelled(self.actual)
+        return self.task.modelled(self.target.rates)
 
     @cached_property
     def encoder_lines(self) -> np.ndarray:
-        return self.task.encoder_lines(self.actual)
+        return self.task.encoder_lines(self.target.rates)
 
     def training(self, split: Split) -> Training:
         copies = units = None
@@ -60,7 +59,8 @@ class Dataset:
             copies, units = np.bincount(split.train)[split.train], split.train
         if self.groups is not None:
             units = self.groups[split.train]
-        return Training(self.encoder_lines.take(split.train, axis=1), split.seed, copies, units, self.min_level)
+        targets, weights = self.encoder_lines.take(split.train, axis=1), self.target.sizes_of(split.train)
+        return Training(targets, split.seed, copies, units, self.min_level, weights)
 
     def plain_lines(self, input: Input, encoder: Choice | None) -> np.ndarray:
         """Of every row, for a number or one-hot, which are the same in every split."""
@@ -73,12 +73,37 @@ class Dataset:
 
 
 def usable_rows(table: Table, study: Study) -> np.ndarray:
-    """The rows that have a target, whatever the scheme splits by, and every prediction made elsewhere."""
+    """The rows that have every required column, and no weight or exposure of zero."""
     present = [table.column(name).present for name in study.required_columns]
+    present += [_amounts(table, name) != 0 for name in study.counting_columns]
     return np.flatnonzero(np.all(present, axis=0))
 
 
+def _amounts(table: Table, name: str) -> np.ndarray:
+    column = table.column(name)
+    if column.kind != "number":
+        raise UserError(f'"{name}" holds no numbers, so it cannot be a weight or an exposure.', setting="target")
+    if (is_negative := column.values < 0).any():
+        message = f'"{name}" is negative in {counted(int(is_negative.sum()), "row")}, such as '
+        message += f"{table.row_name(int(is_negative.argmax()))}, which a weight or an exposure cannot be."
+        raise UserError(message, "Correct those rows, or drop them with a step.", "target")
+    return column.values
+
+
+def counted_target(table: Table, study: Study, rows: np.ndarray) -> Target:
+    """With its weights and exposure. The rows are usable ones."""
+    weights, exposure = (table.column(name).values[rows] if name else None for name in (study.weight, study.exposure))
+    target = read_target(table, study, rows)
+    if study.exposure and not target.task.has_units:
+        message = f'An exposure needs a number to predict, but "{study.target}" is read as classes.'
+        raise UserError(message, f'Make "{study.exposure}" a weight or an input instead.', "task")
+    weights, power = None if weights is None else weights / weights.mean(), deviance_power(study)
+    return replace(target, weights=weights, exposure=exposure, power=power)
+
+
 def task_for(target: Column, study: Study) -> type[Task]:
+    if not study.task and target.levels is None and (study.exposure or deviance_power(study)):
+        return Numbers  # Even if the count never passes 1.
     return TASKS[study.task] if study.task else next(task for task in TASKS.values() if task.suits(target))
 
 
@@ -101,10 +126,10 @@ def read_target(table: Table, study: Study, rows: np.ndarray) -> Target:
     return task_for(column, study).read(column, values, study)
 
 
-def make_dataset(original: Table, table: Table, study: Study, own_rows: int) -> Dataset:
-    """`table` is `original` as it is studied. Its rows past `own_rows` come from a test file."""
+def make_dataset(table: Table, study: Study, own_rows: int) -> Dataset:
+    """The table's rows past `own_rows` come from a test file."""
     rows = usable_rows(table, study)
-    target, own = read_target(table, study, rows), int(np.searchsorted(rows, own_rows))
+    target, own = counted_target(table, study, rows), int(np.searchsorted(rows, own_rows))
     if study.log_target and (cause := target.task.reason_for_no_log(target.values)):
         raise UserError(f'"{study.target}" {cause}, so it has no log.', "Model it as it is.", "log_target")
     kept = slice(None) if len(rows) == len(table) else rows  # A slice copies nothing.
@@ -121,7 +146,6 @@ def make_dataset(original: Table, table: Table, study: Study, own_rows: int) -> 
         columns=columns,
         inputs=inputs,
         values={input: input.values(columns) for input in chain(*inputs.values())},
-        expected=Expected.of(original, columns, study.derivations),  # Rows to predict are never filtered out.
         given={name: read_given(table.column(name), rows, target.task) for name in study.given},
         groups=ranks(study.scheme.group),
         time_rank=ranks(study.scheme.time),

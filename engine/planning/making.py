@@ -23,7 +23,7 @@ def make_plan(original: Table, draft: Study) -> Plan:
     prepared = apply_steps(original, draft.steps)
     study = complete(prepared, draft)
     table = studied_table(original, prepared, study)
-    dataset = make_dataset(original, table, study, own_rows=len(prepared))
+    dataset = make_dataset(table, study, own_rows=len(prepared))
     splits = make_splits(original, table, dataset, study)
     return Plan(original, prepared, table, study, dataset, splits, list_candidates(study))
 

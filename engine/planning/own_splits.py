@@ -7,14 +7,17 @@ from engine.methods.splits import GivenFolds, Listed, Splits
 from engine.planning.dataset import Dataset
 from engine.study import Study
 from engine.tables.reader import with_kinds
+from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 
 
 def own_splits(original: Table, table: Table, dataset: Dataset, study: Study) -> Splits:
     rows, seed = len(dataset), study.seed
     if study.scheme.companion == "splits" and original.companion:
-        data_rows = np.searchsorted(original.sheet_rows, table.sheet_rows[dataset.rows])
-        return _splits_from_file(original.companion, data_rows, len(original), seed)
+        summarised = max((at + 1 for at, step in enumerate(study.steps) if step.summary), default=0)
+        numbered = apply_steps(original, study.steps[:summarised])
+        data_rows = np.searchsorted(numbered.positions, table.positions[dataset.rows])
+        return _splits_from_file(original.companion, data_rows, len(numbered), seed)
     if study.scheme.companion:
         if dataset.own in (0, rows):
             raise UserError(f'The test file and the table both need rows with "{study.target}".', setting="fold_column")

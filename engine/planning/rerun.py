@@ -7,6 +7,7 @@ from engine.planning.completion import complete
 from engine.study import Study
 from engine.tables.matching import IF_RENAMED, Expected, column_changes
 from engine.tables.steps import apply_steps
+from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
 from engine.wording import name_key
 
@@ -18,6 +19,7 @@ def columns_used(study: Study) -> set[str]:
 
 def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list[str]]:
     """The new table with its columns read as before, the study with every choice fixed as before, and what changed."""
+    old = without_unused_lookups(old, study.steps)
     study = complete(apply_steps(old, study.steps), study)
     if study.scheme.companion == "splits":
         message = "This study's splits file numbers the old file's rows, so it cannot split a new one."
@@ -29,6 +31,9 @@ def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list
         remedy = [*changes, IF_RENAMED] if expected.absent_from(new) else changes
         raise UserError(error.message, " ".join(remedy)) from error
     changes += expected.unit_changes(conformed)
-    kept = set(map(name_key, [*conformed.names, *(step.derivation.name for step in study.steps if step.derivation)]))
+    kept = set(map(name_key, [*conformed.names, *(name for step in study.steps for name in step.made)]))
     study = replace(study, afterwards=tuple(name for name in study.afterwards if name_key(name) in kept))
-    return replace(conformed, companion=old.companion), study, changes
+    changes += [
+        f'"{name}" is joined as it was saved with the study.' for name in old.lookups if name not in new.lookups
+    ]
+    return replace(conformed, companion=old.companion, lookups={**old.lookups, **new.lookups}), study, changes

@@ -1,6 +1,5 @@
 """Whether a table has several rows about each of its subjects, such as patients or products, that are alike."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -57,7 +56,7 @@ class _Search:
         is_kept = np.zeros(present[-1] + 1, bool)  # Of a large table, some whole subjects are enough.
         is_kept[present[:: max(min(len(levels) // SAMPLE, subjects // _SAMPLED_SUBJECTS), 1)]] = True
         kept = np.flatnonzero(is_kept[levels])
-        search = _Search(self._others, self._rows[kept], replace(self._target, values=self._target.values[kept]))
+        search = _Search(self._others, self._rows[kept], self._target.take(kept))
         return search._are_alike(column, levels[kept], are_large)
 
     def _are_alike(self, column: Column, levels: np.ndarray, are_large: bool) -> bool:

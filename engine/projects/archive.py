@@ -69,13 +69,21 @@ def save_project(project: Project, path: Path) -> None:
     index |= {"has_table": bool(tables), "model_checksum": model and hashlib.sha256(model).hexdigest()}
     index |= {name: getattr(project, name) for name in ("study", "presentation", "pick", "checks", "source_paths")}
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_INDEX, msgspec.json.format(encode(index, records.Index)))
-        if model:
+        if project.model and model:
             archive.writestr(_MODEL, model)
+            index["model_lookups"] = list(_write_model_lookups(archive, project.model))
+        archive.writestr(_INDEX, msgspec.json.format(encode(index, records.Index)))
         for number, table in enumerate(tables):
             _write_table(archive, f"tables/{number}", table)
         for entry, run in zip(entries, project.runs):
             write_run(archive, entry.result, run)
+
+
+def _write_model_lookups(archive: zipfile.ZipFile, model: ChosenModel) -> Iterator[tuple[str, str]]:
+    before = model.card.known.before
+    for number, (name, lookup) in enumerate(before.lookups.items() if before else ()):
+        _write_table(archive, f"model/{number}", lookup)
+        yield name, hashlib.sha256(archive.read(f"model/{number}.parquet")).hexdigest()
 
 
 def open_project(path: Path, for_its_model: bool = False) -> Project:
@@ -88,7 +96,7 @@ def open_project(path: Path, for_its_model: bool = False) -> Project:
         index = decode(text, records.Index)
         _require_known(index.study)
         project = Project(None, restore(index.study, Study), checks=restore(index.checks, tuple[Check, ...]))
-        project = _with_model(replace(project, unread_paths=index.source_paths), archive, index.model_checksum, path)
+        project = _with_model(replace(project, unread_paths=index.source_paths), archive, index, path)
         if index.has_table and not (for_its_model and index.model_checksum):
             tables = {at: _read_table(archive, f"tables/{at}") for at in {0, *(entry.table for entry in index.runs)}}
             runs = tuple(read_run(archive, entry.result, tables[entry.table]) for entry in index.runs)
@@ -102,14 +110,17 @@ def open_project(path: Path, for_its_model: bool = False) -> Project:
     return replace(project, presentation=_presentation(index.presentation, project))
 
 
-def _with_model(project: Project, archive: zipfile.ZipFile, checksum: str | None, path: Path) -> Project:
+def _with_model(project: Project, archive: zipfile.ZipFile, index: records.Index, path: Path) -> Project:
     """A model that is not as it was saved is never used, but the rest of the project still opens."""
-    if checksum is None and _MODEL not in archive.namelist():
+    if index.model_checksum is None and _MODEL not in archive.namelist():
         return project
     try:
-        if hashlib.sha256(text := _read(archive, _MODEL)).hexdigest() != checksum:
+        numbered = {f"model/{number}": entry for number, entry in enumerate(index.model_lookups)}
+        checksums = {_MODEL: index.model_checksum} | {f"{at}.parquet": one for at, (_, one) in numbered.items()}
+        if any(hashlib.sha256(_read(archive, name)).hexdigest() != one for name, one in checksums.items()):
             raise DamagedError
-        return replace(project, model=model_from_json(text))
+        lookups = {name: _read_table(archive, at) for at, (name, _) in numbered.items()}
+        return replace(project, model=model_from_json(_read(archive, _MODEL), lookups))
     except DamagedError:
         message = f'The model in "{path.name}" is damaged: it has been changed or cut off since it was saved.'
         return replace(project, model_problem=UserError(message, "Get a fresh copy, or choose the model again."))
@@ -174,6 +185,8 @@ def _write_table(archive: zipfile.ZipFile, name: str, table: Table) -> None:
         pyarrow.parquet.write_table(to_arrow(table), file)
     if table.companion:
         _write_table(archive, f"{name}-companion", table.companion)
+    for number, lookup in enumerate(table.lookups.values()):
+        _write_table(archive, f"{name}-lookup-{number}", lookup)
 
 
 def _read_table(archive: zipfile.ZipFile, name: str) -> Table:
@@ -183,7 +196,8 @@ def _read_table(archive: zipfile.ZipFile, name: str) -> Table:
     with blaming_the_file():
         stored = file.read()
     has_companion = f"{name}-companion.parquet" in archive.namelist()
-    return replace(from_arrow(stored), companion=_read_table(archive, f"{name}-companion") if has_companion else None)
+    table = from_arrow(stored, lambda number: _read_table(archive, f"{name}-lookup-{number}"))
+    return replace(table, companion=_read_table(archive, f"{name}-companion") if has_companion else None)
 
 
 def write_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:

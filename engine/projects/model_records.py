@@ -24,6 +24,7 @@ class Known(Record):
     encoding: str | None
     columns: list[Precedent]
     steps: list[Step]
+    before: "Known | None" = None
 
 
 class Reference(Record):
@@ -92,7 +93,7 @@ class Card(Record):
 
 
 class Input(Record):
-    kind: Literal["number", "time", "tick", "slope", "category", "calendar"]
+    kind: Literal["number", "time", "tick", "slope", "category", "calendar", "text"]
     name: str
     sources: list[str]
     unit: Number = None
@@ -103,6 +104,7 @@ class Input(Record):
     number: "Input | None" = None
     category: "Input | None" = None
     level: int = 0
+    separator: str = ""
 
 
 class FittedInput(Record):
@@ -111,6 +113,9 @@ class FittedInput(Record):
     codes: Matrix | None = None
     line_of_level: list[int] | None = None
     sparse_weights: Vector | None = None
+    terms: list[int] | None = None
+    rarities: Vector | None = None
+    loadings: Matrix | None = None
 
 
 class Link(Record):

@@ -1,7 +1,7 @@
 """A chosen model to plain JSON and back."""
 
 from dataclasses import asdict, fields, replace
-from typing import Any
+from typing import Any, get_type_hints
 
 import msgspec
 import numpy as np
@@ -15,18 +15,20 @@ from engine.methods.blend.curves import Curves
 from engine.methods.blend.links import Logarithmic, Odds, Plain, Shares
 from engine.methods.input_kinds import CalendarInput, SlopeInput, TickInput, TimeInput
 from engine.methods.inputs import CategoryInput, Coded, FittedInput, Input, OneHot, Unchanged
+from engine.methods.text_inputs import Projection, TextInput
 from engine.projects import model_records as records
 from engine.projects.conversion import DamagedError, blaming_the_file, decode, restore
-from engine.study import Step
+from engine.step_kinds import Step
 from engine.tables.habits import Habits
 from engine.tables.matching import Expected
+from engine.tables.table import Table
 from engine.tables.values.precedent import Precedent
 from engine.use.chosen import Card, ChosenModel
 from engine.use.contributions import Exact
 from engine.use.what_if import fields_of, what_if
 
 _INPUTS = {"number": Input, "time": TimeInput, "tick": TickInput, "slope": SlopeInput}
-_INPUTS |= {"category": CategoryInput, "calendar": CalendarInput}
+_INPUTS |= {"category": CategoryInput, "calendar": CalendarInput, "text": TextInput}
 _LINKS = {"plain": Plain, "log": Logarithmic, "odds": Odds, "shares": Shares}
 
 
@@ -52,11 +54,11 @@ def model_to_json(model: ChosenModel) -> bytes:
     return msgspec.json.encode(msgspec.convert(plain, records.Model))
 
 
-def model_from_json(text: bytes) -> ChosenModel:
+def model_from_json(text: bytes, lookups: dict[str, Table]) -> ChosenModel:
     """Raises DamagedError unless it still predicts for its typical row what it did when it was saved."""
     stored = decode(text, records.Model)
     with blaming_the_file():
-        model = _restored(stored)
+        model = _restored(stored, lookups)
         if not np.allclose(_probe(model), stored.probe, rtol=1e-7, atol=1e-12):
             raise DamagedError
     return model
@@ -75,7 +77,11 @@ def _name_of(value: object, kinds: dict[str, Any]) -> str:
 
 
 def _stored_known(known: Expected) -> dict[str, Any]:
-    return _attributes(known) | {"columns": [_attributes(one) | {"name": name} for name, one in known.columns.items()]}
+    """Its lookups are tables, and are stored beside it."""
+    columns = [_attributes(one) | {"name": name} for name, one in known.columns.items()]
+    stored = _attributes(known) | {"columns": columns, "before": known.before and _stored_known(known.before)}
+    del stored["lookups"]
+    return stored
 
 
 def _stored_input(input: Input) -> dict[str, Any]:
@@ -88,12 +94,15 @@ def _stored_fitted(input: Input, form: FittedInput, preparation: Preparation) ->
     return vars(form) | {"input": _stored_input(input), "width": form.width, "sparse_weights": weights}
 
 
-def _restored(stored: records.Model) -> ChosenModel:
-    card = _restored_card(stored.card)
+def _restored(stored: records.Model, lookups: dict[str, Table]) -> ChosenModel:
+    card = _restored_card(stored.card, lookups)
     dense, sparse = dict[Input, FittedInput](), {}
     for entry in stored.inputs:
         input = _restored_input(entry.input)
-        if entry.line_of_level is None:
+        if entry.terms is not None:
+            loadings = np.reshape(entry.loadings or [], (-1, entry.width))
+            dense[input] = Projection(np.array(entry.terms, int), np.array(entry.rarities), loadings)
+        elif entry.line_of_level is None:
             dense[input] = Unchanged() if entry.codes is None else Coded(np.array(entry.codes))
         elif entry.sparse_weights is None:
             dense[input] = OneHot(np.array(entry.line_of_level), entry.width)
@@ -116,16 +125,24 @@ def _array(values: Any) -> np.ndarray:
     return np.array(values, None if values else int)
 
 
-def _restored_card(stored: records.Card) -> Card:
+def _restored_card(stored: records.Card, lookups: dict[str, Table]) -> Card:
+    kinds = {name: kind for name, kind in get_type_hints(Card).items() if kind is not Expected}
+    plain = {name: restore(getattr(stored, name), kind, _array) for name, kind in kinds.items()}
+    return Card(**plain, known=_restored_known(stored.known, lookups))
+
+
+def _restored_known(stored: records.Known, lookups: dict[str, Table]) -> Expected:
     columns = {}
-    for one in stored.known.columns:
+    for one in stored.columns:
         levels = None if one.levels is None else pa.array(one.levels, pa.string())
         low, high = (np.nan if end is None else end for end in (one.low, one.high))
         columns[one.name] = Precedent(one.kind, restore(one.habits, Habits), levels, low, high, one.stands_alone)
-    bare = msgspec.to_builtins(stored) | {"known": msgspec.to_builtins(stored.known) | {"columns": {}}}
-    card = restore(bare, Card, _array)
-    steps = restore(stored.known.steps, tuple[Step, ...])
-    return replace(card, known=replace(card.known, columns=columns, steps=steps))
+    known = Expected(stored.file, columns, restore(stored.steps, tuple[Step, ...]), stored.checksum, stored.encoding)
+    return (
+        replace(known, before=_restored_known(stored.before, lookups))
+        if stored.before
+        else replace(known, lookups=lookups)
+    )
 
 
 def _restored_input(stored: records.Input) -> Input:

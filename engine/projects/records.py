@@ -40,20 +40,53 @@ class Scheme(Record):
 
 class Filter(Record):
     column: str
-    comparison: Literal["=", "!=", "<", "<=", ">", ">=", "contains", "missing"]
+    comparison: Literal["=", "!=", "<", "<=", ">", ">=", "contains", "missing", "in"]
     value: str
     keep: bool
+    values: tuple[str, ...] = ()
 
 
 class Derivation(Record):
     name: str
-    operation: Literal["+", "-", "*", "/", "log"]
+    operation: Literal["+", "-", "*", "/", "log", "formula"]
     columns: list[str]
+    text: str = ""
+    kind: Kind | None = None
+
+
+class Join(Record):
+    table: str
+    keys: list[tuple[str, str]]
+    columns: list[tuple[str, str]]
+    repeats: Literal["count", "sum", "mean", "latest"] | None
+    count: str
+    dated_by: str | None
+    known_by: str | None
+    includes_same_time: bool
+
+
+class Measure(Record):
+    name: str
+    statistic: Literal["count", "sum", "mean", "median", "min", "max", "distinct", "commonest", "first", "last"]
+    column: str | None
+
+
+class Summary(Record):
+    by: list[str]
+    measures: list[Measure]
+    periods: list[tuple[str, Literal["day", "week", "month", "quarter", "year"]]]
+
+
+class Copies(Record):
+    ignoring: list[str]
 
 
 class Step(Record):
     filter: Filter | None
     derivation: Derivation | None
+    join: Join | None = None
+    summary: Summary | None = None
+    copies: Copies | None = None
 
 
 class Study(Record):
@@ -73,6 +106,8 @@ class Study(Record):
     same_subjects: bool = False
     afterwards: tuple[str, ...] = ()
     given: tuple[str, ...] = ()
+    weight: str | None = None
+    exposure: str | None = None
 
 
 class Decision(Record):
@@ -193,6 +228,8 @@ class Scores(Record, kw_only=True):
     naive: tuple[Outcome, ...] = ()
     horizon: Horizon | None = None
     subjects: str | None = None
+    weights: Array | None = None
+    exposure: Array | None = None
 
 
 class Result(Scores):
@@ -239,6 +276,11 @@ class LevelMeans(Record):
     unequal: tuple[str, ...] = ()
 
 
+class Words(Record):
+    column: str
+    words: list[tuple[str, float, int]]
+
+
 class Explanation(Record):
     candidate: str
     metric: str
@@ -247,6 +289,7 @@ class Explanation(Record):
     effects: list[Spread]
     dependence: list[Dependence]
     categories: list[LevelMeans]
+    words: tuple[Words, ...] = ()
 
 
 class Run(Record):
@@ -302,6 +345,7 @@ class Index(Record):
     pick: Pick | None = None
     model_checksum: str | None = None  # The SHA-256 of model.json, if there is one.
     checks: tuple[Check, ...] = ()
+    model_lookups: tuple[tuple[str, str], ...] = ()  # The name and the SHA-256 of each table that the model joins.
 
 
 class ReadOptions(Record):
@@ -321,6 +365,16 @@ class SkippedRow(Record):
     text: str
 
 
+class Part(Record):
+    label: str
+    path: str
+    checksum: str
+    sheet: str | None
+    sheets: list[str]
+    rows: int
+    columns: list[str]
+
+
 class Source(Record):
     name: str
     path: str
@@ -331,6 +385,7 @@ class Source(Record):
     skipped: list[SkippedRow]
     notes: list[str]
     dates_from_1904: bool
+    parts: tuple[Part, ...] = ()
 
 
 class Habits(Record):
@@ -342,6 +397,8 @@ class Habits(Record):
     na_is_missing: bool
     labels: list[tuple[str, str]]
     is_outdated: bool
+    has_words: bool = False
+    names_the_file: bool = False
 
 
 class Column(Record):
@@ -356,3 +413,5 @@ class Column(Record):
 class Table(Record):
     source: Source
     columns: list[Column]
+    step_notes: tuple[str, ...] = ()
+    lookups: tuple[str, ...] = ()  # Their names. Each is a table of its own, numbered in this order.

@@ -1,5 +1,6 @@
 """A Table as an Arrow table and back: what project files hold, and how the window and its worker share one."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,10 +28,11 @@ def to_arrow(table: Table) -> pa.Table:
     columns = [
         {field: getattr(column, field) for field in records.Column.__struct_fields__} for column in table.columns
     ]
-    return pa.table(arrays, metadata={"foldwise": encode({"source": table.source, "columns": columns}, records.Table)})
+    facts = {"source": table.source, "columns": columns, "step_notes": table.step_notes, "lookups": list(table.lookups)}
+    return pa.table(arrays, metadata={"foldwise": encode(facts, records.Table)})
 
 
-def from_arrow(stored: pa.Table) -> Table:
+def from_arrow(stored: pa.Table, read_lookup: Callable[[int], Table]) -> Table:
     facts, columns = decode((stored.schema.metadata or {}).get(b"foldwise", b""), records.Table), []
     arrays = dict(zip(stored.column_names, stored.columns))
     source, sheet_rows = restore(facts.source, Source), arrays["sheet_row"].to_numpy()
@@ -44,7 +46,8 @@ def from_arrow(stored: pa.Table) -> Table:
         columns.append(
             replace(read, notes=tuple(column.notes), heading=column.heading, habits=habits, decimals=column.decimals)
         )
-    return Table(tuple(columns), sheet_rows, source)
+    lookups = {name: read_lookup(number) for number, name in enumerate(facts.lookups)}
+    return Table(tuple(columns), sheet_rows, source, lookups=lookups, step_notes=facts.step_notes)
 
 
 def _habits_of(column: Column, source: Source, sheet_rows: np.ndarray) -> Habits:
@@ -66,9 +69,20 @@ def write_snapshot(table: Table, path: Path) -> None:
         writer.write_table(stored)
     if table.companion:
         write_snapshot(table.companion, path.with_suffix(".companion"))
+    for number, lookup in enumerate(table.lookups.values()):
+        write_snapshot(lookup, _lookup_path(path, number))
+
+
+def _lookup_path(path: Path, number: int) -> Path:
+    """With the same stem, so that it is kept and cleared away with its table."""
+    return path.with_suffix(f"{path.suffix}-{number}")
 
 
 def map_snapshot(path: Path) -> Table:
-    table = from_arrow(pa.ipc.open_file(pa.memory_map(str(path))).read_all())
-    companion = path.with_suffix(".companion")
-    return replace(table, companion=map_snapshot(companion)) if companion != path and companion.exists() else table
+    table, companion = _mapped(path), path.with_suffix(".companion")
+    return replace(table, companion=_mapped(companion)) if companion.exists() else table
+
+
+def _mapped(path: Path) -> Table:
+    stored = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+    return from_arrow(stored, lambda number: _mapped(_lookup_path(path, number)))

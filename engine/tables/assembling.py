@@ -19,7 +19,7 @@ from engine.tables.like import NOTHING_KNOWN, Like
 from engine.tables.options import SEPARATORS, ReadOptions, SkippedRow, Source
 from engine.tables.table import Column, Table
 from engine.tables.values.cells import Cells
-from engine.tables.values.columns import read_column
+from engine.tables.values.columns import as_asked, read_column
 from engine.tables.values.conventions import Conventions, observe_conventions
 from engine.wording import counted, listed, name_key, shortened
 
@@ -82,12 +82,8 @@ def table_from_grid(name: str, grid: Grid, options: ReadOptions, like: Like = NO
         notes.append(f"{counted(len(gaps), 'empty row')} inside the table skipped: {listed(gaps + 1)}.")
     decided = replace(read.conventions.decided, header_row=0 if layout.header is None else layout.header + 1)
     source = Source(name, asked=options, decided=decided, sheets=grid.sheets, dates_from_1904=grid.dates_from_1904)
-    table = Table(
-        tuple(read.columns.values()), sheet_rows, replace(source, skipped=skipped, notes=(*notes, *read.notes))
-    )
-    for wanted, _ in options.kinds:
-        table.column(wanted, "kinds")
-    return table
+    source = replace(source, skipped=skipped, notes=(*notes, *read.notes))
+    return Table(tuple(read.columns.values()), sheet_rows, source)
 
 
 def _check_widths(name: str, grid: Grid, layout: Layout, is_data: np.ndarray) -> list[str]:
@@ -138,6 +134,7 @@ def _read_columns(grid: Grid, layout: Layout, is_data: np.ndarray, options: Read
         precedent = like.precedents.get(name_key(column.name))
         kind = asked.get(name_key(column.name), None if precedent else grid.kinds.get(position))
         made = read_column(column, conventions.following(precedent), kind)
+        made = as_asked(made) if name_key(column.name) in asked else made
         notes = (*filter(None, [grid.column_notes.get(position)]), *made.notes)
         return replace(made, notes=notes, heading=None if used[position] == column.name else used[position])
 

@@ -17,3 +17,5 @@ class Habits:
     na_is_missing: bool = False
     labels: Labels = ()
     is_outdated: bool = False  # An earlier release read these cells to other values than this one would.
+    has_words: bool = False  # It is free text, or lists answers, and the user wants its words as inputs.
+    names_the_file: bool = False  # Stacking added it.

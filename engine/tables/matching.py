@@ -1,19 +1,20 @@
 """Lining a second file up with the first, so that a name or a code means the same in both."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pyarrow as pa
 
 from engine.errors import UserError
-from engine.study import Step, Study
+from engine.step_kinds import Join, Step
+from engine.study import Study
 from engine.tables.like import Like
 from engine.tables.options import NewFile
-from engine.tables.reader import read_table, with_kinds
+from engine.tables.reader import read_later, with_kinds
+from engine.tables.stacking import stack_column
 from engine.tables.steps import apply_steps
-from engine.tables.table import Column, Table
-from engine.tables.values.categories import match_levels
+from engine.tables.steps.replay import lookups_for, replayed
+from engine.tables.table import Table
 from engine.tables.values.precedent import Precedent, precedents
 from engine.tables.values.unit_changes import in_another_unit, unit_change
 from engine.wording import name_key, quoted
@@ -30,44 +31,90 @@ class Expected:
     steps: tuple[Step, ...] = ()
     checksum: str = ""
     encoding: str | None = None  # The one that the user named for that file.
+    lookups: dict[str, Table] = field(default_factory=dict)  # That the steps read.
+    # How a file as it is read gets these columns, where that takes a join or a summary. See `shaped`.
+    before: "Expected | None" = None
 
     @classmethod
     def of(cls, original: Table, names: Iterable[str], steps: Sequence[Step]) -> "Expected":
         """These columns, and whatever the filters and the steps that compute them read."""
         (wanted, needed_steps), source = _needed(names, steps), original.source
-        needed = [column for column in original.columns if name_key(column.name) in wanted]
-        return cls(source.name, precedents(original, needed), needed_steps, source.checksum, source.asked.encoding)
+        columns = precedents(original, [column for column in original.columns if name_key(column.name) in wanted])
+        lookups = lookups_for(needed_steps, original.lookups)
+        return cls(source.name, columns, needed_steps, source.checksum, source.asked.encoding, lookups)
+
+    @classmethod
+    def of_rows(cls, original: Table, names: Iterable[str], study: Study) -> "Expected":
+        """For rows to predict. Its columns are those of the table after the last join or summary."""
+        steps = study.steps_for_new_rows
+        count = max((at + 1 for at, step in enumerate(steps) if step.join or step.summary), default=0)
+        shaped = apply_steps(original, steps[:count])
+        before = cls.of(original, [*original.names, *shaped.names], steps[:count]) if count else None
+        return replace(cls.of(shaped, names, steps[count:]), before=before)
 
     def for_columns(self, names: Iterable[str]) -> "Expected":
         wanted, steps = _needed(names, self.steps)
         columns = {name: precedent for name, precedent in self.columns.items() if name_key(name) in wanted}
         return replace(self, columns=columns, steps=steps)
 
-    def without_details_beyond(self, names: Iterable[str]) -> "Expected":
-        """The other columns keep how they were read, and nothing of what they held."""
+    def without_details_beyond(self, names: Sequence[str], described: Sequence[str] = ()) -> "Expected":
+        """The other columns keep how they were read, and nothing of what they held. Only `names` can be looked up."""
         bare = {name: replace(one, levels=None, low=np.nan, high=np.nan) for name, one in self.columns.items()}
-        return replace(self, columns=bare | self.for_columns(names).columns)
+        needed = self.for_columns(names)
+        before = self.before and self.before.without_details_beyond(list(needed.columns))
+        columns = bare | self.for_columns([*names, *described]).columns
+        return replace(self, columns=columns, lookups=lookups_for(needed.steps, self.lookups), before=before)
+
+    @property
+    def joins(self) -> list[Join]:
+        return [step.join for step in (self.before or self).steps if step.join]
+
+    @property
+    def _all_columns(self) -> dict[str, Precedent]:
+        return self.columns | (self.before.columns if self.before else {})
 
     def has(self, name: str) -> bool:
-        return name_key(name) in map(name_key, self.columns)
+        return name_key(name) in map(name_key, self._all_columns)
 
     def read(self, new: NewFile) -> Table:
         """As `read_like` does, without the first table."""
-        names = {name_key(name): name for name in self.columns}
+        columns = self._all_columns
+        names = {name_key(name): name for name in columns}
         if absent := [old for old, _ in new.matches if not self.has(old)]:
-            raise UserError(f'"{self.file}" has no column "{absent[0]}".', f"It has {quoted(self.columns, 12)}.")
+            raise UserError(f'"{self.file}" has no column "{absent[0]}".', f"It has {quoted(columns, 12)}.")
         matches = tuple((names[name_key(old)], name) for old, name in new.matches)
-        like = Like({key: self.columns[name] for key, name in names.items()}, matches)
-        return read_table(new.path, replace(new.options, encoding=new.options.encoding or self.encoding), like)
+        like = Like({key: columns[name] for key, name in names.items()}, matches)
+        return read_later(new, like, self.encoding, (self.before or self).lookups)
+
+    def lacking_in(self, read: Table) -> list[str]:
+        """What a file as it was read would need in order to be `shaped`."""
+        if not self.before or not (absent := self.absent_from(read)):
+            return self.absent_from(read)
+        return self.before.for_columns(self.columns if self.before.summarises else absent).absent_from(read)
+
+    @property
+    def summarises(self) -> bool:
+        return any(step.summary for step in self.steps)
+
+    def shaped(self, read: Table) -> Table:
+        """After the joins and summaries, as far as it has their columns. What it holds already is not made again."""
+        if not (before := self.before):
+            return read
+        _require(read, self.lacking_in(read))
+        if before.summarises and before.for_columns(self.columns).absent_from(read):
+            return read.noting("Its rows were taken as summarised already.")
+        held = {name: precedent for name, precedent in before.columns.items() if read.has(name)}
+        table = replace(before, columns=held).conform(read)
+        if unit_changes := replace(before, columns=held).for_columns(self.columns).unit_changes(table):
+            table = table.noting(" ".join(unit_changes))
+        return replayed(table, before.steps, before.lookups)
 
     def absent_from(self, new: Table) -> list[str]:
         return [name for name in self.columns if not new.has(name)]
 
     def conform(self, new: Table) -> Table:
         """`new`, with the needed columns read as the same kinds."""
-        if absent := self.absent_from(new):
-            message = f'"{new.source.name}" lacks {quoted(absent, 20)}, which the study needs.'
-            raise UserError(message, f"It has {quoted(new.names, 20)}. {IF_RENAMED}")
+        _require(new, self.absent_from(new))
         kinds = {name: precedent.kind for name, precedent in self.columns.items()}
         conformed = with_kinds(new, kinds.items(), self.columns)
         for name, kind in kinds.items():
@@ -88,16 +135,27 @@ class Expected:
 
     def prepare(self, new: Table) -> Table:
         """Only the needed columns of `new`, after the steps."""
-        new = self.conform(new)
-        return apply_steps(replace(new, columns=tuple(map(new.column, self.columns))), self.steps)
+        new = replace(self.conform(new), lookups=self.lookups | dict(new.lookups))
+        if any(step.copies for step in self.steps):  # Whether rows are copies depends on all their columns.
+            made = {name_key(name) for step in self.steps for name in step.made}
+            columns = tuple(one for one in new.columns if self.has(one.name) or name_key(one.name) not in made)
+        else:
+            columns = tuple(map(new.column, self.columns))
+        return apply_steps(replace(new, columns=columns), self.steps, is_replay=True)
+
+
+def _require(new: Table, absent: list[str]) -> None:
+    if absent:
+        message = f'"{new.source.name}" lacks {quoted(absent, 20)}, which the study needs.'
+        raise UserError(message, f"It has {quoted(new.names, 20)}. {IF_RENAMED}")
 
 
 def _needed(names: Iterable[str], steps: Sequence[Step]) -> tuple[set[str], tuple[Step, ...]]:
     wanted, needed_steps = set(map(name_key, names)), list[Step]()
     for step in reversed(steps):
-        if not step.derivation or name_key(step.derivation.name) in wanted:
-            wanted.update(map(name_key, step.columns))
-            needed_steps.insert(0, step)
+        if needed := step.making_only(wanted):
+            wanted.update(map(name_key, needed.columns))
+            needed_steps.insert(0, needed)
     return wanted, tuple(needed_steps)
 
 
@@ -107,21 +165,11 @@ def studied_table(original: Table, prepared: Table, study: Study) -> Table:
         raise UserError("The splits file or test file is missing.", "Choose it again.", "fold_column")
     if study.scheme.companion != "test" or original.companion is None:
         return prepared
-    names = dict.fromkeys([study.target, *study.input_columns, *study.given])
+    names = dict.fromkeys([study.target, *study.input_columns, *study.given, *study.counting_columns])
     test = Expected.of(original, names, study.steps).prepare(original.companion)
     columns = tuple(stack_column(prepared.column(name), test.column(name)) for name in names)
-    return replace(prepared, columns=columns, sheet_rows=np.concatenate([prepared.sheet_rows, test.sheet_rows]))
-
-
-def stack_column(upper: Column, lower: Column) -> Column:
-    levels, values = upper.levels, lower.values
-    if levels is not None and lower.levels is not None:
-        level = match_levels(lower.levels, levels).copy()
-        unseen = level < 0
-        level[unseen] = len(levels) + np.arange(unseen.sum())
-        levels, values = pa.concat_arrays([levels, lower.levels.filter(unseen)]), np.append(level, -1)[values]
-    cells = pa.chunked_array([*upper.cells.chunks, *lower.cells.chunks], pa.string())
-    return Column(upper.name, upper.kind, cells, np.concatenate([upper.values, values]), levels)
+    sheet_rows = np.concatenate([prepared.sheet_rows, test.sheet_rows])
+    return replace(prepared, columns=columns, sheet_rows=sheet_rows, places=None)
 
 
 def column_changes(known: Table, new: Table) -> list[str]:

@@ -42,6 +42,27 @@ class SkippedRow:
 
 
 @dataclass(frozen=True)
+class Part:
+    """A file or sheet of a stack."""
+
+    label: str
+    path: str
+    checksum: str
+    sheet: str | None
+    sheets: tuple[str, ...]
+    rows: int
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A file to read, and which sheet of it."""
+
+    path: Path
+    name: str | None = None
+
+
+@dataclass(frozen=True)
 class Source:
     """Where a table came from and how it was read."""
 
@@ -54,6 +75,11 @@ class Source:
     skipped: tuple[SkippedRow, ...] = ()
     notes: tuple[str, ...] = ()
     dates_from_1904: bool = False
+    parts: tuple[Part, ...] = ()  # If it is a stack. The other fields are then those of its first part.
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} and {len(self.parts) - 1:,} more" if self.parts else self.name
 
 
 @dataclass(frozen=True)
@@ -63,3 +89,5 @@ class NewFile:
     path: Path
     options: ReadOptions = ReadOptions()
     matches: Matches = ()
+    stacked: tuple[Sheet, ...] = ()  # Their rows go below its own.
+    lookups: tuple[tuple[str, Sheet], ...] = ()  # Newer tables for the joins, by the names of the old ones.

@@ -1,8 +1,9 @@
 """From a file to a Table."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,17 +11,30 @@ from engine.errors import UserError
 from engine.tables.assembling import table_from_grid
 from engine.tables.formats.choosing import read_grid
 from engine.tables.like import NOTHING_KNOWN, Like
-from engine.tables.limits import require_size_within_limit
-from engine.tables.options import Kind, NewFile, ReadOptions
+from engine.tables.limits import require_size_within_limit, require_within_limits
+from engine.tables.options import Kind, NewFile, ReadOptions, Sheet
+from engine.tables.stacking import SOURCE_FILE, parts_of, stacked, with_file_column, without_parts
 from engine.tables.table import Table
 from engine.tables.values.cells import Cells
-from engine.tables.values.columns import read_column
+from engine.tables.values.columns import as_asked, read_column
 from engine.tables.values.conventions import Conventions
 from engine.tables.values.precedent import Precedent
+from engine.tables.words import is_wordy
 
 
 def read_table(path: Path, options: ReadOptions | None = None, like: Like = NOTHING_KNOWN) -> Table:
-    options = options or ReadOptions()
+    table = _read_one(path, options := options or ReadOptions(), like)
+    require_columns(table, options)
+    return table
+
+
+def require_columns(table: Table, options: ReadOptions) -> None:
+    for name, _ in options.kinds:
+        table.column(name, "kinds")
+
+
+def _read_one(path: Path, options: ReadOptions, like: Like) -> Table:
+    """A kind may be asked of a column that another file has."""
     try:
         require_size_within_limit(path.name, path.stat().st_size)
         data = path.read_bytes()
@@ -36,14 +50,77 @@ def read_table(path: Path, options: ReadOptions | None = None, like: Like = NOTH
         except UserError as error:
             error.sheets = grid.sheets
             raise
-    source = replace(table.source, path=str(path.resolve()), checksum=checksum.result().hexdigest())
+    asked = replace(options, kinds=tuple(pair for pair in options.kinds if table.has(pair[0])))
+    source = replace(table.source, asked=asked, path=str(path.resolve()), checksum=checksum.result().hexdigest())
     return replace(table, source=source)
+
+
+def read_stack(new: NewFile, like: Like = NOTHING_KNOWN) -> Table:
+    """With its stacked files. Kinds that are asked of columns it lacks are passed over."""
+    table = _read_one(new.path, new.options, like)
+    if new.stacked:
+        table = with_rows_of(table, new.stacked, new.options, like)
+        return with_kinds(table, [pair for pair in new.options.kinds if table.has(pair[0])])
+    is_file_wanted = any(one.habits.names_the_file for one in like.precedents.values())
+    return with_file_column(table) if is_file_wanted and not table.has(SOURCE_FILE) else table
+
+
+def with_rows_of(table: Table, sheets: Sequence[Sheet], options: ReadOptions, like: Like = NOTHING_KNOWN) -> Table:
+    """Each has its columns read like their namesakes, as far as its cells bear that."""
+    like, tables = like if like.precedents else Like.of(table, ()), [table]
+    for sheet in sheets:
+        with _naming(sheet.path):
+            tables.append(_read_one(sheet.path, replace(options, sheet=sheet.name, keep_rows=()), like))
+        require_within_limits(f"The stack of {len(sheets) + 1} files", sum(map(len, tables)), len(table.columns))
+    return stacked(tables) if sheets else table
+
+
+def restacked(table: Table, sheets: Sequence[Sheet]) -> Table:
+    """Made of just these. Those that it has already are not read again, so their files may be gone."""
+    held = {Sheet(Path(part.path), part.sheet): part.label for part in parts_of(table)}
+    kept = without_parts(table, [label for sheet, label in held.items() if sheet not in sheets])
+    return with_rows_of(kept, [sheet for sheet in sheets if sheet not in held], table.source.asked)
+
+
+def read_lookup(sheet: Sheet, asked: ReadOptions, earlier: Table | None = None) -> Table:
+    """A table to join. It has its own habits, and `asked` settles only what it leaves in doubt."""
+    options, like = ReadOptions(sheet.name, kinds=asked.kinds), Like.of(earlier, ()) if earlier else NOTHING_KNOWN
+    joined_before = earlier.source.decided.sheet if earlier else None
+    while True:
+        try:
+            with _naming(sheet.path):
+                table = _read_one(sheet.path, options, like)
+            if options.sheet or joined_before not in table.source.sheets or joined_before == table.source.decided.sheet:
+                return table
+            options = replace(options, sheet=joined_before)
+        except UserError as error:
+            answer = getattr(asked, error.setting) if error.setting in ("decimal", "date_order", "encoding") else None
+            if not answer or getattr(options, error.setting):
+                raise
+            options = replace(options, **{error.setting: answer})
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """With several files, a message must say which is meant."""
+    try:
+        yield
+    except UserError as error:
+        if path.name in error.message:
+            raise
+        raise UserError(f'In "{path.name}": {error.message}', error.remedy, error.setting, error.sheets) from error
+
+
+def read_later(new: NewFile, like: Like, encoding: str | None, lookups: Mapping[str, Table]) -> Table:
+    """With whichever newer tables it names for the joins."""
+    table = read_stack(replace(new, options=replace(new.options, encoding=new.options.encoding or encoding)), like)
+    require_columns(table, new.options)
+    return replace(table, lookups={name: read_lookup(one, new.options, lookups.get(name)) for name, one in new.lookups})
 
 
 def read_like(new: NewFile, first: Table) -> Table:
     """A second file, with each column read as its namesake in the first was, unless its own cells prove otherwise."""
-    options = replace(new.options, encoding=new.options.encoding or first.source.asked.encoding)
-    return read_table(new.path, options, Like.of(first, new.matches))
+    return read_later(new, Like.of(first, new.matches), first.source.asked.encoding, first.lookups)
 
 
 def with_kinds(
@@ -60,5 +137,13 @@ def with_kinds(
             cells = Cells.of(column, table.sheet_rows)
             followed = conventions.following(known.get(column.name))
             columns[position] = replace(read_column(cells, followed, wanted[column.name]), heading=column.heading)
+        if column.name in wanted and precedents is None:
+            columns[position] = as_asked(columns[position])
     asked = replace(source.asked, kinds=tuple((dict(source.asked.kinds) | wanted).items()))
     return replace(table, columns=tuple(columns), source=replace(source, asked=asked))
+
+
+def with_words(table: Table) -> Table:
+    """With the columns that hold prose, or list answers, as inputs by their words."""
+    asked = dict(table.source.asked.kinds)
+    return with_kinds(table, [(one.name, "text") for one in table.columns if one.name not in asked and is_wordy(one)])

@@ -33,9 +33,11 @@ def reason_to_leave_out(column: Column) -> str | None:
         return "it has the same value in every row"
     if _has_one_value(column) and column.levels is None and not is_tick_box(column):
         return "it has only one value, apart from blanks"
-    if column.kind == "text":
+    if column.habits.names_the_file:
+        return "it only names the file that each row came from"
+    if column.kind == "text" and not column.habits.has_words:
         return "it is free text or an id, different in nearly every row"
-    if column.kind == "number" and _is_row_id(column):
+    if column.kind == "number" and is_row_id(column):
         return "it only numbers the rows"
     return None
 
@@ -55,7 +57,7 @@ def unfit_columns(table: Table) -> dict[str, str | None]:
     return {column.name: reason_to_leave_out(column) for column in table.columns}
 
 
-def _is_row_id(column: Column) -> bool:
+def is_row_id(column: Column) -> bool:
     if len(column.values) < 5 or column.missing or not is_whole(column.values):
         return False
     words = name_words(column.name)

@@ -1,20 +1,23 @@
 """A table as it was read: the cells, each column's kind and values, and where they came from."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.errors import UserError
 from engine.tables.habits import DURATION, Habits
 from engine.tables.options import Kind, Source
-from engine.wording import clock, name_key, quoted, unused_name
+from engine.tables.orders import natural_ranks
+from engine.wording import clock, name_key, name_words, quoted, unused_name
 
 SECONDS_PER_DAY = 86_400
+_YEAR_WORDS = {"year", "years", "yr", "built", "born", "vintage"}
 
 
 class Stored(IntEnum):
@@ -30,7 +33,7 @@ class Stored(IntEnum):
 class Column:
     name: str
     kind: Kind
-    cells: pa.ChunkedArray  # Text as it was saved; blank is "".
+    written: pa.ChunkedArray | Callable[[], pa.ChunkedArray]  # The cells, or how to get them: a model needs none.
     values: np.ndarray  # Numbers, or seconds since 1970, with NaN for missing; else level numbers, with -1.
     levels: pa.Array | None = None
     stored: np.ndarray | None = None  # A Stored for each cell; None when the file has only text.
@@ -38,6 +41,19 @@ class Column:
     heading: str | None = None  # The name as the file spells it, where that differs.
     habits: Habits = field(default_factory=Habits)
     decimals: int | None = None  # How many to show of a computed number.
+
+    @property
+    def cells(self) -> pa.ChunkedArray:
+        """Text as it was saved; blank is ""."""
+        return self.written() if callable(self.written) else self.written
+
+    @cached_property
+    def is_year(self) -> bool:
+        """Whether its numbers are years, which are written with no mark for thousands."""
+        if self.kind != "number" or self.habits.unit or self.missing == len(self.values):
+            return False
+        low, high = (1_000, 2_500) if _YEAR_WORDS.intersection(name_words(self.name)) else (1_850, 2_100)
+        return low <= self.span[0] <= self.span[1] <= high and not (self.values % 1 > 0).any()
 
     @property
     def is_duration(self) -> bool:
@@ -82,15 +98,25 @@ class Column:
             return f"{100 * value:,.6g}%"
         if self.is_duration:
             return clock(value)
-        is_year = value % 1 == 0 and 1_800 <= value <= 2_100 and "year" in self.name.casefold()
-        return f"{value:.0f}" if is_year else f"{value:,.{9 if value % 1 == 0 else 6}g}"
+        return f"{value:.6g}" if self.is_year else f"{value:,.{9 if value % 1 == 0 else 6}g}"
+
+    @cached_property
+    def label_ranks(self) -> np.ndarray:
+        """Each level's place when they are listed: bands by their numbers, months by the calendar, else by alphabet."""
+        return natural_ranks(self.levels)[0]
+
+    @cached_property
+    def is_ordered(self) -> bool:
+        """Whether its labels have an order of their own."""
+        return self.levels is not None and natural_ranks(self.levels)[1]
+
+    @property
+    def sort_keys(self) -> np.ndarray:
+        return self.values if self.levels is None else np.append(self.label_ranks, np.nan)[self.values]
 
     def order(self, is_falling: bool) -> np.ndarray:
-        """The rows by their values, or their labels' alphabet, with the blanks last."""
-        keys = self.values
-        if self.levels is not None:
-            keys = np.append(np.argsort(np.argsort([label.casefold() for label in self.labels])), np.nan)[keys]
-        return np.argsort(-keys if is_falling else keys, kind="stable")
+        """The rows by their values, with the blanks last."""
+        return np.argsort(-self.sort_keys if is_falling else self.sort_keys, kind="stable")
 
     def holding(self, values: np.ndarray) -> "Column":
         """With these values and no cells, which is all that a model reads."""
@@ -98,7 +124,20 @@ class Column:
 
     def take(self, rows: np.ndarray) -> "Column":
         stored = None if self.stored is None else self.stored[rows]
-        return replace(self, cells=self.cells.take(rows), values=self.values[rows], stored=stored)
+        return replace(self, written=_taken(self.written, lambda: rows), values=self.values[rows], stored=stored)
+
+    def looked_up(self, rows: np.ndarray) -> "Column":
+        """As `take`, with a blank for -1."""
+        values = np.append(self.values, self.values.dtype.type(np.nan if self.levels is None else -1)).take(rows)
+        stored = None if self.stored is None else np.append(self.stored, self.stored.dtype.type(0)).take(rows)
+        cells = _taken(self.written, lambda: pa.array(rows, mask=rows < 0))
+        return replace(self, written=cells, values=values, stored=stored)
+
+
+def _taken(
+    written: pa.ChunkedArray | Callable[[], pa.ChunkedArray], rows: Callable[[], np.ndarray | pa.Array]
+) -> Callable[[], pa.ChunkedArray]:
+    return cache(lambda: (written() if callable(written) else written).take(rows()).fill_null(""))
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +146,9 @@ class Table:
     sheet_rows: np.ndarray  # Each row's number in the user's sheet.
     source: Source
     companion: "Table | None" = None  # The splits file or test file that goes with it.
+    lookups: Mapping[str, "Table"] = field(default_factory=dict)  # Those that its joins read, by name.
+    step_notes: tuple[str, ...] = ()  # What the steps did. Unlike the source's notes, these quote no cell.
+    places: np.ndarray | None = None  # Each row's position before any row was dropped.
 
     def __len__(self) -> int:
         return len(self.sheet_rows)
@@ -117,11 +159,36 @@ class Table:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.source.notes, *(note for column in self.columns for note in column.notes)]
+        return [*self.step_notes, *self.source.notes, *(note for column in self.columns for note in column.notes)]
 
     @property
     def source_paths(self) -> list[str]:
-        return [self.source.path, *(self.companion.source_paths if self.companion else [])]
+        others = filter(None, [self.companion, *self.lookups.values()])
+        own = [self.source.path, *(part.path for part in self.source.parts)]
+        return [*own, *(path for table in others for path in table.source_paths)]
+
+    @property
+    def positions(self) -> np.ndarray:
+        return np.arange(len(self)) if self.places is None else self.places
+
+    @cached_property
+    def after_steps(self) -> dict[object, "Table"]:
+        """What the last few steps made of it, since a plan, its preview and its pages all ask."""
+        return {}
+
+    @property
+    def file_column(self) -> Column | None:
+        """The one that says which file of a stack each row came from."""
+        return next((column for column in self.columns if column.habits.names_the_file), None)
+
+    def row_name(self, row: int) -> str:
+        file = f" in {self.file_column.value_at(row)}" if self.file_column else ""
+        return f"row {self.sheet_rows[row]}{file}"
+
+    def noting(self, note: str, *details: str) -> "Table":
+        """The details may quote cells."""
+        source = replace(self.source, notes=(*details, *self.source.notes))
+        return replace(self, step_notes=(*self.step_notes, note), source=source)
 
     @cached_property
     def _by_key(self) -> dict[str, Column]:
@@ -146,7 +213,7 @@ class Table:
 
     def take(self, rows: np.ndarray) -> "Table":
         columns = tuple(column.take(rows) for column in self.columns)
-        return replace(self, columns=columns, sheet_rows=self.sheet_rows[rows])
+        return replace(self, columns=columns, sheet_rows=self.sheet_rows[rows], places=self.positions[rows])
 
 
 def rows_of(columns: Mapping[str, Column], rows: int, size: int) -> Iterator[tuple[dict[str, Column], int]]:
@@ -160,18 +227,31 @@ def iso_date(seconds: float) -> str:
     return str(np.datetime64(round(seconds), "s")).removesuffix("T00:00:00")
 
 
+def date_texts(seconds: np.ndarray) -> pa.Array:
+    moments = pa.array(np.round(np.nan_to_num(seconds) * 1000).astype(np.int64), pa.timestamp("ms"), np.isnan(seconds))
+    return pc.replace_substring_regex(moments.cast(pa.string()), r"( 00:00:00)?\.000$", "").fill_null("")
+
+
 def number_column(name: str, values: np.ndarray) -> Column:
     """A column of numbers that Foldwise computed."""
     values = np.where(np.isfinite(values), values, np.nan)
-    cells = pa.array(values, mask=np.isnan(values)).cast(pa.string()).fill_null("")
-    return Column(name, "number", pa.chunked_array([cells]), values, stored=np.full(len(values), Stored.NUMBER, "i1"))
+    cells = cache(lambda: pa.chunked_array([pa.array(values, mask=np.isnan(values)).cast(pa.string()).fill_null("")]))
+    return Column(name, "number", cells, values, stored=np.full(len(values), Stored.NUMBER, "i1"))
+
+
+def date_column(name: str, seconds: np.ndarray) -> Column:
+    cells = cache(lambda: pa.chunked_array([date_texts(seconds)]))
+    return Column(name, "date", cells, seconds, stored=np.full(len(seconds), Stored.DATE, "i1"))
+
+
+def labelled_column(name: str, codes: np.ndarray, levels: pa.Array) -> Column:
+    """A column of labels that Foldwise computed; a code of -1 is a blank."""
+    cells = _taken(pa.chunked_array([levels]), lambda: pa.array(np.ascontiguousarray(codes), mask=codes < 0))
+    return Column(name, "category", cells, codes.astype(np.int32), levels)
 
 
 def category_column(name: str, codes: np.ndarray, labels: list[str] | tuple[str, ...]) -> Column:
-    """A column of labels that Foldwise computed; a code of -1 is a blank."""
-    levels = pa.array(labels, pa.string())
-    cells = levels.take(pa.array(codes, mask=codes < 0)).fill_null("")
-    return Column(name, "category", pa.chunked_array([cells]), codes.astype(np.int32), levels)
+    return labelled_column(name, codes, pa.array(labels, pa.string()))
 
 
 def computed_column(name: str, values: np.ndarray) -> Column:

@@ -50,8 +50,16 @@ class Card:
         return task_of(self.study)(self.classes, self.positive, self.study.log_target)
 
     @cached_property
+    def columns(self) -> list[str]:
+        return _columns_read(self.candidate, self.study)
+
+    @cached_property
     def expected(self) -> Expected:
-        return self.known.for_columns(self.candidate.columns)
+        return self.known.for_columns(self.columns)
+
+    @cached_property
+    def expected_outcomes(self) -> Expected:
+        return self.known.for_columns([self.study.target])
 
     def reference(self, name: str) -> Reference:
         return next(reference for reference in self.references if reference.name == name)
@@ -72,15 +80,19 @@ class ChosenModel:
         return isinstance(self.explainer, Exact)
 
 
+def _columns_read(candidate: Candidate, study: Study) -> list[str]:
+    return list(dict.fromkeys([*candidate.columns, *filter(None, [study.exposure])]))
+
+
 def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predictor, date: str) -> ChosenModel:
     """`predictor` was fitted on all of the plan's own rows."""
-    dataset, names = plan.dataset, outcome.candidate.columns
+    dataset, study, names = plan.dataset, plan.study, _columns_read(outcome.candidate, plan.study)
 
-    def columns_on(rows: np.ndarray) -> Columns:
-        return {name: dataset.columns[name].holding(dataset.columns[name].values[rows]) for name in names}
+    def columns_on(rows: np.ndarray, wanted: list[str] = outcome.candidate.columns) -> Columns:
+        return {one.name: one.holding(one.values[dataset.rows[rows]]) for one in map(plan.table.column, wanted)}
 
-    known = Expected.of(plan.original, plan.prepared.names, plan.study.derivations)
-    known = known.without_details_beyond([*names, plan.study.target])
+    known = Expected.of_rows(plan.original, plan.prepared.names, study)
+    known = known.without_details_beyond(names, [study.target, *study.counting_columns])
     predictor = in_plain_form(predictor, model_of(outcome.candidate))
     explainer: Exact | Sampled = Sampled(predictor, columns_on(spread_sample(dataset.own, BACKGROUND_ROWS)))
     sample = spread_sample(dataset.own, MOST_ROWS)
@@ -100,7 +112,8 @@ def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predic
     if result.task.has_units:
         rows = result.tested[spread_sample(len(result.tested), MOST_ROWS)]
         held_out = result.actual[rows], outcome.predictions[rows], result.part_of_row[rows]
-        ranges = fit_ranges(references[: len(names)], columns_on(rows), *held_out, result.task.is_log)
+        sizing = [replace(one, weight=1.0) if one.name == study.exposure else one for one in references[: len(names)]]
+        ranges = fit_ranges(sizing, columns_on(rows, names), *held_out, result.task.is_log)
         ranges = within_what_is_possible(ranges, result.actual)
     unseen = []
     for input in predictor.preparation.inputs:

@@ -11,7 +11,7 @@ from engine.methods.blend.curves import Curves
 from engine.methods.inputs import Columns
 from engine.methods.models import MODELS
 from engine.study import Sources
-from engine.tables.matching import stack_column
+from engine.tables.stacking import stack_column
 from engine.tables.table import rows_of
 from engine.use.tree_shares import TreeShares, quadrature
 

@@ -7,6 +7,7 @@ import numpy as np
 from engine.findings.intervals import FEWEST_FIRM_ROWS, Interval
 from engine.findings.rescoring import intervals_of_predictions
 from engine.findings.warning import StudyWarning
+from engine.methods.tasks import Target
 from engine.tables.table import Table
 from engine.use.chosen import Card
 from engine.use.history import Check
@@ -38,7 +39,9 @@ def model_label(card: Card) -> str:
 
 def monitor(scored: Scored, lookup: Lookup | None, threshold: float, date: str) -> Monitoring:
     card, new = scored.model.card, scored.new
-    outcomes, shifts = find_outcomes(card, new, lookup), tuple(find_shifts(card, scored.columns, len(new)))
+    exposure = scored.columns[card.study.exposure].values if card.study.exposure else None
+    outcomes = find_outcomes(card, new, lookup, np.ones(len(new), bool) if exposure is None else exposure > 0)
+    shifts = tuple(find_shifts(card, scored.columns, len(new)))
     rows, source = outcomes.rows, new.source
     check = Check(
         date, source.name, source.checksum, model_label(card), len(new), len(rows), "no-outcomes", None, shifts
@@ -47,10 +50,14 @@ def monitor(scored: Scored, lookup: Lookup | None, threshold: float, date: str) 
     if not len(rows):
         return found
     predicted, parts = scored.predicted[rows], _parts(card, new, rows)
-    loss, bias = loss_and_bias(card.task, outcomes.actual, predicted, parts)
+    task, weights = (
+        card.task.at(threshold),
+        None if outcomes.weights is None else outcomes.weights / outcomes.weights.mean(),
+    )
+    target = Target(outcomes.actual, task, weights, None if exposure is None else exposure[rows])
+    loss, bias = loss_and_bias(target, predicted, parts)
     standing, leans = standing_of_loss(card.promise, loss, len(rows)), is_biased(card.promise, bias, len(rows))
-    task = card.task.at(threshold)
-    metrics = intervals_of_predictions(card.study, task, outcomes.actual, predicted, parts)
+    metrics = intervals_of_predictions(card.study, target, predicted, parts)
     check = replace(check, verdict="worse" if leans else standing, achieved=astuple(metrics[task.watched]))
     found = replace(found, check=check, metrics=metrics, standing=standing, bias=bias.value, is_biased=leans)
     if scored.limits:

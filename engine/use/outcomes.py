@@ -25,11 +25,12 @@ class Outcomes:
     rows: np.ndarray  # Of the new file.
     actual: np.ndarray
     notes: list[str]
+    weights: np.ndarray | None = None
 
 
-def find_outcomes(card: Card, new: Table, lookup: Lookup | None) -> Outcomes:
+def find_outcomes(card: Card, new: Table, lookup: Lookup | None, is_predicted: np.ndarray) -> Outcomes:
     target, source, notes = card.study.target, lookup.table if lookup else new, list[str]()
-    expected = card.known.for_columns([target])
+    expected = card.expected_outcomes
     if not lookup and expected.absent_from(new):
         return Outcomes(np.empty(0, int), np.empty(0), notes)
     column = expected.prepare(source).column(target)
@@ -45,10 +46,25 @@ def find_outcomes(card: Card, new: Table, lookup: Lookup | None) -> Outcomes:
             )
         is_known = values >= 0
     places = _places(new, lookup) if lookup else np.arange(len(new))
-    rows = np.flatnonzero(np.append(is_known, False)[places])
+    weights = _weights(card, new, source, places)
+    if card.study.weight and weights is None:
+        notes.append(
+            f'The file has no "{card.study.weight}", so its rows count equally, which those of the test did not.'
+        )
+    rows = np.flatnonzero(np.append(is_known, False)[places] & is_predicted & (weights is None or weights > 0))
     if 0 < len(rows) < len(new):
         notes.append(f"{len(rows):,} of the {len(new):,} rows have an outcome. If the others differ, so may the error.")
-    return Outcomes(rows, values[places[rows]], notes)
+    return Outcomes(rows, values[places[rows]], notes, None if weights is None else weights[rows])
+
+
+def _weights(card: Card, new: Table, source: Table, places: np.ndarray) -> np.ndarray | None:
+    """From the new file, or else from that of its outcomes."""
+    if not (name := card.study.weight):
+        return None
+    expected = card.known.for_columns([name])
+    if not expected.absent_from(new):
+        return expected.prepare(new).column(name).values
+    return None if expected.absent_from(source) else np.append(expected.prepare(source).column(name).values, 0)[places]
 
 
 def _ids(column: Column) -> pa.Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.findings.intervals import Interval, error_of_mean
 from engine.findings.result import Result
-from engine.methods.tasks import Task
+from engine.methods.tasks import Target
 from engine.validation.scores import Outcome
 
 Standing = Literal["as-expected", "worse", "better", "no-outcomes"]
@@ -27,9 +27,10 @@ class Mean:
     spread: float  # Among single rows.
 
     @classmethod
-    def of(cls, values: np.ndarray, parts: np.ndarray) -> "Mean":
-        error = error_of_mean(values, parts)
-        return cls(float(values.mean()), float(values.std() if math.isnan(error) else error), float(values.std()))
+    def of(cls, values: np.ndarray, parts: np.ndarray, weights: np.ndarray | None) -> "Mean":
+        error, mean = error_of_mean(values, parts, weights), float(np.average(values, weights=weights))
+        spread = math.sqrt(np.mean(((values - mean) * (1 if weights is None else weights / weights.mean())) ** 2))
+        return cls(mean, spread if math.isnan(error) else error, spread)
 
     def error_at_least(self, earlier: "Mean", rows: int) -> float:
         """A few rows may happen to agree, so they are taken to vary as much as the earlier ones did."""
@@ -44,14 +45,15 @@ class Promise:
     rows_per_group: float
 
 
-def loss_and_bias(task: Task, actual: np.ndarray, predicted: np.ndarray, parts: np.ndarray) -> tuple[Mean, Mean]:
+def loss_and_bias(target: Target, predicted: np.ndarray, parts: np.ndarray) -> tuple[Mean, Mean]:
+    task, actual, weights = target.task, target.values, target.weights
     errors = task.of_interest(predicted) - task.of_interest(task.perfect(actual))
-    return Mean.of(task.watched_losses(actual, predicted), parts), Mean.of(errors, parts)
+    return Mean.of(task.watched_losses(actual, predicted), parts, weights), Mean.of(errors, parts, weights)
 
 
 def promise_of(result: Result, outcome: Outcome, groups: np.ndarray | None) -> Promise:
     rows, sizes = result.tested, np.ones(1) if groups is None else np.bincount(groups).astype(float)
-    means = loss_and_bias(result.task, result.actual[rows], outcome.predictions[rows], result.part_of_row[rows])
+    means = loss_and_bias(result.target.take(rows), outcome.predictions[rows], result.part_of_row[rows])
     return Promise(result.interval(outcome, result.task.watched), *means, float(sizes @ sizes / sizes.sum()))
 
 

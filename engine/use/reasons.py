@@ -31,7 +31,7 @@ def reason_columns(card: Card, columns: Columns, found: Contributions, count: in
     for number in range(count):
         texts = np.full(found.amounts.shape[1], None)
         for row, input in enumerate(order[number].tolist() if number < len(order) else ()):
-            if amount := float(found.amounts[input, row]):
+            if abs(amount := float(found.amounts[input, row])) > 0:
                 texts[row] = f"{value_words(columns, found.inputs[input], row)}: {amount_words(card, amount)}"
         made.append(computed_column(f"reason_{number + 1}", texts))
     return made

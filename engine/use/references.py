@@ -29,7 +29,7 @@ class Reference:
     @classmethod
     def of(cls, column: Column) -> "Reference":
         known, common = column.values[column.present], (column.name, len(column.values), column.missing)
-        if not len(known):
+        if not len(known) or column.kind == "text":  # What people wrote stays out of a model.
             return cls(*common, None)
         if column.levels is None:
             steps = np.quantile(

@@ -32,7 +32,13 @@ class Scored:
     @property
     def warnings(self) -> tuple[StudyWarning, ...]:
         found = (mismatch.warning for mismatch in self.mismatches if mismatch.rows)
-        return *outdated_readings(self.model.card.expected), *found
+        return *outdated_readings(self.model.card.expected), *self._without_exposure(), *found
+
+    def _without_exposure(self) -> list[StudyWarning]:
+        if not (name := self.model.card.study.exposure) or not (rows := int(np.isnan(self.predicted).sum())):
+            return []
+        message = f'{counted(rows, "row has", "rows have")} no prediction, since "{name}" is blank or below zero.'
+        return [StudyWarning("no-exposure", message, "Fill it in.", {"columns": [name], "rows": rows})]
 
     @property
     def of_interest(self) -> np.ndarray:
@@ -47,7 +53,14 @@ class Scored:
         return Ranking(np.zeros(len(self.new)), self.of_interest).at_most(most_rows).threshold
 
     def contributions(self) -> Contributions:
-        return self.model.explainer.explain(self.columns, len(self.new))
+        found, name = self.model.explainer.explain(self.columns, len(self.new)), self.model.card.study.exposure
+        if not name:
+            return found
+        # The base is the rate for one unit, and the exposure adds the row's other units at that rate.
+        exposure, amounts = _exposure(self.columns[name]), dict(zip(found.inputs, found.amounts))
+        amounts = {sources: line * exposure for sources, line in amounts.items()}
+        amounts[name,] = amounts.get((name,), 0) + found.base * (exposure - 1)
+        return Contributions(found.base, list(amounts), np.array(list(amounts.values())))
 
     def take(self, rows: np.ndarray) -> "Scored":
         columns = {name: column.holding(column.values[rows]) for name, column in self.columns.items()}
@@ -55,12 +68,17 @@ class Scored:
         return Scored(self.model, self.new.take(rows), columns, self.predicted[rows], limits)
 
 
+def _exposure(column: Column) -> np.ndarray:
+    return np.where(column.values >= 0, column.values, np.nan)
+
+
 def score(model: ChosenModel, new: Table) -> Scored:
     new, predictor, ranges = model.card.expected.conform(new), model.predictor, model.card.ranges
     prepared, predicted, limits = model.card.expected.prepare(new), [], []
-    columns = {name: prepared.column(name) for name in model.card.candidate.columns}
+    columns = {name: prepared.column(name) for name in model.card.columns}
     for block, rows in rows_of(columns, len(new), block_rows(predictor)):
-        predicted.append(predictor.predict_columns(block, rows))
+        rates, exposure = predictor.predict_columns(block, rows), model.card.study.exposure
+        predicted.append(rates * _exposure(block[exposure]) if exposure else rates)
         limits += [ranges.limits(block, predicted[-1])] if ranges else []
     return Scored(model, new, columns, np.concatenate(predicted), tuple(np.hstack(limits)) if limits else None)
 
@@ -82,6 +100,8 @@ def rank_column(scored: Scored) -> Column:
 
 def scoring_notes(scored: Scored, threshold: float, has_reasons: bool) -> list[str]:
     card, notes = scored.model.card, []
+    if card.study.exposure:
+        notes.append(f'"predicted" is the total for each row\'s "{card.study.exposure}".')
     if card.ranges:
         notes.append(
             f'About {card.ranges.level:.0%} of actual values should lie between "predicted_low" and "predicted_high".'

@@ -58,7 +58,7 @@ def find_shifts(card: Card, columns: Columns, rows: int) -> list[Shift]:
 
 def _events(card: Card, reference: Reference, column: Column) -> list[_Event]:
     events = [_Event(lambda: "is blank", reference.missing, column.missing)]
-    if column.kind == "date":  # Later dates are what a new file is for.
+    if column.kind == "date" or (column.kind == "text" and not reference.labels):  # These are new in any new file.
         return events
     counts = list(zip(reference.counts, reference.counts_in(column).tolist()))
     if column.levels is not None:

@@ -44,6 +44,8 @@ def what_if(model: ChosenModel, values: Mapping[str, Value], along: str | None) 
 
 def _values_to_try(card: Card, name: str, own: Value) -> list[Value]:
     reference = card.reference(name)
+    if not reference.span and not reference.labels:
+        return []
     if not reference.span:
         return [*[label for label in dict.fromkeys([own, *reference.labels]) if label][:_MOST_CHARTED]]
     ends = [reference.edges[0], reference.edges[-1], *([own] if isinstance(own, float) else [])]

@@ -21,6 +21,7 @@ def seconds_to_fit(dataset: Dataset, recipe: Recipe, rows: int) -> float:
     if width > widest_dense(recipe) and not model.needs_dense and recipe.encoded_by("onehot"):
         width = min(50 * len(recipe.inputs), WIDEST_DENSE)  # Sparse: the work follows the filled cells.
     encoding = 1e-5 * len(recipe.inputs) + rows * (5e-9 * (width + 1) + 1.5e-7 * len(recipe.encoded_by("target")))
+    encoding += sum(input.seconds(dataset.values[input], rows) for input, _ in recipe.inputs)
     fits = len(dataset.encoder_lines) if model.fits_each_class else 1
     if recipe.is_arithmetic:  # It is solved along the shorter side.
         rows, width = max(rows, width), min(rows, width)

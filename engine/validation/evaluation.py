@@ -102,6 +102,8 @@ class _Evaluation:
             baseline=baseline,
             naive=self._naive,
             horizon=horizon_of(plan),
+            weights=dataset.target.weights,
+            exposure=dataset.target.exposure,
         )
 
     def _workload(self, reductions: list[Reduction]) -> Workload:

@@ -23,13 +23,14 @@ from engine.planning.dataset import Dataset
 from engine.planning.recipes import PLAIN_NEEDS, Recipe
 
 _ACCEPTED = PLAIN_NEEDS | {"loo", "loo:smoothing"}
-_ACCEPTED_OF_THE_BASELINE = PLAIN_NEEDS | {Classes}
+_ACCEPTED_OF_THE_BASELINE = PLAIN_NEEDS | {Classes, "weight", "exposure"}
 _NOT_LEAST_SQUARES = "only least squares and ridge have a shortcut"
 _REASONS: dict[object, str] = {
     Classes: _NOT_LEAST_SQUARES,
     "tune": "its settings are tuned in each split",
     **dict.fromkeys(set(ENCODERS.names) - _ACCEPTED, "only one-hot and leave-one-out codes have a shortcut"),
     "loo:sigma": "its codes have noise",
+    **dict.fromkeys(("weight", "exposure"), "its rows have weights"),
     "min_level": "rare categories are merged in each split",
 }
 
@@ -45,8 +46,10 @@ def obstacle(dataset: Dataset, recipe: Recipe) -> str | None:
 
 
 def baseline_predictions(dataset: Dataset) -> np.ndarray:
-    perfect = dataset.task.perfect(dataset.actual)
-    return (perfect.sum(axis=0) - perfect) / (len(dataset) - 1)
+    target = dataset.target
+    sizes = np.ones(len(dataset)) if target.sizes is None else target.sizes
+    weighted = dataset.task.perfect(target.rates).T * sizes
+    return target.totals(((weighted.sum(axis=-1, keepdims=True) - weighted) / (sizes.sum() - sizes)).T, slice(None))
 
 
 @dataclass

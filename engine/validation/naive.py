@@ -65,7 +65,8 @@ def _predictions(plan: Plan, groupings: list[np.ndarray]) -> list[np.ndarray]:
     """For each split, the latest mean of each tested row's group, in the last grouping that training has met it in."""
     dataset, time_rank = plan.dataset, plan.dataset.time_rank
     assert time_rank is not None
-    perfect, found = dataset.task.perfect(dataset.actual), []
+    perfect, found = dataset.task.perfect(dataset.target.rates), []
+    sizes = np.ones(len(dataset)) if dataset.target.sizes is None else dataset.target.sizes
     for split in plan.splits:
         predicted = np.zeros_like(perfect[split.test])
         for groups in groupings:
@@ -73,11 +74,11 @@ def _predictions(plan: Plan, groupings: list[np.ndarray]) -> list[np.ndarray]:
             latest = np.full(size, -1)
             np.maximum.at(latest, trained, time_rank[split.train])
             rows = split.train[time_rank[split.train] == latest[trained]]
-            counts = np.bincount(groups[rows], minlength=size)
-            means = ratio(sum_by(groups[rows], perfect[rows].T, size), counts).T
+            counts = np.bincount(groups[rows], sizes[rows], size)
+            means = ratio(sum_by(groups[rows], perfect[rows].T * sizes[rows], size), counts).T
             is_met = counts[tested] > 0
             predicted[is_met] = means[tested[is_met]]
-        found.append(predicted)
+        found.append(dataset.target.totals(predicted, split.test))
     return found
 
 

@@ -61,7 +61,7 @@ class Reduction:
             self._tally(rows, predicted, split_of_row)
 
     def _tally(self, rows: np.ndarray, predicted: np.ndarray, split_of_row: np.ndarray) -> None:
-        terms = self._target.terms(self._target.values[rows], predicted, split_of_row)
+        terms = self._target.terms(rows, predicted, split_of_row)
         starts, parts = np.flatnonzero(np.diff(split_of_row, prepend=-1)), self._parts[rows]
         self._split_sums.append(each(terms, lambda values: np.add.reduceat(values, starts, axis=-1, dtype=float)))
         self._part_sums = added(self._part_sums, each(terms, lambda values: sum_by(parts, values, _MOST_PARTS)))
@@ -79,7 +79,7 @@ class Reduction:
             self._tally(np.arange(len(self._parts)), self.predictions, np.zeros(len(self._parts), int))
         by_split = self._by_split()
         by_pass = each(by_split, lambda values: values.reshape(*values.shape[:-1], -1, self._per_pass).sum(axis=-1))
-        scores = {metric.name: self._score(metric, by_split, by_pass) for metric in self._target.task.metrics()}
+        scores = {metric.name: self._score(metric, by_split, by_pass) for metric in self._target.metrics}
         if self.apparent:
             scores |= self._bootstrap_scores(scores, self.apparent.predictions[0])
         return Outcome(
@@ -99,7 +99,8 @@ class Reduction:
 
     def _score(self, metric: Metric, by_split: Sums, by_pass: Sums) -> Score:
         folds, passes = (metric.score(sums, self._target.task.positive) for sums in (by_split, by_pass))
-        if not can_be_measured(self._given, metric):
+        # A metric that one row has no value for must not be averaged over the passes that spared that row.
+        if not can_be_measured(self._given, metric) or np.isnan(by_pass.get(metric.name, 0)).any():
             folds, passes = folds * np.nan, passes * np.nan
         if metric.name == "auc":  # Pooling scores from different fits biases it downwards.
             passes = mean_of_defined(folds.reshape(-1, self._per_pass).T)
@@ -108,9 +109,9 @@ class Reduction:
 
     def _bootstrap_scores(self, scores: dict[str, Score], predicted: np.ndarray) -> dict[str, Score]:
         target, corrected = self._target, {}
-        for name, unrelated in target.task.unrelated_scores(target.held_out(target.values, predicted)).items():
+        for name, unrelated in target.task.unrelated_scores(target.held_out(slice(None), predicted)).items():
             if (out_of_bag := scores[name].estimate) is not None:
-                apparent = target.score(name, target.values, predicted)
+                apparent = target.score(name, slice(None), predicted)
                 plain, plus = METRICS[name].bootstrap_estimates(out_of_bag, apparent, unrelated)
                 sides = {"out_of_bag": out_of_bag, "632": plain, "632_plus": plus}
                 corrected[name] = replace(scores[name], estimate=plus, bootstrap=sides)

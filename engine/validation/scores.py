@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.methods.metrics import METRICS, Metric
-from engine.methods.models import model_of
+from engine.methods.models import deviance_power, model_of
 from engine.methods.sums import Sums
 from engine.methods.tasks import Target, Task, task_of
 from engine.study import Candidate, Study
@@ -91,6 +91,8 @@ class Scores:
     naive: tuple[Outcome, ...]  # Under time order, the forecasts that need no model.
     horizon: Horizon | None
     threshold: float = 0.5  # At which the guesses were counted.
+    weights: np.ndarray | None = None  # With a mean of 1.
+    exposure: np.ndarray | None = None
 
     @cached_property
     def task(self) -> Task:
@@ -102,11 +104,26 @@ class Scores:
 
     @cached_property
     def target(self) -> Target:
-        return Target(self.actual, self.task)
+        return Target(self.actual, self.task, self.weights, self.exposure, deviance_power(self.study))
 
     @cached_property
     def tested(self) -> np.ndarray:
         return np.flatnonzero(self.first_split >= 0)
+
+    @cached_property
+    def tested_weights(self) -> np.ndarray:
+        return self.target.weights_of(self.tested)
+
+    @cached_property
+    def effective_share(self) -> float:
+        """Kish's: unequal weights leave the rows worth only this share of their number."""
+        return 1.0 if self.weights is None else float(self.tested_weights.mean() ** 2 / np.mean(self.tested_weights**2))
+
+    @property
+    def baseline_words(self) -> str:
+        """What the baseline does."""
+        exposure = self.study.exposure
+        return f'using one flat rate for each unit of "{exposure}"' if exposure else self.task.baseline_words
 
     @property
     def part_of_row(self) -> np.ndarray:

@@ -8,22 +8,23 @@ from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QFont, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
+from engine.pages.blocks import Chart
 from engine.study import Study
-from engine.tables.options import KINDS
 from engine.wording import name_key, percent
+from gui.data.column_menus import add_kinds, add_roles
 from gui.session import Session
-from gui.widgets.basics import column
+from gui.widgets.basics import Label, check_box, column, row
 from gui.widgets.chart_slot import ChartSlot
 from gui.widgets.notice import Notice
 from gui.widgets.table_views import DISPLAY, Index, TableView, TextModel
-from gui.workspace import ROLES, role_of
+from gui.worker.requests import ShowAgainstTarget
+from gui.workspace import role_of
 
 if TYPE_CHECKING:
     from engine.pages.profile import ColumnProfile
 
 KIND, ROLE = 1, 2
 _UNUSED = ("ignore", "afterwards")
-_SPELT_OUT = {"afterwards": "known only afterwards", "given": "prediction made elsewhere"}
 _HEADER = {
     "Column": "The column's name.",
     "Kind": "How its cells are read. Click to change it.",
@@ -80,10 +81,16 @@ class ColumnsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._model = session, ColumnsModel([])
-        self.view, self._hint, self._chart = _ColumnsView(self._open_menu), Notice(), ChartSlot(190)
+        self.view, self._hint, self.chart = _ColumnsView(self._open_menu), Notice(), ChartSlot(190)
         self.menu = QMenu(self)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 58)  # Or the names would give way first.
-        layout = column(self.view, self._hint, self._chart, spacing=4)
+        self.summary = Label()
+        self._charted: ShowAgainstTarget | None = None
+        tip = "Chart the target's average along this column, in place of the column's own values."
+        self.against_target = check_box("Against the target", tip, lambda _: self._show_selected())
+        about = row(self.summary, self.against_target)
+        about.setStretch(0, 1)
+        layout = column(self.view, self._hint, about, self.chart, spacing=4)
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
@@ -108,7 +115,8 @@ class ColumnsPanel(QWidget):
         if not self._model.profiles:
             return
         profile, study = self._model.profiles[max(self.view.currentIndex().row(), 0)], self._session.study
-        self._chart.show_chart(profile.chart)
+        self.summary.setText(profile.summary)
+        self._show_chart(profile, study)
         reason = study.barred_inputs.get(name_key(profile.name), profile.left_out_because)
         if profile.looks_like_codes:
             make = partial(self._session.change_kind, profile.name, "category")
@@ -118,17 +126,28 @@ class ColumnsPanel(QWidget):
             is_left_out = reason and role_of(study, profile.name) in _UNUSED
             self._hint.say(f'"{profile.name}" is left out: {reason}.' if is_left_out else "", "news")
 
+    def _show_chart(self, profile: "ColumnProfile", study: Study) -> None:
+        data = self._session.data
+        self.against_target.setEnabled(study.target not in ("", profile.name) and profile.kind != "text")
+        if not (data and self.against_target.isEnabled() and self.against_target.isChecked()):
+            self._charted = None
+            self.chart.show_chart(profile.chart)
+        elif (request := ShowAgainstTarget(data.rows.path.name, study, profile.name)) != self._charted:
+            self._charted = request
+
+            def show(chart: Chart) -> None:
+                if request == self._charted:
+                    self.chart.show_chart(chart)
+
+            self._session.submit(request, show, on_error=lambda _: show(profile.chart))
+
     def _open_menu(self, index: QModelIndex) -> None:
         if index.column() not in (KIND, ROLE):
             return
-        name, current = self._model.profiles[index.row()].name, self._model.text(index.row(), index.column())
-        session, is_kind = self._session, index.column() == KIND
-        change: Callable[[str, Any], None] = session.change_kind if is_kind else session.assign
+        profile = self._model.profiles[index.row()]
         self.menu.clear()
-        for choice in KINDS if is_kind else ROLES:
-            action = self.menu.addAction(_SPELT_OUT.get(choice, choice))
-            action.setCheckable(True)
-            action.setChecked(choice == current)
-            if choice != current:
-                action.triggered.connect(lambda _=False, choice=choice: change(name, choice))
+        if index.column() == KIND:
+            add_kinds(self.menu, self._session, profile)
+        else:
+            add_roles(self.menu, self._session, profile.name)
         self.menu.popup(self.view.viewport().mapToGlobal(self.view.visualRect(index).bottomLeft() + QPoint(0, 1)))

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QListWidget, QSplitter, QStackedWidget, QTabWidget
 from engine.tables.options import Source
 from engine.wording import counted, quoted
 from gui.data.columns_panel import ColumnsPanel
+from gui.data.grid import Grid
 from gui.data.reading import ReadingBar
-from gui.data.steps_panel import StepsPanel
 from gui.data.welcome import Welcome
 from gui.session import Session
+from gui.steps.steps_panel import StepsPanel
 from gui.widgets.basics import Label, column, explained, panel
 from gui.widgets.notice import Notice
-from gui.widgets.table_views import RowsModel, TableView
 from gui.widgets.tick_list import TickList
 from gui.worker.replies import ShownTable
 
@@ -26,9 +26,10 @@ class DataTab(QWidget):
         self._shown: ShownTable | None = None
         self.welcome, self.summary, self.question = welcome, Label(style="heading"), Notice()
         self.reading = ReadingBar(session.read_again)
-        tip = "The cells as your file has them, beside their row numbers there. Faint cells count as missing."
-        self.rows = TableView("Rows", tip)
         self.columns, self.steps = ColumnsPanel(session), StepsPanel(session)
+        self.grid = Grid(session, self.steps)
+        self.rows = self.grid.rows
+        self.grid.column_chosen.connect(self.columns.view.selectRow)
         self.notes = explained(QListWidget(), "Notes", "What the reader noticed, and what it did about it.")
         self.notes.setWordWrap(True)
         self.skipped = TickList("Skipped rows", "Tick a row to bring it back as data.")
@@ -38,7 +39,7 @@ class DataTab(QWidget):
             self.details.addTab(widget, "")
         left, self._loaded = QSplitter(Qt.Orientation.Vertical), QSplitter()
         for splitter, parts, sizes in (
-            (left, (self.rows, self.details), [380, 170]),
+            (left, (self.grid, self.details), [380, 170]),
             (self._loaded, (left, self.columns), [760, 480]),
         ):
             for part in parts:
@@ -63,7 +64,7 @@ class DataTab(QWidget):
         self._pages.setCurrentWidget(self._loaded if data else self.welcome)
         self._loaded.setEnabled(not unread)
         if unread:
-            path, options, error = unread
+            path, options, error = unread[0].path, unread[0].options, unread[1]
             self.summary.setText(f"{path.name} needs a decision from you")
             leave = "Leave it", "Do not open this file.", lambda: self._session.set_unread(None)
             self.question.say(str(error), "warning", leave)
@@ -74,12 +75,12 @@ class DataTab(QWidget):
             return
         table = data.rows.table
         rows = counted(len(table), "row") + (f" of {data.read_rows:,}" if len(table) != data.read_rows else "")
-        self.summary.setText(f"{table.source.name}: {rows}, {counted(len(table.columns), 'column')}")
+        self.summary.setText(f"{table.source.label}: {rows}, {counted(len(table.columns), 'column')}")
         self.reading.show_source(table.source)
         self._show_skipped(table.source)
         if data is not self._shown:
             self._shown = data
-            self.rows.show_model(RowsModel(table))
+            self.grid.show_table(table)
             self.columns.show_profiles(data.profiles)
             self._show_notes(data)
 
@@ -88,6 +89,8 @@ class DataTab(QWidget):
         for profile in data.profiles:
             if profile.left_out_because:
                 notes.append(f'"{profile.name}" is left out unless you choose it: {profile.left_out_because}.')
+            elif profile.kind == "text":
+                notes.append(f'"{profile.name}" is read as text: its words, or the answers that it lists, are inputs.')
         if codes := [profile.name for profile in data.profiles if profile.looks_like_codes]:
             notes.append(f"These look like codes, which work better as categories: {quoted(codes)}.")
         self.notes.clear()
@@ -113,4 +116,5 @@ class DataTab(QWidget):
         study = self._session.study
         self.columns.show_study(study)
         self.steps.show_study(study)
-        self.details.setTabText(2, f"Preparation ({len(study.steps) + bool(study.min_level) + study.log_target})")
+        count = self.steps.list.count() + bool(study.min_level) + study.log_target
+        self.details.setTabText(2, f"Preparation ({count})")

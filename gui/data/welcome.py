@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QSpacerItem, QWidget
 
 from engine.wording import shortened
 from gui.widgets.basics import STRETCH, Label, button, clear, column, panel, row
-from resources.samples_index import SAMPLES
+from resources.samples_index import LISTED_SAMPLES
 
 
 class Welcome(QWidget):
@@ -27,7 +27,9 @@ class Welcome(QWidget):
         ]
         for label in invitation:
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        opener = button("Open a file…", "Choose a spreadsheet or a saved project.", self.open_asked.emit)
+        opener = button(
+            "Open a file…", "Choose a spreadsheet or a saved project. Several files are stacked.", self.open_asked.emit
+        )
         paster = button("Paste cells", "Use the cells that you copied in Excel.", self.paste_asked.emit)
         zone = QFrame()
         zone.setObjectName("zone")
@@ -38,7 +40,7 @@ class Welcome(QWidget):
         zone.setLayout(inside)
 
         samples = row(spacing=20)
-        for name, sample in SAMPLES.items():
+        for name, sample in LISTED_SAMPLES.items():
             opening = button(sample.title, "Open this sample.", partial(self.sample_chosen.emit, name))
             samples.addLayout(column(opening, Label(sample.description, "quiet"), STRETCH, spacing=4), 1)
         self._recent_heading, self._recent = Label("Recent", "heading"), row()

@@ -1,15 +1,17 @@
 """The Method tab: the scheme, the models and the encoders, with a preview of what they will do."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFormLayout, QStackedWidget, QWidget
 
 from engine.methods.declarations import Parameter
 from engine.methods.encoders import ENCODERS
-from engine.methods.models import MODELS
+from engine.methods.metrics import METRICS
+from engine.methods.models import MODELS, blend_like, deviance_power
 from engine.methods.schemes import SCHEME_PARAMETERS, describe_scheme
 from engine.methods.tasks import TASKS, task_of
-from engine.study import MOST_SEED, Scheme
+from engine.study import MOST_SEED, Choice, Scheme
 from engine.wording import duration
 from gui.method.checklist import Checklist
 from gui.method.input_sets import InputSets
@@ -43,7 +45,7 @@ class MethodTab(QStackedWidget):
         super().__init__()
         self._session = session
         self.question, self.scheme, self.inputs = Question(session), SchemeForm(session), InputSets(session)
-        self.models = Checklist(MODELS, lambda models: session.change(models=models))
+        self.models = Checklist(MODELS, self._choose_models)
         self.encoders = Checklist(ENCODERS, lambda encoders: session.change(encoders=encoders))
         self._task = Picker("Predict", "Whether the target is an amount or a label.", self._choose_task)
         tip = "The class that recall and precision are about."
@@ -57,6 +59,7 @@ class MethodTab(QStackedWidget):
         self._codes = TableView("Encoded values", "The code that a new row gets in each column's largest categories.")
         self._codes.setMinimumHeight(150)
         self.cost, self.advice, self._encoder_advice = Notice(), Notice(), Label(style="quiet")
+        self.family = Notice()
         self.problems = {section: Notice() for section in ("target", "scheme", "features")}
         self._target_form = QFormLayout()
         for control in (self._task, self._positive, self._metric, self._seed):
@@ -64,7 +67,7 @@ class MethodTab(QStackedWidget):
 
         question = _headed("What will you predict?", self.question)
         testing = _headed("How to test", self.scheme, self.problems["scheme"], self.advice, self._picture)
-        models = _headed("Models", self.models, self._tune)
+        models = _headed("Models", self.family, self.models, self._tune)
         measuring = _headed("What to measure", self.problems["target"], self._target_form)
         inputs = _headed("Inputs", self.problems["features"], self.inputs)
         encoders = _headed("Encoders for categories", self._encoder_advice, self.encoders, self._codes)
@@ -81,6 +84,11 @@ class MethodTab(QStackedWidget):
         self._shown_codes: object = None
         session.study_changed.connect(self._show)
         self._show()
+
+    def _choose_models(self, models: tuple[Choice, ...]) -> None:
+        study = replace(self._session.workspace.study, models=models)
+        has_no_metric = study.metric and METRICS[study.metric].needs_family and not deviance_power(study)
+        self._session.edit(replace(study, metric=None) if has_no_metric else study)
 
     def _choose_task(self, task: str) -> None:
         if task != self._session.study.task:
@@ -101,7 +109,8 @@ class MethodTab(QStackedWidget):
         self._task.offer([(kind.label, name) for name, kind in TASKS.items()], study.task)
         self._positive.offer(preview.classes if preview else (), study.positive)
         self._target_form.setRowVisible(self._positive, task.has_class_of_interest)
-        self._metric.offer([(metric.label, metric.name) for metric in task.metrics() if metric.direction], study.metric)
+        ranking = (metric for metric in task.metrics(deviance_power(study)) if metric.direction)
+        self._metric.offer([(metric.label, metric.name) for metric in ranking], study.metric)
         self._seed.show_value(study.seed)
         self._tune.setChecked(study.tune)
         where = problem and _SECTIONS.get(problem.setting, "target")
@@ -114,6 +123,7 @@ class MethodTab(QStackedWidget):
         preview = None if session.problem else session.preview
         self._picture.show_chart(preview.picture if preview else None)
         self._codes.setVisible(bool(preview and preview.codes.rows))
+        self._show_family(preview)
         if not preview:
             self.cost.say("" if session.problem else "Looking at the table…", "news")
             self.advice.say("")
@@ -132,6 +142,14 @@ class MethodTab(QStackedWidget):
             self.cost.say(f"{preview.cost} {offer}", "warning", switch)
         else:
             self.cost.say(preview.cost, "news")
+
+    def _show_family(self, preview: "Preview | None") -> None:
+        if not (preview and (family := preview.advice.family)):
+            self.family.say("")
+            return
+        models = family.model, blend_like(family.model)
+        use = "Use it", "Test it, and the automatic model with the same loss.", lambda: self._choose_models(models)
+        self.family.say(family.reason, "news", None if preview.study.models == models else use)
 
     def _show_advice(self, preview: "Preview") -> None:
         used, advised = preview.study.scheme.name, preview.advice.scheme.name

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
@@ -111,9 +110,9 @@ class PredictTab(QStackedWidget):
         else:
             self._ask_for_model(later)
 
-    def score(self, path: Path) -> None:
+    def score(self, new: NewFile) -> None:
         checking = partial(CheckFileToScore, self._session.workspace)
-        check_new_file(self, self._session, NewFile(path), checking, partial(self._score, False))
+        check_new_file(self, self._session, new, checking, partial(self._score, False))
 
     def _score(self, then_save: bool, new: NewFile, _: list[str]) -> None:
         if then_save or self.views.currentWidget() is self.row:

@@ -17,7 +17,7 @@ from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, check_box, explained, row
 from gui.widgets.dialogs import FormDialog, ask_for_output
 from gui.widgets.picker import Picker
-from gui.worker.requests import CheckNewFile, WriteEncoded, WriteHeldOut, WriteReport
+from gui.worker.requests import CheckNewFile, WriteEncoded, WriteHeldOut, WriteRelativities, WriteReport
 from gui.workspace import KeptRun
 
 
@@ -99,6 +99,10 @@ class ExportBar(QWidget):
     def _held_out(self) -> None:
         if path := self._destination("predictions", ".xlsx", TABLE_FORMATS):
             self._session.export(WriteHeldOut(path, self._focus()[0], self._session.workspace.presentation))
+
+    def save_relativities(self) -> None:
+        if path := self._destination("relativities", ".xlsx", TABLE_FORMATS):
+            self._session.export(WriteRelativities(path, *self._focus()))
 
     def _encoded(self) -> None:
         run, _ = self._focus()

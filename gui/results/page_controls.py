@@ -5,24 +5,32 @@ from PySide6.QtWidgets import QWidget
 
 from gui.results.decision_controls import DecisionControls
 from gui.session import Session
-from gui.widgets.basics import STRETCH, captioned, column, row
+from gui.widgets.basics import STRETCH, button, captioned, column, row
 from gui.widgets.picker import Picker
 from gui.worker.replies import Answer
 
 
 class PageControls(QWidget):
     changed = Signal()
+    relativities_asked = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.candidate = Picker("Candidate", "The candidate that the pages and reports are about.", self._announce, 22)
         self.charted_metric = Picker("Metric", "The metric to chart.", self._announce)
         self.against = Picker("Against", "The candidate to compare it with.", self._announce, 22)
-        self.column = Picker("Errors by", "The column to show the errors along.", self._announce, 22)
+        self.column = Picker(
+            "Errors by",
+            "Any column, input or not: the errors along it, and actual against expected.",
+            self._announce,
+            22,
+        )
         tip = "Any column, input or not: how the cut-off treats each of its groups."
         self.groups = Picker("Compare the groups of", tip, self._announce, 18)
         self.decision = DecisionControls(session, lambda: self.candidate.value)
+        tip = "Save the table of relativities, for Excel."
         self._by_page = {
+            "relativities": button("Save the relativities…", tip, self.relativities_asked.emit),
             "folds": captioned(self.charted_metric),
             "compare": captioned(self.against),
             "errors": captioned(self.column),

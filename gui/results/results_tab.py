@@ -70,6 +70,7 @@ class ResultsTab(QStackedWidget):
         session.decided.connect(self._ask_for_answer)
         session.decided.connect(self._ask_for_page)
         self.controls.changed.connect(self._ask_for_page)
+        self.controls.relativities_asked.connect(self.exports.save_relativities)
         self.page.picked.connect(self._show_picked)
         self.answer.fix_chosen.connect(self._fix)
         self._show_runs()

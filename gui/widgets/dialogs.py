@@ -14,19 +14,25 @@ _Button = QDialogButtonBox.StandardButton
 _NO_ICONS = "QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }"
 
 
-def _chosen(dialog: QFileDialog) -> Path | None:
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+def _chosen(dialog: QFileDialog) -> list[Path]:
+    chosen = list(map(Path, dialog.selectedFiles())) if dialog.exec() else []
     dialog.deleteLater()
     return chosen
 
 
-def ask_for_table(parent: QWidget, title: str, folder: Path, or_project: bool = False) -> Path | None:
+def ask_for_tables(
+    parent: QWidget, title: str, folder: Path, or_project: bool = False, several: bool = True
+) -> list[Path]:
     kinds, suffixes = "Tables", [*READABLE_SUFFIXES]
     if or_project:
         kinds, suffixes = "Tables and projects", [*suffixes, PROJECT_SUFFIX]
     dialog = QFileDialog(parent, title, str(folder), f"{kinds} (*{' *'.join(suffixes)});;All files (*)")
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
     return _chosen(dialog)
+
+
+def ask_for_table(parent: QWidget, title: str, folder: Path) -> Path | None:
+    return next(iter(ask_for_tables(parent, title, folder, several=False)), None)
 
 
 def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, formats: Mapping[str, str]) -> Path | None:
@@ -37,7 +43,7 @@ def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, formats: Ma
     dialog.selectFile(suggestion.name)
     dialog.setDefaultSuffix(suggestion.suffix)
     dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(suffixes[name]))
-    return _chosen(dialog)
+    return next(iter(_chosen(dialog)), None)
 
 
 def ask_for_output(parent: QWidget, what: str, suffix: str, formats: Mapping[str, str], beside: Path) -> Path | None:
@@ -69,7 +75,8 @@ class FormDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         opening = [Label(introduction)] if introduction else []
-        self.setLayout(column(*opening, self.form, buttons, margin=16, spacing=12))
+        self.body = column(self.form)
+        self.setLayout(column(*opening, self.body, buttons, margin=16, spacing=12))
 
     def add(self, *controls: QWidget) -> None:
         for control in controls:

@@ -21,6 +21,8 @@ from engine.wording import clock, shortened
 from gui.widgets.basics import explained, plain_tip
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from engine.tables.table import Table
 
 Index = QModelIndex | QPersistentModelIndex
@@ -89,37 +91,38 @@ class ListingModel(TextModel):
 class RowsModel(TextModel):
     """A table's cells as they were saved, headed by their row numbers in the user's sheet."""
 
-    def __init__(self, table: "Table") -> None:
-        super().__init__(table.names, len(table), [column.kind == "number" for column in table.columns])
-        self._table = table
+    def __init__(self, table: "Table", rows: "np.ndarray | None" = None) -> None:
+        """It shows just these rows, if any are given."""
+        count = len(table if rows is None else rows)
+        super().__init__(table.names, count, [column.kind == "number" for column in table.columns])
+        self._table, self._shown = table, range(count) if rows is None else rows
 
     def text(self, row: int, column: int) -> str:
-        shown = self._table.columns[column]
-        text = shown.cells[row].as_py()
-        if shown.decimals is not None and shown.kind == "number" and not self.is_faint(row, column):
-            return clock(shown.values[row]) if shown.is_duration else f"{shown.values[row]:,.{shown.decimals}f}"
+        shown, is_number = self._table.columns[column], self._numeric[column] and not self.is_faint(row, column)
+        text, value = shown.cells[int(self._shown[row])].as_py(), shown.values[self._shown[row]]
+        if shown.decimals is not None and is_number:
+            return clock(value) if shown.is_duration else f"{value:{'' if shown.is_year else ','}.{shown.decimals}f}"
         # A computed number has seventeen digits, of which a reader wants few.
-        is_long = len(text) > 15 and "." in text and shown.kind == "number" and not self.is_faint(row, column)
-        return f"{shown.values[row]:.8g}" if is_long else text
+        return f"{value:.8g}" if len(text) > 15 and "." in text and is_number else text
 
     def is_faint(self, row: int, column: int) -> bool:
         shown = self._table.columns[column]
-        value = shown.values[row]
+        value = shown.values[self._shown[row]]
         return bool(value != value if shown.levels is None else value < 0)
 
     def copied(self, rows: list[range], columns: list[int]) -> list[Any]:
+        import numpy as np
         import pyarrow as pa  # Loaded by now, but not when the window starts.
 
+        taken = np.concatenate([np.arange(span.start, span.stop) for span in rows])
+        taken = taken if isinstance(self._shown, range) else self._shown[taken]
         numbers = pa.chunked_array([pa.array(self._table.sheet_rows).cast(pa.string())])
-        sources, copied = [(self.header[at], self._table.columns[at].cells) for at in columns], []
-        for name, cells in (("Sheet row", numbers), *sources):
-            chunks = [chunk for span in rows for chunk in cells[span.start : span.stop].chunks]
-            copied.append(pa.chunked_array([pa.array([name]), *chunks]))
-        return copied
+        sources = ("Sheet row", numbers), *((self.header[at], self._table.columns[at].cells) for at in columns)
+        return [pa.chunked_array([pa.array([name]), *cells.take(taken).chunks]) for name, cells in sources]
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role == DISPLAY and orientation != _ACROSS:
-            return str(self._table.sheet_rows[section])
+            return str(self._table.sheet_rows[self._shown[section]])
         return super().headerData(section, orientation, role)
 
 
@@ -164,7 +167,8 @@ class TableView(QTableView):
             selection.deleteLater()
         self.verticalHeader().setVisible(isinstance(model, RowsModel))
         measure, sampled = self.fontMetrics().horizontalAdvance, range(min(model.rowCount(), 20))
-        for column, heading in enumerate(model.header[:300]):
+        for column in range(min(model.columnCount(), 300)):
+            heading = model.headerData(column, _ACROSS)
             texts = [heading + "  ", *(shortened(model.text(row, column), 120) for row in sampled)]
             self.setColumnWidth(column, min(max(map(measure, texts)) + 26, widest))
 

@@ -1,5 +1,6 @@
 """A list of values, each with a tick box."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -27,9 +28,14 @@ class TickList(QListWidget):
         super().clear()
 
     def tick_all(self, is_ticked: bool) -> None:
+        self.tick_only(self.values if is_ticked else ())
+
+    def tick_only(self, values: Iterable[Any]) -> None:
+        """It reports no change."""
+        wanted = set(values)
         with QSignalBlocker(self):
-            for position in range(self.count()):
-                self.item(position).setCheckState(_STATES[is_ticked])
+            for position, value in enumerate(self.values):
+                self.item(position).setCheckState(_STATES[value in wanted])
 
     def ticked(self) -> tuple[Any, ...]:
         return tuple(value for at, value in enumerate(self.values) if self.item(at).checkState() == _STATES[True])

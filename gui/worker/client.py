@@ -21,7 +21,17 @@ from engine.leftovers import sweep, sweep_folder
 from engine.log import record_fault
 from engine.processes import SPAWN
 from gui.worker.replies import EarlyAnswer, Status
-from gui.worker.requests import PreviewStudy, Request, ShowAnswer, ShowPage, ShowRow, ShowRows
+from gui.worker.requests import (
+    PreviewStudy,
+    Request,
+    ShowAgainstTarget,
+    ShowAnswer,
+    ShowPage,
+    ShowRow,
+    ShowRows,
+    TryStack,
+    TryStep,
+)
 from gui.worker.server import serve
 
 if TYPE_CHECKING:
@@ -32,7 +42,8 @@ if TYPE_CHECKING:
 _FOR_REPLIES = ("pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawing", "engine.pages.preview")
 _TRY_AGAIN = "Your data and settings are intact; try again, with fewer rows or inputs if it repeats."
 _STOPPED = UserError("The work stopped unexpectedly, perhaps for lack of memory.", _TRY_AGAIN)
-_REPLACEABLE = (PreviewStudy, ShowAnswer, ShowPage, ShowRow, ShowRows)  # A newer one makes any that waits pointless.
+# A newer one makes any that waits pointless.
+_REPLACEABLE = (PreviewStudy, ShowAgainstTarget, ShowAnswer, ShowPage, ShowRow, ShowRows, TryStack, TryStep)
 
 
 @dataclass(frozen=True)

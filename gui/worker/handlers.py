@@ -8,7 +8,6 @@ from functools import singledispatchmethod
 from pathlib import Path
 
 from engine import workflow
-from engine.errors import UserError
 from engine.explain.costs import Costs
 from engine.explain.predictions import held_out_columns, held_out_table
 from engine.explain.run import Run
@@ -22,24 +21,24 @@ from engine.pages.focus import Focus
 from engine.pages.folds_page import fold_chart
 from engine.pages.preview import Preview
 from engine.pages.profile import profile
+from engine.pages.relativities_page import relativities_table
 from engine.planning.defaults import with_models_last_run
-from engine.planning.rerun import carry_over, columns_used
+from engine.planning.rerun import columns_used
 from engine.progress import Progress
 from engine.projects.archive import Project, open_project, save_project
 from engine.study import Presentation, Study
 from engine.tables.matching import Expected
-from engine.tables.options import NewFile
-from engine.tables.reader import read_like, read_table, with_kinds
+from engine.tables.reader import read_like
 from engine.tables.steps import apply_steps
+from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
 from engine.wording import counted, shortened
 from gui.worker import requests
 from gui.worker.replies import Answer, EarlyAnswer, Opened, Rows, ShownTable, Status, Unmatched, Written
 from gui.worker.store import Store
-from gui.workspace import KeptRun, Workspace, fitted_to
+from gui.workspace import KeptRun, Workspace, fitted_to, lost_steps
 
 _SECONDS_BETWEEN_CHARTS = 0.6
-_NOT_A_CHECK = "Run will learn from these rows alone. To check an earlier model on them, use the Predict tab."
 
 
 class Handlers:
@@ -63,15 +62,18 @@ class Handlers:
 
     def _opened(self, workspace: Workspace, table: Table | None = None) -> Opened:
         """With this table in place of its own, if one is given."""
+        notes = []
         if table:
             study = fitted_to(workspace.study, table.names)
+            notes = lost_steps(workspace.study, study)
             workspace = replace(workspace, table=self._store.put_table(table), study=study)
         if not workspace.table:
             return Opened(workspace, None)
         read, steps = self._store.table(workspace.table), workspace.study.steps
         prepared = apply_steps(read, steps)
         rows = Rows(self._store.folder / (self._store.put_table(prepared) if steps else workspace.table))
-        return Opened(workspace, ShownTable(rows, list(map(profile, prepared.columns)), read.names, len(read)))
+        shown = ShownTable(rows, list(map(profile, prepared.columns)), read.names, len(read))
+        return Opened(workspace, shown, notes=notes)
 
     def _restored(self, workspace: Workspace) -> Opened:
         answers = [_answer(kept, self._store.run(kept)) for kept in workspace.runs]
@@ -87,37 +89,6 @@ class Handlers:
     def _at_cut_off(self, kept: KeptRun, presentation: Presentation) -> Run:
         run = self._store.run(kept)
         return Focus(run, run.result.best, presentation).at_cut_off().run
-
-    @handle.register
-    def prepare(self, request: requests.Prepare) -> Opened:
-        return self._opened(request.workspace)
-
-    @handle.register
-    def open_table(self, request: requests.OpenTable) -> Opened:
-        table = read_table(request.path, replace(request.options, kinds=()))
-        table = with_kinds(table, [(name, kind) for name, kind in request.options.kinds if table.has(name)])
-        companion = self._store.table(request.workspace.table).companion if request.workspace.table else None
-        return self._opened(request.workspace, replace(table, companion=companion))
-
-    @handle.register
-    def change_kind(self, request: requests.ChangeKind) -> Opened:
-        workspace, table = request.workspace, self._store.table(request.workspace.table)
-        if not table.has(request.column):
-            raise UserError(f'"{request.column}" is computed by a step, so it stays a number.')
-        if request.column == workspace.study.target:
-            workspace = replace(workspace, study=replace(workspace.study, task=None, positive=None, metric=None))
-        return self._opened(workspace, with_kinds(table, [(request.column, request.kind)]))
-
-    @handle.register
-    def attach(self, request: requests.Attach) -> Opened:
-        table = self._store.table(request.workspace.table)
-        return self._opened(request.workspace, replace(table, companion=read_like(NewFile(request.path), table)))
-
-    @handle.register
-    def swap_data(self, request: requests.SwapData) -> Opened:
-        old = self._store.table(request.workspace.table)
-        table, study, changes = carry_over(old, request.workspace.study, read_like(request.new, old))
-        return replace(self._opened(replace(request.workspace, study=study), table), notes=[*changes, _NOT_A_CHECK])
 
     @handle.register
     def open_project(self, request: requests.OpenProject) -> Opened:
@@ -194,15 +165,22 @@ class Handlers:
     @handle.register
     def check_new_file(self, request: requests.CheckNewFile) -> Unmatched:
         table, study = self._store.table(request.table), request.study
-        needed = {"encode": _categories(table, study), "swap": columns_used(study)}
-        new, expected = read_like(request.new, table), Expected.of(table, needed[request.purpose], study.derivations)
-        return Unmatched(expected.absent_from(new), [name for name in new.names if not table.has(name)], new.names)
+        new = read_like(request.new, table)
+        if request.purpose == "encode":
+            expected = Expected.of_rows(table, _categories(table, study), study)
+            absent, joins = expected.lacking_in(new), expected.joins
+        else:
+            absent = Expected.of(table, columns_used(study), ()).absent_from(new)
+            joins = [step.join for step in study.steps if step.join]
+        spare = [name for name in new.names if not table.has(name)]
+        return Unmatched(absent, spare, new.names, list(dict.fromkeys(join.table for join in joins)))
 
     @handle.register
     def save_project(self, request: requests.SaveProject) -> Written:
         workspace = request.workspace
         names = filter(None, {workspace.table, *(run.table for run in workspace.runs)})
-        tables = {name: self._store.table(name) for name in names}
+        steps = [step for study in (workspace.study, *(run.study for run in workspace.runs)) for step in study.steps]
+        tables = {name: without_unused_lookups(self._store.table(name), steps) for name in names}
         runs = tuple(replace(self._store.run(kept), original=tables[kept.table]) for kept in workspace.runs)
         project = Project(tables.get(workspace.table), workspace.study, runs, workspace.presentation, workspace.pick)
         model = self._store.model(workspace.model) if workspace.model else None
@@ -214,6 +192,11 @@ class Handlers:
         return Written(
             write_table(held_out_table(self._at_cut_off(request.run, request.presentation)), request.destination)
         )
+
+    @handle.register
+    def write_relativities(self, request: requests.WriteRelativities) -> Written:
+        focus = self._focus(request.run, request.candidate, Presentation(), "")
+        return Written(write_table(relativities_table(focus), request.destination))
 
     @handle.register
     def write_report(self, request: requests.WriteReport) -> Written:
@@ -233,14 +216,15 @@ class Handlers:
 
 
 def _categories(table: Table, study: Study) -> list[str]:
-    return [name for name in study.input_columns if table.has(name) and table.column(name).levels is not None]
+    prepared = apply_steps(table, study.steps)
+    return [name for name in study.input_columns if prepared.column(name).kind == "category"]
 
 
 def _answer(kept: KeptRun, run: Run) -> Answer:
     result, columns = run.result, run.table.columns
     fitted = sorted((one for one in result.succeeded if not one.given), key=lambda one: one is not result.best_fitted)
     score = f"{result.metric.label} {result.metric.show(result.best.estimate(result.metric.name))}"
-    facts = shortened(run.original.source.name, 24), counted(len(result.actual), "row"), result.date, score
+    facts = shortened(run.original.source.label, 24), counted(len(result.actual), "row"), result.date, score
     return Answer(
         run=kept,
         label=", ".join(filter(None, facts)),

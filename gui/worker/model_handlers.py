@@ -13,7 +13,8 @@ from engine.pages.blocks import Block, Text
 from engine.pages.row_page import row_page
 from engine.pages.watch_page import card_words, history_page, watch_page, watch_report
 from engine.projects.archive import save_project
-from engine.tables.options import NewFile
+from engine.tables.matching import Expected
+from engine.tables.options import NewFile, Sheet
 from engine.tables.table import Table
 from engine.use.chosen import ChosenModel
 from engine.use.history import Pick
@@ -22,17 +23,18 @@ from engine.use.outcomes import Lookup
 from engine.use.reasons import reason_columns
 from engine.use.scoring import Scored, output_columns, rank_column, score, scored_table, scoring_notes
 from engine.use.what_if import fields_of, what_if
-from engine.wording import counted
+from engine.wording import counted, quoted
 from gui.worker import requests
 from gui.worker.handlers import Handlers
 from gui.worker.replies import EarlyAnswer, Rows, ScoredFile, ShownModel, Status, Unmatched, Written
+from gui.worker.table_handlers import TableHandlers, changed_at
 from gui.workspace import KeptRun, Workspace
 
 _REASONS = 3
 _MOST_SHOWN, _MOST_SHOWN_BY_SAMPLING = 10_000, 500
 
 
-class ModelHandlers(Handlers):
+class ModelHandlers(TableHandlers):
     def __init__(self, folder: Path, report: Callable[[Status | EarlyAnswer], None]) -> None:
         super().__init__(folder, report)
         self._fitted = functools.lru_cache(maxsize=1)(self._fit)
@@ -50,16 +52,17 @@ class ModelHandlers(Handlers):
 
     def _read(self, model: ChosenModel, new: NewFile) -> Table:
         """A file is read to check its columns, and not again to use it, unless it has changed."""
-        return self._read_once(model, new, new.path.exists() and new.path.stat().st_mtime_ns)
+        return self._read_once(model, new, changed_at(Sheet(new.path), *new.stacked, *dict(new.lookups).values()))
 
-    def _kept(self, model: ChosenModel, source: NewFile | str) -> str:
-        return source if isinstance(source, str) else self._store.put_table(self._read(model, source))
+    def _kept(self, model: ChosenModel, source: NewFile | str, expected: Expected) -> str:
+        return source if isinstance(source, str) else self._store.put_table(expected.shaped(self._read(model, source)))
 
     def _settled(self, request: requests.ScoreFile) -> tuple[Scored, str, tuple[str, str] | None]:
         """With the names of the tables that it rests on."""
         model = self._model(request.workspace)
-        table = self._kept(model, request.source)
-        outcomes = (self._kept(model, request.outcomes[0]), request.outcomes[1]) if request.outcomes else None
+        table, outcomes = self._kept(model, request.source, model.card.expected), None
+        if request.outcomes:
+            outcomes = self._kept(model, request.outcomes[0], model.card.expected_outcomes), request.outcomes[1]
         return self._scored(model, table), table, outcomes
 
     def _monitored(self, request: requests.ScoreFile, scored: Scored, outcomes: tuple[str, str] | None) -> Monitoring:
@@ -78,8 +81,12 @@ class ModelHandlers(Handlers):
     def check_file_to_score(self, request: requests.CheckFileToScore) -> Unmatched:
         card = (model := self._model(request.workspace)).card
         new = self._read(model, request.new)
-        expected = card.known.for_columns([card.study.target]) if request.holds_outcomes else card.expected
-        return Unmatched(expected.absent_from(new), [name for name in new.names if not card.known.has(name)], new.names)
+        expected = card.expected_outcomes if request.holds_outcomes else card.expected
+        spare, joins = (
+            [name for name in new.names if not card.known.has(name)],
+            () if request.holds_outcomes else expected.joins,
+        )
+        return Unmatched(expected.lacking_in(new), spare, new.names, list(dict.fromkeys(join.table for join in joins)))
 
     @Handlers.handle.register
     def score_file(self, request: requests.ScoreFile) -> ScoredFile:
@@ -130,7 +137,10 @@ class ModelHandlers(Handlers):
         if workspace.table and workspace.project == str(request.destination.resolve()):
             raise UserError("That is the project itself, which would lose its rows.", "Give the copy another name.")
         save_project(workflow.model_alone(self._model(workspace), workspace.presentation), request.destination)
-        return Written(["It has no training rows, but does have the categories' names and what was learnt of each."])
+        notes = ["It has no training rows, but does have the categories' names and what was learnt of each."]
+        if joined := [join.table for join in self._model(workspace).card.expected.joins]:
+            notes.append(f"It also has the columns that it looks up in {quoted(joined)}.")
+        return Written(notes)
 
 
 def _threshold(workspace: Workspace, model: ChosenModel) -> float:

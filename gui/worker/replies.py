@@ -93,6 +93,7 @@ class Unmatched:
     absent: list[str]  # Columns that the study needs and a new file lacks.
     spare: list[str]  # The new file's columns that the earlier one did not have.
     columns: list[str]  # All of the new file's.
+    joined: list[str] = field(default_factory=list)  # The saved tables that its rows would be looked up in.
 
 
 @dataclass(frozen=True)

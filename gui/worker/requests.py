@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 import numpy as np
 from msgspec import Struct
 
-from engine.pages.blocks import Block
+from engine.pages.blocks import Block, Chart
+from engine.step_kinds import Step
 from engine.study import Choice, Presentation, Study
-from engine.tables.options import Kind, NewFile, ReadOptions
+from engine.tables.options import Kind, NewFile, ReadOptions, Sheet
 from engine.use.fields import Value
 from gui.worker.replies import Answer, Opened, Rows, ScoredFile, ShownModel, Unmatched, Written
 from gui.workspace import KeptRun, Workspace
 
 if TYPE_CHECKING:
     from engine.pages.preview import Preview  # noqa: F401
+    from engine.pages.profile import ColumnProfile  # noqa: F401
+    from engine.pages.step_preview import StepPreview  # noqa: F401
 
 Reply = TypeVar("Reply")
 Purpose = Literal["encode", "swap"]
@@ -33,8 +36,23 @@ class Prepare(TableChange, frozen=True):
 
 
 class OpenTable(TableChange, frozen=True):
-    path: Path
-    options: ReadOptions
+    new: NewFile
+
+
+class Restack(TableChange, frozen=True):
+    sheets: tuple[Sheet, ...]  # All that the table is to be made of.
+
+
+class LookupFile(Struct, frozen=True):
+    """A table to join, which is not yet kept with the study."""
+
+    sheet: Sheet
+    options: ReadOptions = ReadOptions()
+
+
+class AddLookup(TableChange, frozen=True):
+    name: str
+    file: LookupFile
 
 
 class ChangeKind(TableChange, frozen=True):
@@ -56,6 +74,29 @@ class OpenProject(TableChange, frozen=True):
 
 class Recover(TableChange, frozen=True):
     folder: Path
+
+
+class TryStep(Request["StepPreview"], frozen=True):
+    workspace: Workspace
+    position: int
+    draft: Step
+    lookup: LookupFile | None = None
+
+
+class TryStack(Request["StepPreview"], frozen=True):
+    workspace: Workspace
+    sheets: tuple[Sheet, ...]
+
+
+class ShowColumnsAt(Request["list[ColumnProfile]"], frozen=True):
+    workspace: Workspace
+    position: int  # Of the step that they come before.
+
+
+class ShowAgainstTarget(Request[Chart], frozen=True):
+    rows: str  # The prepared table.
+    study: Study
+    column: str
 
 
 class PreviewStudy(Request["Preview"], frozen=True):
@@ -114,6 +155,11 @@ class SaveProject(Write, frozen=True):
 class WriteHeldOut(Write, frozen=True):
     run: KeptRun
     presentation: Presentation = Presentation()
+
+
+class WriteRelativities(Write, frozen=True):
+    run: KeptRun
+    candidate: str
 
 
 class WriteReport(Write, frozen=True):

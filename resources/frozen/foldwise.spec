@@ -46,7 +46,7 @@ analysis = Analysis(
     excludes=[
         *("dask", "distributed", "fsspec", "tornado", "yaml", "click", "rich", "pygments", "mypy", "pytest", "setuptools"),
         *("category_encoders", "mlxtend", "statsmodels", "openpyxl", "odf", "xlwt", "pypdf", "tkinter", "pyarrow.tests"),
-        *("shap", "numba", "llvmlite", "mapie", "tqdm"),
+        *("shap", "numba", "llvmlite", "mapie", "skrub", "tqdm"),
         *("catboost", "graphviz", "plotly", "PySide6.QtNetwork", "PySide6.QtTest", "PIL.AvifImagePlugin", "PIL._avif"),
     ],
 )

@@ -56,7 +56,7 @@ def judged(dataset, predicted):
     if not task.has_units:
         chances, happened = task.of_interest(predicted), task.of_interest(task.perfect(dataset.actual))
         gap = np.mean([abs((chances - happened)[tenth].mean()) for tenth in np.array_split(np.argsort(chances), 10)])
-    return dataset.target.score(task.loss, dataset.actual, predicted), gap
+    return dataset.target.score(task.loss, slice(None), predicted), gap
 
 
 def contest_on(population, rows):

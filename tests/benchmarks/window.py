@@ -16,6 +16,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.study import Choice, Presentation, Scheme
+from engine.tables.options import NewFile
 from gui.worker.requests import WriteEncoded, WriteReport
 from resources.samples_index import SAMPLES
 from tests.benchmarks.measuring import heading, line, ratio
@@ -109,7 +110,7 @@ def large_table(user, path):
 
 def fifty_runs(user):
     user.window.begin()
-    user.session.open(SAMPLES["houses"].path, target="price")
+    user.session.open(NewFile(SAMPLES["houses"].path), target="price")
     user.settle()
     sizes = []
     for seed in range(60):

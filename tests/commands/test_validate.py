@@ -188,7 +188,7 @@ def test_names_with_commas_colons_and_signs(foldwise, tmp_path):
         ("--target mpg --model logistic", "cannot predict numbers"),
         ("--target mpg --features mpg", "is the target"),
         ("--target mpg --derive r=mpg/wt --features r", "derived from the target"),
-        ("--target mpg --derive r=__import__('os')", "does not describe"),
+        ("--target mpg --derive r=__import__('os')", "In the formula for"),
         ("--target mpg --where wt>99", "No row is left"),
         ("--target mpg --where wt>heavy", "is not one"),
         ("--target am --positive 7", 'no class "7"'),
@@ -223,7 +223,7 @@ def test_exit_statuses(foldwise, monkeypatch, home, error, status):
     def fail(*_):
         raise error
 
-    monkeypatch.setattr("engine.commands.actions.read_table", fail)
+    monkeypatch.setattr("engine.commands.actions.read_first", fail)
     finished = foldwise("inspect", CARS)
     assert finished.status == status and "Traceback" not in finished.err
     if status == 1:

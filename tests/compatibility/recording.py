@@ -18,6 +18,7 @@ from tests.support import DATA, SAMPLES
 FOLDER = Path(__file__).parent
 COMMANDS = (FOLDER / "commands.txt").read_text(encoding="utf-8").splitlines()
 RECORD = FOLDER / "commands.jsonl"
+_LATER_WARNINGS = {"negative-predictions"}  # A command that was recorded without one of these may gain it.
 PLACES = {"cars": SAMPLES / "mtcars.csv", "houses": SAMPLES / "sacramento.csv", "churn": SAMPLES / "churn.csv"}
 
 
@@ -43,6 +44,8 @@ def differences(found, expected, place=""):
     if isinstance(expected, dict) and isinstance(found, dict):
         for key, value in expected.items():
             yield from differences(found.get(key, "(absent)"), value, f"{place}.{key}")
+    elif place == ".warnings" and any(warning["code"] in _LATER_WARNINGS for warning in found) and found != expected:
+        yield from differences([one for one in found if one["code"] not in _LATER_WARNINGS], expected, place)
     elif isinstance(expected, list) and isinstance(found, list) and len(found) == len(expected):
         for position, pair in enumerate(zip(found, expected)):
             yield from differences(*pair, f"{place}[{position}]")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.errors import UserError
-from engine.study import Derivation, Filter, Step
+from engine.step_kinds import Derivation, Filter, Step
 from engine.workflow import run_study
 from tests.support import codes_of, make_study, make_table
 

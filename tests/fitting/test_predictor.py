@@ -11,7 +11,9 @@ from sklearn.linear_model import Ridge
 from engine.explain.encoded import level_codes
 from engine.fitting.fit import Fitter
 from engine.planning.making import make_plan
-from engine.study import Derivation, Scheme, Step
+from engine.step_kinds import Derivation, Step
+from engine.study import Scheme
+from engine.tables.matching import Expected
 from engine.tables.reader import read_table
 from engine.validation.evaluation import evaluate
 from tests.peers import one_hot, pipeline
@@ -25,7 +27,7 @@ def fitted(plan, split=None):
 
 
 def predict(plan, predictor, new):
-    prepared = plan.dataset.expected.prepare(new)
+    prepared = Expected.of(plan.original, plan.study.input_columns, plan.study.steps_for_new_rows).prepare(new)
     return predictor.predict_columns({column.name: column for column in prepared.columns}, len(new))
 
 

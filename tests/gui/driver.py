@@ -71,6 +71,27 @@ class Driver:
         self.click("Run")
         self.settle()
 
+    def previewed(self, dialog):
+        self.wait(lambda: not dialog.is_waiting)
+
+    def through(self, text, *answers):
+        """Press this button, and answer the dialogs that follow. One that is left open by a failure is closed."""
+        failures, left = [], list(answers)
+
+        def guarded(dialog):
+            try:
+                left.pop(0)(dialog)
+            except BaseException as failure:
+                failures.append(failure)
+                dialog.reject()
+
+        self.answering(*[guarded] * len(answers))
+        self.click(text)
+        self.wait(lambda: failures or not (left or QApplication.activeModalWidget()))
+        self.settle()
+        if failures:
+            raise failures[0]
+
     def show_page(self, label):
         pages = self.window.results.pages
         position = next(one for one in range(pages.count()) if pages.tabText(one) == label)

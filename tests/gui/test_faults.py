@@ -14,6 +14,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.study import Choice, Scheme
+from engine.tables.options import NewFile
 from gui.settings import settings_path
 from gui.worker.requests import RunStudy, WriteHeldOut
 from tests.gui.driver import choosing, pressing
@@ -65,7 +66,7 @@ def test_cancel_a_long_fit_and_run_again_although_the_source_has_vanished(houses
     session.read_again(header_row=2)
     houses.settle()
     assert "There is no file" in window.banner.text()
-    session.open(DATA / "open-quote.csv")
+    session.open(NewFile(DATA / "open-quote.csv"))
     houses.settle()
     assert "never closes" in window.banner.text()
     session.export(WriteHeldOut(tmp_path / "absent" / "p.csv", before.runs[0]))
@@ -95,7 +96,7 @@ def test_a_finished_candidate_shows_at_once_and_outlives_the_run(houses, tmp_pat
     houses.wait(lambda: session.answers)
     session.save(tmp_path / "p.foldwise")
     houses.settle()
-    session.open(tmp_path / "p.foldwise")
+    session.open(NewFile(tmp_path / "p.foldwise"))
     houses.settle()
     shown = houses.texts(results.answer)
     assert "Ridge misses price" in shown and "The run stopped before Random forest" in shown
@@ -119,7 +120,7 @@ def test_a_worker_that_runs_out_of_memory(houses, tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(3_000_000_000)
     worker.rlimit(psutil.RLIMIT_AS, (worker.memory_info().vms + 1_000_000_000,) * 2)
-    houses.session.open(tmp_path / "huge.csv")
+    houses.session.open(NewFile(tmp_path / "huge.csv"))
     houses.settle()
     assert "not enough memory" in houses.window.banner.text()
     houses.run(seed=1)

@@ -129,7 +129,7 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
 
 def test_charts_lead_to_rows_and_the_slider_moves_the_matrix(user):
     window, results = user.window, user.window.results
-    user.click("Customer churn")
+    window.files.open_sample("churn")
     user.settle()
     user.run(models=(Choice("logistic"),))
     user.show_page("Decisions")

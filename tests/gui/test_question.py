@@ -4,7 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from engine.study import Choice, Filter, Scheme, Step
+from engine.step_kinds import Filter, Step
+from engine.study import Choice, Scheme
 from tests.gui.driver import LEFT
 from tests.support import DATA, SAMPLES, write_csv
 

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
-from engine.study import Choice, Derivation, Filter, Scheme, Step, Study
+from engine.step_kinds import Derivation, Filter, Step
+from engine.study import Choice, Scheme, Study
 from gui.workspace import fitted_to, role_of, with_role, with_step
 
 DRAFT = Study("y")

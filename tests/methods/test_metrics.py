@@ -8,7 +8,7 @@ from engine.methods.tasks import Classes, Numbers, Target
 
 
 def scores(target, actual, predicted):
-    return {metric.name: target.score(metric.name, actual, predicted) for metric in target.task.metrics()}
+    return {metric.name: target.score(metric.name, slice(None), predicted) for metric in target.task.metrics()}
 
 
 def sample(classes, seed=0):
@@ -58,7 +58,7 @@ def test_classes_against_scikit_learn(classes, seed):
 
 def test_auc_compares_rows_only_within_their_split():
     target, actual, predicted = sample(2)
-    terms = target.terms(actual, predicted, np.arange(60) // 20)
+    terms = target.terms(slice(None), predicted, np.arange(60) // 20)
     expected = [metrics.roc_auc_score(actual[rows], predicted[rows, 1]) for rows in np.split(np.arange(60), 3)]
     by_split = each(terms, lambda values: np.add.reduceat(values, [0, 20, 40], axis=-1, dtype=float))
     assert METRICS["auc"].score(by_split, 1) == pytest.approx(expected)
@@ -74,7 +74,7 @@ def test_undefined_figures_are_nan():
 def test_the_no_information_rate_is_the_loss_over_all_pairs(classes):
     target, actual, predicted = sample(classes)
     paired = scores(target, np.tile(actual, 60), np.repeat(predicted, 60, axis=0))
-    unrelated = target.task.unrelated_scores(target.held_out(actual, predicted))
+    unrelated = target.task.unrelated_scores(target.held_out(slice(None), predicted))
     assert unrelated == pytest.approx({name: paired[name] for name in unrelated})
 
 

@@ -1,17 +1,19 @@
 """Whether the tested rows are as new to the model as the rows to come will be."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from engine.findings.copies import find_copies
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
 from engine.methods.input_kinds import CalendarInput
 from engine.methods.splits import LeaveOneOut
 from engine.planning.plan import Plan
 from engine.planning.timeline import find_timeline
+from engine.step_kinds import Step
 from engine.study import Scheme
+from engine.tables.steps.copies import find_copies, usual_copies
 from engine.wording import counted, listed, percent, quoted
 
 
@@ -26,11 +28,16 @@ def duplicates(plan: Plan, result: Result) -> Iterator[StudyWarning]:
             split = plan.splits[index]
             exposed[split.test] |= np.isin(copy_of[split.test], copy_of[split.train])
     if rows := int(exposed.sum()):
-        examples = listed(plan.table.sheet_rows[result.rows[copy_of == copy_of[exposed.argmax()]]], 3)
+        alike = result.rows[copy_of == copy_of[exposed.argmax()]]
+        examples = f"rows {listed(plan.table.sheet_rows[alike], 3)}"
+        examples = listed(map(plan.table.row_name, alike[:2])) if plan.table.file_column else examples
         message = f"{counted(rows, 'tested row')} had an exact copy among the training rows "
-        message += f"(rows {examples}, for one), which flatters the score."
+        message += f"({examples}, for one), which flatters the score."
         remedy = "Remove the copies, or group the folds by whatever they share."
-        yield StudyWarning("duplicate-rows", message, remedy, {"rows": rows})
+        warning = StudyWarning("duplicate-rows", message, remedy, {"rows": rows})
+        fixed = replace(plan.study, steps=(*plan.study.steps, Step(copies=usual_copies(plan.table, result.rows))))
+        # No step can part a test file's rows from their copies in the table.
+        yield replace(warning, action="Remove the copies", fixed=fixed) if plan.table is plan.prepared else warning
 
 
 def grouped_rows(plan: Plan, result: Result) -> Iterator[StudyWarning]:

@@ -105,8 +105,9 @@ def caveats(_: Plan, result: Result) -> Iterator[StudyWarning]:
         remedy = "Confirm it on rows that played no part in the choice."
         yield StudyWarning("winner-optimistic", message, remedy, {"count": count})
     if is_rough(result):
-        rows, parts = len(result.actual), Evidence.of(result).parts
-        cause = counted(rows, "row") if rows < FEWEST_FIRM_ROWS else counted(parts, "independent test case")
+        rows, parts = Evidence.of(result).table_rows, Evidence.of(result).parts
+        worth = "' worth of evidence in these weights" * (rows < len(result.actual))
+        cause = counted(rows, "row") + worth if rows < FEWEST_FIRM_ROWS else counted(parts, "independent test case")
         message, remedy = f"With only {cause}, the intervals are rough.", "Treat them as a guide, not a promise."
         yield StudyWarning("rough-interval", message, remedy, {"rows": rows, "parts": parts})
     if "auc" in result.best.scores and result.study.scheme.name == "loo":

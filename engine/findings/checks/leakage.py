@@ -9,9 +9,11 @@ from engine.findings.lineage import derivations_of, selects_by_target, target_so
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
 from engine.planning.plan import Plan
+from engine.step_kinds import Step
 from engine.study import Choice, Study
-from engine.tables.steps import narrowing_steps
-from engine.wording import listed, name_key, quoted
+from engine.tables.steps import apply_steps, narrowing_steps
+from engine.tables.steps.joins import look_ahead
+from engine.wording import counted, listed, name_key, quoted
 
 LEAK_THRESHOLD = 2.0
 
@@ -53,6 +55,19 @@ def target_filtered(plan: Plan, _: Result) -> Iterator[StudyWarning]:
             action="Remove that step" if len(steps) == 1 else "Remove those steps",
             fixed=replace(study, steps=tuple(step for step in study.steps if step not in steps)),
         )
+
+
+def join_from_the_future(plan: Plan, _: Result) -> Iterator[StudyWarning]:
+    table, steps, inputs = plan.original, plan.study.steps, set(map(name_key, plan.study.input_columns))
+    for position, step in enumerate(steps):
+        if step.join and plan.study.derived_from(*step.made) & inputs and (found := look_ahead(table, step.join)):
+            guarded, rows = found
+            message = f'{counted(rows, "row gets", "rows get")} something from a row of "{guarded.table}" whose '
+            message += f'"{guarded.dated_by}" is after its own "{guarded.known_by}", so the model may see the future.'
+            fixed = replace(plan.study, steps=(*steps[:position], Step(join=guarded), *steps[position + 1 :]))
+            remedy = "Use only what was known by then (--known-by)."
+            yield StudyWarning("join-future", message, remedy, {"rows": rows}, "Use only earlier rows", fixed)
+        table = apply_steps(table, [step])
 
 
 def loo_leak(plan: Plan, result: Result) -> Iterator[StudyWarning]:

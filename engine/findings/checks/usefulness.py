@@ -1,6 +1,7 @@
 """Whether the predictions beat what can be had without a model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,9 @@ from engine.findings.result import Result
 from engine.findings.sizes import find_size
 from engine.findings.tenths import end_tenths
 from engine.findings.warning import StudyWarning
+from engine.methods.models import MODELS, blend_like
 from engine.methods.splits import LeaveOneOut
+from engine.planning.families import advise_family
 from engine.planning.plan import Plan
 from engine.wording import counted, figure, listed, percent
 
@@ -17,7 +20,7 @@ def baseline(_: Plan, result: Result) -> Iterator[StudyWarning]:
     task, pairs = result.task, result.comparison.against_baseline
     if not pairs or any(pair.conclusion == "better" for pair in pairs):
         return
-    message = f"By {result.metric.label}, no candidate is clearly better than always guessing {task.baseline_words}."
+    message = f"By {result.metric.label}, no candidate is clearly better than always {result.baseline_words}."
     remedy = "Look for more telling inputs, or more rows."
     ends = None if result.naive else end_tenths(result, result.best)  # In time order a trend alone would rank the rows.
     if ends:
@@ -44,15 +47,39 @@ def naive(_: Plan, result: Result) -> Iterator[StudyWarning]:
 
 def mostly_size(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     # The last known value is the harder yardstick.
-    if not result.naive and (size := find_size(plan.table, result.rows, result.target, plan.study.input_columns)):
+    study = plan.study
+    if result.naive or study.exposure:
+        return
+    if size := find_size(plan.table, result.rows, result.target, study.input_columns):
         flat = size.rate * plan.table.column(size.column).values[result.rows]
-        error = float(np.abs(flat - result.actual)[result.tested].mean())
-        message = f'"{plan.study.target}" mostly grows with "{size.column}": one flat rate for each unit is off by '
+        error = float(np.average(np.abs(flat - result.actual)[result.tested], weights=result.tested_weights))
+        message = f'"{study.target}" mostly grows with "{size.column}": one flat rate for each unit is off by '
         message += f"only {figure(error)} on average, against {figure(result.best.estimate('mae'))} for "
         remedy = "Judge the model against that, and not by R² or against the mean."
-        yield StudyWarning(
-            "mostly-size", f"{message}{result.best.name}.", remedy, {"columns": [size.column], "error": error}
-        )
+        values: dict[str, float | str | list[str]] = {"columns": [size.column], "error": error}
+        warning = StudyWarning("mostly-size", f"{message}{result.best.name}.", remedy, values)
+        fixed = replace(study, exposure=size.column, models=(), metric=None).without([size.column])
+        can_be_fixed = all(fixed.input_sets) and size.column != study.weight
+        yield replace(warning, action="Make it the exposure", fixed=fixed) if can_be_fixed else warning
+
+
+def impossible_predictions(plan: Plan, result: Result) -> Iterator[StudyWarning]:
+    best, family = result.best, advise_family(result.target, plan.study)
+    if not family or best.given or not (rows := int(np.count_nonzero(best.predictions[result.tested] < 0))):
+        return
+    message = (
+        f'{best.name} predicts less than zero for {counted(rows, "row")}, although "{plan.study.target}" never is.'
+    )
+    label = MODELS[family.model.name].label
+    fixed = replace(plan.study, models=(family.model, blend_like(family.model)), metric=None)
+    yield StudyWarning(
+        "negative-predictions",
+        message,
+        f"{label} cannot do so.",
+        {"candidates": [best.id], "rows": rows},
+        f"Use {label}",
+        fixed,
+    )
 
 
 def classes(plan: Plan, result: Result) -> Iterator[StudyWarning]:

@@ -33,9 +33,10 @@ class Blend:
 
 
 def fit_blend(
-    matrix: np.ndarray, target: np.ndarray, links: list[BlendLink], sides: Sides, seed: int, threads: int
+    matrix: np.ndarray, target: np.ndarray, links: list[BlendLink], tests: InnerTests, seed: int, threads: int
 ) -> Blend:
-    tests = InnerTests(len(matrix), sides[-1:] if len(sides[-1][1]) >= _ENOUGH_TESTED else sides)
+    if len(tests.sides[-1][1]) >= _ENOUGH_TESTED:
+        tests = InnerTests(tests.rows, tests.sides[-1:], tests.weights)
     sample, sample_tests = tests.thinned(_MOST_CURVE_ROWS) if len(matrix) > _MOST_CURVE_ROWS else (slice(None), tests)
     link, fits = fit_curves(matrix[sample], target[sample], links, sample_tests)
     labels, smooth = link.labels(target), np.stack([curves.scores(matrix) for curves in fits], axis=1) - link.start
@@ -45,7 +46,7 @@ def fit_blend(
     starts = [link.start + growth.head_start * smooth for growth in growths]
     tried = list(map(grower.held_out, growths, starts))
     parts = [tests.held_out(smooth), *(scores - link.start for _, scores in tried)]
-    curves_weight, *weights = _weights(link, np.stack(parts, axis=-1), labels[tests.tested])
+    curves_weight, *weights = _weights(link, np.stack(parts, axis=-1), labels[tests.tested], tests)
     trees = []
     for growth, start, (rounds, _), weight in zip(growths, starts, tried, weights):
         curves_weight += weight * growth.head_start
@@ -54,7 +55,7 @@ def fit_blend(
     return Blend(link, fits[-1], curves_weight, tuple(trees))
 
 
-def _weights(link: BlendLink, parts: np.ndarray, labels: np.ndarray) -> list[float]:
+def _weights(link: BlendLink, parts: np.ndarray, labels: np.ndarray, tests: InnerTests) -> list[float]:
     """None is negative. Their sum is free, which calibrates the blend: below 1 where the parts are too bold.
 
     They leave the curves, which are the first part, only as far as the gain is more than luck.
@@ -62,14 +63,14 @@ def _weights(link: BlendLink, parts: np.ndarray, labels: np.ndarray) -> list[flo
     count = parts.shape[-1]
 
     def losses_of(weights: np.ndarray) -> np.ndarray:
-        return link.losses(link.start + parts @ weights, labels)[0]
+        return tests.weighted(link.losses(link.start + parts @ weights, labels)[0])
 
     alone = np.eye(count)
     first = min([alone.mean(axis=0), *alone], key=lambda weights: losses_of(weights).sum())
     row_loss = losses_of(first).mean() + 1e-15
 
     def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        losses, slopes = link.losses(link.start + parts @ weights, labels)
+        losses, slopes = map(tests.weighted, link.losses(link.start + parts @ weights, labels))
         pull = weights - weights.mean() + (weights.sum() - 1)
         penalty = _EVENNESS * (count * weights.var() + (weights.sum() - 1) ** 2)
         return losses.sum() / row_loss + penalty, np.tensordot(slopes, parts) / row_loss + 2 * _EVENNESS * pull
@@ -83,17 +84,21 @@ class _BlendEstimator:
 
     blend: Blend
 
-    def __init__(self, random_state: int = 0, n_jobs: int = 1) -> None:
-        self.random_state, self.n_jobs = random_state, n_jobs
+    def __init__(self, random_state: int = 0, n_jobs: int = 1, power: float | None = None) -> None:
+        self.random_state, self.n_jobs, self.power = random_state, n_jobs, power
 
     def set_params(self, n_jobs: int) -> None:
         self.n_jobs = n_jobs
 
 
 class BlendRegressor(_BlendEstimator):
-    def fit(self, matrix: np.ndarray, target: np.ndarray, sides: Sides) -> Self:
+    def fit(
+        self, matrix: np.ndarray, target: np.ndarray, sides: Sides, sample_weight: np.ndarray | None = None
+    ) -> Self:
         target = np.asarray(target, float)
-        self.blend = fit_blend(matrix, target, links_for_numbers(target, sides), sides, self.random_state, self.n_jobs)
+        tests = InnerTests(len(matrix), sides, sample_weight)
+        links = links_for_numbers(target, tests, self.power)
+        self.blend = fit_blend(matrix, target, links, tests, self.random_state, self.n_jobs)
         return self
 
     def predict(self, matrix: np.ndarray) -> np.ndarray:
@@ -101,9 +106,12 @@ class BlendRegressor(_BlendEstimator):
 
 
 class BlendClassifier(_BlendEstimator):
-    def fit(self, matrix: np.ndarray, target: np.ndarray, sides: Sides) -> Self:
+    def fit(
+        self, matrix: np.ndarray, target: np.ndarray, sides: Sides, sample_weight: np.ndarray | None = None
+    ) -> Self:
         self.classes_, labels = np.unique(target, return_inverse=True)
-        self.blend = fit_blend(matrix, labels, [link_for_classes(labels)], sides, self.random_state, self.n_jobs)
+        tests, link = InnerTests(len(matrix), sides, sample_weight), link_for_classes(labels, sample_weight)
+        self.blend = fit_blend(matrix, labels, [link], tests, self.random_state, self.n_jobs)
         return self
 
     def predict_proba(self, matrix: np.ndarray) -> np.ndarray:

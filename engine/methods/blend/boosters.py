@@ -50,7 +50,7 @@ class Grower:
         self._settings: dict[str, Any] = _STEADY | link.objective | {"seed": seed, "boost_from_average": False}
         self._settings |= {"min_data_in_leaf": 5, "min_data_in_bin": 1, "max_bin": min(int(63 * self._size), 255)}
         self._settings["num_threads"] = threads if len(matrix) > _WORTH_THREADS else 1
-        whole = lightgbm.Dataset(matrix, labels, params=self._settings).construct()
+        whole = lightgbm.Dataset(matrix, labels, weight=tests.weights, params=self._settings).construct()
         self._binned = [*(whole.subset(train.tolist(), self._settings).construct() for train, _ in tests.sides), whole]
         self._test_rows = [matrix[test] for _, test in tests.sides]
 
@@ -89,7 +89,7 @@ class Grower:
         return lightgbm.Booster(self._settings | growth.settings | {"num_leaves": leaves}, binned)
 
     def _loss(self, scores: np.ndarray) -> float:
-        return float(self._link.losses(scores, self._actual)[0].sum())
+        return float(self._tests.weighted(self._link.losses(scores, self._actual)[0]).sum())
 
 
 def _grow(booster: lightgbm.Booster, growth: Growth, rounds: int) -> None:

@@ -154,7 +154,7 @@ class _Path:
 
     def _trial(self, link: BlendLink, labels: np.ndarray, penalty: float, place: np.ndarray) -> _Trial:
         held_out, by_fit = self._tests.held_out(self._scores(link, place)), (-1, len(link.start))
-        losses = link.losses(held_out, labels[self._tests.tested])[0]
+        losses = self._tests.weighted(link.losses(held_out, labels[self._tests.tested])[0])
         coefficients = (self._directions @ place[1:]).reshape(len(self._directions), *by_fit)
         return _Trial(link, penalty, place[0].reshape(by_fit) + link.start, coefficients, held_out, losses)
 
@@ -168,7 +168,9 @@ def fit_curves(
     best, *rivals = (path.best(link, target, penalty=max(len(target), 300)) for link in links)
     if rivals:  # Their own losses are on different scales, and squared errors would let a few rows choose.
         actual = target[tests.tested]
-        best = min(best, *rivals, key=lambda trial: np.abs(trial.link.predictions(trial.held_out) - actual).sum())
+        best = min(
+            best, *rivals, key=lambda one: tests.weighted(np.abs(one.link.predictions(one.held_out) - actual)).sum()
+        )
     straight = _Path(basis, 0.0, tests).best(best.link, target, best.penalty * _PENALTY_STEP)
     supple = _Path(basis, _SUPPLE, tests).best(best.link, target, best.penalty * _PENALTY_STEP**2)
     curved = supple if supple.loss < best.loss else best

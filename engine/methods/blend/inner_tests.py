@@ -14,19 +14,24 @@ class InnerTests:
 
     rows: int
     sides: Sides
+    weights: np.ndarray | None = None
 
     @cached_property
     def trains(self) -> np.ndarray:
-        """Whether each row is in each fit."""
+        """How much each row counts in each fit."""
         trains = np.zeros((self.rows, len(self.sides) + 1))
         trains[:, -1] = 1
         for fit, (train, _) in enumerate(self.sides):
             trains[train, fit] = 1
-        return trains
+        return trains if self.weights is None else trains * self.weights[:, None]
 
     @cached_property
     def tested(self) -> np.ndarray:
         return np.concatenate([test for _, test in self.sides])
+
+    def weighted(self, losses: np.ndarray) -> np.ndarray:
+        """Of the tested rows, which are the first axis."""
+        return losses if self.weights is None else (losses.T * self.weights[self.tested]).T
 
     def held_out(self, scores: np.ndarray) -> np.ndarray:
         """Each tested row's score from the fit that did not see it."""
@@ -36,7 +41,7 @@ class InnerTests:
         """A sample of the rows, and the same tests within it."""
         kept = np.sort(np.random.default_rng(0).permutation(self.rows)[:most_rows])
         sides = [(np.isin(kept, train).nonzero()[0], np.isin(kept, test).nonzero()[0]) for train, test in self.sides]
-        return kept, InnerTests(len(kept), sides)
+        return kept, InnerTests(len(kept), sides, None if self.weights is None else self.weights[kept])
 
 
 def trust(before: np.ndarray, after: np.ndarray) -> float:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, xlogy
 
-from engine.methods.blend.inner_tests import Sides
+from engine.methods.blend.inner_tests import InnerTests
 
 
 def on_grid(values: np.ndarray) -> np.ndarray:
@@ -48,19 +48,28 @@ class Logarithmic:
 
     unit: float
     bend: float  # The score of the largest training value. Past it a prediction grows in a line, and cannot explode.
+    power: float = 1.5  # At 1 it is Poisson's loss, and at 2 the Gamma's.
 
     start = (0.0,)
     curvature = 1.0
 
     @property
     def objective(self) -> dict[str, Any]:
-        return {"objective": "tweedie", "tweedie_variance_power": 1.5}
+        named = {1: "poisson", 2: "gamma"}.get(int(self.power)) if self.power % 1 == 0 else None
+        return {"objective": named} if named else {"objective": "tweedie", "tweedie_variance_power": self.power}
 
     def labels(self, target: np.ndarray) -> np.ndarray:
-        return on_grid(target / self.unit)
+        return np.maximum(on_grid(target / self.unit), 2**-20 * (self.power == 2))
 
     def losses(self, scores: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        root = np.exp(np.clip(scores[..., 0], -60, 60) / 2)
+        logs = np.clip(scores[..., 0], -60, 60)
+        if self.power == 1:
+            means = np.exp(logs)
+            return xlogy(labels, labels) - labels * logs - labels + means, (means - labels)[..., None]
+        if self.power == 2:
+            ratios = labels * np.exp(-logs)
+            return ratios - np.log(ratios) - 1, (1 - ratios)[..., None]
+        root = np.exp(logs / 2)
         return 2 * (root - np.sqrt(labels)) ** 2 / root, (root - labels / root)[..., None]
 
     def predictions(self, scores: np.ndarray) -> np.ndarray:
@@ -110,16 +119,22 @@ class Shares(Odds):
 BlendLink = Plain | Logarithmic | Odds
 
 
-def links_for_numbers(target: np.ndarray, sides: Sides) -> list[BlendLink]:
-    mean, spread, is_amount = float(target.mean()), float(target.std()), target.min() >= 0
-    links: list[BlendLink] = [Plain(mean, spread if np.ptp(target) else 1.0, 0.0 if is_amount else None)]
-    # Over a narrow range the log is a straight line, and rows that are all zero have none.
-    if is_amount and spread > mean / 10 and all(target[train].max() > mean / 1000 for train, _ in sides):
-        links.append(Logarithmic(mean, float(np.log(target.max() / mean))))
-    return links
+def links_for_numbers(target: np.ndarray, tests: InnerTests, power: float | None) -> list[BlendLink]:
+    """With no power, both a plain and a logarithmic one are tried."""
+    mean, is_amount = float(np.average(target, weights=tests.weights)), target.min() >= 0
+    spread = float(np.sqrt(np.average((target - mean) ** 2, weights=tests.weights)))
+    plain = Plain(mean, spread if np.ptp(target) else 1.0, 0.0 if is_amount else None)
+    # Rows that are all zero have no log.
+    if power == 0 or not is_amount or not all(target[train].max() > mean / 1000 for train, _ in tests.sides):
+        return [plain]
+    logarithmic = Logarithmic(mean, float(np.log(target.max() / mean)), power or 1.5)
+    if power:
+        return [logarithmic]
+    return [plain, logarithmic] if spread > mean / 10 else [plain]  # Over a narrow range the log is a straight line.
 
 
-def link_for_classes(labels: np.ndarray) -> BlendLink:
-    shares = np.bincount(labels) / len(labels)
+def link_for_classes(labels: np.ndarray, weights: np.ndarray | None = None) -> BlendLink:
+    counts = np.bincount(labels, weights)
+    shares = counts / counts.sum()
     logs, curvature = np.log(shares), float(np.mean(shares * (1 - shares)))
     return Odds((float(logs[1] - logs[0]),), curvature) if len(shares) == 2 else Shares(tuple(logs.tolist()), curvature)

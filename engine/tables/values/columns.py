@@ -42,6 +42,11 @@ def read_column(cells: Cells, conventions: Conventions, kind: Kind | None = None
     return column
 
 
+def as_asked(column: Column) -> Column:
+    """Of a column whose kind the user chose: to call it text is to ask for its words."""
+    return replace(column, habits=replace(column.habits, has_words=column.kind == "text"))
+
+
 def _read_as(cells: Cells, conventions: Conventions, kind: Kind) -> Column:
     precedent = conventions.precedent
     if kind in ("category", "text"):

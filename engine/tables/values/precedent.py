@@ -36,6 +36,8 @@ def precedents(table: Table, columns: list[Column]) -> dict[str, Precedent]:
         habits = replace(own, decimal=own.decimal or decimal, date_order=own.date_order or decided.date_order)
         low, high = column.span if column.levels is None else (np.nan, np.nan)
         stands_alone = len(orders if column.kind == "date" else marks) > 1
-        return Precedent(column.kind, habits, column.levels, low, high, stands_alone)
+        # Free text has no categories to go by, and a stored model must not carry what people wrote.
+        levels = pa.array([], pa.string()) if own.has_words else column.levels
+        return Precedent(column.kind, habits, levels, low, high, stands_alone)
 
     return {column.name: precedent(column) for column in columns}

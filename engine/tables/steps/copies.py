@@ -2,8 +2,32 @@
 
 import numpy as np
 
+from engine.step_kinds import Copies
 from engine.tables.roles import is_whole, reason_to_leave_out
+from engine.tables.steps.groups import group_numbers
 from engine.tables.table import Table
+from engine.wording import counted, listed, name_key
+
+
+def usual_copies(table: Table, rows: np.ndarray | None = None) -> Copies:
+    """Ids are ignored only if the rest of the rows repeats more than chance explains."""
+    are_many = find_copies(table, np.arange(len(table)) if rows is None else rows) is not None
+    ids = (column for column in table.columns if column.distinct > 1 and reason_to_leave_out(column))
+    return Copies(tuple(column.name for column in ids if are_many or column.habits.names_the_file))
+
+
+def without_copies(table: Table, copies: Copies) -> Table:
+    ignored = set(map(name_key, copies.ignoring))
+    compared = [one for one in table.columns if name_key(one.name) not in ignored and not one.habits.names_the_file]
+    groups, first_rows = group_numbers([column.values for column in compared], len(table))
+    dropped = np.flatnonzero(first_rows[groups] != np.arange(len(table)))
+    if not len(dropped):
+        return table.noting("No row is a copy of another.")
+    pairs = (f"{table.row_name(row)} of {table.row_name(first_rows[groups[row]])}" for row in dropped[:4])
+    left = table.take(np.sort(first_rows))
+    return left.noting(
+        f"Removed as copies of earlier rows: {counted(len(dropped), 'row')} ({listed(pairs, 4, len(dropped))})."
+    )
 
 
 def find_copies(table: Table, rows: np.ndarray) -> np.ndarray | None:

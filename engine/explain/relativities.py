@@ -1,0 +1,199 @@
+"""Relativities: the factor by which each category, or more of a number, multiplies the target, all else being equal.
+
+They come from an unpenalised model with a log link, fitted on all the rows.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.explain.effects import code_levels
+from engine.explain.run import Run
+from engine.findings.intervals import Interval
+from engine.methods.inputs import BLANK
+from engine.methods.models import MODELS, model_of
+from engine.methods.tasks import Target
+from engine.planning.families import advise_family
+from engine.tables.roles import is_whole, looks_like_codes
+from engine.tables.table import SECONDS_PER_DAY, Column
+from engine.validation.scores import Outcome
+
+MOST_LEVELS = 100  # Of one column; the rest are merged.
+_MOST_LINES = 1_500
+_MOST_STEPS = 100
+_WIDEST_LOG_REACH = 10.0  # Beyond it the factor has run off to zero or infinity.
+_OTHERS = "(all others)"
+
+
+@dataclass(frozen=True)
+class Relativity:
+    column: str
+    level: str  # A category, or how much more of a number.
+    rows: int
+    size: float  # Its exposure, or its rows' weight.
+    observed: float | None  # The target for each unit of size, with nothing held equal.
+    factor: Interval = Interval(None)  # noqa: RUF009
+    is_base: bool = False
+
+
+@dataclass(frozen=True)
+class Relativities:
+    power: float
+    base: Interval  # In every base category, with each number at its mean.
+    levels: tuple[Relativity, ...]
+    is_robust: bool
+    left_out: tuple[str, ...]  # Free text.
+
+
+def relativities(run: Run, outcome: Outcome) -> Relativities:
+    from scipy import sparse  # Deferred: it is slow to load.
+
+    result, target = run.result, run.result.target
+    if not target.task.has_units or target.values.min() < 0 or outcome.given:
+        raise UserError("Relativities need a fitted model of a number that is never below zero.")
+    columns = [run.table.column(name) for name in outcome.candidate.columns or result.study.input_columns]
+    terms = [term for one in columns if one.kind != "text" for term in _terms(one, one.values[result.rows], target)]
+    lines = [line for _, line in terms if line is not None]
+    if len(lines) > min(_MOST_LINES, len(target.values) - 2):
+        message = f"The relativities would need {len(lines):,} factors, too many for {len(target.values):,} rows"
+        raise UserError(f"{message} or past the limit of {_MOST_LINES:,}.", "Use fewer inputs.")
+    design = sparse.hstack([_line(np.ones(len(target.values))), *lines], format="csr")
+    power, groups = _power(run, outcome), result.part_of_row if result.study.scheme.group or result.subjects else None
+    if result.subjects and not result.study.scheme.group:
+        groups = np.unique(run.table.column(result.subjects).values[result.rows], return_inverse=True)[1]
+    is_fitted = np.ones(len(target.values), bool)
+    for line in lines:  # The factor of a category with only zeros would run off to zero, and its rows say no more.
+        is_fitted[line.indices] &= bool(target.values[line.indices].any() or line.data.min() < 0)
+    rows = np.flatnonzero(is_fitted)
+    factors = iter(_factors(design[rows], target.take(rows), power, None if groups is None else groups[rows]))
+    base = next(factors)
+    levels = (level if line is None else replace(level, factor=next(factors)) for level, line in terms)
+    left_out = tuple(column.name for column in columns if column.kind == "text")
+    return Relativities(power, base, tuple(levels), groups is not None or target.weights is not None, left_out)
+
+
+def _power(run: Run, outcome: Outcome) -> float:
+    target, family = run.result.target, advise_family(run.result.target, run.result.study)
+    advised = MODELS[family.model.name].power(family.model) if family else None
+    power = model_of(outcome.candidate).power(outcome.candidate.model) or target.power or advised or 1.0
+    return 1.5 if power == 2 and not target.values.all() else power
+
+
+def _line(values: np.ndarray) -> Any:
+    from scipy import sparse
+
+    rows = np.flatnonzero(values)
+    return sparse.csc_matrix((values[rows].astype(float), rows, [0, len(rows)]), (len(values), 1))
+
+
+def _terms(column: Column, values: np.ndarray, target: Target) -> Iterator[tuple[Relativity, Any]]:
+    """Each with its line of the design; a base has none."""
+    sizes = np.ones(len(values)) if target.sizes is None else target.sizes
+
+    def among(label: str, rows: np.ndarray) -> Relativity:
+        size = float(sizes[rows].sum())
+        return Relativity(column.name, label, int(rows.sum()), size, float(target.rates[rows] @ sizes[rows] / size))
+
+    if column.levels is None and not looks_like_codes(column):
+        is_known = ~np.isnan(values)
+        if is_known.any() and np.ptp(values[is_known]):
+            step, words = _step(column, values[is_known])
+            centred = np.nan_to_num(values - np.average(values[is_known], weights=sizes[is_known])) / step
+            yield replace(among(words, is_known), observed=None), _line(centred)
+        if is_known.any() and not is_known.all():
+            yield among(BLANK, ~is_known), _line(~is_known)
+        return
+    if column.levels is None:
+        values, labels = code_levels(values)
+        ranks = np.arange(len(labels))
+    else:
+        values, labels = values % (len(column.labels) + 1), [*column.labels, BLANK]
+        ranks = np.append(column.label_ranks, np.inf)
+    totals = np.bincount(values, sizes)
+    has_outcome = np.bincount(values, target.values) > 0
+    largest = np.lexsort([-totals, ~has_outcome])[: min(np.count_nonzero(totals), MOST_LEVELS)]
+    for level in sorted(largest, key=ranks.__getitem__):
+        found = among(labels[level], values == level)
+        if level == largest[0]:
+            yield replace(found, factor=Interval(1.0), is_base=True), None
+        else:
+            yield found, _line(values == level)
+    if (others := ~np.isin(values, largest)).any():
+        yield among(_OTHERS, others), _line(others)
+
+
+def _step(column: Column, known: np.ndarray) -> tuple[float, str]:
+    """A round amount that the column often moves by."""
+    if column.kind == "date":
+        return 365.25 * SECONDS_PER_DAY, "each year later"
+    step = 10.0 ** math.floor(math.log10(known.std()))
+    step = max(step, 1.0) if is_whole(known) else step
+    return step, f"each {column.spelt(step)} more"
+
+
+def _factors(design: Any, target: Target, power: float, groups: np.ndarray | None) -> list[Interval]:
+    """By iteratively reweighted least squares."""
+    rates, sizes = target.rates, np.ones(len(target.values)) if target.sizes is None else target.sizes
+    level = float(np.average(rates, weights=sizes))
+    relative, coefficients = rates / level, np.zeros(design.shape[1])
+    for _ in range(_MOST_STEPS):
+        means = np.exp(np.clip(design @ coefficients, -80, 40))
+        weights, pulls = sizes * means ** (2 - power), sizes * (relative - means) * means ** (1 - power)
+        inverse, is_known, rank = _inverse((design.T @ design.multiply(weights[:, None])).toarray())
+        step = inverse @ (slope := design.T @ pulls)
+        coefficients += step / max(np.abs(design @ step).max() / 3, 1)
+        if slope @ step < 1e-14 * sizes.sum():
+            break
+    else:
+        raise UserError("The relativities do not settle on these rows.", "Merge rare categories, or use fewer inputs.")
+    freedom = max(len(rates) - rank, 1)
+    dispersion = float(np.sum(pulls**2 / weights)) / freedom
+    if power == 1 and is_whole(target.values):  # Counts are taken to vary at least as much as chance makes them.
+        dispersion = max(dispersion, 1 / level)
+    variances, reach = dispersion * np.diag(inverse), _reach(math.inf if power == 1 else freedom)
+    if groups is not None or target.weights is not None:
+        robust, count = _robust_variances(design, pulls, inverse, groups)
+        variances, reach = np.maximum(variances, robust * len(rates) / freedom), _reach(min(count - 1, freedom))
+    coefficients[0] += math.log(level)
+    reaches = reach * np.sqrt(np.maximum(variances, 0))
+    return [
+        Interval(*np.exp([value, value - span, value + span]).tolist())
+        if known and span < _WIDEST_LOG_REACH and abs(value) < 500
+        else Interval(None)
+        for value, span, known in zip(coefficients, reaches, is_known)
+    ]
+
+
+def _inverse(products: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    """Also says which coefficients the rows can tell from the others, and the rank."""
+    scale = np.sqrt(np.maximum(np.diag(products), 1e-300))
+    strengths, directions = np.linalg.eigh(products / np.outer(scale, scale))
+    is_kept = strengths > 1e-11 * strengths[-1]
+    kept = directions[:, is_kept]
+    return (
+        (kept / strengths[is_kept]) @ kept.T / np.outer(scale, scale),
+        (kept**2).sum(axis=1) > 1 - 1e-7,
+        kept.shape[1],
+    )
+
+
+def _robust_variances(
+    design: Any, pulls: np.ndarray, inverse: np.ndarray, groups: np.ndarray | None
+) -> tuple[np.ndarray, int]:
+    """The sandwich's, and how many independent units it rests on."""
+    from scipy import sparse
+
+    rows = np.arange(len(pulls))
+    units = rows if groups is None else np.unique(groups, return_inverse=True)[1]
+    sums, count = sparse.csr_matrix((pulls, (units, rows))) @ design, int(units.max()) + 1
+    return np.einsum("ij,ji->i", inverse @ (sums.T @ sums).toarray(), inverse) * count / max(count - 1, 1), count
+
+
+def _reach(freedom: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(min(max(freedom, 1), 1e9), 0.975))

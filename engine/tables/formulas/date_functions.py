@@ -1,0 +1,133 @@
+"""The functions of dates, on Excel's day numbers."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.tables.formulas.operands import DAYS_BEFORE_1970, Misuse, Operand, as_number, computed, seconds_of
+from engine.tables.table import SECONDS_PER_DAY
+
+_MOST_MONTHS = 12 * 10_000
+
+
+class Dates:
+    """The parts of each date. A blank is taken for 1970, and `gaps` makes the result blank again."""
+
+    def __init__(self, operand: Operand) -> None:
+        self.operand = as_number(operand)
+        seconds = seconds_of(self.operand.values)
+        self.gaps = 0 * seconds
+        self.days, self.seconds = np.divmod(np.round(np.nan_to_num(seconds)).astype(np.int64), SECONDS_PER_DAY)
+
+    @property
+    def months(self) -> np.ndarray:
+        """Since 1970."""
+        return months_of(self.days)
+
+    @property
+    def day(self) -> np.ndarray:
+        return self.days - first_day(self.months) + 1
+
+    @property
+    def weekday(self) -> np.ndarray:
+        """From 0 for Monday."""
+        return (self.days + 3) % 7
+
+    @property
+    def iso_week(self) -> np.ndarray:
+        thursday = self.days - self.weekday + 3
+        return (thursday - first_day(months_of(thursday) // 12 * 12)) // 7 + 1
+
+
+def months_of(days: np.ndarray) -> np.ndarray:
+    low, high = int(days.min()), int(days.max())
+    if high - low + 1 < len(days):  # The calendar is slow, so each day is looked up once.
+        return months_of(np.arange(low, high + 1))[days - low]
+    return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+
+
+def first_day(months: np.ndarray) -> np.ndarray:
+    low, high = int(months.min()), int(months.max())
+    if high - low + 1 < len(months):
+        return first_day(np.arange(low, high + 1))[months - low]
+    return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+
+
+def part(of: Callable[[Dates], np.ndarray]) -> Callable[[Operand], Operand]:
+    def function(operand: Operand) -> Operand:
+        dates = Dates(operand)
+        return computed("number", of(dates) + dates.gaps, [dates.operand])
+
+    return function
+
+
+def _kind_of_week(kind: Operand | None, allowed: tuple[int, ...]) -> int:
+    values = as_number(kind).values if kind else np.ones(1)
+    if len(values) > 1 or values[0] not in allowed:
+        raise Misuse(f"The kind of week must be one of {', '.join(map(str, allowed))}.")
+    return int(values[0])
+
+
+def weekday(date: Operand, kind: Operand | None = None) -> Operand:
+    turn, first = {1: (1, 1), 2: (0, 1), 3: (0, 0)}[_kind_of_week(kind, (1, 2, 3))]
+    return part(lambda dates: (dates.weekday + turn) % 7 + first)(date)
+
+
+def week_number(date: Operand, kind: Operand | None = None) -> Operand:
+    number = _kind_of_week(kind, (1, 2, 21))
+
+    def of(dates: Dates) -> np.ndarray:
+        new_year = first_day(dates.months // 12 * 12)
+        return (dates.days - new_year + (new_year + 3 + (number == 1)) % 7) // 7 + 1
+
+    return part((lambda dates: dates.iso_week) if number == 21 else of)(date)
+
+
+def _whole(values: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(np.clip(values, -_MOST_MONTHS, _MOST_MONTHS)).astype(np.int64)
+
+
+def _dated(days: np.ndarray, sources: list[Operand]) -> Operand:
+    numbers = days + DAYS_BEFORE_1970 + sum(0 * source.values for source in sources)
+    return computed("date", numbers + 0 * seconds_of(numbers), sources)
+
+
+def date_of(*parts: Operand) -> Operand:
+    year, month, day = numbers = list(map(as_number, parts))
+    years = _whole(year.values)
+    months = (
+        12 * (years + 1900 * (years < 1900) - 1970) + _whole(month.values) - 1
+    )  # Excel counts a low year from 1900.
+    return _dated(first_day(months) + np.trunc(day.values) - 1, numbers)
+
+
+def months_later(at_end: bool, date: Operand, count: Operand) -> Operand:
+    dates, count = Dates(date), as_number(count)
+    months = dates.months + _whole(count.values)
+    last = first_day(months + 1) - 1
+    days = last if at_end else np.minimum(first_day(months) + dates.day - 1, last)
+    return _dated(days + dates.gaps, [dates.operand, count])
+
+
+def days_between(end: Operand, start: Operand) -> Operand:
+    last, first = Dates(end), Dates(start)
+    return computed("number", last.days - first.days + last.gaps + first.gaps, [last.operand, first.operand])
+
+
+def difference(start: Operand, end: Operand, unit: Operand) -> Operand:
+    first, last = Dates(start), Dates(end)
+    months = last.months - first.months - (last.day < first.day)
+    lengths = {"Y": months // 12, "M": months, "D": last.days - first.days, "YM": months % 12}
+    name = unit.texts[0].as_py().upper() if len(unit.texts) == 1 else ""
+    if name not in lengths:
+        raise Misuse('The unit must be "Y", "M", "D" or "YM".')
+    values = np.where(last.days >= first.days, lengths[name], np.nan) + first.gaps + last.gaps
+    return computed("number", values, [first.operand, last.operand])
+
+
+def date_in(text: Operand) -> Operand:
+    """A date that could be read day first or month first is an error."""
+    found = as_number(text)
+    if found.kind != "date" and not found.blanks.all():
+        raise Misuse('This needs a date such as "2024-01-31".')
+    return Operand("date", np.floor(found.values), errors=found.errors)

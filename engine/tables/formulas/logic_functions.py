@@ -1,0 +1,78 @@
+"""The functions that test and choose. A condition on a blank is neither true nor false."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from engine.tables.formulas.operands import Operand, as_logical, as_text, constant, with_errors_of
+from engine.tables.formulas.operators import compared
+
+
+def _alike(options: Sequence[Operand]) -> list[Operand]:
+    """As one kind: text if any is, and otherwise numbers unless they agree."""
+    kinds = {option.kind for option in options if not option.is_nothing}
+    if "text" in kinds or not kinds:
+        parts = list(map(as_text, options))
+        texts, starts = pa.concat_arrays([part.texts for part in parts]), np.cumsum([0, *(len(p.texts) for p in parts)])
+        return [replace(part, values=part.values + start, texts=texts) for part, start in zip(parts, starts)]
+    kind = kinds.pop() if len(kinds) == 1 else "number"
+    return [Operand(kind, np.full(1, np.nan)) if one.is_nothing else replace(one, kind=kind) for one in options]
+
+
+def choose(condition: Operand, if_true: Operand, if_false: Operand | None = None) -> Operand:
+    condition = as_logical(condition)
+    yes, no, blank = _alike([if_true, if_false or constant(False), constant("")])
+    holds, is_unknown = condition.values == 1, condition.blanks
+    values = np.where(holds, yes.values, no.values)
+    values = np.where(is_unknown, blank.values, values) if is_unknown.any() else values
+    errors = ((holds & yes.errors) | (~holds & no.errors)) & ~is_unknown
+    return Operand(yes.kind, values, yes.texts).failing(errors).failing(condition.errors)
+
+
+def first_that_holds(*pairs: Operand, otherwise: Operand | None = None) -> Operand:
+    result = otherwise or constant("")
+    for condition, value in reversed(list(zip(pairs[::2], pairs[1::2]))):
+        result = choose(condition, value, result)
+    return result
+
+
+def switch(value: Operand, *cases: Operand) -> Operand:
+    pairs = [
+        part for case, result in zip(cases[::2], cases[1::2]) for part in (compared(np.equal, value, case), result)
+    ]
+    return first_that_holds(*pairs, otherwise=cases[-1] if len(cases) % 2 else None)
+
+
+def if_error(value: Operand, otherwise: Operand) -> Operand:
+    has_none = value.errors | (value.kind != "text" and value.blanks)
+    return choose(Operand("logical", 1.0 * has_none), otherwise, value)
+
+
+def _settled_by(settling: float, *conditions: Operand) -> Operand:
+    """One false settles AND, and one true settles OR, whatever is blank beside it."""
+    tests = list(map(as_logical, conditions))
+    is_settled = functools.reduce(np.logical_or, (test.values == settling for test in tests))
+    otherwise = functools.reduce(np.maximum, (0 * test.values for test in tests)) + 1 - settling
+    return with_errors_of(Operand("logical", np.where(is_settled, settling, otherwise)), tests)
+
+
+every, some = functools.partial(_settled_by, 0.0), functools.partial(_settled_by, 1.0)
+
+
+def negation(condition: Operand) -> Operand:
+    return replace(test := as_logical(condition), values=1 - test.values)
+
+
+def is_blank(value: Operand) -> Operand:
+    return Operand("logical", 1.0 * (value.blanks & ~value.errors))
+
+
+def is_number(value: Operand) -> Operand:
+    return Operand("logical", 1.0 * (~value.blanks & ~value.errors & (value.kind in ("number", "date"))))
+
+
+def is_error(value: Operand) -> Operand:
+    return Operand("logical", 1.0 * value.errors)

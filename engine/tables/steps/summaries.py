@@ -1,0 +1,125 @@
+"""One row for each group or period."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.step_kinds import Measure, Period, Statistic, Summary
+from engine.tables.formulas.date_functions import first_day, months_of
+from engine.tables.habits import Habits
+from engine.tables.limits import require_within_limits
+from engine.tables.roles import looks_like_codes, reason_to_leave_out
+from engine.tables.steps.groups import group_numbers
+from engine.tables.table import SECONDS_PER_DAY, Column, Table, date_column, number_column
+from engine.wording import counted, name_key, unused_name
+
+_FOR_LABELS: tuple[Statistic, ...] = ("commonest", "first", "last", "distinct")
+STATISTICS: dict[str, tuple[Statistic, ...]] = {
+    "number": ("mean", "sum", "median", "min", "max", *_FOR_LABELS),
+    "date": ("min", "max", *_FOR_LABELS),
+    **dict.fromkeys(("category", "text"), _FOR_LABELS),
+}
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+
+Asked = tuple[Statistic, str | None]
+
+
+def summary_of(
+    table: Table, by: Sequence[tuple[str, Period | None]], measures: Iterable[Asked] | None = None
+) -> Summary:
+    """With a name for each new column. By default: the count, each number's mean, and what each group has one of."""
+    groups = {table.column(name, "steps").name: period for name, period in by}
+    bare = Summary(tuple(groups), (), tuple((name, period) for name, period in groups.items() if period))
+    if not groups:
+        raise UserError("Choose the columns that name a group, or a period.", setting="steps")
+    taken, named = set(map(name_key, groups)), []
+    for statistic, name in dict.fromkeys(_usual_measures(table, bare) if measures is None else measures):
+        name = name and table.column(name, "steps").name
+        named.append(Measure(unused_name(f"{name} ({statistic})" if name else "rows", taken), statistic, name))
+    return replace(bare, measures=tuple(named))
+
+
+def _usual_measures(table: Table, summary: Summary) -> Iterable[Asked]:
+    groups, first_rows = group_numbers([column.values for column in _keys(table, summary)], len(table))
+    yield "count", None
+    for column in table.columns:
+        if column.name not in summary.by and not reason_to_leave_out(column):
+            if column.kind == "number" and not looks_like_codes(column):
+                yield "mean", column.name
+            elif np.array_equal(column.values[first_rows[groups]], column.values, equal_nan=True):
+                yield "first", column.name
+
+
+def summarised(table: Table, summary: Summary) -> Table:
+    keys = _keys(table, summary)
+    groups, first_rows = group_numbers([column.values for column in keys], len(table))
+    require_within_limits(f"The summary of {table.source.name}", len(first_rows), len(keys) + len(summary.measures))
+    order = np.lexsort([column.sort_keys[first_rows] for column in reversed(keys)])
+    groups, first_rows = np.argsort(order)[groups], first_rows[order]
+    columns = [replace(column.take(first_rows), notes=()) for column in keys]
+    for measure in summary.measures:
+        column = table.column(measure.column, "steps") if measure.column else None
+        columns.append(replace(_measured(column, measure.statistic, groups), name=measure.name, notes=(), heading=None))
+    notes = tuple(note for column in table.columns for note in column.notes)
+    source = replace(table.source, notes=(*table.source.notes, *notes))
+    made = replace(table, columns=tuple(columns), sheet_rows=np.arange(len(first_rows)) + 1, source=source, places=None)
+    return made.noting(f"{counted(len(table), 'row')} were summarised to {len(made):,}, numbered from 1.")
+
+
+def _keys(table: Table, summary: Summary) -> list[Column]:
+    periods, keys = dict(summary.periods), []
+    for name in summary.by:
+        column = table.column(name, "steps")
+        if name in periods and column.kind != "date":
+            raise UserError(f'"{name}" holds no dates, so it has no {periods[name]}.', "Make it a date.", "steps")
+        keys.append(
+            date_column(column.name, period_starts(column.values, periods[name])) if name in periods else column
+        )
+    return keys
+
+
+def period_starts(seconds: np.ndarray, period: Period) -> np.ndarray:
+    """A week starts on Monday."""
+    days = (np.nan_to_num(seconds) // SECONDS_PER_DAY).astype(np.int64)
+    if period == "week":
+        days -= (days + 3) % 7
+    elif period in _MONTHS_IN:
+        days = first_day(months_of(days) // _MONTHS_IN[period] * _MONTHS_IN[period])
+    return days * float(SECONDS_PER_DAY) + 0 * seconds
+
+
+def _measured(column: Column | None, statistic: Statistic, groups: np.ndarray) -> Column:
+    """Blanks are passed over."""
+    count = int(groups.max()) + 1
+    if column is None:
+        return number_column("", np.bincount(groups).astype(float))
+    if statistic not in STATISTICS[column.kind]:
+        message = f'"{column.name}" is a {column.kind} column, so it has no {statistic}.'
+        raise UserError(message, "Choose another measure, or change its kind.", "steps")
+    rows = np.flatnonzero(column.present)
+    own, values = groups[rows], column.values[rows]
+    sizes = np.bincount(own, minlength=count)
+    if statistic in ("sum", "mean"):
+        divisors = np.where(sizes, sizes if statistic == "mean" else 1, np.nan)
+        return _in_units_of(column, np.bincount(own, values, count) / divisors)
+    if statistic in ("distinct", "commonest"):
+        pairs, first_rows = group_numbers([own, values], len(rows)) if len(rows) else (rows, rows)
+        if statistic == "distinct":
+            return number_column("", np.bincount(own[first_rows], minlength=count).astype(float))
+        values = -np.bincount(pairs)[pairs]
+    # The wanted row is at one end of its group, or in the middle.
+    ordered = rows[np.argsort(own, kind="stable") if statistic in ("first", "last") else np.lexsort([values, own])]
+    starts = np.cumsum(sizes) - sizes
+
+    def at(offsets: np.ndarray) -> Column:
+        return column.looked_up(np.append(ordered, -1)[np.where(sizes, starts + offsets, -1)])
+
+    if statistic == "median":
+        return _in_units_of(column, (at((sizes - 1) // 2).values + at(sizes // 2).values) / 2)
+    return at(sizes - 1 if statistic in ("max", "last") else 0 * sizes)
+
+
+def _in_units_of(column: Column, values: np.ndarray) -> Column:
+    return replace(number_column("", values), habits=column.habits if column.is_duration else Habits())

@@ -1,0 +1,1 @@
+"""Preparing the table by mouse."""

@@ -210,7 +210,7 @@ class _Regressions:
             if settlers := [other for other in terms if other not in settled and other.settles(term)]:
                 settled[term] = settlers
         main = self._regress([term for term in terms if term not in settled], link, sizes)
-        found = []
+        found, texts = [], [input.name for input, _ in self._recipe.inputs if type(input) not in PLAIN_INPUTS]
         for term in terms:
             if term.labels is not None and term.is_column:
                 fit, unequal = main, [other for other, settlers in settled.items() if term in settlers]
@@ -219,7 +219,7 @@ class _Regressions:
                     others = [other for other in terms if other not in unequal]
                     fit = self._regress(others, link, sizes, [settled[term][0].values + 1])
                 means = self._level_means(term, fit.get(term), is_ratio)
-                found.append(replace(means, per=per, unequal=tuple(other.input.name for other in unequal)))
+                found.append(replace(means, per=per, unequal=(*(other.input.name for other in unequal), *texts)))
         return found
 
     def _level_means(self, term: _Term, fit: Coefficients | None, is_ratio: bool) -> LevelMeans:

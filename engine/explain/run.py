@@ -55,7 +55,7 @@ class LevelMeans:
     reference: str | None  # The level that the effects are set against.
     is_ratio: bool  # Whether an effect is a relative change, and not a difference.
     per: str | None = None  # The column that measures size, if the effects are on the target for each unit of it.
-    unequal: tuple[str, ...] = ()  # Inputs that go with this one so closely that they cannot be held equal.
+    unequal: tuple[str, ...] = ()  # Inputs that cannot be held equal: text, and those that go too closely with it.
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,8 @@ def drivers_page(focus: Focus) -> list[Block]:
     if explanation.effects:
         blocks.append(Text("Comparing rows that are otherwise alike", "heading"))
         blocks += [Text(effect_sentence(focus, effect), "item") for effect in explanation.effects[:_MOST_SENTENCES]]
-        blocks.append(Text("The effects come from a plain regression on the same inputs.", "quiet"))
+        but = f", but without {quoted(words.column for words in explanation.words)}" * bool(explanation.words)
+        blocks.append(Text(f"The effects come from a plain regression on the same inputs{but}.", "quiet"))
     return blocks
 
 

@@ -26,11 +26,11 @@ def lift_chart(focus: Focus) -> list[Chart]:
     actual = Series("line", x, [band.actual for band in bands], "Actual")
     expected = Series("line", x, [band.expected for band in bands], "Predicted", colour=1)
     measure = "exposure" if study.exposure else "weight" if study.weight else "size"
-    caption = f"Held-out rows in {count} bands of equal {measure}. "
+    caption = f"Held-out rows in {count} bands of about equal {measure}. "
     caption += "A steep line tells rows apart; lines that lie together can be taken at face value."
     axes = (
         Axis("Band, from the lowest prediction to the highest", style="count"),
-        Axis(f"Average {focus.measure_words}"),
+        Axis("Rate" if study.exposure else f"Average {focus.target}"),
     )
     return [Chart("Lift", *axes, [actual, expected], caption, in_slots(slots + 1, count + 1))]
 
@@ -56,17 +56,19 @@ def _gap(focus: Focus, group: Expectation) -> Interval:
     return group.ratio if is_by_ratio(focus) else group.difference
 
 
-def expectations_listing(focus: Focus, name: str) -> Listing:
+def expectations_listing(focus: Focus, name: str, most: int = _MOST_LISTED) -> Listing:
     rows, is_ratio, has_sizes = list[list[Cell]](), is_by_ratio(focus), focus.result.exposure is not None
     show = percent if is_ratio else figure
-    for label, group in expectations_by(focus, name).items():
+    for label, group in (groups := expectations_by(focus, name, most)).items():
         gap, amounts = _gap(focus, group), (*[group.size] * has_sizes, group.actual, group.expected)
         span = "" if gap.low is None else f"{show(gap.low)} to {show(gap.high)}"
         figures = (Number(amount, figure(amount, 4)) for amount in amounts)
         rows.append([label, count_cell(group.rows), *figures, Number(gap.estimate, show(gap.estimate), is_ratio), span])
     sign = "/" if is_ratio else "minus"
     header = [name, "Rows", *["Exposure"] * has_sizes, "Actual", "Expected", f"Actual {sign} expected", "95% interval"]
-    return Listing(f"Actual against expected {focus.measure_words}, by {name}", header, rows)
+    is_cut = len(groups) == most and sum(group.rows for group in groups.values()) < len(focus.actual)
+    largest = f": its {most} largest groups" * is_cut
+    return Listing(f"Actual against expected {focus.measure_words}, by {name}{largest}", header, rows)
 
 
 def expectations_chart(focus: Focus, name: str) -> list[Chart]:
@@ -88,6 +90,6 @@ def expectations_chart(focus: Focus, name: str) -> list[Chart]:
 
 
 def expectations_page(focus: Focus, name: str) -> list[Block]:
-    listing = expectations_listing(focus, name)
+    listing = expectations_listing(focus, name, _MOST_LISTED if focus.column else _MOST_CHARTED)
     note = Text("Among many groups, a few will stand out by luck.", "quiet")
     return [*expectations_chart(focus, name), listing, note] if listing.rows else []

@@ -10,7 +10,7 @@ from engine.findings.result import Result
 from engine.findings.tenths import TopTenth
 from engine.methods.metrics import METRICS, Metric
 from engine.methods.schemes import is_assessment
-from engine.tables.table import SECONDS_PER_DAY
+from engine.tables.table import SECONDS_PER_DAY, number_column
 from engine.validation.scores import Horizon
 from engine.wording import clock, counted, figure, name_words, percent
 
@@ -86,9 +86,9 @@ def _numbers(result: Result) -> str:
         span = (
             f"; 95% interval {clock(interval.low)} to {clock(interval.high or 0)}" if interval.low is not None else ""
         )
-    share, exposure = "", result.study.exposure
+    share, exposure, is_year = "", result.study.exposure, number_column(result.study.target, actual).is_year
     guess = f'One flat rate for each unit of "{exposure}"' if exposure else "Guessing the mean"
-    if actual.min() >= 0 and actual.any() and interval.estimate is not None:
+    if actual.min() >= 0 and actual.any() and interval.estimate is not None and not is_year:
         ratio = interval.estimate / np.average(actual, weights=result.tested_weights)
         share = f" ({percent(ratio) if ratio >= 0.01 else 'under 1%'} of its mean)"
     sentences = [

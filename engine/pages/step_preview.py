@@ -83,7 +83,7 @@ def preview_stack(table: Table) -> StepPreview:
     parts = parts_of(table)
     starts = np.cumsum([0, *(part.rows for part in parts)])
     rows = np.concatenate([np.arange(start, min(start + 3, end)) for start, end in pairwise(starts)])
-    size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}, from {len(parts):,} of them."
+    size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
     return StepPreview(
         words=[size, *table.notes], rows=_listing(table, table.columns, rows, _MOST_UNMATCHED), parts=parts
     )
@@ -97,5 +97,8 @@ def _listing(table: Table, columns: Sequence[Column], rows: np.ndarray, most: in
 
 def _cells(column: Column, rows: np.ndarray) -> list[Cell]:
     if column.kind == "number":  # Its cells may not have been written out yet, which is slow.
-        return [Number(value, column.spelt(value) if value == value else "") for value in column.values[rows].tolist()]
+        return [
+            Number(value, column.spelt(value).replace(",", "") if value == value else "")
+            for value in column.values[rows].tolist()
+        ]
     return [shortened(str(column.value_at(row) or ""), 120) for row in rows.tolist()]

@@ -133,7 +133,15 @@ def _stacked_column(
     own = {at: table.column(name) for at, table in enumerate(tables) if table.has(name)}
     filled = {at: column for at, column in own.items() if column.present.any()} or own
     first = next(iter(filled.values()))
-    notes = [f'In "{labels[at]}": {note}' if at else note for at, column in own.items() for note in column.notes]
+    files_by_note: dict[str, list[int]] = {}
+    for at, column in own.items():
+        for note in column.notes:
+            files_by_note.setdefault(note, []).append(at)
+    is_general = {note: files == [0] or len(files) == len(own) > 1 for note, files in files_by_note.items()}
+    notes = [note for note in files_by_note if is_general[note]]
+    notes += [
+        f'In "{labels[at]}": {note}' for note, files in files_by_note.items() if not is_general[note] for at in files
+    ]
     notes += _differences(name, {labels[at]: column for at, column in filled.items()})
     is_alike = len({(one.kind if one.levels is None else "", one.is_duration) for one in filled.values()}) == 1
     pieces = []

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QListWidget, QSplitter, QStackedWidget, QTabWidget
 from engine.tables.options import Source
 from engine.wording import counted, quoted
 from gui.data.columns_panel import ColumnsPanel
-from gui.data.grid import Grid
 from gui.data.reading import ReadingBar
+from gui.data.rows_grid import Grid
 from gui.data.welcome import Welcome
 from gui.session import Session
 from gui.steps.steps_panel import StepsPanel

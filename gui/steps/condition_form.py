@@ -32,8 +32,8 @@ class ConditionForm(QWidget):
             for text, on in (("All", True), ("None", False))
         )
         self._ticking = panel(row(self.labels, column(*ticks, STRETCH, spacing=3)))
-        line = row(self.comparison, self.value)
-        line.setStretch(1, 1)
+        line = row(self.comparison, self.value, STRETCH)
+        line.setStretch(1, 100)
         self.setLayout(column(line, self._ticking))
         self.value.currentTextChanged.connect(lambda: on_change())
         self.labels.itemChanged.connect(lambda: on_change())
@@ -73,6 +73,6 @@ class ConditionForm(QWidget):
         self._on_change()
 
     def _announce(self) -> None:
-        self.value.setEnabled(self.comparison.value not in ("missing", "in"))
+        self.value.setVisible(self.comparison.value not in ("missing", "in"))
         self._ticking.setVisible(self.comparison.value == "in")
         self._on_change()

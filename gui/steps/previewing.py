@@ -35,7 +35,8 @@ class PreviewDialog(FormDialog):
         self.preview: StepPreview | None = None
         self.words = explained(QPlainTextEdit(readOnly=True), "What it would do", "What the step would do.")
         self.words.setFixedHeight(4 * self.fontMetrics().lineSpacing())
-        self.words.setStyleSheet("QPlainTextEdit { border: none; background: transparent; }")
+        self.words.setFrameShape(QPlainTextEdit.Shape.NoFrame)
+        self.words.viewport().setAutoFillBackground(False)
         self.problem, self._tabs = Notice(), QTabWidget(documentMode=True, tabBarAutoHide=True)
         self.rows = TableView("Preview", "The first rows, as they would be.")
         self.unmatched = TableView("Rows with no match", "The first rows that found nothing in the other table.")

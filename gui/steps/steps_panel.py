@@ -130,7 +130,7 @@ class StepsPanel(QWidget):
             # The dialog waits for the event loop, so that the worker's queue is not held up behind it.
             request = ShowColumnsAt(session.workspace, position)
             session.submit(
-                request, lambda profiles: QTimer.singleShot(0, self, partial(ask, profiles)), "Opening the step"
+                request, lambda found: QTimer.singleShot(0, self, partial(ask, found.columns)), "Opening the step"
             )
 
     def _move(self, offset: int) -> None:

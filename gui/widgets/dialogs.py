@@ -71,7 +71,8 @@ class FormDialog(QDialog):
         buttons.setStandardButtons(_Button.Ok | _Button.Cancel)
         self.accept_button = explained(buttons.button(_Button.Ok), accept, f"{title}.")
         self.accept_button.setText(accept)
-        explained(buttons.button(_Button.Cancel), "Cancel", "Close this, and change nothing.")
+        self.accept_button.setDefault(True)
+        explained(buttons.button(_Button.Cancel), "Cancel", "Close this, and change nothing.").setAutoDefault(False)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         opening = [Label(introduction)] if introduction else []

@@ -60,6 +60,11 @@ class ShownTable:
 
 
 @dataclass(frozen=True)
+class Profiles:
+    columns: list[ColumnProfile]
+
+
+@dataclass(frozen=True)
 class Answer:
     run: KeptRun
     label: str  # Its file, date, rows and score.

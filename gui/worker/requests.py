@@ -11,12 +11,11 @@ from engine.step_kinds import Step
 from engine.study import Choice, Presentation, Study
 from engine.tables.options import Kind, NewFile, ReadOptions, Sheet
 from engine.use.fields import Value
-from gui.worker.replies import Answer, Opened, Rows, ScoredFile, ShownModel, Unmatched, Written
+from gui.worker.replies import Answer, Opened, Profiles, Rows, ScoredFile, ShownModel, Unmatched, Written
 from gui.workspace import KeptRun, Workspace
 
 if TYPE_CHECKING:
     from engine.pages.preview import Preview  # noqa: F401
-    from engine.pages.profile import ColumnProfile  # noqa: F401
     from engine.pages.step_preview import StepPreview  # noqa: F401
 
 Reply = TypeVar("Reply")
@@ -88,7 +87,7 @@ class TryStack(Request["StepPreview"], frozen=True):
     sheets: tuple[Sheet, ...]
 
 
-class ShowColumnsAt(Request["list[ColumnProfile]"], frozen=True):
+class ShowColumnsAt(Request[Profiles], frozen=True):
     workspace: Workspace
     position: int  # Of the step that they come before.
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.errors import UserError
 from engine.pages.blocks import Chart
-from engine.pages.profile import ColumnProfile, against_target, profile
+from engine.pages.profile import against_target, profile
 from engine.pages.step_preview import StepPreview, preview_stack, preview_step
 from engine.planning.rerun import carry_over
 from engine.step_kinds import Step
@@ -19,7 +19,7 @@ from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
 from gui.worker import requests
 from gui.worker.handlers import Handlers
-from gui.worker.replies import EarlyAnswer, Opened, Status
+from gui.worker.replies import EarlyAnswer, Opened, Profiles, Status
 from gui.workspace import Workspace
 
 _NOT_A_CHECK = "Run will learn from these rows alone. To check an earlier model on them, use the Predict tab."
@@ -112,8 +112,8 @@ class TableHandlers(Handlers):
         return preview_stack(self._stack(request.workspace, request.sheets))
 
     @Handlers.handle.register
-    def show_columns_at(self, request: requests.ShowColumnsAt) -> list[ColumnProfile]:
-        return list(map(profile, self._before(request.workspace, request.position).columns))
+    def show_columns_at(self, request: requests.ShowColumnsAt) -> Profiles:
+        return Profiles(list(map(profile, self._before(request.workspace, request.position).columns)))
 
     @Handlers.handle.register
     def show_against_target(self, request: requests.ShowAgainstTarget) -> Chart:

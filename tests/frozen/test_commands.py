@@ -72,6 +72,13 @@ def test_every_model_and_report(frozen, foldwise, tmp_path, predicts, classes):
     assert pd.read_excel(tmp_path / "n.xlsx", engine="openpyxl").predicted.notna().all()
 
 
+def test_a_formula_and_free_text(frozen, tmp_path):
+    (tmp_path / "t.csv").write_bytes((SAMPLES / "tate.csv").read_bytes())
+    flags = "--derive long=IF(LEN(title)>20,1,0) --text title --features long,title --model ridge --scheme holdout"
+    (candidate,) = json.loads(frozen(f"validate t.csv --target year {flags} --json"))["candidates"]
+    assert candidate["metrics"]["r2"]["estimate"] > 0.1
+
+
 def test_sparse_columns_and_the_pool(frozen, tmp_path):
     write_csv(tmp_path / "t.csv", mixed_columns(2000) | {"many": labels([row % 700 for row in range(2000)])})
     document = json.loads(

@@ -8,6 +8,7 @@ from engine.methods.tasks import Classes, Numbers, Target
 
 
 def scores(target, actual, predicted):
+    target = Target(actual, target.task)
     return {metric.name: target.score(metric.name, slice(None), predicted) for metric in target.task.metrics()}
 
 

@@ -34,7 +34,7 @@ def test_a_stored_model_predicts_what_the_librarys_own_fit_does(model, classes, 
     columns = mixed_columns(300, classes=classes)
     columns["x"] = columns["x"] * np.where(columns["g"] > 5, 1, -1)
     original = chosen(columns, model, "x,z,g,small,many" + ",x:small" * (model != "blend"), **settings)
-    stored, table = model_from_json(model_to_json(original)), make_table(columns)
+    stored, table = model_from_json(model_to_json(original), {}), make_table(columns)
     plan = make_plan(table, original.card.study)
     with fitted_on_all_rows(plan, plan.recipe(plan.candidates[0]), 1) as plain:
         expected = plain.predict_columns(plan.dataset.columns, 300)
@@ -114,7 +114,7 @@ def test_dates_are_stored():
     table = replace(table, columns=(*table.columns[:-1], replace(table.columns[-1], kind="date")))
     model = chosen(table, "ridge", "x,day")
     assert len(model.predictor.preparation.inputs) == 4
-    stored = model_from_json(model_to_json(model))
+    stored = model_from_json(model_to_json(model), {})
     np.testing.assert_array_equal(score(stored, table).predicted, score(model, table).predicted)
 
 

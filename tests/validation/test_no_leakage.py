@@ -63,6 +63,12 @@ def test_tuning_merging_and_the_log(scheme):
     assert_sealed(plan_for(scheme, "ridge tree", "auto", tune=True, min_level=3, log_target=True))
 
 
+@pytest.mark.parametrize("role", ["weight", "exposure"])
+@pytest.mark.parametrize("scheme", ["kfold", "bootstrap"])
+def test_weights_and_exposure(scheme, role):
+    assert_sealed(plan_for(scheme, "baseline ridge poisson tree", "loo target", **{role: "f"}))
+
+
 @pytest.mark.parametrize("model", ["ridge", "tree"])
 def test_held_out_inputs_change_no_code_mean_or_scale(model):
     plan = plan_for("kfold", model, "target")

@@ -103,6 +103,9 @@ def suggest_keys(table: Table, lookup: Table) -> Keys:
         chosen.append(namesakes.pop(0))
     if len(chosen) > 1 and (_keys_in(chosen) < len(lookup) or np.mean(match_keys(chosen).mine >= 0) < 0.5):
         del chosen[1:]
+    for pair in reversed(chosen[1:]):
+        if _keys_in(others := [other for other in chosen if other is not pair]) == len(lookup):
+            chosen = others
     return tuple((mine.name, theirs.name) for mine, theirs in chosen)
 
 

@@ -28,7 +28,7 @@ def without_unused_lookups(table: Table, steps: Iterable[Step]) -> Table:
 def _with_only(lookup: Table, names: set[str]) -> Table:
     source, keys = lookup.source, set(map(name_key, names))
     columns = tuple(replace(column, notes=()) for column in lookup.columns if name_key(column.name) in keys)
-    return Table(columns, lookup.sheet_rows, Source(source.name, source.path, source.checksum, decided=source.decided))
+    return Table(columns, lookup.sheet_rows, Source(source.name, "", source.checksum, decided=source.decided))
 
 
 def replayed(new: Table, steps: Iterable[Step], saved: Mapping[str, Table]) -> Table:

@@ -46,6 +46,7 @@ class Relativities:
     base: Interval  # In every base category, with each number at its mean.
     levels: tuple[Relativity, ...]
     is_robust: bool
+    has_groups: bool
     left_out: tuple[str, ...]  # Free text.
 
 
@@ -69,11 +70,11 @@ def relativities(run: Run, outcome: Outcome) -> Relativities:
     for line in lines:  # The factor of a category with only zeros would run off to zero, and its rows say no more.
         is_fitted[line.indices] &= bool(target.values[line.indices].any() or line.data.min() < 0)
     rows = np.flatnonzero(is_fitted)
-    factors = iter(_factors(design[rows], target.take(rows), power, None if groups is None else groups[rows]))
-    base = next(factors)
+    found, is_robust = _factors(design[rows], target.take(rows), power, None if groups is None else groups[rows])
+    factors = iter(found[1:])
     levels = (level if line is None else replace(level, factor=next(factors)) for level, line in terms)
     left_out = tuple(column.name for column in columns if column.kind == "text")
-    return Relativities(power, base, tuple(levels), groups is not None or target.weights is not None, left_out)
+    return Relativities(power, found[0], tuple(levels), is_robust, groups is not None, left_out)
 
 
 def _power(run: Run, outcome: Outcome) -> float:
@@ -135,8 +136,8 @@ def _step(column: Column, known: np.ndarray) -> tuple[float, str]:
     return step, f"each {column.spelt(step)} more"
 
 
-def _factors(design: Any, target: Target, power: float, groups: np.ndarray | None) -> list[Interval]:
-    """By iteratively reweighted least squares."""
+def _factors(design: Any, target: Target, power: float, groups: np.ndarray | None) -> tuple[list[Interval], bool]:
+    """By iteratively reweighted least squares. Also says whether the intervals go beyond Poisson's own."""
     rates, sizes = target.rates, np.ones(len(target.values)) if target.sizes is None else target.sizes
     level = float(np.average(rates, weights=sizes))
     relative, coefficients = rates / level, np.zeros(design.shape[1])
@@ -152,20 +153,22 @@ def _factors(design: Any, target: Target, power: float, groups: np.ndarray | Non
         raise UserError("The relativities do not settle on these rows.", "Merge rare categories, or use fewer inputs.")
     freedom = max(len(rates) - rank, 1)
     dispersion = float(np.sum(pulls**2 / weights)) / freedom
-    if power == 1 and is_whole(target.values):  # Counts are taken to vary at least as much as chance makes them.
-        dispersion = max(dispersion, 1 / level)
-    variances, reach = dispersion * np.diag(inverse), _reach(math.inf if power == 1 else freedom)
-    if groups is not None or target.weights is not None:
+    is_count = power == 1 and is_whole(target.values)
+    is_robust = not is_count or dispersion * level > 1 or groups is not None or target.weights is not None
+    # Counts are taken to vary at least as much as chance makes them.
+    variances, reach = max(dispersion, is_count / level) * np.diag(inverse), _reach(math.inf)
+    if is_robust:
         robust, count = _robust_variances(design, pulls, inverse, groups)
         variances, reach = np.maximum(variances, robust * len(rates) / freedom), _reach(min(count - 1, freedom))
     coefficients[0] += math.log(level)
     reaches = reach * np.sqrt(np.maximum(variances, 0))
-    return [
+    factors = [
         Interval(*np.exp([value, value - span, value + span]).tolist())
         if known and span < _WIDEST_LOG_REACH and abs(value) < 500
         else Interval(None)
         for value, span, known in zip(coefficients, reaches, is_known)
     ]
+    return factors, is_robust
 
 
 def _inverse(products: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:

@@ -34,15 +34,16 @@ def relativities_page(focus: Focus) -> list[Block]:
         opening += f" (95% interval {figure(found.base.low)} to {figure(found.base.high)})."
     by_column = (list(own) for _, own in groupby(levels, lambda level: level.column))
     known = ([level for level in own if level.factor.estimate is not None] for own in by_column)
-    charts = [_chart(own) for own in known if 1 < len(own) <= _MOST_CHARTED and any(one.is_base for one in own)]
+    charts = [_chart(own) for own in known if 2 < len(own) <= _MOST_CHARTED and any(one.is_base for one in own)]
     return [Text(opening), *charts[:_MOST_CHARTS], _listing(focus, levels), Text(_method(found), "quiet")]
 
 
 def _method(found: Relativities) -> str:
     family = _FAMILIES.get(found.power, f"Tweedie (power {spelt(found.power)})")
     words = f"They come from a {family} regression with no penalty, on all the rows. They describe these rows, "
-    words += "and are not a test on new ones. The intervals allow for how much the rows scatter"
-    words += ", and for their weights or groups." if found.is_robust else ", and take them as independent."
+    words += "and are not a test on new ones. The intervals "
+    words += "allow for how much the rows scatter" if found.is_robust else "are Poisson's, as the rows scatter no more"
+    words += ", and for their groups." if found.has_groups else ", and take the rows as independent."
     if any(level.factor.estimate is None for level in found.levels):
         words += " n/a marks a category that has only zeros, or that the other inputs settle."
     if any(len(list(own)) > MOST_LEVELS for _, own in groupby(found.levels, lambda level: level.column)):

@@ -11,7 +11,7 @@ from gui.data.rows_grid import Grid
 from gui.data.welcome import Welcome
 from gui.session import Session
 from gui.steps.steps_panel import StepsPanel
-from gui.widgets.basics import Label, column, explained, panel
+from gui.widgets.basics import Label, column, explained, panel, row
 from gui.widgets.notice import Notice
 from gui.widgets.tick_list import TickList
 from gui.worker.replies import ShownTable
@@ -37,16 +37,18 @@ class DataTab(QWidget):
         self.details = QTabWidget()
         for widget in (self.notes, self.skipped, self.steps):
             self.details.addTab(widget, "")
-        left, self._loaded = QSplitter(Qt.Orientation.Vertical), QSplitter()
+        left, sides = QSplitter(Qt.Orientation.Vertical), QSplitter()
         for splitter, parts, sizes in (
             (left, (self.grid, self.details), [380, 170]),
-            (self._loaded, (left, self.columns), [760, 480]),
+            (sides, (left, self.columns), [760, 480]),
         ):
             for part in parts:
                 splitter.addWidget(part)
             splitter.setChildrenCollapsible(False)
             splitter.setHandleWidth(8)
             splitter.setSizes(sizes)
+        self._loaded = panel(loaded := column(row(self.steps.adding, self.grid.find_box), sides, spacing=6))
+        loaded.setStretch(1, 1)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self._loaded)
@@ -100,7 +102,7 @@ class DataTab(QWidget):
     def _show_skipped(self, source: Source) -> None:
         self.skipped.clear()
         entries = [
-            (row.row, f"Row {row.row}, {row.reason}: {row.text}", False) for row in source.skipped[:_MOST_LISTED]
+            (one.row, f"Row {one.row}, {one.reason}: {one.text}", False) for one in source.skipped[:_MOST_LISTED]
         ]
         entries += [(kept, f"Row {kept}, brought back", True) for kept in source.asked.keep_rows]
         for number, text, is_kept in sorted(entries):

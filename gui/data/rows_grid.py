@@ -72,7 +72,6 @@ class Grid(QWidget):
             "Find",
             "Show only the rows that hold this text (Ctrl+F).",
         )
-        self.find_box.setMinimumWidth(70)
         self.find_box.setMaximumWidth(220)
         self._typing = QTimer(self, singleShot=True, interval=200)
         self._typing.timeout.connect(lambda: self._arrange(sought=self.find_box.text().strip()))
@@ -87,7 +86,7 @@ class Grid(QWidget):
         self._arranged.connect(self._show_arranged)
         state = row(self.state, self._clear)
         state.setStretch(0, 1)
-        self.setLayout(column(row(steps.adding, self.find_box), state, self.rows, spacing=4))
+        self.setLayout(column(state, self.rows, spacing=4))
 
     @property
     def is_waiting(self) -> bool:

@@ -56,6 +56,7 @@ class StepsPanel(QWidget):
         stacking = button("Stack…", "Put the rows of other files or sheets below these.", self._stack)
         self.adding = panel(row(stacking, *adding, STRETCH, spacing=4))  # The Data tab shows it over the rows.
         self.list = explained(QListWidget(), "Preparation steps", "Applied in this order. Your file is never changed.")
+        self.list.setMinimumHeight(40)
         self._edit = button("Edit…", "Change the selected step.", self._edit_step)
         self._remove = button("Remove step", "Undo the selected step, and any that depend on it.", self._remove_step)
         self._up = button("Earlier", "Take the selected step one place earlier.", partial(self._move, -1))
@@ -66,7 +67,7 @@ class StepsPanel(QWidget):
         buttons = column(
             row(self._edit, self._remove, spacing=3), row(self._up, self._down, spacing=3), STRETCH, spacing=3
         )
-        options = row(captioned(self._min_level), self._log, STRETCH, spacing=16)
+        options = column(row(captioned(self._min_level), STRETCH), self._log, spacing=2)
         self.setLayout(column(row(self.list, buttons), options, margin=6, spacing=4))
         self.list.currentRowChanged.connect(self._enable)
         self.list.doubleClicked.connect(self._edit_step)

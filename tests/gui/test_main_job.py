@@ -224,15 +224,20 @@ def test_the_data_tab(user, tmp_path):
 
     def keep_large(dialog):
         user.pick(dialog.column, "sales")
-        dialog.value.setCurrentText("16")
-        dialog.accept()
+        dialog.condition.value.setCurrentText("16")
+        user.previewed(dialog)
+        user.click("Apply", dialog)
 
-    for answer, label in ((keep_large, "Keep or drop rows…"), (accepting, "Add a column…")):
-        user.answering(answer)
-        user.click(label)
-        user.settle()
+    def divide(dialog):
+        user.pick(dialog.columns, "share")
+        QTest.keyClicks(dialog.formula, "/[sales]")
+        user.previewed(dialog)
+        user.click("Apply", dialog)
+
+    user.through("Keep or drop rows…", keep_large)
+    user.through("Add a column…", divide)
     assert data.summary.text() == "t.csv: 8 rows of 12, 4 columns"
-    assert cells(data.columns.view)[3][::2] == ["share divided by sales", "ignore ▾", "8"]
+    assert cells(data.columns.view)[3][::2] == ["new column", "ignore ▾", "8"]
     user.click("Remove step")
     user.settle()
     assert data.summary.text() == "t.csv: 8 rows of 12, 3 columns"

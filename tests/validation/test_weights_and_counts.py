@@ -154,11 +154,11 @@ def test_costs_agree_with_statsmodels_and_are_recognised(model, power, zeros):
     )
     assert advise_family(result.target, result.study).model.name == model
     slope = relativities(Run(table, result), result.best).levels[0]
-    whole = smf.glm("y ~ x + kind", frame, family=family).fit(tol=1e-12, use_t=True)
-    step = float(slope.level.split()[1])
-    assert [slope.factor.low, slope.factor.high] == pytest.approx(
-        np.exp(step * whole.conf_int().loc["x"]).tolist(), rel=1e-5
-    )
+    step, whole = float(slope.level.split()[1]), smf.glm("y ~ x + kind", frame, family=family)
+    plain, robust = (whole.fit(tol=1e-12, cov_type=kind) for kind in ("nonrobust", "HC0"))
+    assert np.log(slope.factor.estimate) == pytest.approx(step * plain.params.x, rel=1e-6)
+    reach = np.log(slope.factor.high / slope.factor.estimate)
+    assert reach == pytest.approx(1.96 * step * max(plain.bse.x, robust.bse.x), rel=0.04)
 
 
 def test_gamma_refuses_zeros_and_the_blend_takes_the_loss(foldwise, tmp_path):

@@ -1,6 +1,6 @@
 """The acts of preparing a table, as frozen values. `tables/steps` carries them out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -173,3 +173,11 @@ class Step:
 
     def __str__(self) -> str:
         return str(self.filter or self.derivation or self.join or self.summary or self.copies)
+
+
+def joins_in(steps: Iterable[Step]) -> list[Join]:
+    return [step.join for step in steps if step.join]
+
+
+def joined_tables(steps: Iterable[Step]) -> list[str]:
+    return list(dict.fromkeys(join.table for join in joins_in(steps)))

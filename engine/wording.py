@@ -65,6 +65,11 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
+def with_numbers_by_size(text: str) -> str:
+    """A key that sorts 2 before 10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text)
+
+
 def unused_name(name: str, taken: set[str]) -> str:
     """`name`, numbered if need be. `taken` holds the keys of the names in use, and gains this one."""
     candidate, number = name, 1

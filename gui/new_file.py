@@ -1,7 +1,6 @@
 """Choosing a later file, and settling what is unclear in it before anything is done with it."""
 
 import difflib
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,8 +10,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import UserError
-from engine.tables.options import Matches, NewFile, ReadOptions, Sheet
-from engine.wording import name_key, quoted, shortened
+from engine.tables.options import DOUBTS, Matches, NewFile, ReadOptions, Sheet
+from engine.wording import name_key, quoted, shortened, with_numbers_by_size
 from gui.data.reading import CHOICES
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, row
@@ -21,7 +20,6 @@ from gui.widgets.picker import Picker
 from gui.worker.replies import Unmatched
 from gui.worker.requests import Request
 
-DOUBTS = "decimal", "date_order", "encoding"
 _MOST_ASKED = 15
 
 
@@ -69,9 +67,7 @@ class JoinedTablesDialog(FormDialog):
 
 def as_one(paths: Sequence[Path]) -> NewFile:
     """Stacked in the order of their names, with 2 before 10."""
-    first, *others = sorted(
-        paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path).casefold())
-    )
+    first, *others = sorted(paths, key=lambda path: with_numbers_by_size(str(path).casefold()))
     return NewFile(first, stacked=tuple(map(Sheet, others)))
 
 

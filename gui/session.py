@@ -177,7 +177,7 @@ class Session(QObject):
             self.open(replace(self.unread[0], options=replace(self.unread[0].options, **changes)))
         elif self.data:
             source = self.data.rows.table.source
-            stacked = tuple(Sheet(Path(part.path), part.sheet) for part in source.parts[1:])
+            stacked = tuple(part.place for part in source.parts[1:])
             new = NewFile(Path(source.path), replace(source.asked, **changes), stacked=stacked)
             self._change_table(requests.OpenTable(self.workspace, new), f"Reading {source.label}")
 

@@ -88,8 +88,8 @@ def run(flags: Namespace) -> None:
         raise project.model_problem
     check_outputs(flags, [*table.source_paths, *filter(None, [flags.data])])
     if flags.data:
-        joins = [step.join for step in project.study.steps if step.join]
-        new = prepared_later_file(flags, read_like(later_file(flags, flags.data, table, joins), table), joins)
+        steps = project.study.steps
+        new = prepared_later_file(flags, read_like(later_file(flags, flags.data, table, steps), table), steps)
         table, study, changes = carry_over(table, project.study, new)
         tell(changes)
         project = replace(project, table=table, study=study)

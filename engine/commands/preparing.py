@@ -9,7 +9,18 @@ from typing import cast, get_args
 
 from engine.commands.arguments import column_list, column_matches, read_options
 from engine.errors import UserError
-from engine.step_kinds import Comparator, Derivation, Filter, Join, Operation, Period, Repeats, Statistic, Step
+from engine.step_kinds import (
+    Comparator,
+    Derivation,
+    Filter,
+    Join,
+    Operation,
+    Period,
+    Repeats,
+    Statistic,
+    Step,
+    joins_in,
+)
 from engine.tables.formulas.syntax import FormulaError
 from engine.tables.matching import Expected
 from engine.tables.options import NewFile, ReadOptions, Sheet
@@ -91,30 +102,30 @@ def with_more_steps(flags: Namespace, table: Table, steps: tuple[Step, ...]) -> 
     """A saved study's, and then the command's."""
     if flags.stack:
         raise UserError("--stack adds to the file that --data names.", "Name the first file with --data.")
-    newer, requests = _newer_lookups(flags, [step.join for step in steps if step.join])
+    newer, requests = _newer_lookups(flags, steps)
     options = read_options(flags)
     lookups = {name: read_lookup(sheet, options, table.lookups[name]) for name, sheet in newer}
     return _with_steps(replace(table, lookups={**table.lookups, **lookups}), steps, requests, options)
 
 
-def later_file(flags: Namespace, path: Path, first: Table | Expected, joins: Sequence[Join]) -> NewFile:
+def later_file(flags: Namespace, path: Path, first: Table | Expected, saved: Sequence[Step]) -> NewFile:
     """A --join by the keys of one of the study's own joins names a newer table for it."""
     stacked, matches = tuple(_stacked(flags, path)), column_matches(flags.match, first)
-    return NewFile(path, read_options(flags), matches, stacked, _newer_lookups(flags, joins)[0])
+    return NewFile(path, read_options(flags), matches, stacked, _newer_lookups(flags, saved)[0])
 
 
-def prepared_later_file(flags: Namespace, table: Table, joins: Sequence[Join]) -> Table:
+def prepared_later_file(flags: Namespace, table: Table, saved: Sequence[Step]) -> Table:
     """After the command's other steps, which come before the study's."""
-    bare, steps = _with_steps(replace(table, lookups={}), (), _newer_lookups(flags, joins)[1], read_options(flags))
+    bare, steps = _with_steps(replace(table, lookups={}), (), _newer_lookups(flags, saved)[1], read_options(flags))
     return replace(apply_steps(bare, steps), lookups=table.lookups, places=None) if steps else table
 
 
-def _newer_lookups(flags: Namespace, joins: Sequence[Join]) -> tuple[tuple[tuple[str, Sheet], ...], list[_Request]]:
+def _newer_lookups(flags: Namespace, saved: Sequence[Step]) -> tuple[tuple[tuple[str, Sheet], ...], list[_Request]]:
     """And the requests that are left."""
     newer, left = dict[str, Sheet](), []
     for request in _requests(flags):
         keys = {name_key(text.partition("=")[0]) for text in column_list(request.details.get("on", ""))}
-        alike = [join for join in joins if not keys or keys == {name_key(mine) for mine, _ in join.keys}]
+        alike = [join for join in joins_in(saved) if not keys or keys == {name_key(mine) for mine, _ in join.keys}]
         alike = sorted(
             (one for one in alike if one.table not in newer), key=lambda one: one.table != request.sheet.path.name
         )

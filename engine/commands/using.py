@@ -25,8 +25,8 @@ def _scored(flags: Namespace, project: Project) -> tuple[Scored, float]:
     """With the cut-off."""
     model = workflow.model_in(project, flags.candidate, ProgressLine())
     known = model.card.known
-    new = known.read(later_file(flags, flags.new, known, known.joins))
-    new = model.card.expected.shaped(prepared_later_file(flags, new, known.joins))
+    new = known.read(later_file(flags, flags.new, known, known.joining_steps))
+    new = model.card.expected.shaped(prepared_later_file(flags, new, known.joining_steps))
     tell_notes(new)
     threshold = project.presentation.decision(model.card.study).threshold
     return score(model, new), threshold if flags.threshold is None else flags.threshold

@@ -224,7 +224,7 @@ class _Regressions:
 
     def _level_means(self, term: _Term, fit: Coefficients | None, is_ratio: bool) -> LevelMeans:
         labels, counts = term.labels or [], term.counts
-        sizes = np.ones(len(self._rates)) if self._target.sizes is None else self._target.sizes
+        sizes = self._target.sizes_or_ones
         sums, totals = (
             np.bincount(term.values + 1, line, len(labels) + 1)[1:] for line in (sizes * self._rates, sizes)
         )

@@ -93,7 +93,7 @@ def _line(values: np.ndarray) -> Any:
 
 def _terms(column: Column, values: np.ndarray, target: Target) -> Iterator[tuple[Relativity, Any]]:
     """Each with its line of the design; a base has none."""
-    sizes = np.ones(len(values)) if target.sizes is None else target.sizes
+    sizes = target.sizes_or_ones
 
     def among(label: str, rows: np.ndarray) -> Relativity:
         size = float(sizes[rows].sum())
@@ -138,7 +138,7 @@ def _step(column: Column, known: np.ndarray) -> tuple[float, str]:
 
 def _factors(design: Any, target: Target, power: float, groups: np.ndarray | None) -> tuple[list[Interval], bool]:
     """By iteratively reweighted least squares. Also says whether the intervals go beyond Poisson's own."""
-    rates, sizes = target.rates, np.ones(len(target.values)) if target.sizes is None else target.sizes
+    rates, sizes = target.rates, target.sizes_or_ones
     level = float(np.average(rates, weights=sizes))
     relative, coefficients = rates / level, np.zeros(design.shape[1])
     for _ in range(_MOST_STEPS):

@@ -10,6 +10,7 @@ from xlsxwriter.utility import xl_range_abs
 from engine.charts.theme import LIGHT
 from engine.exports.worksheets import header_style, write_text
 from engine.pages.blocks import Axis, Chart, Series
+from engine.tables.table import DAYS_BEFORE_1970
 
 _FORMATS = {
     "duration": "#,##0",
@@ -19,7 +20,6 @@ _FORMATS = {
     "date": "yyyy-mm-dd",
     "number": "[>=1000]#,##0;[<=-1000]-#,##0;General",
 }
-_EXCEL_DAY_OF_1970 = 25_569
 
 
 def chart_rows(chart: Chart) -> int:
@@ -90,7 +90,7 @@ class NativeCharts:
     def _scatter(self, chart: Chart) -> Any:
         is_columns = chart.series[0].kind == "columns"
         form = {"type": "column"} if is_columns else {"type": "scatter", "subtype": "straight_with_markers"}
-        native, origin = self._workbook.add_chart(form), _EXCEL_DAY_OF_1970 if chart.x.style == "date" else 0
+        native, origin = self._workbook.add_chart(form), DAYS_BEFORE_1970 if chart.x.style == "date" else 0
         for series in chart.series:
             x = self._cells(chart.x.label, [origin + value for value in series.x])
             y = self._cells(series.label or chart.y.label, series.y)

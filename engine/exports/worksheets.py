@@ -15,7 +15,7 @@ from xlsxwriter.exceptions import FileCreateError
 from engine.errors import UserError
 from engine.files import replacing
 from engine.leftovers import temporary_folder
-from engine.tables.table import SECONDS_PER_DAY, Column, Stored, Table
+from engine.tables.table import DAYS_BEFORE_1970, SECONDS_PER_DAY, Column, Stored, Table
 
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384
@@ -122,7 +122,7 @@ def _width(column: Column) -> int:
 def _typed_cells(column: Column, rows: slice) -> list[Any]:
     texts, values = column.cells[rows].to_pylist(), column.values[rows]
     if column.kind == "date":
-        values = np.where(values >= _FIRST_DATE, values / SECONDS_PER_DAY + 25_569, np.nan)
+        values = np.where(values >= _FIRST_DATE, values / SECONDS_PER_DAY + DAYS_BEFORE_1970, np.nan)
     if column.is_duration and _format_of(column) == _CLOCK:
         values = values / SECONDS_PER_DAY
     if column.levels is None:

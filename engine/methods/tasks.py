@@ -293,6 +293,10 @@ class Target:
             return self.exposure if self.weights is None else self.weights
         return self.weights * self.exposure
 
+    @property
+    def sizes_or_ones(self) -> np.ndarray:
+        return np.ones(len(self.values)) if self.sizes is None else self.sizes
+
     def sizes_of(self, rows: Rows) -> np.ndarray | None:
         """With a mean of 1, so that their unit does not change how hard a penalty pulls."""
         return None if self.sizes is None else self.sizes[rows] / self.sizes[rows].mean()

@@ -116,8 +116,7 @@ def _category_chart(focus: Focus, means: LevelMeans) -> Chart:
     shown = [(effect, rows) for effect, (_, _, rows) in zip(means.effects, means.levels) if rows >= focus.fewest_rows]
     column, values = focus.run.table.column(means.column), focus.values(means.column)
     if column.is_ordered:
-        ranks = dict(zip(column.labels, column.label_ranks))
-        shown.sort(key=lambda pair: ranks.get(pair[0].column, len(ranks)))
+        shown.sort(key=lambda pair: column.rank_of(pair[0].column))
     effects = [effect for effect, _ in shown]
     position = {effect.column: number for number, effect in enumerate(effects)}
     if column.levels is None:  # Numbers that are codes.

@@ -24,8 +24,7 @@ def groups_of(focus: Focus) -> list[Group]:
     slots, labels = slots_of(column, focus.values(column.name))
     groups = compare_groups(slots, labels, is_positive, chances >= focus.decision.threshold, focus.fewest_rows)
     if column.is_ordered:
-        ranks = dict(zip(column.labels, column.label_ranks))
-        return sorted(groups, key=lambda group: ranks.get(group.label, len(ranks)))
+        return sorted(groups, key=lambda group: column.rank_of(group.label))
     return groups if column.levels is None else sorted(groups, key=lambda group: -group.rows)
 
 

@@ -95,7 +95,7 @@ def against_target(table: Table, study: Study, name: str) -> Chart:
     """The target's average in the column's largest categories, or in stretches of its values."""
     column, rows = table.column(name), usable_rows(table, study)
     target, (slots, labels) = counted_target(table, study, rows), slots_of(column, column.values[rows])
-    task, counts, sizes = target.task, np.bincount(slots), np.ones(len(rows)) if target.sizes is None else target.sizes
+    task, counts, sizes = target.task, np.bincount(slots), target.sizes_or_ones
     shown = in_listed_order(
         column, np.argsort(-counts, kind="stable")[: min(_MOST_BARS, np.count_nonzero(counts))].tolist()
     )

@@ -10,6 +10,7 @@ from engine.methods.schemes import describe_scheme, is_assessment
 from engine.pages.blocks import Block, Cell, Listing, Number, Text
 from engine.pages.focus import Focus, count_cell
 from engine.pages.headline import question
+from engine.step_kinds import joined_tables
 from engine.study import Study
 from engine.wording import counted, listed, quoted, spelt
 
@@ -21,8 +22,9 @@ def data_page(focus: Focus) -> list[Block]:
     rows: list[list[Cell]] = [["File", source.name + sheet], ["SHA-256", source.checksum]]
     if source.parts:
         rows = [["Stacked", f"{part.label} ({part.checksum})"] for part in source.parts]
-    joined = [step.join.table for step in result.study.steps if step.join]
-    rows += [["Joined", f"{name} ({table.lookups[name].source.checksum})"] for name in dict.fromkeys(joined)]
+    rows += [
+        ["Joined", f"{name} ({table.lookups[name].source.checksum})"] for name in joined_tables(result.study.steps)
+    ]
     rows += [["Rows read", f"{len(table):,}"], ["Rows used", f"{len(result.actual):,}"]]
     if table.companion and companion:
         other = table.companion.source

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.errors import UserError
-from engine.step_kinds import Join, Step
+from engine.step_kinds import Step
 from engine.study import Study
 from engine.tables.like import Like
 from engine.tables.options import NewFile
@@ -66,8 +66,9 @@ class Expected:
         return replace(self, columns=columns, lookups=lookups_for(needed.steps, self.lookups), before=before)
 
     @property
-    def joins(self) -> list[Join]:
-        return [step.join for step in (self.before or self).steps if step.join]
+    def joining_steps(self) -> tuple[Step, ...]:
+        """Those that any join is among."""
+        return (self.before or self).steps
 
     @property
     def _all_columns(self) -> dict[str, Precedent]:

@@ -8,6 +8,7 @@ Kind = Literal["number", "category", "date", "text"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 Matches = tuple[tuple[str, str], ...]  # A column's name in the earlier file, and in the later one.
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+DOUBTS = "decimal", "date_order", "encoding"  # The settings that a file's cells may leave open.
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
@@ -52,6 +53,10 @@ class Part:
     sheets: tuple[str, ...]
     rows: int
     columns: tuple[str, ...]
+
+    @property
+    def place(self) -> "Sheet":
+        return Sheet(Path(self.path), self.sheet)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.wording import with_numbers_by_size
+
 _MOST_LABELS = 2_000
 _MONTHS = "january, february, march, april, may, june, july, august, september, october, november, december"
 _DAYS = "monday, tuesday, wednesday, thursday, friday, saturday, sunday"
@@ -38,7 +40,7 @@ def natural_ranks(levels: pa.Array) -> tuple[np.ndarray, bool]:
         return pc.rank(pc.utf8_lower(levels), tiebreaker="first").to_numpy().astype(float) - 1, False
     labels = [label.casefold() for label in levels.to_pylist()]
     firsts, is_ordered = _own_order(labels)
-    order = sorted(range(len(labels)), key=lambda at: (firsts[at], _with_numbers_by_size(labels[at])))
+    order = sorted(range(len(labels)), key=lambda at: (firsts[at], with_numbers_by_size(labels[at])))
     return np.argsort(order).astype(float), is_ordered
 
 
@@ -59,7 +61,3 @@ def _start_of(band: re.Match[str]) -> tuple[float, int]:
     if not band["scale"] and (upper := re.match(r"\s*(?:-|–|to)\s*[$€£]?[\d.]+([km])\b", band["rest"])):
         number *= _SCALE_SIZES[upper[1]] if number < 1_000 else 1  # As in 10-20k.
     return number, bool(band["above"]) - bool(band["below"])
-
-
-def _with_numbers_by_size(label: str) -> str:
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), label)

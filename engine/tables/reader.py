@@ -12,7 +12,7 @@ from engine.tables.assembling import table_from_grid
 from engine.tables.formats.choosing import read_grid
 from engine.tables.like import NOTHING_KNOWN, Like
 from engine.tables.limits import require_size_within_limit, require_within_limits
-from engine.tables.options import Kind, NewFile, ReadOptions, Sheet
+from engine.tables.options import DOUBTS, Kind, NewFile, ReadOptions, Sheet
 from engine.tables.stacking import SOURCE_FILE, parts_of, stacked, with_file_column, without_parts
 from engine.tables.table import Table
 from engine.tables.values.cells import Cells
@@ -77,7 +77,7 @@ def with_rows_of(table: Table, sheets: Sequence[Sheet], options: ReadOptions, li
 
 def restacked(table: Table, sheets: Sequence[Sheet]) -> Table:
     """Made of just these. Those that it has already are not read again, so their files may be gone."""
-    held = {Sheet(Path(part.path), part.sheet): part.label for part in parts_of(table)}
+    held = {part.place: part.label for part in parts_of(table)}
     kept = without_parts(table, [label for sheet, label in held.items() if sheet not in sheets])
     return with_rows_of(kept, [sheet for sheet in sheets if sheet not in held], table.source.asked)
 
@@ -94,7 +94,7 @@ def read_lookup(sheet: Sheet, asked: ReadOptions, earlier: Table | None = None) 
                 return table
             options = replace(options, sheet=joined_before)
         except UserError as error:
-            answer = getattr(asked, error.setting) if error.setting in ("decimal", "date_order", "encoding") else None
+            answer = getattr(asked, error.setting) if error.setting in DOUBTS else None
             if not answer or getattr(options, error.setting):
                 raise
             options = replace(options, **{error.setting: answer})

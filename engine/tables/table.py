@@ -17,6 +17,7 @@ from engine.tables.orders import natural_ranks
 from engine.wording import clock, name_key, name_words, quoted, unused_name
 
 SECONDS_PER_DAY = 86_400
+DAYS_BEFORE_1970 = 25_569  # As Excel counts them.
 _YEAR_WORDS = {"year", "years", "yr", "built", "born", "vintage"}
 
 
@@ -104,6 +105,10 @@ class Column:
     def label_ranks(self) -> np.ndarray:
         """Each level's place when they are listed: bands by their numbers, months by the calendar, else by alphabet."""
         return natural_ranks(self.levels)[0]
+
+    def rank_of(self, label: str) -> float:
+        """A label that it lacks, such as that of the blanks, comes last."""
+        return self.label_ranks[self.labels.index(label)] if label in self.labels else np.inf
 
     @cached_property
     def is_ordered(self) -> bool:

@@ -47,7 +47,7 @@ def obstacle(dataset: Dataset, recipe: Recipe) -> str | None:
 
 def baseline_predictions(dataset: Dataset) -> np.ndarray:
     target = dataset.target
-    sizes = np.ones(len(dataset)) if target.sizes is None else target.sizes
+    sizes = target.sizes_or_ones
     weighted = dataset.task.perfect(target.rates).T * sizes
     return target.totals(((weighted.sum(axis=-1, keepdims=True) - weighted) / (sizes.sum() - sizes)).T, slice(None))
 

@@ -66,7 +66,7 @@ def _predictions(plan: Plan, groupings: list[np.ndarray]) -> list[np.ndarray]:
     dataset, time_rank = plan.dataset, plan.dataset.time_rank
     assert time_rank is not None
     perfect, found = dataset.task.perfect(dataset.target.rates), []
-    sizes = np.ones(len(dataset)) if dataset.target.sizes is None else dataset.target.sizes
+    sizes = dataset.target.sizes_or_ones
     for split in plan.splits:
         predicted = np.zeros_like(perfect[split.test])
         for groups in groupings:

@@ -8,9 +8,9 @@ from PySide6.QtCore import QTimer
 
 from engine.errors import UserError
 from engine.step_kinds import Join, Step
-from engine.tables.options import Sheet
+from engine.tables.options import DOUBTS, Sheet
 from engine.wording import shortened
-from gui.new_file import DOUBTS, ask_to_settle
+from gui.new_file import ask_to_settle
 from gui.steps.pair_rows import PairRows
 from gui.steps.previewing import StepDialog
 from gui.widgets.basics import STRETCH, Label, button, check_box, row

@@ -31,7 +31,7 @@ class StackDialog(PreviewDialog):
         adding = button("Add files…", "Choose more files with the same columns.", self._add_files)
         ticking = button("Tick all", "Stack every file and sheet in the list.", self._tick_all)
         self.form.addRow(row(self.sheets, column(adding, ticking, STRETCH, spacing=3)))
-        held = [Sheet(Path(part.path), part.sheet) for part in source.parts]
+        held = [part.place for part in source.parts]
         self._list(held or [Sheet(Path(source.path), source.decided.sheet)], [])
         self.sheets.itemChanged.connect(self.changed)
 
@@ -40,7 +40,7 @@ class StackDialog(PreviewDialog):
 
     def follow(self, preview: "StepPreview") -> None:
         """A workbook's sheets are known once it has been read."""
-        read = [Sheet(Path(part.path), part.sheet) for part in preview.parts]
+        read = [part.place for part in preview.parts]
         others = [Sheet(Path(part.path), name) for part in preview.parts for name in part.sheets]
         unticked = [sheet for sheet in self.sheets.values if sheet not in self.sheets.ticked()]
         if not {*read, *others} <= set(self.sheets.values):

@@ -26,6 +26,7 @@ from engine.planning.defaults import with_models_last_run
 from engine.planning.rerun import columns_used
 from engine.progress import Progress
 from engine.projects.archive import Project, open_project, save_project
+from engine.step_kinds import joined_tables
 from engine.study import Presentation, Study
 from engine.tables.matching import Expected
 from engine.tables.reader import read_like
@@ -168,12 +169,11 @@ class Handlers:
         new = read_like(request.new, table)
         if request.purpose == "encode":
             expected = Expected.of_rows(table, _categories(table, study), study)
-            absent, joins = expected.lacking_in(new), expected.joins
+            absent, steps = expected.lacking_in(new), expected.joining_steps
         else:
-            absent = Expected.of(table, columns_used(study), ()).absent_from(new)
-            joins = [step.join for step in study.steps if step.join]
+            absent, steps = Expected.of(table, columns_used(study), ()).absent_from(new), study.steps
         spare = [name for name in new.names if not table.has(name)]
-        return Unmatched(absent, spare, new.names, list(dict.fromkeys(join.table for join in joins)))
+        return Unmatched(absent, spare, new.names, joined_tables(steps))
 
     @handle.register
     def save_project(self, request: requests.SaveProject) -> Written:

@@ -13,6 +13,7 @@ from engine.pages.blocks import Block, Text
 from engine.pages.row_page import row_page
 from engine.pages.watch_page import card_words, history_page, watch_page, watch_report
 from engine.projects.archive import save_project
+from engine.step_kinds import joined_tables
 from engine.tables.matching import Expected
 from engine.tables.options import NewFile, Sheet
 from engine.tables.table import Table
@@ -82,11 +83,9 @@ class ModelHandlers(TableHandlers):
         card = (model := self._model(request.workspace)).card
         new = self._read(model, request.new)
         expected = card.expected_outcomes if request.holds_outcomes else card.expected
-        spare, joins = (
-            [name for name in new.names if not card.known.has(name)],
-            () if request.holds_outcomes else expected.joins,
-        )
-        return Unmatched(expected.lacking_in(new), spare, new.names, list(dict.fromkeys(join.table for join in joins)))
+        spare = [name for name in new.names if not card.known.has(name)]
+        joined = [] if request.holds_outcomes else joined_tables(expected.joining_steps)
+        return Unmatched(expected.lacking_in(new), spare, new.names, joined)
 
     @Handlers.handle.register
     def score_file(self, request: requests.ScoreFile) -> ScoredFile:
@@ -138,7 +137,7 @@ class ModelHandlers(TableHandlers):
             raise UserError("That is the project itself, which would lose its rows.", "Give the copy another name.")
         save_project(workflow.model_alone(self._model(workspace), workspace.presentation), request.destination)
         notes = ["It has no training rows, but does have the categories' names and what was learnt of each."]
-        if joined := [join.table for join in self._model(workspace).card.expected.joins]:
+        if joined := joined_tables(self._model(workspace).card.expected.joining_steps):
             notes.append(f"It also has the columns that it looks up in {quoted(joined)}.")
         return Written(notes)
 

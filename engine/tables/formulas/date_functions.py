@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.tables.formulas.operands import DAYS_BEFORE_1970, Misuse, Operand, as_number, computed, seconds_of
-from engine.tables.table import SECONDS_PER_DAY
+from engine.tables.formulas.operands import Misuse, Operand, as_number, computed, seconds_of
+from engine.tables.table import DAYS_BEFORE_1970, SECONDS_PER_DAY
 
 _MOST_MONTHS = 12 * 10_000
 

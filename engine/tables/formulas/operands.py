@@ -8,12 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.tables.table import SECONDS_PER_DAY, Column, date_texts
+from engine.tables.table import DAYS_BEFORE_1970, SECONDS_PER_DAY, Column, date_texts
 from engine.tables.values.categories import level_keys
 from engine.tables.values.dates import read_dates
 from engine.tables.values.numbers import read_numbers
 
-DAYS_BEFORE_1970 = 25_569  # As Excel counts them.
 _SECONDS = (-62_135_596_800, 253_402_300_799)  # The years 1 to 9999.
 _TRUTHS = pa.array(["FALSE", "TRUE", ""])
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.formulas.operands import Misuse, Operand, as_number, as_text, computed, with_errors_of
+from engine.tables.groups import group_numbers
 from engine.tables.values.categories import level_keys
 
 # Numbers this close are equal, so that 0.1+0.2 is 0.3 as it is in a spreadsheet.
@@ -59,14 +60,8 @@ def require_room_for(lengths: np.ndarray) -> None:
 
 def combinations(codes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """A row that shows each combination of these places, and each row's combination."""
-    combined = np.zeros(1, np.int64)
-    for own in codes:
-        combined = (
-            pa.array(combined * (int(own.max()) + 1) + own).dictionary_encode().indices.to_numpy().astype(np.int64)
-        )
-    examples = np.empty(int(combined.max()) + 1, np.intp)
-    examples[combined] = np.arange(len(combined))
-    return examples, combined
+    places, examples = group_numbers([own for own in codes if len(own) > 1], max(map(len, codes), default=1))
+    return examples, places
 
 
 def on_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.step_kinds import Copies
+from engine.tables.groups import group_numbers
 from engine.tables.roles import is_whole, reason_to_leave_out
-from engine.tables.steps.groups import group_numbers
 from engine.tables.table import Table
 from engine.wording import counted, listed, name_key
 

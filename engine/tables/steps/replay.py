@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from engine.step_kinds import Step
+from engine.step_kinds import Step, joined_tables
 from engine.tables.options import Source
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
@@ -20,7 +20,7 @@ def lookups_for(steps: Iterable[Step], lookups: Mapping[str, Table]) -> dict[str
 
 
 def without_unused_lookups(table: Table, steps: Iterable[Step]) -> Table:
-    used = {step.join.table for step in steps if step.join}
+    used = joined_tables(steps)
     kept = {name: lookup for name, lookup in table.lookups.items() if name in used}
     return table if len(kept) == len(table.lookups) else replace(table, lookups=kept)
 

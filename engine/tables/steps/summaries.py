@@ -8,10 +8,10 @@ import numpy as np
 from engine.errors import UserError
 from engine.step_kinds import Measure, Period, Statistic, Summary
 from engine.tables.formulas.date_functions import first_day, months_of
+from engine.tables.groups import group_numbers
 from engine.tables.habits import Habits
 from engine.tables.limits import require_within_limits
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
-from engine.tables.steps.groups import group_numbers
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, date_column, number_column
 from engine.wording import counted, name_key, unused_name
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.tables.table import SECONDS_PER_DAY
+from engine.tables.table import DAYS_BEFORE_1970, SECONDS_PER_DAY
 from engine.wording import name_words
 
 
 def serial_dates(numbers: np.ndarray, from_1904: bool) -> np.ndarray:
     """Excel's day numbers, where they fall between about 1920 and 2100."""
-    seconds = np.round((numbers - (24_107 if from_1904 else 25_569)) * SECONDS_PER_DAY)
+    seconds = np.round((numbers - (24_107 if from_1904 else DAYS_BEFORE_1970)) * SECONDS_PER_DAY)
     return np.where((numbers >= 7_000) & (numbers <= 73_000), seconds, np.nan)
 
 

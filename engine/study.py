@@ -15,6 +15,8 @@ MOST_SEED = 2**31 - 1
 
 Setting = float | str | bool
 Sources = tuple[str, ...]  # The column behind an input, or the columns of an interaction.
+ForecastPeriod = Literal["hour", "day", "week", "month", "quarter", "year"]
+FORECAST = "forecast"  # The name of that scheme, and of its task.
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,20 @@ class Scheme:
     group: str | None = None
     time: str | None = None
     fold_column: str | None = None
-    companion: Literal["splits", "test"] | None = None  # What the table's companion file holds.
+    companion: Literal["splits", "test", "future"] | None = None  # What the table's companion file holds.
+    # For a forecast
+    horizon: int | None = None
+    series: tuple[str, ...] | None = None  # The columns that name each series.
+    period: ForecastPeriod | None = None  # To combine the rows into. Otherwise it is the dates' own.
+    combine: Literal["sum", "mean"] | None = None
+    gaps: Literal["unknown", "zero"] | None = None
+    season: int | None = None  # Its length, where the times do not give it.
+    country: str | None = None  # Whose holidays count.
+    drop_last: bool | None = None  # The last period is unfinished, whatever its dates say.
+
+    @property
+    def is_forecast(self) -> bool:
+        return self.name == FORECAST
 
     def setting(self, name: str, value: Any) -> "Scheme":
         return replace(self, **{name: value})
@@ -137,13 +152,16 @@ class Study:
     def with_scheme(self, scheme: Scheme) -> "Study":
         """A group's name tells nothing about a new group, so it is no input for as long as it groups the folds."""
         study, before = replace(self, scheme=scheme), self.scheme.group
+        if scheme.is_forecast != self.scheme.is_forecast:  # The two have no model, metric or input in common.
+            return replace(study, task=None, positive=None, metric=None, models=(), input_sets=(), log_target=False)
         if scheme.group == before:
             return study
         return study.with_inputs(*filter(None, [before])).without([scheme.group or ""])
 
     @property
     def splitting_columns(self) -> list[str]:
-        return [name for name in (self.scheme.group, self.scheme.time, self.scheme.fold_column) if name]
+        scheme = self.scheme
+        return [name for name in (scheme.group, scheme.time, scheme.fold_column, *(scheme.series or ())) if name]
 
     @property
     def counting_columns(self) -> list[str]:

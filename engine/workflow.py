@@ -4,7 +4,7 @@ file -> Table -> Plan -> Scores -> Result -> pages -> window, terminal, reports
                   +----> Predictor -> drivers, and the chosen model's predictions, reasons and checks
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -13,6 +13,7 @@ from engine.errors import UserError
 from engine.explain.closer_looks import take_look
 from engine.explain.drivers import explain
 from engine.explain.encoded import encoded_table, level_codes
+from engine.explain.outlooks import hindsight
 from engine.explain.predictions import NotedTable, held_out_table
 from engine.explain.run import Run
 from engine.exports.formats import PAGE_FORMATS, REPORT_FORMATS
@@ -55,8 +56,9 @@ def preview_study(table: Table, draft: Study, is_timed: bool = False) -> Preview
     seconds, cheaper = expected(plan, ALL_CORES.cores), None
     if seconds > _LONG_SECONDS and (scheme := cheaper_scheme(plan.study, len(plan.splits))):
         cheaper = scheme, expected(with_scheme(plan, scheme), ALL_CORES.cores)
-    codes = level_codes(plan, plan.candidates[0], most_levels=5)
-    shown = preview(plan, advise(plan.table, plan.study), codes, seconds, cheaper)
+    is_forecast = plan.study.scheme.is_forecast
+    codes = [] if is_forecast else level_codes(plan, plan.candidates[0], most_levels=5)
+    shown = preview(plan, advise(plan.prepared if is_forecast else plan.table, plan.study), codes, seconds, cheaper)
     is_guess = not is_timed and any(is_worth_timing(plan, plan.recipe(candidate)) for candidate in plan.candidates)
     return replace(shown, is_worth_timing=is_guess)
 
@@ -94,10 +96,18 @@ def run_plan(
     return judged(evaluate(plan, machines, watch, (lambda scores: on_early(judged(scores))) if on_early else None))
 
 
+def with_hindsight(run: Run, earlier: Iterable[Run]) -> Run:
+    """A forecast that says how the latest of the earlier ones that can now be checked has turned out."""
+    found = (hindsight(old, run) for old in (earlier if run.result.backtests else ()))
+    return (
+        replace(run, result=replace(run.result, hindsight=words)) if (words := next(filter(None, found), "")) else run
+    )
+
+
 def with_page(run: Run, page: str, outcome: Outcome, machines: Machines = ALL_CORES, watch: Watcher = unwatched) -> Run:
     """The run with whatever this page needs that takes fitting."""
     table, result = run.original, run.result
-    if outcome.given:
+    if outcome.given or result.backtests:
         return run
     if page == "drivers" and not outcome.is_constant and not run.explanation(outcome):
         plan = with_few_splits(make_plan(table, result.study))
@@ -112,6 +122,9 @@ def with_page(run: Run, page: str, outcome: Outcome, machines: Machines = ALL_CO
 def pick_of(runs: Sequence[Run], name: str | None) -> Pick:
     """The newest run's candidate of this name or number; or else its best, until there is a newer run."""
     result = runs[-1].result
+    if result.backtests:
+        message = "This project is a forecast, which is made afresh from the latest history and has no model to keep."
+        raise UserError(message, "Run it on the newer file: foldwise run PROJECT --data NEW --output OUT.")
     if (outcome := result.outcome(name) if name else result.best_fitted) is None or outcome.given:
         message = f"{(outcome or result.best).name} was made elsewhere, so Foldwise cannot predict with it."
         raise UserError(message, "Choose a model that Foldwise fitted.")
@@ -177,15 +190,23 @@ def page_for_report(path: Path) -> str:
     return "" if path.suffix.lower() == ".py" else "drivers"
 
 
+def report_formats(study: Study) -> Mapping[str, str]:
+    return PAGE_FORMATS if is_assessment(study) or study.scheme.is_forecast else REPORT_FORMATS
+
+
 def write_report(focus: Focus, path: Path) -> list[str]:
     """Returns notes for the user. Each writer is imported only when needed, since all are slow to load."""
     run, study = focus.run, focus.result.study
-    check_output(path, PAGE_FORMATS if is_assessment(study) else REPORT_FORMATS, run.original.source_paths)
+    check_output(path, report_formats(study), run.original.source_paths)
     match path.suffix.lower():
         case ".py":
             from engine.exports.script import write_script
 
             return write_script(make_plan(run.original, study), run.result, path, focus.presentation.row_level)
+        case ".xlsx" if focus.result.backtests:
+            from engine.exports.xlsx import write_forecast_workbook
+
+            return write_forecast_workbook(report(focus), focus, path)
         case ".xlsx":
             from engine.exports.xlsx import write_workbook
 

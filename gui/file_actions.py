@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
+from engine.study import FORECAST, Scheme, Study
 from engine.tables.options import NewFile, ReadOptions
 from gui.new_file import as_one, choose_new_file
 from gui.scratch import discard
@@ -57,16 +58,16 @@ class Files(QObject):
         elif answer == _Button.Discard:
             proceed()
 
-    def open(self, path: Path, options: ReadOptions | None = None, target: str = "") -> None:
-        self.open_together(NewFile(path, options or ReadOptions()), target)
+    def open(self, path: Path, options: ReadOptions | None = None) -> None:
+        self.open_together(NewFile(path, options or ReadOptions()))
 
-    def open_together(self, new: NewFile, target: str = "") -> None:
+    def open_together(self, new: NewFile, study: Study | None = None) -> None:
         if new.stacked and PROJECT_SUFFIX in (
             one.suffix.lower() for one in (new.path, *(sheet.path for sheet in new.stacked))
         ):
             self._session.failed.emit(UserError("A project cannot be stacked with other files.", "Open it alone."))
         elif self._session.is_free():
-            self.after_saving_work(lambda: self._session.open(new, target))
+            self.after_saving_work(lambda: self._session.open(new, study))
 
     def ask_and_open(self) -> None:
         folder = self._settings.folder
@@ -74,7 +75,9 @@ class Files(QObject):
             self.open_together(as_one(paths))
 
     def open_sample(self, name: str) -> None:
-        self.open(SAMPLES[name].path, target=SAMPLES[name].target)
+        sample = SAMPLES[name]
+        scheme = Scheme(FORECAST, time=sample.time, horizon=sample.horizon) if sample.horizon else Scheme()
+        self.open_together(NewFile(sample.path), Study(sample.target, scheme=scheme))
 
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()

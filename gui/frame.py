@@ -34,11 +34,14 @@ class Frame(QMainWindow):
         self.target.setPlaceholderText("Choose…")
         self.run_button = explained(QPushButton("Run"), "Run", "Test the candidates (Ctrl+R).")
         self.run_button.setStyleSheet(_RUN_STYLE)
+        tip = "Forecast this column's next periods: choose the date and how far ahead."
+        self.forecast_button = explained(QPushButton("Forecast…"), "Forecast", tip)
+        self.forecast_button.hide()
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setStyleSheet(_TABS_STYLE)
         for tab, name in zip((self.welcome, QWidget(), QWidget(), QWidget()), TAB_NAMES):
             self.tabs.addTab(tab, name)
-        corner = row(captioned(self.target), self.run_button, spacing=12)
+        corner = row(self.forecast_button, captioned(self.target), self.run_button, spacing=12)
         corner.setContentsMargins(0, 2, 10, 3)
         self.tabs.setCornerWidget(panel(corner))
         layout = column(self.banner, self.tabs, spacing=0)

@@ -127,7 +127,7 @@ class Session(QObject):
             return True
         return False
 
-    def open(self, new: NewFile, target: str = "") -> None:
+    def open(self, new: NewFile, study: Study | None = None) -> None:
         path = new.path
 
         def done(opened: Opened) -> None:
@@ -144,7 +144,7 @@ class Session(QObject):
         if path.suffix.lower() == PROJECT_SUFFIX:
             self.submit(requests.OpenProject(Workspace(), path), done, f"Opening {path.name}")
         else:
-            request = requests.OpenTable(Workspace(study=Study(target)), new)
+            request = requests.OpenTable(Workspace(study=study or Study()), new)
             self.submit(request, done, f"Reading {path.name}", on_error=failed)
 
     def recover(self, folder: Path, workspace: Workspace) -> None:

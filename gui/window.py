@@ -26,6 +26,7 @@ from gui.session import Session
 from gui.status import StatusDisplay
 from gui.widgets.dialogs import message_box
 from gui.widgets.notice import Tone
+from gui.workspace import as_forecast
 from resources.samples_index import LISTED_SAMPLES
 
 Tab = TypeVar("Tab", bound=QWidget)
@@ -69,6 +70,8 @@ class MainWindow(QObject):
         session, welcome = self.session, self.frame.welcome
         self.target.activated.connect(lambda: session.assign(self.target.value, "predict"))
         self.run_button.clicked.connect(self._run)
+        self.frame.forecast_button.clicked.connect(self._set_up_forecast)
+        self.results.exports.new_data_asked.connect(self.files.swap_data)
         self.frame.files_dropped.connect(self._open_dropped)
         self.frame.closing.connect(self._ask_before_closing)
         session.study_changed.connect(self._show_state)
@@ -109,6 +112,7 @@ class MainWindow(QObject):
         add(edit, "&Paste cells as a table", self.files.paste, _Key.Paste)
         self._find = add(edit, "&Find in the rows", self._start_finding, _Key.Find)
         self._run_action = add(study, "&Run", self._run, "Ctrl+R", "F5")
+        self._forecast = add(study, "&Forecast the next periods…", self._set_up_forecast)
         self._cancel = add(study, "&Cancel", self.session.worker.cancel, "Esc")
         self._swapping = add(study, "Use &new data with this study…", self.files.swap_data)
         for position, name in enumerate(TAB_NAMES):
@@ -125,6 +129,11 @@ class MainWindow(QObject):
             action.setEnabled(bool(data) or workspace.has_model)
         self._swapping.setEnabled(bool(data))
         self._find.setEnabled(bool(data))
+        self._forecast.setEnabled(bool(data))
+        has_times = any(one.kind == "date" for one in session.profiles) or bool(
+            session.preview and session.preview.advice.time
+        )
+        self.frame.forecast_button.setVisible(has_times and not workspace.study.scheme.is_forecast)
         self.run_button.setEnabled(bool(data) and not session.is_running)
         self._run_action.setEnabled(self.run_button.isEnabled())
         self._undo.setEnabled(session.can_undo)
@@ -144,6 +153,12 @@ class MainWindow(QObject):
             self.session.run()
             if self.session.is_running:
                 self.tabs.setCurrentWidget(self.results)
+
+    def _set_up_forecast(self) -> None:
+        self.session.edit(as_forecast(self.session.workspace.study))
+        self.tabs.setCurrentWidget(self.method)
+        if not self.session.workspace.study.target:
+            self.target.setFocus()
 
     def _start_finding(self) -> None:
         self.tabs.setCurrentWidget(self.data)

@@ -8,7 +8,7 @@ from engine.methods.models import MODELS
 from engine.methods.tasks import TASKS
 from engine.planning.defaults import shuffled_scheme
 from engine.step_kinds import Step
-from engine.study import Presentation, Scheme, Study
+from engine.study import FORECAST, Presentation, Scheme, Study
 from engine.use.history import Check, Pick
 from engine.wording import listed, name_key
 
@@ -52,6 +52,7 @@ def role_of(study: Study, name: str, inputs: Collection[str] | None = None) -> R
     named: dict[str | None, Role] = dict.fromkeys(study.afterwards, "afterwards")
     named |= dict.fromkeys(study.given, "given")
     named |= {study.scheme.fold_column: "fold", study.scheme.time: "time", study.scheme.group: "group"}
+    named |= dict.fromkeys(study.scheme.series or (), "group")
     named |= {study.weight: "weight", study.exposure: "exposure"}
     named[study.target] = "predict"
     return named.get(name, "input" if name in (study.input_columns if inputs is None else inputs) else "ignore")
@@ -64,6 +65,9 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
         return draft
     if before == "predict":
         draft = replace(draft, target="")
+    elif before in _SPLITTING and shown.scheme.is_forecast:
+        others = tuple(other for other in shown.scheme.series or () if other != name)
+        draft = draft.with_scheme(replace(draft.scheme, series=others) if before == "group" else Scheme())
     elif before in _SPLITTING:
         draft = replace(draft, scheme=shuffled_scheme(shown))
     if {role, before} & {"weight", "exposure"}:
@@ -79,9 +83,12 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
         draft = replace(draft, target=name, task=None, positive=None, metric=None, log_target=False)
         draft = replace(draft, exposure=None) if shown.target else draft  # It belongs to one target.
         draft = draft if suit_any else replace(draft, models=())
+    elif role in ("time", "group") and draft.scheme.is_forecast:
+        scheme = replace(draft.scheme, time=name) if role == "time" else replace(draft.scheme, series=(name,))
+        return draft.with_scheme(scheme).without({name})
     elif role in _SPLITTING:
-        scheme, column = _SPLITTING[role]
-        draft = draft.with_scheme(Scheme(scheme).setting(column, name))
+        scheme_name, column = _SPLITTING[role]
+        draft = draft.with_scheme(Scheme(scheme_name).setting(column, name))
     if role == "afterwards":
         return draft.with_afterwards(name)
     if role == "time":
@@ -90,6 +97,10 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
         first, *rest = shown.input_sets
         return replace(draft, input_sets=((*(other for other in first if other != (name,)), (name,)), *rest))
     return (replace(draft, input_sets=shown.input_sets) if role == "ignore" else draft).without({name})
+
+
+def as_forecast(draft: Study) -> Study:
+    return draft if draft.scheme.is_forecast else draft.with_scheme(Scheme(FORECAST, time=draft.scheme.time))
 
 
 def with_afterwards(draft: Study, names: Collection[str]) -> Study:
@@ -108,7 +119,7 @@ def with_step(study: Study, step: Step, position: int | None = None, inputs: Col
         if target := next(measures, None):
             study = replace(study, target=target, task=None, positive=None, metric=None)
     new = [name for name in (step.made if inputs is None else inputs) if name not in before and name != study.target]
-    if study.input_sets:
+    if study.input_sets and not study.scheme.is_forecast:
         first, *rest = study.input_sets
         added = ((name,) for name in new if name_key(name) not in study.barred_inputs)
         return replace(study, input_sets=((*first, *added), *rest))
@@ -145,4 +156,6 @@ def fitted_to(study: Study, columns: Collection[str]) -> Study:
     weight, exposure = (name if name in known else None for name in (study.weight, study.exposure))
     study = replace(study, weight=weight, exposure=exposure).without(set(study.input_columns) - known)
     scheme = study.scheme if known.issuperset(study.splitting_columns) else Scheme()
+    if study.scheme.is_forecast:  # It needs no input.
+        return replace(study, steps=tuple(steps)).with_scheme(scheme)
     return replace(study, steps=tuple(steps), scheme=scheme, input_sets=tuple(filter(None, study.input_sets)))

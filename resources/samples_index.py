@@ -12,6 +12,8 @@ class Sample:
     description: str
     file: str
     target: str
+    time: str = ""  # With a horizon, it opens as a forecast.
+    horizon: int = 0
 
     @property
     def path(self) -> Path:
@@ -39,6 +41,14 @@ SAMPLES = {
         "Predict the year of 4,284 artworks from their title and medium. Data: Tate.",
         "tate.csv",
         "year",
+    ),
+    "births": Sample(
+        "Daily births",
+        "Forecast 28 days of births in the United States. Data: Social Security Administration.",
+        "births.csv",
+        "births",
+        time="date",
+        horizon=28,
     ),
     "cars": Sample(
         "Motor Trend cars", "Predict the fuel use of 32 cars. Data: Henderson and Velleman, 1981.", "mtcars.csv", "mpg"

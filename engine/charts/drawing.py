@@ -76,14 +76,17 @@ def _draw_series(axes: Axes, series: Series, theme: Theme) -> None:
     x, y, colour = series.x, series.y, theme.colour(series.colour)
     marker = _MARKERS[series.colour % len(_MARKERS)]  # Shape as well as colour tells candidates apart.
     if series.kind in ("line", "curve") and series.low:
-        axes.fill_between(x, series.low, series.high, color=colour, alpha=0.15, linewidth=0)
+        axes.fill_between(x, series.low, series.high, color=colour, alpha=0.2, linewidth=0)
         if len(x) == 1:  # A band of one point has no width.
             axes.vlines(x, series.low, series.high, color=colour, alpha=0.15, linewidth=14)
     match series.kind:
         case "line":
             axes.plot(x, y, color=colour, marker=marker, markersize=4, linewidth=1.5, gid=series.label)
         case "curve":
-            axes.plot(x, y, color=colour, linewidth=1.8)
+            axes.plot(x, y, color=colour, linewidth=1.8, gid=series.label)
+        case "trace":
+            width, layer = 1.1 if len(x) < 400 else 0.7, 1.5 if series.colour == -2 else 2.5
+            axes.plot(x, y, color=colour, linewidth=width, zorder=layer, gid=series.label)
         case "guide":
             axes.plot(x, y, color=theme.muted, linewidth=1, linestyle="--")
         case "points":
@@ -194,6 +197,8 @@ def _legend(axes: Axes, chart: Chart, theme: Theme) -> None:
 def chart_inches(chart: Chart) -> tuple[float, float]:
     """The size that a chart needs on a page."""
     legend_lines = sum(bool(series.label) for series in chart.series) // 3
+    if chart.is_wide:
+        return 10.0, 3.6
     return 4.8, max(3.1, 1.0 + 0.19 * min(len(chart.y.names), _MOST_NAMES)) + 0.15 * min(legend_lines, 4)
 
 

@@ -10,7 +10,7 @@ from engine.errors import UserError
 from engine.log import record_fault
 from resources.samples_index import SAMPLES
 
-COMMANDS = ("inspect", "validate", "encode", "run", "predict", "monitor", "assess")
+COMMANDS = ("inspect", "validate", "encode", "run", "predict", "monitor", "assess", "forecast")
 SAMPLE_REPORT = "foldwise-report.html"
 
 
@@ -65,4 +65,7 @@ def run_command(arguments: Sequence[str]) -> int:
 def run_sample(name: str) -> int:
     sample = SAMPLES[name]
     print(f"There is no display, so the {sample.title} sample runs here.", file=sys.stderr)
-    return run_command(["validate", str(sample.path), "--target", sample.target, "--report", SAMPLE_REPORT])
+    flags = [str(sample.path), "--target", sample.target, "--report", SAMPLE_REPORT]
+    if sample.horizon:
+        return run_command(["forecast", *flags, "--time", sample.time, "--horizon", str(sample.horizon)])
+    return run_command(["validate", *flags])

@@ -14,6 +14,7 @@ from engine.commands.arguments import (
     study_from,
 )
 from engine.commands.documents import result_document, table_document
+from engine.commands.forecasting import forecast_from, print_forecast, refuse_unsuited, with_future
 from engine.commands.outputs import check_outputs, check_predictions_fit, write_outputs
 from engine.commands.preparing import later_file, other_files, prepared_later_file, read_first, with_more_steps
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
@@ -80,13 +81,22 @@ def assess(flags: Namespace) -> None:
     _run(flags, table, Project(table, assessment_from(flags, steps)))
 
 
+def forecast(flags: Namespace) -> None:
+    check_outputs(flags, [flags.file, *filter(None, [flags.future])], PAGE_FORMATS)
+    table, steps = read_first(flags)
+    table, study = with_future(flags.future, table, forecast_from(flags, table, steps))
+    _run(flags, table, Project(table, study))
+
+
 def run(flags: Namespace) -> None:
     project = open_project(flags.file)
     if not (table := project.table):
         raise UserError(f'"{flags.file.name}" holds a model, but no rows to run a study on.', "Use predict or monitor.")
     if project.model_problem and not flags.choose:
         raise project.model_problem
-    check_outputs(flags, [*table.source_paths, *filter(None, [flags.data])])
+    refuse_unsuited(flags, project.study)
+    sources = [*table.source_paths, *filter(None, [flags.data, flags.future])]
+    check_outputs(flags, sources, workflow.report_formats(project.study))
     if flags.data:
         steps = project.study.steps
         new = prepared_later_file(flags, read_like(later_file(flags, flags.data, table, steps), table), steps)
@@ -96,7 +106,9 @@ def run(flags: Namespace) -> None:
     elif flags.steps or flags.stack:
         table, steps = with_more_steps(flags, table, project.study.steps)
         project = replace(project, table=table, study=replace(project.study, steps=steps))
-    _run(flags, table, project)
+    table, study = with_future(flags.future, table, project.study)
+    study = replace(study, input_sets=()) if flags.future and not study.input_columns else study
+    _run(flags, table, replace(project, table=table, study=study))
 
 
 def _tell_so_far(result: Result) -> None:
@@ -116,7 +128,8 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     if seconds > _LONG_SECONDS:
         tell([f"This should take about {duration(seconds)}. Fewer splits, models or inputs would be quicker."])
     result = workflow.run_plan(plan, machines, watch, _tell_so_far if seconds > _LONG_SECONDS else None)
-    run, outcome = Run(table, result), result.outcome(flags.candidate)
+    run = workflow.with_hindsight(Run(table, result), reversed(project.runs))
+    outcome = result.outcome(flags.candidate)
     for name in (*flags.pages, *map(workflow.page_for_report, flags.report)):
         run = workflow.with_page(run, name, outcome, machines, watch)
     watch.clear()
@@ -128,7 +141,8 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     told = {*table.notes, *result.notes}
     tell(f"Note: {note}" for note in plan.prepared.notes if note not in told)
     tell(f"Note: {note}" for note in (*result.notes, *_unused_flags(project.study, result.study)))
-    if (family := advise_family(result.target, result.study)) and not result.target.power and result.study.models:
+    family = None if result.backtests else advise_family(result.target, result.study)
+    if family and not result.target.power and result.study.models:
         tell([f"Note: {family.reason} Add --model {family.model}."])
     tell_warnings(result.warnings)
     with suppress(BrokenPipeError):  # A reader such as `head` has all it wants, but the files are still wanted.
@@ -157,6 +171,9 @@ def _presentation(flags: Namespace, old: Presentation, run: Run, outcome: Outcom
 def _print_result(flags: Namespace, focus: Focus) -> None:
     if flags.json:
         print_json(result_document(focus))
+        return
+    if focus.result.backtests:
+        print_forecast(focus)
         return
     focus = focus.at_cut_off()
     print_blocks([*answer(focus.result), Text(f"Tested by {describe_scheme(focus.result.study.scheme)}.")])

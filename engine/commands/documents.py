@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.explain.costs import Costs
 from engine.explain.fairness import Group
+from engine.explain.outlooks import Grouping, series_names
 from engine.explain.run import Explanation, LevelMeans, Look
 from engine.findings.comparison import Difference
 from engine.findings.intervals import Interval
@@ -17,9 +18,11 @@ from engine.methods.models import model_of
 from engine.pages.catalogue import PAGES
 from engine.pages.expectations_page import expectations_by, is_by_ratio
 from engine.pages.focus import Focus
+from engine.pages.forecast_answer import forecast_headline
 from engine.pages.groups_page import groups_of
 from engine.pages.headline import headline
 from engine.pages.watch_page import verdict_words
+from engine.study import FORECAST
 from engine.tables.options import SEPARATORS
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.table import Column, Table
@@ -79,7 +82,7 @@ def result_document(focus: Focus) -> Json:
     return {
         "version": JSON_VERSION,
         "task": study.task,
-        "rows": len(result.actual),
+        "rows": result.row_count,
         "target": study.target,
         "classes": result.classes or None,
         "positive": study.positive,
@@ -87,16 +90,21 @@ def result_document(focus: Focus) -> Json:
         "seed": study.seed,
         "weight": study.weight,
         "exposure": study.exposure,
-        "headline": headline(result),
+        "headline": forecast_headline(run, focus.outcome) if result.backtests else headline(result),
         "warnings": list(map(_warning, result.warnings)),
         "notes": result.notes,
         "candidates": [_outcome(result, outcome) for outcome in result.outcomes],
         "baseline": _outcome(result, result.baseline),
-        **({"naive": [_outcome(result, outcome) for outcome in result.naive]} if study.scheme.name == "time" else {}),
+        **(
+            {"naive": [_outcome(result, outcome) for outcome in result.naive]}
+            if study.scheme.name in ("time", FORECAST)
+            else {}
+        ),
+        **({"forecast": _forecast(focus)} if result.backtests else {}),
         "comparison": {
             "metric": comparison.metric,
             "best": result.best.name,
-            "recommended": result.best.name,
+            "recommended": result.recommended.name,
             "margin": comparison.margin,
             "simplest": result.by_id[comparison.simplest].name,
             "differences": [_difference(result, pair) for pair in (*comparison.between, *comparison.against_baseline)],
@@ -107,6 +115,30 @@ def result_document(focus: Focus) -> Json:
         "explanation": _explanation(result, run.explanations[-1]) if run.explanations else None,
         "decision": _decision(focus) if PAGES["decisions"].suits(study) else None,
         "actual_against_expected": _expectations(focus) if focus.column and result.task.has_units else None,
+    }
+
+
+def _forecast(focus: Focus) -> Json:
+    run, result, outlook = focus.run, focus.result, focus.outcome.outlook
+    assert outlook
+
+    def errors(grouping: Grouping, outcome: Outcome) -> Json:
+        scores = grouping.scores(outcome)
+        return {name: list(map(_number, scores[name])) for name in ("mae", "mase")}
+
+    own = errors(Grouping.by_series(run), focus.outcome)
+    return {
+        "candidate": focus.outcome.name,
+        **_keys(result.study.scheme, "horizon", "country"),
+        "period": run.panel.calendar.unit,
+        "season": run.panel.calendar.season,
+        "ranges_held": float(outlook.held.mean()),
+        "hindsight": result.hindsight or None,
+        "by_distance": [{"name": one.name, **errors(Grouping.by_distance(run), one)} for one in result.scored],
+        "series": [
+            {"name": name, "periods": int(length), "mae": mae, "mase": mase}
+            for name, length, mae, mase in zip(series_names(run), run.panel.lengths, own["mae"], own["mase"])
+        ],
     }
 
 

@@ -12,6 +12,7 @@ from engine import workflow
 from engine.commands.preparing import other_files
 from engine.commands.terminal import tell
 from engine.errors import UserError
+from engine.explain.outlooks import forecast_table
 from engine.explain.predictions import held_out_table
 from engine.exports.formats import PROJECT_SUFFIX, REPORT_FORMATS, TABLE_FORMATS
 from engine.exports.table_files import write_table
@@ -29,7 +30,7 @@ _SLOW_CELLS = 500_000  # From here a workbook takes some seconds.
 
 def check_outputs(flags: Namespace, sources: list[Path | str], reports: Mapping[str, str] = REPORT_FORMATS) -> None:
     outputs = [*((path, [*reports]) for path in flags.report), (flags.save_model, [PROJECT_SUFFIX])]
-    outputs += [(table, [*TABLE_FORMATS]) for table in (flags.predictions, flags.relativities)]
+    outputs += [(table, [*TABLE_FORMATS]) for table in (flags.predictions, flags.relativities, flags.output)]
     for path, suffixes in (*outputs, (flags.save, [PROJECT_SUFFIX])):
         if path:
             check_output(path, suffixes, [*sources, *other_files(flags)])
@@ -42,9 +43,10 @@ def check_outputs(flags: Namespace, sources: list[Path | str], reports: Mapping[
     if flags.predictions and flags.predictions.resolve() in [path.resolve() for path in flags.report]:
         message = f'"{flags.predictions.name}" is named for both the report and the predictions.'
         raise UserError(message, "Give each its own name.")
-    others = filter(None, [flags.predictions, *flags.report])
-    if flags.relativities and flags.relativities.resolve() in [path.resolve() for path in others]:
-        raise UserError(f'"{flags.relativities.name}" is named for two outputs.', "Give each its own name.")
+    others = [path.resolve() for path in (flags.predictions, flags.relativities, flags.output, *flags.report) if path]
+    for path in filter(None, (flags.relativities, flags.output)):
+        if others.count(path.resolve()) > 1:
+            raise UserError(f'"{path.name}" is named for two outputs.', "Give each its own name.")
 
 
 def check_predictions_fit(path: Path | None, plan: Plan) -> None:
@@ -63,6 +65,7 @@ def write_outputs(flags: Namespace, project: Project, focus: Focus) -> None:
         save_project(workflow.model_alone(model, project.presentation), flags.save_model)
 
     writers: list[tuple[Path, Callable[[], list[str] | None]]] = [
+        (flags.output, lambda: write_table(forecast_table(focus.run, focus.outcome), flags.output)),
         (flags.save, lambda: save_project(chosen(), flags.save)),
         (flags.save_model, save_model),
         (flags.predictions, lambda: write_table(held_out_table(focus.at_cut_off().run), flags.predictions)),

@@ -13,9 +13,10 @@ from engine.methods.encoders import ENCODERS
 from engine.methods.looks import LOOKS
 from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS
-from engine.methods.schemes import SCHEME_PARAMETERS, SCHEMES
-from engine.methods.tasks import TASKS
+from engine.methods.schemes import ROW_SCHEMES, SCHEME_PARAMETERS, SEASON
+from engine.methods.tasks import TASKS, Forecasts, Task
 from engine.step_kinds import Period, Repeats, Statistic
+from engine.study import ForecastPeriod
 from engine.wording import spelt
 
 _PREDICTED = "columns of predictions made elsewhere: numbers, classes, or the class of interest's probability or score"
@@ -43,6 +44,10 @@ def _ranking() -> list[str]:
     return [metric.name for metric in METRICS if metric.direction]
 
 
+def _models(*tasks: type[Task]) -> Catalogue:
+    return Catalogue("model", *(one for one in MODELS if any(task.predicts in one.estimators for task in tasks)))
+
+
 def _described(catalogue: Catalogue) -> str:
     lines = [f"{catalogue.noun}s:"]
     for method in catalogue:
@@ -67,7 +72,9 @@ def command_parser() -> argparse.ArgumentParser:
 
     command("inspect", "Show how a file is read.").add_argument("--json", action="store_true", help="print JSON")
 
-    validate = command("validate", "Estimate how well a column can be predicted.", MODELS, ENCODERS, SCHEMES)
+    validate = command(
+        "validate", "Estimate how well a column can be predicted.", _models(*TASKS.values()), ENCODERS, ROW_SCHEMES
+    )
     _add_target(validate)
     _add_study(validate)
     _add_outputs(validate)
@@ -83,6 +90,14 @@ def command_parser() -> argparse.ArgumentParser:
     run = command("run", "Run a saved study again.")
     run.add_argument("--data", type=Path, metavar="NEW", help="run it on this file, and list the columns that changed")
     _add_outputs(run)
+    _add_forecast_files(run)
+
+    forecast = command("forecast", "Forecast the next periods, and test the same from past dates.", _models(Forecasts))
+    _add_forecast(forecast)
+    _add_forecast_files(forecast)
+    _add_looks(forecast, fits=False)
+    _add_reports(forecast, ".html, .pdf or .xlsx")
+    _add_machines(forecast)
 
     assess = command("assess", "Judge predictions that were made elsewhere.")
     _add_target(assess)
@@ -161,7 +176,7 @@ def _add_study(parser: argparse.ArgumentParser) -> None:
     add("--metric", choices=_ranking(), metavar="NAME", help="rank by this; default: rmse or brier")
 
     add = parser.add_argument_group("scheme").add_argument
-    add("--scheme", choices=SCHEMES.names, metavar="NAME", help="default: the one recommended for the table")
+    add("--scheme", choices=ROW_SCHEMES.names, metavar="NAME", help="default: the one recommended for the table")
     for name, parameter in SCHEME_PARAMETERS.items():
         add(f"--{name.replace('_', '-')}", type=int if parameter.whole else float, metavar="N", help=parameter.advice)
     add("--group", metavar="COL", help="you will predict new customers, stores or the like, which this column names")
@@ -175,6 +190,34 @@ def _add_study(parser: argparse.ArgumentParser) -> None:
     prepare = parser.add_argument_group("inside each split").add_argument
     prepare("--min-level", type=int, default=0, metavar="N", help="merge categories with fewer training rows")
     prepare("--log-target", action="store_true", help="model the log of the target; scores stay in its units")
+
+
+def _add_forecast(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--target", required=True, metavar="COL", help="the column to forecast")
+    add("--time", required=True, metavar="COL", help="its dates or periods")
+    add("--horizon", required=True, type=_positive_whole, metavar="N", help="how many periods ahead")
+    add("--series", action="append", default=[], metavar="COL", help="forecast each of these on its own; A,B for two")
+    add = parser.add_argument_group("the periods").add_argument
+    add("--period", choices=get_args(ForecastPeriod), help="combine the rows into these; default: the dates' own")
+    add("--combine", choices=["sum", "mean"], help="what to make of the rows of one period; with --period, sum")
+    add("--gaps", choices=["unknown", "zero"], help="what a period with no row is; zero only where rows are summed")
+    add("--drop-last", action="store_const", const=True, help="the last period is unfinished: leave it out")
+    add("--season", type=_positive_whole, metavar="N", help=SEASON.advice)
+    add("--country", metavar="CODE", help="whose holidays, such as US or DE-BY, or none; default: those that fit")
+    add = parser.add_argument_group("the models").add_argument
+    add("--features", action="append", default=[], metavar="A,B", help="the inputs; default: those of --future")
+    add("--model", action="append", default=[], metavar="NAME", help="repeatable")
+    ranking = [metric.name for metric in Forecasts.metrics() if metric.direction]
+    add("--metric", choices=ranking, help="rank by this; default: mase, or rmsse with many zeros")
+    add("--backtests", dest="folds", type=_positive_whole, metavar="N", help="how many past dates to forecast from")
+    add("--seed", type=int, default=0)
+
+
+def _add_forecast_files(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("a forecast's files").add_argument
+    add("--future", type=Path, metavar="FILE", help="the periods to come, with inputs that are known in advance")
+    add("--output", type=Path, metavar="OUT", help="the forecast: .csv, .tsv, .xlsx or .parquet")
 
 
 def _tagged(flag: str, choices: tuple[str, ...] = ()) -> Callable[[str], tuple[str, str]]:
@@ -210,7 +253,21 @@ def _add_steps(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
-    parser.set_defaults(pages=[], choose=None, save_model=None, jobs=None, scheduler=None)
+    _add_looks(parser, fits)
+    _add_decision(parser)
+    add = _add_reports(parser, ".html, .pdf, .xlsx or .py" if fits else ".html, .pdf or .xlsx")
+    add("--relativities", type=Path, metavar="OUT", help="for counts and costs, each input's factors with intervals")
+    if fits:
+        add("--choose", metavar="NAME", help="the model to save, which later runs keep; default: the best")
+        add("--save-model", type=Path, metavar="MODEL.foldwise", help="the model alone, without the training rows")
+        _add_machines(parser)
+
+
+def _add_looks(parser: argparse.ArgumentParser, fits: bool) -> None:
+    """Every command that runs a study comes here, so the flags that only some have get their defaults here."""
+    absent = ["choose", "save_model", "jobs", "scheduler", "relativities", "output", "future", "compare_groups"]
+    absent += ["threshold", "act_on", "cheapest", "miss_column", "false_alarm_column"]
+    parser.set_defaults(pages=[], **dict.fromkeys(absent))
     add = parser.add_argument_group("closer looks").add_argument
     if fits:
         page = partial(add, dest="pages", action="append_const", default=[])
@@ -220,6 +277,8 @@ def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
     add("--candidate", metavar="NAME", help="the candidate to look at, by name or number; default: the best")
     add("--compare-with", metavar="NAME", help="set that candidate against this one")
 
+
+def _add_decision(parser: argparse.ArgumentParser) -> None:
     deciding = parser.add_argument_group("the decision, for the class of interest")
     add = deciding.add_mutually_exclusive_group().add_argument
     add("--threshold", type=_chance, metavar="P", help="flag a row from this probability")
@@ -235,20 +294,21 @@ def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
         help="each group's flag rate and recall; for a number, actual against expected",
     )
 
+
+def _add_reports(parser: argparse.ArgumentParser, formats: str) -> Callable[..., object]:
+    """Returns how to add more to their group."""
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the result as JSON")
-    add("--report", action="append", default=[], type=Path, metavar="OUT", help=".html, .pdf, .xlsx or .py; repeatable")
+    add("--report", action="append", default=[], type=Path, metavar="OUT", help=f"{formats}; repeatable")
     for flag in ("title", "author", "note"):
         add(f"--{flag}", metavar="TEXT", help=f"the report's {flag}")
     add("--no-row-data", dest="row_level", action="store_const", const=False, help="leave single rows out of reports")
     add("--predictions", type=Path, metavar="OUT", help="the held-out predictions")
-    add("--relativities", type=Path, metavar="OUT", help="for counts and costs, each input's factors with intervals")
     add("--save", type=Path, metavar="PROJECT.foldwise")
-    if not fits:
-        return
-    add("--choose", metavar="NAME", help="the model to save, which later runs keep; default: the best")
-    add("--save-model", type=Path, metavar="MODEL.foldwise", help="the model alone, without the training rows")
+    return add
 
+
+def _add_machines(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("where it runs").add_argument
     add("--jobs", type=_positive_whole, metavar="N", help="cores to use; default: all")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, with the cluster extra")

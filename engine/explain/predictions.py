@@ -56,6 +56,8 @@ def held_out_table(run: Run) -> Table:
     result, tested = run.result, run.result.tested
     rows = run.table.take(result.rows[tested])
     added = [computed_column("sheet_row", rows.sheet_rows), computed_column("split", result.first_split[tested] + 1)]
+    if result.backtests:  # Its rows are periods, which have no place in the sheet.
+        added = [computed_column("backtest", result.first_split + 1), computed_column("ahead", result.backtests.steps)]
     for outcome in result.succeeded:
         added += held_out_columns(result, outcome, tested, f"{outcome.name}: " if len(result.succeeded) > 1 else "")
     return rows.with_columns([*added, *cut_off_columns(result.task, len(rows))])

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.findings.result import Result
+from engine.methods.forecasting.panel import Panel
+from engine.planning.panels import make_panel
 from engine.tables.matching import studied_table
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
@@ -86,6 +88,11 @@ class Run:
     @cached_property
     def table(self) -> Table:
         return studied_table(self.original, apply_steps(self.original, self.result.study.steps), self.result.study)
+
+    @cached_property
+    def panel(self) -> Panel:
+        """Of a forecast."""
+        return make_panel(apply_steps(self.original, self.result.study.steps), self.table, self.result.study)
 
     def look(self, name: str, outcome: Outcome) -> Look | None:
         return next((look for look in self.looks if (look.name, look.candidate) == (name, outcome.id)), None)

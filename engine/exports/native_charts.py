@@ -52,7 +52,7 @@ class NativeCharts:
         native = self._bars(chart) if chart.y.names else self._scatter(chart)
         title = self._title(self._cells(chart.title, []))
         native.set_title({"name": title, "name_font": {"size": 11}})
-        native.set_size({"width": 470, "height": 20 * rows - 10})
+        native.set_size({"width": 960 if chart.is_wide else 470, "height": 20 * rows - 10})
         native.set_chartarea({"border": {"color": LIGHT.rule}})
         return native
 
@@ -91,14 +91,21 @@ class NativeCharts:
         is_columns = chart.series[0].kind == "columns"
         form = {"type": "column"} if is_columns else {"type": "scatter", "subtype": "straight_with_markers"}
         native, origin = self._workbook.add_chart(form), DAYS_BEFORE_1970 if chart.x.style == "date" else 0
-        for series in chart.series:
+        for series in (*chart.series, *(limit for one in chart.series if chart.is_wide for limit in _limits(one))):
             x = self._cells(chart.x.label, [origin + value for value in series.x])
             y = self._cells(series.label or chart.y.label, series.y)
             native.add_series({"name": self._title(y), "categories": x, "values": y, **_style(series)})
-        native.set_x_axis(self._axis(chart.x, x))
+        times = [origin + value for series in chart.series for value in series.x]
+        native.set_x_axis(self._axis(chart.x, x) | ({"min": min(times), "max": max(times)} if chart.is_wide else {}))
         native.set_y_axis(self._axis(chart.y, self._cells(chart.y.label, [])))
         native.set_legend({"position": "bottom"} if chart.series[0].label else {"none": True})
         return native
+
+
+def _limits(series: Series) -> list[Series]:
+    """Excel has no band between two lines."""
+    sides = (("95% low", series.low), ("95% high", series.high)) if series.low else ()
+    return [Series("guide", series.x, values, label) for label, values in sides]
 
 
 def _style(series: Series) -> dict[str, Any]:
@@ -106,7 +113,11 @@ def _style(series: Series) -> dict[str, Any]:
     if series.kind == "columns":
         return {"fill": {"color": colour}, "gap": 10}
     marker = {"type": "circle", "size": 4, "fill": {"color": colour}, "border": {"none": True}}
-    line = {"color": colour, "width": 1.5, "dash_type": "dash" if series.kind == "guide" else "solid"}
+    line = {
+        "color": colour,
+        "width": 0.75 if series.kind == "trace" else 1.5,
+        "dash_type": "dash" if series.kind == "guide" else "solid",
+    }
     line = {"none": True} if series.kind == "points" else line
     return {"line": line, "marker": marker if series.kind in ("line", "points") else {"type": "none"}}
 

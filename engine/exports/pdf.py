@@ -131,7 +131,7 @@ class _Document(FPDF):
         self.ln(4)
 
     def charts(self, charts: list[Chart]) -> None:
-        width = (self.epw - _GUTTER) / 2
+        width = self.epw if charts[0].is_wide else (self.epw - _GUTTER) / 2
         inches = (chart_inches(charts[0])[0], max(chart_inches(chart)[1] for chart in charts))
         height = width * inches[1] / inches[0]
         self.keep_together(height + 9)

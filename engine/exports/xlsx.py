@@ -7,6 +7,8 @@ from typing import Any
 
 from engine.charts.theme import LIGHT
 from engine.errors import UserError
+from engine.explain.outlooks import forecast_table
+from engine.explain.predictions import held_out_table
 from engine.exports import worksheets
 from engine.exports.native_charts import NativeCharts, chart_rows
 from engine.exports.worksheets import MOST_LETTERS, MOST_ROWS, header_style, obstacle, write_text
@@ -17,6 +19,7 @@ from engine.pages.blocks import Block, Cell, Chart, Listing, Number, Text, rows_
 from engine.pages.catalogue import PAGES
 from engine.pages.focus import Focus, count_cell
 from engine.pages.folds_page import folds_listing
+from engine.pages.forecast_pages import series_listing
 from engine.pages.provenance import settings_listing
 from engine.pages.relativities_page import relativities_table
 from engine.tables.table import Table
@@ -80,7 +83,7 @@ class _Sheet:
 
     def listing(self, listing: Listing, in_page: bool = True) -> None:
         if in_page:
-            self.keep_together(len(listing.rows) + 3)
+            self.keep_together(min(len(listing.rows), 40) + 3)
             self._row += 1
         if listing.title and in_page:
             self.paragraph(listing.title, "heading")
@@ -112,6 +115,8 @@ class _Sheet:
             longest = max([len(heading), *(len(str(row[column])) for row in listing.rows[:200])])
             self.sheet.set_column(column, column, min(longest + 4, 90))
         self.listing(listing, in_page=False)
+        if listing.keys:
+            self.sheet.autofilter(0, 0, len(listing.rows), len(listing.header) - 1)
 
     def blocks(self, row: list[Block], charts: NativeCharts) -> None:
         drawn = []
@@ -166,6 +171,25 @@ def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Ta
         for note in notes:
             summary.paragraph(note, "warning")
     return notes
+
+
+def write_forecast_workbook(report: Report, focus: Focus, path: Path) -> list[str]:
+    result, tables = focus.result, {"Forecast": forecast_table(focus.run, focus.outcome)}
+    tables |= {"Backtests": held_out_table(focus.run)} if focus.presentation.row_level else {}
+    causes = {name: cause for name, table in tables.items() if (cause := obstacle(table))}
+    with worksheets.new_workbook(path) as workbook:
+        workbook.set_properties({"title": report.title, "author": focus.presentation.author})
+        summary = _Sheet(workbook, "Summary")
+        for name in (name for name in tables if name not in causes):
+            worksheets.write_table_sheet(workbook, name, tables[name])
+        if PAGES["series"].suits(result.study):
+            _Sheet(workbook, "Series").only(series_listing(focus))
+        _Sheet(workbook, "Metrics").only(every_metric(result, result.scored))
+        _Sheet(workbook, "Settings").only(settings_listing(result))
+        _fill_summary(workbook, summary, report)
+    return [
+        f'The workbook has no sheet "{name}": {cause}. Save it as .csv or .parquet.' for name, cause in causes.items()
+    ]
 
 
 def write_summary(report: Report, path: Path) -> list[str]:

@@ -2,12 +2,15 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Literal
 
+import numpy as np
+
 from engine.findings.intervals import Evidence, leave_part_out, rows_behind, standard_error
-from engine.methods.models import MODELS
+from engine.methods.models import MODELS, model_of
 from engine.validation.scores import Outcome, Scores
 
 Conclusion = Literal["better", "worse", "as good", "too uncertain to tell"]
@@ -16,6 +19,9 @@ _LEVEL = 0.05
 _NORMAL = NormalDist()
 # A loss matters beyond this share of the best one's error, or of its lead over the baseline if that is less.
 _OF_ERROR, _OF_LEAD = 0.05, 0.25
+FAIR_LEAD = (
+    0.15  # Over a naive forecast. A few backtests can seldom prove a lead, but luck seldom gives one this large.
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class Comparison:
     between: list[Difference]  # Every pair of candidates.
     against_baseline: list[Difference]
     against_naive: list[Difference]
+    instead: str = ""  # A naive forecast that is recommended in its place.
 
     def of(self, one: str, other: str) -> Difference | None:
         for pair in (*self.between, *self.against_baseline, *self.against_naive):
@@ -59,7 +66,34 @@ class Comparison:
 
 
 def compare(scores: Scores) -> Comparison:
-    best = scores.best
+    return _of_forecasts(scores) if scores.backtests else _around(scores.best, scores)
+
+
+def lead_over(scores: Scores, outcome: Outcome, rival: Outcome) -> float:
+    """By what share its error is the lower."""
+    own, other = (one.estimate(scores.metric.name) or 0.0 for one in (outcome, rival))
+    return 1 - own / other if other > 0 else -1.0
+
+
+def _of_forecasts(scores: Scores) -> Comparison:
+    """The best of a few backtests is mostly the luckiest, so a combination gives way only to one clearly better."""
+    best, found = scores.best, _around(scores.best, scores)
+    usual = next((outcome for outcome in scores.succeeded if model_of(outcome.candidate).members), best)
+    rival = max(scores.naive, key=scores.merit)
+    winners = [
+        pair.candidate for pair in found.against_naive if (pair.against, pair.conclusion) == (rival.id, "better")
+    ]
+    beats_naive_alone = best.id in winners and lead_over(scores, usual, rival) < FAIR_LEAD
+    if usual is not best and found.against_best(usual.id) != "worse" and not beats_naive_alone:
+        best, found = usual, _around(usual, scores)
+    # It was named beforehand and must beat both, so these two tests need no allowance for the others.
+    own = [pair for naive in scores.naive for pair in _differences(scores, [(best, naive)])]
+    found = replace(found, against_naive=own + [pair for pair in found.against_naive if pair.candidate != best.id])
+    is_clear = any(pair.against == rival.id and pair.conclusion == "better" for pair in own)
+    return found if is_clear or lead_over(scores, best, rival) >= _OF_ERROR else replace(found, instead=rival.id)
+
+
+def _around(best: Outcome, scores: Scores) -> Comparison:
     ordered = [best, *(outcome for outcome in scores.succeeded if outcome is not best)]
     # The best is only known afterwards, so every pair counts as a comparison.
     between = _differences(scores, [(later, earlier) for earlier, later in itertools.combinations(ordered, 2)])
@@ -88,32 +122,53 @@ def _margin(scores: Scores) -> float:
     return margin if baseline is None else min(margin, _OF_LEAD * abs(best - baseline))
 
 
-def _differences(scores: Scores, pairs: list[tuple[Outcome, Outcome]]) -> list[Difference]:
-    if not pairs:
-        return []
+@dataclass(frozen=True)
+class _Gap:
+    """A difference on the scale that it is tested on."""
+
+    candidate: str
+    against: str
+    size: float
+    error: float
+    base: float | None = None  # If there is one, the size is the log of the ratio to it.
+
+    def difference(self, shift: float = 0.0) -> float:
+        return self.size + shift if self.base is None else self.base * math.expm1(min(self.size + shift, 50))
+
+
+def _gaps(scores: Scores, pairs: list[tuple[Outcome, Outcome]]) -> Iterator[_Gap]:
     metric, widening = scores.metric, Evidence.of(scores).widening_of_differences
     replicates = {outcome: leave_part_out(scores, outcome)[metric.name] for outcome in set(itertools.chain(*pairs))}
-    measured = []
     for outcome, other in pairs:
         first, second = outcome.estimate(metric.name), other.estimate(metric.name)
-        if first is not None and second is not None:
-            error = widening * standard_error(replicates[outcome] - replicates[other])
-            # Two routes to the same fit differ by rounding, and do so consistently.
-            error = math.inf if math.isnan(error) else max(error, 1e-9 * max(abs(first), abs(second)), 1e-300)
-            if metric.scale in ("rate", "correlation"):  # Agreeing on every row so far does not rule out the next.
-                error = max(error, 1 / rows_behind(scores, metric))
-            measured.append((outcome.id, other.id, first - second, error))
+        if first is None or second is None:
+            continue
+        own, theirs, base = replicates[outcome], replicates[other], None
+        # One disastrous backtest of the worse forecast would swamp a difference, but hardly moves a ratio.
+        if scores.backtests and (own > 0).all() and (theirs > 0).all():
+            own, theirs, first, second, base = np.log(own), np.log(theirs), math.log(first), math.log(second), second
+        error = widening * standard_error(own - theirs)
+        # Two routes to the same fit differ by rounding, and do so consistently.
+        error = math.inf if math.isnan(error) else max(error, 1e-9 * max(abs(first), abs(second)), 1e-300)
+        if metric.scale in ("rate", "correlation"):  # Agreeing on every row so far does not rule out the next.
+            error = max(error, 1 / rows_behind(scores, metric))
+        yield _Gap(outcome.id, other.id, first - second, error, base)
+
+
+def _differences(scores: Scores, pairs: list[tuple[Outcome, Outcome]]) -> list[Difference]:
+    gaps = sorted(_gaps(scores, pairs), key=lambda gap: -abs(gap.size) / gap.error)
     # Holm: the clearest difference meets the strictest bar, and the bar eases until one fails.
-    differences, remaining, margin = [], len(measured), _margin(scores)
-    for candidate, against, estimate, error in sorted(measured, key=lambda pair: -abs(pair[2]) / pair[3]):
-        reach = _NORMAL.inv_cdf(1 - _LEVEL / remaining / 2) * error
-        difference = Difference(candidate, against, estimate, None, None, "too uncertain to tell")
+    differences, remaining, margin = [], len(gaps), _margin(scores)
+    for gap in gaps:
+        reach = _NORMAL.inv_cdf(1 - _LEVEL / remaining / 2) * gap.error
+        low, high = gap.difference(-reach), gap.difference(reach)
+        difference = Difference(gap.candidate, gap.against, gap.difference(), None, None, "too uncertain to tell")
         if math.isfinite(reach):
-            difference = replace(difference, low=estimate - reach, high=estimate + reach)
-        if abs(estimate) > reach:
-            difference = replace(difference, conclusion="better" if estimate * metric.direction > 0 else "worse")
+            difference = replace(difference, low=low, high=high)
+        if abs(gap.size) > reach:
+            difference = replace(difference, conclusion="better" if gap.size * scores.metric.direction > 0 else "worse")
             remaining -= 1
-        elif abs(estimate) + reach <= margin:
+        elif math.isfinite(reach) and max(-low, high) <= margin:
             difference = replace(difference, conclusion="as good")
         differences.append(difference)
     return differences

@@ -12,6 +12,7 @@ import numpy as np
 from engine import __version__
 from engine.findings.checks import run_checks
 from engine.findings.comparison import compare
+from engine.findings.forecast_notes import forecast_notes
 from engine.findings.intervals import intervals
 from engine.findings.result import Result, Verdict
 from engine.findings.tails import rough_metrics
@@ -32,7 +33,12 @@ def judge(plan: Plan, scores: Scores) -> Result:
     subjects = None
     if SCHEMES[plan.study.scheme.name].is_random:
         subjects = find_subjects(plan.table, scores.rows, scores.target, plan.study.target)
-    result = replace(with_verdicts(scores), subjects=subjects, notes=tuple(_notes(plan, scores)), versions=_versions())
+    result = replace(
+        with_verdicts(scores),
+        subjects=subjects,
+        notes=tuple(_notes(plan, scores)),
+        versions=_versions(plan.study.scheme.is_forecast),
+    )
     result = replace(result, is_duration=plan.table.column(plan.study.target).is_duration and result.task.has_units)
     result = replace(result, date=date.today().isoformat())
     return replace(result, warnings=run_checks(plan, result))
@@ -56,6 +62,9 @@ def _notes(plan: Plan, scores: Scores) -> Iterator[str]:
     for step in study.steps:
         if step.derivation and plan.prepared.has(step.derivation.name):
             yield from plan.prepared.column(step.derivation.name).notes
+    if study.scheme.is_forecast:
+        yield from forecast_notes(plan)
+        return
     usable = np.ones(len(table), bool)
     for column in map(table.column, study.required_columns):
         if absent := int(np.count_nonzero(usable & ~column.present)):
@@ -88,6 +97,7 @@ def _filtered_out(plan: Plan) -> int:
 
 
 @cache
-def _versions() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("numpy", "scikit-learn", "lightgbm")}
+def _versions(is_forecast: bool) -> dict[str, str]:
+    names = ("numpy", "statsmodels", "holidays", "lightgbm") if is_forecast else ("numpy", "scikit-learn", "lightgbm")
+    libraries = {name: metadata.version(name) for name in names}
     return {"Foldwise": __version__, "Python": platform.python_version(), **libraries}

@@ -30,6 +30,7 @@ class Result(Scores):
     is_duration: bool = False  # The target is seconds that were written as h:mm:ss.
     warnings: tuple[StudyWarning, ...] = ()
     notes: tuple[str, ...] = ()
+    hindsight: str = ""  # How the project's earlier forecast has turned out.
     date: str = ""  # Of the run, in ISO form.
     versions: dict[str, str] = field(default_factory=dict)
 
@@ -42,16 +43,28 @@ class Result(Scores):
         return self.by_id[self.comparison.best]
 
     @property
+    def recommended(self) -> Outcome:
+        return self.by_id[self.comparison.instead or self.comparison.best]
+
+    @property
+    def fitted(self) -> list[Outcome]:
+        """Those that can predict new rows."""
+        return [outcome for outcome in self.succeeded if not outcome.given and not outcome.outlook]
+
+    @property
     def best_fitted(self) -> Outcome | None:
-        """The best that can predict new rows."""
-        fitted = [outcome for outcome in self.succeeded if not outcome.given]
-        return self.best if self.best in fitted else max(fitted, key=self.merit, default=None)
+        return self.best if self.best in self.fitted else max(self.fitted, key=self.merit, default=None)
 
     @property
     def shown(self) -> list[Outcome]:
         """The candidates, and the baseline unless it is one of them."""
         has_baseline = any(outcome.is_constant for outcome in self.outcomes)
         return list(self.outcomes) if has_baseline else [*self.outcomes, self.baseline]
+
+    @property
+    def usable(self) -> list[Outcome]:
+        """Those that pages and reports can be about."""
+        return [*self.shown, *(outcome for outcome in self.naive if outcome.outlook)]
 
     @property
     def scored(self) -> list[Outcome]:
@@ -70,13 +83,13 @@ class Result(Scores):
         return next(named, None) or self.outcome(name)
 
     def outcome(self, name: str | None) -> Outcome:
-        """The candidate with this name, number or model, or the best."""
+        """The candidate with this name, number or model, or the one that is recommended."""
         if name is None:
-            return self.best
-        for number, outcome in enumerate(self.shown, 1):
+            return self.recommended
+        for number, outcome in enumerate(self.usable, 1):
             if name_key(name) in (name_key(outcome.name), str(number), str(outcome.candidate.model)):
                 if outcome.error:
                     raise UserError(f"{outcome.name} failed: {outcome.error}")
                 return outcome
-        names = quoted(outcome.name for outcome in self.shown)
+        names = quoted(outcome.name for outcome in self.usable)
         raise UserError(f'There is no candidate "{name}".', f"They are {names}.")

@@ -72,6 +72,7 @@ _within = partial(_relative, direction=1, scale="rate")
 _of_chances = partial(Metric, predicts="classes", terms=sums.probability_terms, shown_as="decimal")
 _of_order = partial(_of_chances, terms=sums.placement_terms, direction=1, scale="rate")
 _of_guesses = partial(_of_order, terms=sums.guess_terms, shown_as="share", is_counted=True)
+_of_series = partial(Metric, predicts="series", terms=sums.forecast_terms, shown_as="decimal")
 
 METRICS = Catalogue(
     "metric",
@@ -113,4 +114,26 @@ METRICS = Catalogue(
         "log_loss", "Log loss", "The error of the probabilities, punishing confident mistakes.", _mean("log_loss")
     ),
     _of_chances("brier", "Brier score", "The squared error of the probabilities: lower is better.", _mean("brier")),
+    _of_series(
+        "mase",
+        "MASE",
+        "The average error over the series' usual change from one season to the next, so that all series count alike.",
+        sums.mase,
+        needs="a series that had changed before the backtests",
+    ),
+    _of_series(
+        "rmsse",
+        "RMSSE",
+        "As MASE, but from squared errors, which do not reward forecasting zero for a series that is mostly zeros.",
+        sums.rmsse,
+        power=2,
+        needs="a series that had changed before the backtests",
+    ),
+    _of_series(
+        "smape",
+        "sMAPE",
+        "The average error as a share of the mean of the forecast and the actual value.",
+        _mean("symmetric_error"),
+        shown_as="share",
+    ),
 )

@@ -15,7 +15,8 @@ Scale = Literal["spread", "quartiles", "mean"]
 
 @dataclass(frozen=True, kw_only=True)
 class Model(Method):
-    # For numbers or for classes, an estimator in scikit-learn's style. By name, since they are slow to import.
+    # For numbers or for classes, an estimator in scikit-learn's style, and for series a function.
+    # By name, since they are slow to import.
     estimators: Mapping[str, str]
     seconds: Callable[[int, int, Settings], float]  # A rough time to fit, from rows, columns and settings.
     fixed: Settings = field(default_factory=dict)
@@ -39,6 +40,8 @@ class Model(Method):
     has_log_link: bool = False  # Its slopes act as factors.
     takes_weights: bool = True
     penalty: Callable[[Settings], float] | None = None  # For a closed form: it is ridge with this penalty.
+    is_pooled: bool = False  # One fit forecasts every series.
+    members: tuple[str, ...] = ()  # It is the mean of these forecasts, and of any pooled one in the study.
 
     @property
     def adds_up(self) -> bool:
@@ -60,9 +63,12 @@ class Model(Method):
         return self.settings(choice).get(self.fewest_rows, 0)
 
     def build(self, choice: Choice, predicts: str, seed: int) -> Any:
-        module, _, name = self.estimators[predicts].rpartition(".")
         seeded = {"random_state": seed} if self.takes_seed else {}
-        return getattr(importlib.import_module(module), name)(**self.arguments(choice), **seeded)
+        return self.imported(predicts)(**self.arguments(choice), **seeded)
+
+    def imported(self, predicts: str) -> Any:
+        module, _, name = self.estimators[predicts].rpartition(".")
+        return getattr(importlib.import_module(module), name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +127,10 @@ class _Family(Model):
 
 def both_estimators(stem: str) -> dict[str, str]:
     return {"numbers": f"{stem}Regressor", "classes": f"{stem}Classifier"}
+
+
+def _forecasting(function: str) -> dict[str, str]:
+    return {"series": f"engine.methods.forecasting.{function}"}
 
 
 def _count(name: str, label: str, advice: str, default: int, alias: str) -> Parameter:
@@ -280,6 +290,45 @@ MODELS = Catalogue(
         fits_each_class=True,
         tests_inside=True,
         threads="n_jobs",
+    ),
+    Model(
+        name="theta",
+        label="Theta",
+        advice="Follows the level and half the trend; simple, and hard to beat.",
+        estimators=_forecasting("smoothing.theta_forecast"),
+        seconds=lambda rows, *_: 0.01 + 2e-5 * rows,
+    ),
+    Model(
+        name="ets",
+        label="Exponential smoothing",
+        advice="Follows the level, the trend and the season, heeding recent periods most.",
+        estimators=_forecasting("smoothing.smoothing_forecast"),
+        seconds=lambda rows, *_: 0.004 + 1e-5 * rows,
+    ),
+    Model(
+        name="arima",
+        label="ARIMA",
+        advice="Learns how much of each surprise lasts, from period to period and season to season.",
+        estimators=_forecasting("arima.arima_forecast"),
+        seconds=lambda rows, *_: 0.005 + 3e-5 * rows,
+        method="ARIMA is (0,1,1) with a seasonal (0,1,1) or a drift.",
+    ),
+    Model(
+        name="lags",
+        label="Blend on lags",
+        advice="Curves and trees on earlier values, the calendar, holidays and known inputs; best for days and hours.",
+        estimators=_forecasting("lags.lag_forecasts"),
+        seconds=lambda rows, width, settings: _blend_seconds(min(rows, 12_000), width, settings) / 2,
+        method="The blend of penalised curves and LightGBM trees was fitted to all the series together.",
+        is_pooled=True,
+    ),
+    Model(
+        name="combination",
+        label="Combination",
+        advice="The mean of exponential smoothing, Theta, ARIMA and, if it is chosen too, the blend; usually the best.",
+        estimators={"series": "numpy.nanmean"},
+        seconds=lambda *_: 0.0,
+        members=("theta", "ets", "arima"),
     ),
 )
 

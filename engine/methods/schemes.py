@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.methods.declarations import Catalogue, Method, Parameter
-from engine.study import Scheme, Study
+from engine.study import FORECAST, Scheme, Study
 from engine.wording import counted, percent
 
 
@@ -28,6 +28,13 @@ def _repeats(default: int) -> Parameter:
 
 _TEST_SIZE = Parameter("test_size", "Test share", "The share of rows that is held out.", 0.2, 0.001, 0.999)
 _GAP = Parameter("gap", "Gap", "How many time points to skip between training and test.", 0, 0, 10_000_000, whole=True)
+_HORIZON = Parameter("horizon", "Periods ahead", "How many periods to forecast.", 12, 1, 10_000, whole=True)
+_BACKTESTS = Parameter(
+    "folds", "Backtests", "How many past dates to forecast from, as a test.", 8, 1, 1_000, whole=True
+)
+SEASON = Parameter(
+    "season", "Season", "After how many periods the pattern repeats; 1 for none.", 1, 1, 1_000, whole=True
+)
 
 SCHEMES = Catalogue(
     "scheme",
@@ -69,8 +76,15 @@ SCHEMES = Catalogue(
     SchemeMethod(
         "time",
         "Time order",
-        "Trains on the past and tests on what follows; for forecasting.",
+        "Trains on the past and tests on what follows; for later rows whose inputs you will know.",
         parameters=(_folds(5, low=1), _GAP),
+        column="time",
+    ),
+    SchemeMethod(
+        FORECAST,
+        "Forecast",
+        "Forecasts the next periods from the series' own past, after trying the same from earlier dates.",
+        parameters=(_HORIZON, _BACKTESTS),
         column="time",
     ),
     SchemeMethod("custom", "Your own splits", "Uses your fold column, splits file or test file.", column="fold_column"),
@@ -81,8 +95,9 @@ SCHEMES = Catalogue(
         trains=False,
     ),
 )
-# Where two schemes share a parameter, the later has the wider range.
-SCHEME_PARAMETERS = {parameter.name: parameter for method in SCHEMES for parameter in method.parameters}
+# Where two schemes share a parameter, the later has the wider range. A forecast has a form and a command of its own.
+ROW_SCHEMES = Catalogue("scheme", *(method for method in SCHEMES if method.name != FORECAST))
+SCHEME_PARAMETERS = {parameter.name: parameter for method in ROW_SCHEMES for parameter in method.parameters}
 
 
 def is_assessment(study: Study) -> bool:
@@ -92,7 +107,7 @@ def is_assessment(study: Study) -> bool:
 def describe_scheme(scheme: Scheme) -> str:
     """A completed scheme as a noun phrase."""
     repeated = f", repeated {scheme.repeats} times" if (scheme.repeats or 1) > 1 else ""
-    own = {"splits": "the splits in your file", "test": "your test file", None: f'the folds in "{scheme.fold_column}"'}
+    own = {"splits": "the splits in your file", "test": "your test file"}
     return {
         "kfold": f"{scheme.folds}-fold cross-validation{repeated}",
         "stratified": f"stratified {scheme.folds}-fold cross-validation{repeated}",
@@ -104,5 +119,6 @@ def describe_scheme(scheme: Scheme) -> str:
         "time": f'{counted(scheme.folds or 0, "forward test")} in the order of "{scheme.time}"'
         + (f", with a gap of {scheme.gap}" if scheme.gap else ""),
         "all-rows": "comparing each row's prediction with its outcome",
-        "custom": own[scheme.companion],
+        "custom": own.get(scheme.companion or "", f'the folds in "{scheme.fold_column}"'),
+        FORECAST: f"{counted(scheme.folds or 0, 'backtest')}, each {counted(scheme.horizon or 0, 'period')} ahead",
     }[scheme.name or ""]

@@ -27,6 +27,7 @@ class HeldOut:
     weights: np.ndarray | None = None
     exposure: np.ndarray | None = None
     power: float | None = None  # Of the deviance: 1 for Poisson, 2 for Gamma, and between them for Tweedie.
+    scales: np.ndarray | None = None  # In a forecast: the MAE and the RMSE of repeating a season, up to the origin.
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """Over the rows, which are the last axis."""
@@ -72,6 +73,24 @@ def error_terms(rows: HeldOut) -> Sums:
         share = terms["absolute_error"] / rows.actual
         terms |= {"relative_error": share, "within_10": share <= 0.1 + 1e-12, "within_20": share <= 0.2 + 1e-12}
     return terms | {"deviation": centred, "squared_deviation": centred**2}
+
+
+def forecast_terms(rows: HeldOut) -> Sums:
+    """A series that had never changed by the origin has no scale, and is left out of the scaled errors."""
+    assert rows.scales is not None
+    error, has_scale = np.abs(rows.predicted - rows.actual), rows.scales[0] > 0
+    by_mae, by_rmse = error / np.where(has_scale, rows.scales, np.inf)
+    size = np.abs(rows.predicted) + np.abs(rows.actual)
+    terms = {"scaled_error": by_mae, "squared_scaled_error": by_rmse**2, "scaled_rows": has_scale}
+    return terms | {"symmetric_error": 2 * error / np.where(size > 0, size, 1)}
+
+
+def mase(sums: Sums, _: int) -> np.ndarray:
+    return ratio(sums["scaled_error"], sums["scaled_rows"])
+
+
+def rmsse(sums: Sums, _: int) -> np.ndarray:
+    return np.sqrt(np.maximum(ratio(sums["squared_scaled_error"], sums["scaled_rows"]), 0))
 
 
 def deviances(actual: np.ndarray, predicted: np.ndarray, power: float) -> np.ndarray:

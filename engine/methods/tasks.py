@@ -16,7 +16,7 @@ from engine.errors import UserError
 from engine.methods.measures import SAMPLE, ranks_of, spread_sample
 from engine.methods.metrics import METRICS, Metric
 from engine.methods.sums import HeldOut, Sums, guesses, probability_terms, totals, unrelated_errors, unrelated_guesses
-from engine.study import Choice, Study
+from engine.study import FORECAST, Choice, Study
 from engine.wording import counted, figure, name_key, percent, quoted
 
 if TYPE_CHECKING:  # The window imports this before Arrow has loaded.
@@ -38,7 +38,7 @@ class _AnyTask:
     is_log: bool = False
     threshold: float = 0.5  # The chance from which a row is given the class of interest.
 
-    predicts = ""  # "numbers" or "classes". Models, metrics and pages say which of these they serve.
+    predicts = ""  # "numbers", "classes" or "series". Models, metrics and pages say which of these they serve.
     linear_model = ""
 
     @classmethod
@@ -254,13 +254,38 @@ class Classes(_AnyTask):
         return f'the odds of "{self.positive_label}"'
 
 
+class Forecasts(Numbers):
+    """It goes with the scheme of that name, and is never chosen on its own."""
+
+    name, label, predicts = FORECAST, "The next periods (forecast)", "series"
+    loss = "mae"
+    leading_metrics = ("mae", "mase", "smape")
+    baseline_words = "guessing each series' mean"
+
+    @classmethod
+    def metrics(cls, power: float | None = None) -> list[Metric]:
+        return [METRICS[name] for name in ("mase", "rmsse", "smape", "mae", "rmse", "mean_error", "mape")]
+
+    @classmethod
+    def default_models(cls) -> tuple[Choice, ...]:
+        return Choice("ets"), Choice("theta"), Choice("arima"), Choice("lags"), Choice("combination")
+
+    @classmethod
+    def read(cls, column: Column, values: np.ndarray, study: Study) -> Target:
+        if column.levels is not None:
+            message = f'A forecast needs numbers, but "{column.name}" holds categories.'
+            remedy = "To forecast how many rows there will be, first summarise them by period, with a count."
+            raise UserError(message, " ".join([*column.notes[-1:], remedy]), "target")
+        return Target(values, cls())
+
+
 Task = Numbers | Classes  # A union, so that mypy holds both to whatever is asked of either.
 _DECLARED: tuple[type[Task], ...] = (Numbers, Classes)
 TASKS = {task.name: task for task in _DECLARED}
 
 
 def task_of(study: Study) -> type[Task]:
-    return TASKS[study.task or Numbers.name]
+    return Forecasts if study.scheme.is_forecast else TASKS[study.task or Numbers.name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -272,6 +297,7 @@ class Target:
     weights: np.ndarray | None = None  # With a mean of 1.
     exposure: np.ndarray | None = None
     power: float | None = None  # Of its deviance.
+    scales: np.ndarray | None = None  # Of a forecast's errors; see HeldOut.
 
     @cached_property
     def _level(self) -> tuple[float, bool]:
@@ -309,13 +335,14 @@ class Target:
 
     def take(self, rows: Rows) -> Target:
         weights, exposure = (None if line is None else line[rows] for line in (self.weights, self.exposure))
-        return replace(self, values=self.values[rows], weights=weights, exposure=exposure)
+        scales = None if self.scales is None else self.scales[:, rows]
+        return replace(self, values=self.values[rows], weights=weights, exposure=exposure, scales=scales)
 
     def held_out(self, rows: Rows, predicted: np.ndarray, split: np.ndarray | None = None) -> HeldOut:
         own, task = self.take(rows), self.task
         split = np.zeros(len(predicted), int) if split is None else split
         judging = task.positive, *self._level, task.threshold
-        return HeldOut(own.values, predicted, split, *judging, own.weights, own.exposure, self.power)
+        return HeldOut(own.values, predicted, split, *judging, own.weights, own.exposure, self.power, own.scales)
 
     def terms(
         self, rows: Rows, predicted: np.ndarray, split: np.ndarray | None = None, metrics: Sequence[Metric] = ()

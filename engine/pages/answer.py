@@ -38,6 +38,8 @@ def _span(metric: Metric, interval: Interval, more_digits: int) -> str:
 def _standing(result: Result, outcome: Outcome) -> str:
     if outcome.error:
         return "not finished" if outcome.is_unfinished else "failed"
+    if result.backtests and outcome is result.recommended:
+        return "recommended"
     if outcome is result.best:
         return "best model" if result.naive else "best"
     return result.comparison.against_best(outcome.id) or ""

@@ -1,7 +1,7 @@
 """The parts of a page. The window, HTML, PDF and Excel each draw the same ones in their own way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -36,6 +36,7 @@ class Listing:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     tips: Sequence[str] = ()  # For each heading.
+    keys: Sequence[int] = ()  # What each row stands for, where the user can sort the rows and pick one.
 
     def is_numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number) for row in self.rows)
@@ -45,17 +46,19 @@ class Listing:
 class Series:
     """`ranges`, `boxes` and `bars` run across, at the heights `y`, and so do `steps`, each from `low` to `x`.
 
-    A `matrix` or `map` has its cells in `grid`.
+    A `trace` is a thin curve. A `matrix` or `map` has its cells in `grid`.
     """
 
-    kind: Literal["line", "curve", "guide", "points", "bars", "steps", "columns", "ranges", "boxes", "matrix", "map"]
+    kind: Literal[
+        "line", "curve", "trace", "guide", "points", "bars", "steps", "columns", "ranges", "boxes", "matrix", "map"
+    ]
     x: Sequence[float] = ()
     y: Sequence[float] = ()
     label: str = ""
     low: Sequence[float] = ()
     high: Sequence[float] = ()
     grid: Sequence[Sequence[float]] = ()
-    colour: int = 0  # -1 is the muted colour of the baseline.
+    colour: int = 0  # -1 is the muted colour of the baseline, and -2 a fainter one.
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,7 @@ class Chart:
     caption: str = ""
     rows_x: Placement | None = None
     rows_y: Placement | None = None
+    is_wide: bool = field(default=False, kw_only=True)  # It takes a page's whole width.
 
     @property
     def has_rows(self) -> bool:
@@ -117,7 +121,11 @@ def rows_of_blocks(blocks: Sequence[Block]) -> list[list[Block]]:
     """The blocks in order, with neighbouring charts paired to stand side by side."""
     rows: list[list[Block]] = []
     for block in blocks:
-        if isinstance(block, Chart) and rows and len(rows[-1]) == 1 and isinstance(rows[-1][0], Chart):
+        if (
+            rows
+            and len(rows[-1]) == 1
+            and all(isinstance(one, Chart) and not one.is_wide for one in (block, *rows[-1]))
+        ):
             rows[-1].append(block)
         else:
             rows.append([block])

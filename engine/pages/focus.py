@@ -26,6 +26,7 @@ class Focus:
     column: str | None = None  # The one to show errors along, or to compare the groups of.
     metric: str | None = None  # The one to show folds by.
     against: Outcome | None = None  # The candidate to compare it with.
+    series: int | None = None  # Of a forecast.
 
     @property
     def result(self) -> Result:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.explain.encoded import LevelCode
-from engine.methods.splits import LeaveOneOut
+from engine.methods.forecasting.days_off import NO_COUNTRY, USUAL_COUNTRIES, country_name, country_names
+from engine.methods.forecasting.panel import Panel
+from engine.methods.splits import LeaveOneOut, Origins
 from engine.pages.blocks import Axis, Cell, Chart, Listing, Number, Series
 from engine.pages.focus import count_cell
 from engine.planning.advice import Advice
@@ -19,6 +21,12 @@ _DRAWN_ROWS = 120
 
 
 @dataclass(frozen=True)
+class ForecastPreview:
+    unit: str
+    countries: list[tuple[str, str]]  # Names and codes; none where the times are no dates.
+
+
+@dataclass(frozen=True)
 class Preview:
     study: Study
     classes: tuple[str, ...]
@@ -28,14 +36,37 @@ class Preview:
     cost: str
     cheaper: tuple[Scheme, float] | None  # With its seconds. Offered when the run would be long.
     is_worth_timing: bool = False  # Its times are rough, and a trial fit would correct them.
+    forecast: ForecastPreview | None = None
 
 
 def preview(
     plan: Plan, advice: Advice, codes: Iterable[LevelCode], seconds: float, cheaper: tuple[Scheme, float] | None
 ) -> Preview:
     time = "a moment" if seconds < 1.5 else f"about {duration(seconds)}"
+    if (panel := plan.dataset.panel) is not None:
+        series, backtests = counted(len(panel), "series", "series"), counted(len(plan.splits), "backtest")
+        cost = (
+            f"Forecasting {series} {panel.calendar.counted(panel.horizon)} ahead, with {backtests}, should take {time}."
+        )
+        country = plan.study.scheme.country or NO_COUNTRY
+        codes_known = {*country_names(), *USUAL_COUNTRIES, country} - {NO_COUNTRY}
+        countries = [("None", NO_COUNTRY), *sorted((country_name(code), code) for code in codes_known)]
+        found = ForecastPreview(panel.calendar.unit, countries if panel.calendar.days else [])
+        return Preview(
+            plan.study, (), advice, _backtests_picture(plan, panel), codes_listing(()), cost, cheaper, forecast=found
+        )
     cost = f"{counted(len(plan.candidates), 'candidate')} on {counted(len(plan.splits), 'split')} should take {time}."
     return Preview(plan.study, plan.dataset.task.classes, advice, _picture(plan), codes_listing(codes), cost, cheaper)
+
+
+def _backtests_picture(plan: Plan, panel: Panel) -> Chart:
+    assert isinstance(plan.splits, Origins)
+    offsets, longest = plan.splits.offsets[-_DRAWN_SPLITS:], int(panel.lengths.max())
+    before_end = np.arange(min(longest, 2 * offsets[0]), 0, -1)
+    grid = [((before_end <= offset) * 1 + (before_end <= offset - panel.horizon)).tolist() for offset in offsets]
+    numbers = Axis("Backtest", [str(number) for number in range(1, len(plan.splits) + 1)][-len(grid) :])
+    periods = Axis(f"The last {panel.calendar.counted(len(before_end))}", style="count")
+    return Chart("What each backtest knows and forecasts", periods, numbers, [Series("map", grid=grid)])
 
 
 def _picture(plan: Plan) -> Chart:

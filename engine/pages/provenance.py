@@ -25,7 +25,10 @@ def data_page(focus: Focus) -> list[Block]:
     rows += [
         ["Joined", f"{name} ({table.lookups[name].source.checksum})"] for name in joined_tables(result.study.steps)
     ]
-    rows += [["Rows read", f"{len(table):,}"], ["Rows used", f"{len(result.actual):,}"]]
+    rows += [
+        ["Rows read", f"{len(table):,}"],
+        ["Periods used" if result.backtests else "Rows used", f"{result.row_count:,}"],
+    ]
     if table.companion and companion:
         other = table.companion.source
         rows.append([f"{companion.capitalize()} file", f"{other.name} ({other.checksum})"])
@@ -99,7 +102,8 @@ def settings_listing(result: Result) -> Listing:
     chosen |= {"Weight": study.weight, "Exposure": study.exposure}
     chosen["Known only afterwards"] = listed(study.afterwards, 100)
     rows: list[list[Cell]] = [[setting, value] for setting, value in chosen.items() if value]
-    rows += [["Question", question(result)], ["Scheme", describe_scheme(study.scheme)]]
+    rows += [] if result.backtests else [["Question", question(result)]]
+    rows += [["Scheme", describe_scheme(study.scheme)]]
     rows += [["Splits", count_cell(result.splits)], ["Seed", Number(study.seed, str(study.seed))]]
     rows += [["Date", day] for day in filter(None, [result.date])]
     rows += [["Cut-off", note] for note in result.task.note_on_outputs()]
@@ -110,5 +114,6 @@ def settings_listing(result: Result) -> Listing:
             f"{name}={spelt(value)}" for name, value in model_of(outcome.candidate).settings(model).items()
         )
         inputs = listed(map(":".join, outcome.candidate.inputs), 100)
-        rows.append([outcome.name, f"{model.name} {settings}".strip() + f"; encoder {encoder}; inputs {inputs}"])
+        encoding = "" if result.backtests else f"; encoder {encoder}"
+        rows.append([outcome.name, f"{model.name} {settings}".strip() + f"{encoding}; inputs {inputs or 'none'}"])
     return Listing("", ["Setting", "Value"], [*rows, *map(list, result.versions.items())])

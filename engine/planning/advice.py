@@ -35,6 +35,7 @@ def advise(table: Table, study: Study) -> Advice:
     rows = np.flatnonzero(table.column(study.target).present)
     target = read_target(table, study, rows)
     scheme, reason = advise_scheme(table, rows, target, study.target)
+    counted = counted_target(table, study, usable_rows(table, study))
     return Advice(
         scheme=scheme,
         scheme_reason=reason,
@@ -42,7 +43,7 @@ def advise(table: Table, study: Study) -> Advice:
         shuffled=_advise_shuffling(len(rows), target)[0],
         subjects=find_subjects(table, rows, target, study.target),
         time=scheme.time or next((column.name for column in time_columns(table, study.target)), None),
-        family=advise_family(counted_target(table, study, usable_rows(table, study)), study),
+        family=None if study.scheme.is_forecast else advise_family(counted, study),
     )
 
 
@@ -75,6 +76,8 @@ def _advise_shuffling(rows: int, target: Target) -> tuple[Scheme, str]:
 
 def cheaper_scheme(study: Study, splits: int) -> Scheme | None:
     if study.scheme.name in ("group", "time"):
+        return replace(study.scheme, folds=3) if splits > 3 else None
+    if study.scheme.is_forecast:
         return replace(study.scheme, folds=3) if splits > 3 else None
     if study.scheme.name == "custom" or splits == 1:
         return None

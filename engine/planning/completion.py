@@ -15,12 +15,13 @@ from engine.planning.advice import advise_scheme
 from engine.planning.dataset import counted_target, read_target, task_for, usable_rows
 from engine.planning.defaults import DEFAULT_ENCODERS, default_inputs
 from engine.planning.families import advise_family
+from engine.planning.forecast_defaults import complete_forecast
 from engine.planning.given import fair_metric, read_given
 from engine.study import MOST_SEED, Choice, Scheme, Sources, Study
 from engine.tables.roles import unfit_columns
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
-from engine.wording import name_key, quoted
+from engine.wording import listed, name_key, quoted
 
 _COLUMN_NEEDED = {
     "group": "Grouped folds need a group column (--group).",
@@ -33,6 +34,9 @@ def complete(table: Table, study: Study) -> Study:
     """With every choice made, and every name spelt as in the prepared `table`."""
     if not study.target:
         raise UserError("No column to predict has been chosen.", "Choose one on the Data tab.", "target")
+    if study.scheme.is_forecast:
+        _check(study := complete_forecast(table, study))
+        return study
     column = table.column(study.target, "target")
     rows = np.flatnonzero(column.present)
     target, scheme = read_target(table, study, rows), study.scheme
@@ -72,7 +76,7 @@ def complete(table: Table, study: Study) -> Study:
 
 def with_command_models(original: Table, draft: Study) -> Study:
     """A command that names no model tries more of them than the window does."""
-    if draft.models or not draft.target:
+    if draft.models or not draft.target or draft.scheme.is_forecast:
         return draft
     table = apply_steps(original, draft.steps)
     column = table.column(draft.target, "target")
@@ -108,7 +112,14 @@ def _check(study: Study) -> None:
         raise UserError(f"{metric.label} cannot rank candidates in {study.task}.", "Choose another metric.", "metric")
     if not 0 <= study.seed <= MOST_SEED or study.min_level < 0:
         raise UserError(f"The seed and the fewest rows in a category must be from 0 to {MOST_SEED}.", setting="seed")
-    if not all(study.input_sets) and not all(MODELS[model.name].is_constant for model in study.models):
+    if study.scheme.is_forecast:
+        models = (MODELS[model.name] for model in study.models)
+        if unfit := [
+            one.label for one in models if task_of(study).predicts not in one.estimators and not one.is_constant
+        ]:
+            names = listed(model.name for model in task_of(study).default_models())
+            raise UserError(f"{unfit[0]} cannot forecast.", f"The models that can are {names}.", "model")
+    elif not all(study.input_sets) and not all(MODELS[model.name].is_constant for model in study.models):
         raise UserError("There is no input column to predict from.", "Choose at least one (--features).", "features")
 
 

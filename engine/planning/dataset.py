@@ -8,11 +8,12 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.methods.codes import Training
+from engine.methods.forecasting.panel import Panel
 from engine.methods.input_kinds import make_inputs
 from engine.methods.inputs import Columns, Input
 from engine.methods.models import deviance_power
 from engine.methods.splits import Split
-from engine.methods.tasks import TASKS, Numbers, Target, Task
+from engine.methods.tasks import TASKS, Numbers, Target, Task, task_of
 from engine.planning.given import Given, read_given
 from engine.study import Choice, Sources, Study
 from engine.tables.table import Column, Table
@@ -33,6 +34,7 @@ class Dataset:
     groups: np.ndarray | None
     time_rank: np.ndarray | None
     min_level: int
+    panel: Panel | None = None  # A forecast's series. Each backtest then has its own copy of the rows that it tests.
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -102,6 +104,8 @@ def counted_target(table: Table, study: Study, rows: np.ndarray) -> Target:
 
 
 def task_for(target: Column, study: Study) -> type[Task]:
+    if study.scheme.is_forecast:
+        return task_of(study)
     if not study.task and target.levels is None and (study.exposure or deviance_power(study)):
         return Numbers  # Even if the count never passes 1.
     return TASKS[study.task] if study.task else next(task for task in TASKS.values() if task.suits(target))

@@ -42,8 +42,11 @@ def with_models_last_run(draft: Study, ran: Study) -> Study:
 
 def with_known_defaults(draft: Study, completed: Study | None, unfit: Unfit) -> Study:
     """The draft with what is left open taken from `completed`, which is the last plan for its target."""
-    known = completed or Study(encoders=DEFAULT_ENCODERS)
+    is_alike = completed and completed.scheme.is_forecast == draft.scheme.is_forecast
+    known = completed if completed and is_alike else Study(encoders=DEFAULT_ENCODERS)
     scheme = draft.scheme.over(known.scheme) if draft.scheme.name in (None, known.scheme.name) else draft.scheme
     keys = "task", "positive", "models", "encoders", "metric"
     study = replace(draft, scheme=scheme, **{key: getattr(draft, key) or getattr(known, key) for key in keys})
+    if scheme.is_forecast:  # Only a plan can tell which columns are known in advance.
+        return replace(study, input_sets=draft.input_sets or known.input_sets or ((),))
     return replace(study, input_sets=draft.input_sets or (default_inputs(unfit, study),))

@@ -4,10 +4,11 @@ from dataclasses import replace
 from itertools import islice
 
 from engine.methods.schemes import SCHEMES
-from engine.methods.splits import Listed
+from engine.methods.splits import Listed, Splits
 from engine.planning.completion import complete
 from engine.planning.dataset import make_dataset
 from engine.planning.defaults import shuffled_scheme
+from engine.planning.panels import make_backtests
 from engine.planning.plan import Plan
 from engine.planning.recipes import list_candidates
 from engine.planning.splitting import make_splits
@@ -23,8 +24,12 @@ def make_plan(original: Table, draft: Study) -> Plan:
     prepared = apply_steps(original, draft.steps)
     study = complete(prepared, draft)
     table = studied_table(original, prepared, study)
-    dataset = make_dataset(table, study, own_rows=len(prepared))
-    splits = make_splits(original, table, dataset, study)
+    splits: Splits
+    if study.scheme.is_forecast:
+        dataset, splits = make_backtests(prepared, table, study)
+    else:
+        dataset = make_dataset(table, study, own_rows=len(prepared))
+        splits = make_splits(original, table, dataset, study)
     return Plan(original, prepared, table, study, dataset, splits, list_candidates(study))
 
 

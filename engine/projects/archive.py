@@ -30,7 +30,7 @@ from engine.projects.conversion import DamagedError, NewerError, blaming_the_fil
 from engine.projects.format_1 import migrated
 from engine.projects.model_storage import model_from_json, model_to_json
 from engine.projects.table_storage import from_arrow, to_arrow
-from engine.study import Decision, Presentation, Study
+from engine.study import FORECAST, Decision, Presentation, Study
 from engine.tables.limits import require_size_within_limit, require_within_limits
 from engine.tables.table import Table
 from engine.use.chosen import ChosenModel
@@ -166,7 +166,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
 
 def _require_known(study: records.Study, metrics: Iterable[str] = (), looks: Iterable[records.Look] = ()) -> None:
     named: list[tuple[str, Iterable[str | None], Container[str]]] = [
-        ("task", [study.task], TASKS),
+        ("task", [study.task], [*TASKS, FORECAST]),
         ("scheme", [study.scheme.name], SCHEMES.names),
         ("metric", [study.metric, *metrics], METRICS.names),
         ("closer look", [look.name for look in looks], LOOKS.names),

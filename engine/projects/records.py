@@ -35,7 +35,15 @@ class Scheme(Record):
     group: str | None
     time: str | None
     fold_column: str | None
-    companion: Literal["splits", "test"] | None
+    companion: Literal["splits", "test", "future"] | None
+    horizon: int | None = None
+    series: list[str] | None = None
+    period: Literal["hour", "day", "week", "month", "quarter", "year"] | None = None
+    combine: Literal["sum", "mean"] | None = None
+    gaps: Literal["unknown", "zero"] | None = None
+    season: int | None = None
+    country: str | None = None
+    drop_last: bool | None = None
 
 
 class Filter(Record):
@@ -147,6 +155,20 @@ class Score(Record):
     bootstrap: dict[str, float] | None
 
 
+class Outlook(Record):
+    predicted: Array
+    low: Array
+    high: Array
+    held: Array
+    stand_ins: Array
+
+
+class Backtests(Record):
+    steps: Array
+    scales: Array
+    periods: int
+
+
 class Outcome(Record):
     candidate: Candidate
     error: str | None
@@ -161,6 +183,7 @@ class Outcome(Record):
     converged: bool = True
     width: int = 0
     given: str = ""
+    outlook: Outlook | None = None
 
 
 class Horizon(Record):
@@ -199,6 +222,7 @@ class Comparison(Record):
     between: list[Difference]
     against_baseline: list[Difference]
     against_naive: list[Difference]
+    instead: str = ""
 
 
 class StudyWarning(Record):
@@ -230,6 +254,7 @@ class Scores(Record, kw_only=True):
     subjects: str | None = None
     weights: Array | None = None
     exposure: Array | None = None
+    backtests: Backtests | None = None
 
 
 class Result(Scores):
@@ -237,6 +262,7 @@ class Result(Scores):
     comparison: Comparison
     is_duration: bool = False
     threshold: float = 0.5
+    hindsight: str = ""
     date: str = ""
 
 

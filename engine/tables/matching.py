@@ -10,6 +10,7 @@ from engine.step_kinds import Step
 from engine.study import Study
 from engine.tables.like import Like
 from engine.tables.options import NewFile
+from engine.tables.periods.series_table import series_table
 from engine.tables.reader import read_later, with_kinds
 from engine.tables.stacking import stack_column
 from engine.tables.steps import apply_steps
@@ -160,10 +161,20 @@ def _needed(names: Iterable[str], steps: Sequence[Step]) -> tuple[set[str], tupl
     return wanted, tuple(needed_steps)
 
 
+def future_table(original: Table, prepared: Table, study: Study) -> Table | None:
+    """The file of inputs for the periods to come, read as the history is."""
+    if not (study.scheme.companion and (future := original.companion)):
+        return None
+    names = [study.scheme.time or "", *filter(future.has, study.scheme.series or ()), *study.input_columns]
+    return Expected.of(prepared, names, ()).conform(future)
+
+
 def studied_table(original: Table, prepared: Table, study: Study) -> Table:
-    """The table after the study's steps, with a test file's rows below."""
+    """The table after the study's steps: with a test file's rows below or, for a forecast, in equal periods."""
     if study.scheme.companion and original.companion is None:
-        raise UserError("The splits file or test file is missing.", "Choose it again.", "fold_column")
+        raise UserError(f"The {study.scheme.companion} file is missing.", "Choose it again.", "fold_column")
+    if study.scheme.is_forecast:
+        return series_table(prepared, future_table(original, prepared, study), study)
     if study.scheme.companion != "test" or original.companion is None:
         return prepared
     names = dict.fromkeys([study.target, *study.input_columns, *study.given, *study.counting_columns])

@@ -34,6 +34,10 @@ def evaluate(
     on_early: Callable[[Scores], None] | None = None,
 ) -> Scores:
     """`on_early` is given the scores so far whenever some candidates have finished and others are yet to start."""
+    if plan.dataset.panel is not None:
+        from engine.validation.backtests import backtest  # Deferred: only a forecast needs SciPy's filters.
+
+        return backtest(plan, machines, watch)
     return _Evaluation(plan, machines, watch).run(on_early)
 
 

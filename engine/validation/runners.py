@@ -1,7 +1,6 @@
 """Where batches run: here, on threads, in a pool of processes or on a cluster. Results always come back in order."""
 
 import functools
-import importlib
 import itertools
 import multiprocessing
 import pickle
@@ -17,6 +16,7 @@ from engine.errors import UserError
 from engine.fitting.threads import limited_threads
 from engine.leftovers import temporary_folder
 from engine.methods.models import MODELS
+from engine.methods.tasks import TASKS
 from engine.processes import SPAWN, follow_parent, usable_cores
 from engine.validation.cluster import on_cluster
 from engine.validation.loop import Workload
@@ -97,9 +97,10 @@ def _start_process() -> None:
 
 
 def load_models() -> None:
-    for model in MODELS:
-        for name in model.estimators.values():
-            importlib.import_module(name.rpartition(".")[0])
+    """But for those of forecasts, which most users never need."""
+    for model, task in itertools.product(MODELS, TASKS.values()):
+        if task.predicts in model.estimators:
+            model.imported(task.predicts)
 
 
 def warm_up() -> list["Future[int]"]:

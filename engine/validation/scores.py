@@ -25,6 +25,26 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False)
+class Outlook:
+    """One candidate's forecast with its 95% range, series after series."""
+
+    predicted: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    held: np.ndarray  # For each tested row, whether it lay in the range that would have been given at its origin.
+    stand_ins: np.ndarray  # The series for which a naive forecast stood in, from some origin.
+
+
+@dataclass(frozen=True, eq=False)
+class Backtests:
+    """What a forecast knows of each tested row, beyond what any study does."""
+
+    steps: np.ndarray  # How many periods it lay beyond its origin.
+    scales: np.ndarray
+    periods: int  # How many have a value, in all the series.
+
+
+@dataclass(frozen=True, eq=False)
 class Outcome:
     candidate: Candidate
     error: str | None = None
@@ -40,6 +60,7 @@ class Outcome:
     converged: bool = True  # In every split.
     width: int = 0  # How many lines the model was given.
     given: str = ""  # For predictions made elsewhere, whether each is a number, class, probability or score.
+    outlook: Outlook | None = None
 
     @property
     def id(self) -> str:
@@ -93,6 +114,12 @@ class Scores:
     threshold: float = 0.5  # At which the guesses were counted.
     weights: np.ndarray | None = None  # With a mean of 1.
     exposure: np.ndarray | None = None
+    backtests: Backtests | None = None
+
+    @property
+    def row_count(self) -> int:
+        """Those that the study used."""
+        return self.backtests.periods if self.backtests else len(self.actual)
 
     @cached_property
     def task(self) -> Task:
@@ -104,7 +131,8 @@ class Scores:
 
     @cached_property
     def target(self) -> Target:
-        return Target(self.actual, self.task, self.weights, self.exposure, deviance_power(self.study))
+        scales = self.backtests.scales if self.backtests else None
+        return Target(self.actual, self.task, self.weights, self.exposure, deviance_power(self.study), scales)
 
     @cached_property
     def tested(self) -> np.ndarray:

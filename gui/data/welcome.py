@@ -49,7 +49,7 @@ class Welcome(QWidget):
         recent.setFixedHeight(self._recent_heading.sizeHint().height() + 14 + opener.sizeHint().height())
         self._recent_heading.hide()
         middle = panel(column(zone, Label("Or try a sample", "heading"), samples, recent, spacing=14))
-        middle.setFixedWidth(780)
+        middle.setFixedWidth(880)
         self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH))
 
     def show_recent(self, files: Sequence[str]) -> None:

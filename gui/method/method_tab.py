@@ -11,14 +11,15 @@ from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS, blend_like, deviance_power
 from engine.methods.schemes import SCHEME_PARAMETERS, describe_scheme
 from engine.methods.tasks import TASKS, task_of
-from engine.study import MOST_SEED, Choice, Scheme
-from engine.wording import duration
+from engine.study import MOST_SEED, Choice, Scheme, Study
+from engine.wording import duration, quoted
 from gui.method.checklist import Checklist
+from gui.method.forecast_form import ForecastForm
 from gui.method.input_sets import InputSets
 from gui.method.question import Question
 from gui.method.scheme_form import SchemeForm
 from gui.session import Session
-from gui.widgets.basics import STRETCH, Label, check_box, column, invitation, row, scrolling
+from gui.widgets.basics import STRETCH, Label, check_box, column, invitation, panel, row, scrolling
 from gui.widgets.chart_slot import ChartSlot
 from gui.widgets.notice import Notice
 from gui.widgets.number_box import NumberBox
@@ -55,25 +56,30 @@ class MethodTab(QStackedWidget):
         self._seed = NumberBox(_SEED, lambda seed: session.change(seed=seed))
         tip = "Tries several values of each setting that you left alone. Slower."
         self._tune = check_box("Tune the main settings inside each split", tip, lambda on: session.change(tune=on))
-        self._picture = ChartSlot(205)
+        self._picture, self._backtests = ChartSlot(205), ChartSlot(260)
+        self.forecast, self._known = ForecastForm(session), Label()
         self._codes = TableView("Encoded values", "The code that a new row gets in each column's largest categories.")
         self._codes.setMinimumHeight(150)
         self.cost, self.advice, self._encoder_advice = Notice(), Notice(), Label(style="quiet")
         self.family = Notice()
-        self.problems = {section: Notice() for section in ("target", "scheme", "features")}
+        self.problems = {section: Notice() for section in ("target", "scheme", "forecast", "features")}
         self._target_form = QFormLayout()
         for control in (self._task, self._positive, self._metric, self._seed):
             self._target_form.addRow(control.accessibleName(), control)
 
         question = _headed("What will you predict?", self.question)
-        testing = _headed("How to test", self.scheme, self.problems["scheme"], self.advice, self._picture)
+        testing = panel(
+            column(*_headed("How to test", self.scheme, self.problems["scheme"], self.advice, self._picture))
+        )
+        forecasting = panel(column(*_headed("The forecast", self.problems["forecast"], self.forecast)))
         models = _headed("Models", self.family, self.models, self._tune)
         measuring = _headed("What to measure", self.problems["target"], self._target_form)
-        inputs = _headed("Inputs", self.problems["features"], self.inputs)
-        encoders = _headed("Encoders for categories", self._encoder_advice, self.encoders, self._codes)
-        first, second = column(*question, *testing, STRETCH), column(*models, *measuring, STRETCH)
-        third = column(*inputs, *encoders, STRETCH)
-        third.setStretchFactor(self._codes, 100)
+        inputs = _headed("Inputs", self.problems["features"], self.inputs, self._known)
+        encoders = panel(column(*_headed("Encoders for categories", self._encoder_advice, self.encoders, self._codes)))
+        self._for_forecasts = forecasting, self._known, self._backtests
+        self._for_others = testing, self.inputs, encoders, self._tune
+        first, second = column(*question, testing, forecasting, STRETCH), column(*models, *measuring, STRETCH)
+        third = column(*inputs, encoders, self._backtests, STRETCH)
         columns = row(first, second, third, spacing=24)
         for position in range(3):
             columns.setStretch(position, 1)
@@ -99,8 +105,7 @@ class MethodTab(QStackedWidget):
         study, preview, problem = session.study, session.preview, session.problem
         self.setCurrentIndex(bool(study.target))
         self.question.show_study(study)
-        self.scheme.show_scheme(study.scheme)
-        self.inputs.show_study(study)
+        self._show_kind(study)
         task = task_of(study)
         # The baseline always runs, so it is not a choice.
         offered = [model.name for model in MODELS if task.predicts in model.estimators and not model.is_constant]
@@ -114,14 +119,30 @@ class MethodTab(QStackedWidget):
         self._seed.show_value(study.seed)
         self._tune.setChecked(study.tune)
         where = problem and _SECTIONS.get(problem.setting, "target")
+        where = "forecast" if where and study.scheme.is_forecast else where
         for section, notice in self.problems.items():
             notice.say(str(problem) if section == where else "", "error")
         self._show_preview()
 
+    def _show_kind(self, study: Study) -> None:
+        is_forecast = study.scheme.is_forecast
+        for widget in (*self._for_forecasts, *self._for_others):
+            widget.setVisible((widget in self._for_forecasts) == is_forecast)
+        self._target_form.setRowVisible(self._task, not is_forecast)
+        if not is_forecast:
+            self.scheme.show_scheme(study.scheme)
+            self.inputs.show_study(study)
+            return
+        self.forecast.show_scheme(study.scheme)
+        own = "The series' own past and the calendar"
+        more = '. To use what you know in advance, such as a price plan, choose a file under "Future inputs"'
+        self._known.setText(f"{own}, with {quoted(study.input_columns)}." if study.input_columns else f"{own}{more}.")
+
     def _show_preview(self) -> None:
         session = self._session
         preview = None if session.problem else session.preview
-        self._picture.show_chart(preview.picture if preview else None)
+        for slot, is_forecast in ((self._picture, False), (self._backtests, True)):
+            slot.show_chart(preview.picture if preview and preview.study.scheme.is_forecast == is_forecast else None)
         self._codes.setVisible(bool(preview and preview.codes.rows))
         self._show_family(preview)
         if not preview:
@@ -137,7 +158,7 @@ class MethodTab(QStackedWidget):
         self._show_advice(preview)
         if preview.cheaper:
             scheme, seconds = preview.cheaper
-            switch = ("Use the quicker scheme", "Switch to it.", lambda: session.change(scheme=scheme))
+            switch = ("Use the quicker scheme", "Switch to it.", lambda: session.use_scheme(scheme))
             offer = f"With {describe_scheme(scheme)}, it would be about {duration(seconds)}."
             self.cost.say(f"{preview.cost} {offer}", "warning", switch)
         else:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from engine.methods.schemes import SCHEMES
-from engine.study import Scheme, Study
+from engine.study import FORECAST, Scheme, Study
 from engine.wording import shortened
 from gui.session import Session
 from gui.widgets.basics import column, explained
 from gui.widgets.notice import Notice
+from gui.workspace import as_forecast
 
 if TYPE_CHECKING:
     from engine.planning.advice import Advice
@@ -20,6 +21,7 @@ _TIPS = {
     "alike": "Rows are held out at random.",
     "group": "Whole groups are held out, and the column that names them is no input.",
     "time": "Each test trains on the past and predicts what came next.",
+    FORECAST: "The series is carried forward from its own past, after trying the same from earlier dates.",
 }
 
 
@@ -39,7 +41,8 @@ class Question(QWidget):
         subjects = study.scheme.group or (advice and advice.subjects)
         time = study.scheme.time or (advice and advice.time)
         labels = {"alike": "More rows like these", "group": "New customers, stores or other groups"}
-        labels["time"] = f'What comes later in "{shortened(time, 24)}"' if time else "Later dates"
+        labels["time"] = f'Rows that come later in "{shortened(time, 24)}"' if time else "Rows with later dates"
+        labels[FORECAST] = "The next periods: a forecast"
         if subjects:
             name = shortened(subjects, 24)
             labels |= {"alike": f'More rows of a known "{name}"', "group": f'Rows of a new "{name}"'}
@@ -50,7 +53,7 @@ class Question(QWidget):
             answer.setText(labels[key].replace("&", "&&"))
             answer.setAccessibleName(labels[key])
             answer.setChecked(key == chosen and not is_open)
-            answer.setEnabled(advice is not None)
+            answer.setEnabled(advice is not None or key == FORECAST or study.scheme.is_forecast)
         doubt = f'Each "{subjects}" has several rows that are alike, so new ones are harder to predict than known ones.'
         self.doubt.say(f"{doubt} Until you choose, the test is for known ones." if is_open else "")
 
@@ -60,9 +63,12 @@ class Question(QWidget):
 
     def _choose(self, key: str, _: bool = False) -> None:
         session, advice = self._session, self._advice
-        assert advice
         draft, scheme = session.workspace.study, session.study.scheme
-        if key == "alike":
+        if key == FORECAST:
+            draft = as_forecast(draft)
+        elif not advice:
+            draft = draft.with_scheme(Scheme())
+        elif key == "alike":
             is_shuffled = SCHEMES[scheme.name or "kfold"].is_random
             draft = replace(draft if is_shuffled else draft.with_scheme(advice.shuffled), same_subjects=True)
         elif key != scheme.name:

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.methods.schemes import SCHEME_PARAMETERS, SCHEMES
+from engine.methods.schemes import ROW_SCHEMES, SCHEME_PARAMETERS, SCHEMES
 from engine.study import Scheme
 from gui.session import Session
 from gui.widgets.basics import Label, column
@@ -39,7 +39,7 @@ class SchemeForm(QWidget):
         self.setLayout(column(self.picker, self._advice, self._form, spacing=5))
 
     def show_scheme(self, scheme: Scheme) -> None:
-        self.picker.offer([(method.label, method.name) for method in SCHEMES], scheme.name)
+        self.picker.offer([(method.label, method.name) for method in ROW_SCHEMES], scheme.name)
         method, data = SCHEMES[scheme.name or "kfold"], self._session.data
         companion = data.rows.table.companion if data and scheme.companion else None
         self._advice.setText(method.advice + (f" The file is {companion.source.name}." if companion else ""))

@@ -80,11 +80,16 @@ class PredictTab(QStackedWidget):
 
     def _show_model(self) -> None:
         model = self.work.model
-        self._invitation.setText(
+        words = (
             "Choose the model to predict with."
             if self._has_candidates
             else "Run a study first, and then use its model here."
         )
+        if not self._has_candidates and any(answer.run.study.scheme.is_forecast for answer in self._session.answers):
+            words = (
+                'A forecast needs no further step. It is under Results, where "Use newer data" brings it up to date.'
+            )
+        self._invitation.setText(words)
         self._first.setVisible(self._has_candidates)
         self._another.setVisible(self._has_candidates)
         self.setCurrentWidget(self._ready if model else self._empty)

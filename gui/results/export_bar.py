@@ -10,24 +10,25 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from engine.exports.formats import PAGE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
 from engine.methods.encoders import ENCODERS, SAFE_FOR
-from engine.study import Choice, Presentation
+from engine.pages.catalogue import usual_title
+from engine.study import Choice, Presentation, Study
 from engine.tables.options import NewFile
 from gui.new_file import choose_new_file
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, check_box, explained, row
 from gui.widgets.dialogs import FormDialog, ask_for_output
 from gui.widgets.picker import Picker
-from gui.worker.requests import CheckNewFile, WriteEncoded, WriteHeldOut, WriteRelativities, WriteReport
+from gui.worker.requests import CheckNewFile, WriteEncoded, WriteForecast, WriteHeldOut, WriteRelativities, WriteReport
 from gui.workspace import KeptRun
 
 
 class ReportDialog(FormDialog):
-    def __init__(self, parent: QWidget, settings: Presentation, target: str) -> None:
+    def __init__(self, parent: QWidget, settings: Presentation, study: Study) -> None:
         super().__init__(parent, "Save a report", "Save…")
         self._settings = settings
         forms = [(name, suffix) for suffix, name in PAGE_FORMATS.items()]
         self.suffix = Picker("Form", "The same report, for a browser, for print or for Excel.").offer(forms, ".html")
-        title = QLineEdit(settings.title, placeholderText=f"How well can {target} be predicted?")
+        title = QLineEdit(settings.title, placeholderText=usual_title(study))
         self.title = explained(title, "Title", "The report's heading.")
         self.author = explained(QLineEdit(settings.author), "Author", "Your name, under the heading.")
         self.note = explained(QPlainTextEdit(tabChangesFocus=True), "Note", "A few words for your readers.")
@@ -62,21 +63,34 @@ class EncodingDialog(FormDialog):
 
 class ExportBar(QWidget):
     predict_asked = Signal()
+    new_data_asked = Signal()
 
     def __init__(self, session: Session, focus: Callable[[], tuple[KeptRun, str]]) -> None:
         """`focus` gives the run and the candidate that are showing."""
         super().__init__()
         self._session, self._focus = session, focus
         held_out = "Save each row with what was predicted while it was held out."
-        buttons = (
-            button("Report…", "Save a report for colleagues, as a web page, PDF or workbook.", self._report),
+        tip = "Predict the rows of another file with your chosen model."
+        self._for_others = (
             button("Encoded data…", "Save this table, or a new one, with its categories as numbers.", self._encoded),
             button("Held-out predictions…", held_out, self._held_out),
             button("Python script…", "Save the study as a script that a data scientist can check.", self._script),
+            button("Predict a new file…", tip, self.predict_asked.emit),
         )
-        tip = "Predict the rows of another file with your chosen model."
-        predicting = button("Predict a new file…", tip, self.predict_asked.emit)
-        self.setLayout(row(Label("Save", "heading", wrap=False), *buttons, STRETCH, predicting, margin=8))
+        tip = "Forecast again from a file that has the history up to a later date."
+        self._for_forecasts = (
+            button("The forecast…", "Save every series' forecast with its range, for Excel.", self._forecast),
+            button("Backtests…", "Save each past period with what was forecast for it.", self._held_out),
+            button("Use newer data…", tip, self.new_data_asked.emit),
+        )
+        report = button("Report…", "Save a report for colleagues, as a web page, PDF or workbook.", self._report)
+        saving = Label("Save", "heading", wrap=False), report, *self._for_others[:-1], *self._for_forecasts[:-1]
+        self.setLayout(row(*saving, STRETCH, self._for_others[-1], self._for_forecasts[-1], margin=8))
+        self.show_study(Study())
+
+    def show_study(self, study: Study) -> None:
+        for one in (*self._for_others, *self._for_forecasts):
+            one.setVisible((one in self._for_forecasts) == study.scheme.is_forecast)
 
     def _destination(
         self, what: str, suffix: str, formats: Mapping[str, str], beside: Path | None = None
@@ -85,7 +99,7 @@ class ExportBar(QWidget):
 
     def _report(self) -> None:
         (run, candidate), session = self._focus(), self._session
-        dialog = ReportDialog(self, session.workspace.presentation, run.study.target)
+        dialog = ReportDialog(self, session.workspace.presentation, run.study)
         if dialog.ask():
             settings, suffix = dialog.presentation(), dialog.suffix.value
             session.present(settings)
@@ -99,6 +113,10 @@ class ExportBar(QWidget):
     def _held_out(self) -> None:
         if path := self._destination("predictions", ".xlsx", TABLE_FORMATS):
             self._session.export(WriteHeldOut(path, self._focus()[0], self._session.workspace.presentation))
+
+    def _forecast(self) -> None:
+        if path := self._destination("forecast", ".xlsx", TABLE_FORMATS):
+            self._session.export(WriteForecast(path, *self._focus()))
 
     def save_relativities(self) -> None:
         if path := self._destination("relativities", ".xlsx", TABLE_FORMATS):

@@ -27,6 +27,8 @@ class PageControls(QWidget):
         )
         tip = "Any column, input or not: how the cut-off treats each of its groups."
         self.groups = Picker("Compare the groups of", tip, self._announce, 18)
+        self.series = Picker("Series", "The series to show. The largest come first.", self._announce, 22)
+        self._series = captioned(self.series)
         self.decision = DecisionControls(session, lambda: self.candidate.value)
         tip = "Save the table of relativities, for Excel."
         self._by_page = {
@@ -37,7 +39,10 @@ class PageControls(QWidget):
             "decisions": captioned(self.groups),
         }
         self.setLayout(
-            column(row(captioned(self.candidate), *self._by_page.values(), STRETCH, spacing=20), self.decision)
+            column(
+                row(captioned(self.candidate), self._series, *self._by_page.values(), STRETCH, spacing=20),
+                self.decision,
+            )
         )
 
     def show_answer(self, answer: Answer) -> None:
@@ -46,6 +51,7 @@ class PageControls(QWidget):
         self.against.offer([("The best of the others", None), *answer.rivals], None)
         self.column.offer([("The most telling inputs", None), *answer.columns], None)
         self.groups.offer([("No column", None), *answer.columns], None)
+        self.series.offer(answer.series, answer.series[0][1] if answer.series else None)
         self.decision.show_answer(answer)
 
     def column_for(self, page: str) -> str | None:
@@ -53,6 +59,7 @@ class PageControls(QWidget):
 
     def show_page(self, name: str) -> None:
         self.decision.setVisible(name == "decisions")
+        self._series.setVisible(self.series.count() > 1 and name in ("forecast", "backtests", "components"))
         for page, controls in self._by_page.items():
             controls.setVisible(page == name)
 

@@ -72,6 +72,7 @@ class ResultsTab(QStackedWidget):
         self.controls.changed.connect(self._ask_for_page)
         self.controls.relativities_asked.connect(self.exports.save_relativities)
         self.page.picked.connect(self._show_picked)
+        self.page.key_chosen.connect(self._show_series)
         self.answer.fix_chosen.connect(self._fix)
         self._show_runs()
 
@@ -111,12 +112,14 @@ class ResultsTab(QStackedWidget):
         self._answer = None  # No page is asked for until the controls match.
         self.answer.show_blocks(answer.blocks)
         self.controls.show_answer(answer)
+        self.exports.show_study(answer.run.study)
+        before = self.pages.currentIndex()
         for position, page in enumerate(PAGES):
             # A call that changes nothing makes Qt forget to lay out the tabs that did change.
             if self.pages.isTabVisible(position) != (suits := page.suits(answer.run.study)):
                 self.pages.setTabVisible(position, suits)
-        if PAGES[self._page_name].is_slow or not self.pages.isTabVisible(self.pages.currentIndex()):
-            self.pages.setCurrentIndex(0)
+        if PAGES[self._page_name].is_slow or not self.pages.isTabVisible(before):
+            self.pages.setCurrentIndex(next(filter(self.pages.isTabVisible, range(self.pages.count()))))
         self._answer = answer
         self.picked.hide()
         self.scroll_area.verticalScrollBar().setValue(0)
@@ -162,7 +165,8 @@ class ResultsTab(QStackedWidget):
 
         presentation = self._session.workspace.presentation
         along, metric, against = controls.column_for(page.name), controls.charted_metric.value, controls.against.value
-        request = ShowPage(*self._focus(), page.name, presentation, column=along, metric=metric, against=against)
+        metric = metric if page.name == "folds" else None
+        request = ShowPage(*self._focus(), page.name, presentation, along, metric, against, controls.series.value)
         self._session.submit(request, done, page.label if page.is_slow else "", on_error=failed)
 
     def _ask_again(self, position: int) -> None:
@@ -173,6 +177,10 @@ class ResultsTab(QStackedWidget):
     def _show_dropped(self, request: Request) -> None:
         if isinstance(request, ShowPage) and not self._session.worker.is_doing(ShowPage):
             self.page.show_blocks([Text("Cancelled. Click this page's name to start it again.", "quiet")])
+
+    def _show_series(self, series: int) -> None:
+        self.controls.series.show_value(series)
+        self.pages.setCurrentIndex(PAGES.names.index("forecast"))
 
     def _show_picked(self, positions: np.ndarray) -> None:
         if len(positions):

@@ -17,6 +17,7 @@ _MOST_ROWS_IN_VIEW = 14
 
 class BlocksView(QWidget):
     picked = Signal(object)  # Rows chosen on a chart.
+    key_chosen = Signal(int)  # That of a listing's row.
     fix_chosen = Signal(object)  # The warning whose button was pressed.
 
     def __init__(self, charts_across: int = 2) -> None:
@@ -56,7 +57,11 @@ class BlocksView(QWidget):
         if listing.title:
             self._layout.addWidget(Label(listing.title, "heading"))
         view = TableView(listing.title or "Table", "Hover over a heading for its meaning.")
-        view.show_model(ListingModel(listing), widest=460)
+        view.show_model(model := ListingModel(listing), widest=460)
+        if listing.keys:
+            view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            view.setSortingEnabled(True)
+            view.activated.connect(lambda index: self.key_chosen.emit(model.key(index.row())))
         view.setFrameShape(QFrame.Shape.NoFrame)
         view.horizontalHeader().setStretchLastSection(not listing.is_numeric(len(listing.header) - 1))
         width = view.horizontalHeader().length()
@@ -77,6 +82,6 @@ class BlocksView(QWidget):
             slot.show_chart(chart)
             caption = [Label(chart.caption, "quiet")] if chart.caption else []
             pair.addLayout(column(slot, *caption, STRETCH, spacing=0), 1)
-        if len(charts) < self._charts_across:
+        if len(charts) < self._charts_across and not charts[0].is_wide:
             pair.addStretch(1)
         self._layout.addWidget(panel(pair))

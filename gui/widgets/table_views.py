@@ -16,8 +16,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPalette
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
-from engine.pages.blocks import Listing
-from engine.wording import clock, shortened
+from engine.pages.blocks import Listing, Number
+from engine.wording import clock, shortened, with_numbers_by_size
 from gui.widgets.basics import explained, plain_tip
 
 if TYPE_CHECKING:
@@ -82,10 +82,27 @@ class ListingModel(TextModel):
     def __init__(self, listing: Listing) -> None:
         numeric = list(map(listing.is_numeric, range(len(listing.header))))
         super().__init__(listing.header, len(listing.rows), numeric, listing.tips)
-        self._listing = listing
+        self._listing, self._order = listing, list(range(len(listing.rows)))
 
     def text(self, row: int, column: int) -> str:
-        return str(self._listing.rows[row][column])
+        return str(self._listing.rows[self._order[row]][column])
+
+    def key(self, row: int) -> int:
+        return self._listing.keys[self._order[row]]
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        """A row with no figure comes last either way."""
+        if column < 0:
+            return
+        cells = (row[column] for row in self._listing.rows)
+        keys: list[Any] = [
+            one.value if isinstance(one, Number) else with_numbers_by_size(one.casefold()) for one in cells
+        ]
+        known = [row for row in self._order if keys[row] is not None]
+        known.sort(key=keys.__getitem__, reverse=order == Qt.SortOrder.DescendingOrder)
+        self.layoutAboutToBeChanged.emit()
+        self._order = known + [row for row in self._order if keys[row] is None]
+        self.layoutChanged.emit()
 
 
 class RowsModel(TextModel):

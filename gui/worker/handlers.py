@@ -9,13 +9,14 @@ from pathlib import Path
 
 from engine import workflow
 from engine.explain.costs import Costs
+from engine.explain.outlooks import forecast_table, largest_first, series_names
 from engine.explain.predictions import held_out_columns, held_out_table
 from engine.explain.run import Run
 from engine.exports.table_files import write_table
 from engine.findings.result import Result
 from engine.methods.metrics import METRICS
-from engine.pages.answer import answer, answer_so_far
-from engine.pages.assembly import page
+from engine.pages.answer import answer_so_far
+from engine.pages.assembly import opening, page
 from engine.pages.blocks import Block
 from engine.pages.focus import Focus
 from engine.pages.folds_page import fold_chart
@@ -129,7 +130,10 @@ class Handlers:
         table = self._store.table(name)
 
         def kept(result: Result) -> Answer:
-            run = Run(table, result)
+            earlier = (one for one in reversed(request.workspace.runs) if one.study.scheme.is_forecast)
+            run = workflow.with_hindsight(
+                Run(table, result), (self._store.run(one) for one in earlier if one.table != name)
+            )
             return _answer(KeptRun(name, self._store.put_run(run), draft, result.study), run)
 
         def report_early(result: Result) -> None:
@@ -142,11 +146,13 @@ class Handlers:
         # Leaving rows out is for reports; the analyst always sees them.
         focus = self._focus(request.run, request.candidate, replace(request.presentation, row_level=True), request.page)
         against = focus.result.by_id[request.against] if request.against else None
-        return page(replace(focus, column=request.column, metric=request.metric, against=against), request.page)
+        focus = replace(focus, column=request.column, metric=request.metric, against=against, series=request.series)
+        return page(focus, request.page)
 
     @handle.register
     def show_answer(self, request: requests.ShowAnswer) -> list[Block]:
-        return answer(self._at_cut_off(request.run, request.presentation).result)
+        run = self._store.run(request.run)
+        return opening(Focus(run, run.result.recommended, request.presentation))
 
     @handle.register
     def find_cut_off(self, request: requests.FindCutOff) -> float:
@@ -199,6 +205,11 @@ class Handlers:
         return Written(write_table(relativities_table(focus), request.destination))
 
     @handle.register
+    def write_forecast(self, request: requests.WriteForecast) -> Written:
+        run = self._store.run(request.run)
+        return Written(write_table(forecast_table(run, run.result.by_id[request.candidate]), request.destination))
+
+    @handle.register
     def write_report(self, request: requests.WriteReport) -> Written:
         needed_page = workflow.page_for_report(request.destination)
         focus = self._focus(request.run, request.candidate, request.presentation, needed_page)
@@ -222,19 +233,21 @@ def _categories(table: Table, study: Study) -> list[str]:
 
 def _answer(kept: KeptRun, run: Run) -> Answer:
     result, columns = run.result, run.table.columns
-    fitted = sorted((one for one in result.succeeded if not one.given), key=lambda one: one is not result.best_fitted)
-    score = f"{result.metric.label} {result.metric.show(result.best.estimate(result.metric.name))}"
-    facts = shortened(run.original.source.label, 24), counted(len(result.actual), "row"), result.date, score
+    fitted = sorted(result.fitted, key=lambda one: one is not result.best_fitted)
+    names = series_names(run) if result.backtests else []
+    score = f"{result.metric.label} {result.metric.show(result.recommended.estimate(result.metric.name))}"
+    facts = shortened(run.original.source.label, 24), counted(result.row_count, "row"), result.date, score
     return Answer(
         run=kept,
         label=", ".join(filter(None, facts)),
         models=[(outcome.name, outcome.id) for outcome in fitted],
         columns=[column.name for column in columns if column.name != result.study.target],
         numbers=[column.name for column in columns if column.kind == "number" and column.span[0] >= 0],
-        blocks=answer(result),
-        candidates=[(outcome.name, outcome.id) for outcome in result.shown if not outcome.error],
+        blocks=opening(Focus(run, result.recommended)),
+        candidates=[(outcome.name, outcome.id) for outcome in result.usable if not outcome.error],
         rivals=[(outcome.name, outcome.id) for outcome in result.scored],
-        best=result.best.id,
+        best=result.recommended.id,
         metrics=[(metric.label, metric.name) for metric in result.metrics],
         metric=result.metric.name,
+        series=[(names[number], int(number)) for number in largest_first(run)] if names[1:] else [],
     )

@@ -77,6 +77,7 @@ class Answer:
     best: str
     metrics: list[tuple[str, str]]  # Labels and names.
     metric: str  # The one that ranked them.
+    series: list[tuple[str, int]]  # Of a forecast: names and numbers, the largest first.
 
 
 @dataclass(frozen=True)

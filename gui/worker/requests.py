@@ -115,6 +115,7 @@ class ShowPage(Request[list[Block]], frozen=True):
     column: str | None
     metric: str | None
     against: str | None
+    series: int | None = None
 
 
 class ShowAnswer(Request[list[Block]], frozen=True):
@@ -157,6 +158,11 @@ class WriteHeldOut(Write, frozen=True):
 
 
 class WriteRelativities(Write, frozen=True):
+    run: KeptRun
+    candidate: str
+
+
+class WriteForecast(Write, frozen=True):
     run: KeptRun
     candidate: str
 

@@ -96,7 +96,8 @@ class TableHandlers(Handlers):
     def swap_data(self, request: requests.SwapData) -> Opened:
         old = self._store.table(request.workspace.table)
         table, study, changes = carry_over(old, request.workspace.study, read_like(request.new, old))
-        return replace(self._opened(replace(request.workspace, study=study), table), notes=[*changes, _NOT_A_CHECK])
+        next_step = "Press Run for the new forecast." if study.scheme.is_forecast else _NOT_A_CHECK
+        return replace(self._opened(replace(request.workspace, study=study), table), notes=[*changes, next_step])
 
     @Handlers.handle.register
     def try_step(self, request: requests.TryStep) -> StepPreview:

@@ -15,7 +15,7 @@ import psutil
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from engine.study import Choice, Presentation, Scheme
+from engine.study import Choice, Presentation, Scheme, Study
 from engine.tables.options import NewFile
 from gui.worker.requests import WriteEncoded, WriteReport
 from resources.samples_index import SAMPLES
@@ -110,7 +110,7 @@ def large_table(user, path):
 
 def fifty_runs(user):
     user.window.begin()
-    user.session.open(NewFile(SAMPLES["houses"].path), target="price")
+    user.session.open(NewFile(SAMPLES["houses"].path), Study("price"))
     user.settle()
     sizes = []
     for seed in range(60):

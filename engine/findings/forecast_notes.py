@@ -1,0 +1,40 @@
+"""What was done to a table to make series of it, where that is no reason for doubt."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.methods.forecasting.days_off import NO_COUNTRY, country_name
+from engine.planning.plan import Plan
+from engine.tables.groups import group_numbers
+from engine.tables.periods.gridding import gridded
+from engine.wording import counted, quoted
+
+
+def forecast_notes(plan: Plan) -> Iterator[str]:
+    table, study, scheme = plan.prepared, plan.study, plan.study.scheme
+    grid = gridded(table, study)
+    calendar, found, is_placed = grid.calendar, grid.mending, np.ones(len(table), bool)
+    for column in map(table.column, study.splitting_columns):
+        if absent := int(np.count_nonzero(is_placed & ~column.present)):
+            yield f'Left out for having no "{column.name}": {counted(absent, "row")}.'
+        is_placed &= column.present
+    keys = [table.column(name).values[is_placed] for name in scheme.series or ()]
+    if empty := len(group_numbers(keys, int(is_placed.sum()))[1]) - len(grid.lengths):
+        yield f'Left out for having no whole {calendar.unit} with a "{study.target}": {empty:,} series.'
+    if scheme.combine:
+        yield f"The rows of each {calendar.unit} were {'added up' if scheme.combine == 'sum' else 'averaged'}."
+    if found.closed.count:
+        rows = counted(found.closed.count, "row")
+        yield f"Left out for being at a time of the week that hardly ever has one: {rows}, first {found.closed.first}."
+    if found.copies.count:
+        periods = calendar.counted(found.copies.count)
+        yield f"Repeated with the same value, and counted once: {periods}, first {found.copies.first}."
+    if found.zeros.count:
+        yield f"Taken for zero, for having no row: {calendar.counted(found.zeros.count)}, first {found.zeros.first}."
+    if found.cut_first:
+        yield f"The first {calendar.unit}, {found.cut_first}, was left out, because the rows start partway through it."
+    if scheme.country and scheme.country != NO_COUNTRY:
+        yield f"Holidays follow this calendar: {country_name(scheme.country)}. Another can be chosen (--country)."
+    if names := study.input_columns:
+        yield f"The backtests knew {quoted(names)} as it turned out. If your plan may change, expect larger errors."

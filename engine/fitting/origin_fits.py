@@ -1,0 +1,65 @@
+"""Forecasting from one origin. A forecast that cannot be made is NaN, so that one series never stops the rest."""
+
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from engine.methods.forecasting.adjustment import Adjusted, adjust
+from engine.methods.forecasting.panel import Panel, Past
+from engine.methods.models import BASELINE, LAST, MODELS, SEASONAL
+from engine.methods.tasks import Forecasts
+from engine.study import Choice
+
+_FEWEST_PERIODS = 6
+_MOST_PERIODS, _MOST_SEASONS = 364, 14  # Whichever is more. What came before hardly counts, but takes time.
+_CLOSED_SEASONS = 6
+_WILDEST = 20  # Times the largest value so far.
+
+
+def plain_forecasts(past: Past, season: int) -> dict[Choice, np.ndarray]:
+    """Those that need no model. They repeat values that were really seen."""
+    known, count = np.flatnonzero(past.is_known), len(past.values)
+    latest = np.full(season, known[-1])
+    latest[known % season] = known  # The last assignment wins.
+    return {
+        BASELINE.model: np.full(past.horizon, past.values[known].mean()),
+        LAST: np.full(past.horizon, past.values[known[-1]]),
+        SEASONAL: past.values[latest[np.arange(count, count + past.horizon) % season]],
+    }
+
+
+def _finished(adjusted: Adjusted, forecast: np.ndarray | None) -> np.ndarray:
+    past = adjusted.past
+    if forecast is None or not np.abs(forecast).max() <= _WILDEST * np.abs(adjusted.values).max():
+        return np.full(past.horizon, np.nan)
+    forecast = adjusted.restored(forecast)
+    recent = past.values[-_CLOSED_SEASONS * past.season :]
+    if past.season > 1 and len(recent) == _CLOSED_SEASONS * past.season:
+        is_zero = (recent == 0).reshape(_CLOSED_SEASONS, -1)
+        is_closed = is_zero.all(axis=0)
+        if not is_closed.all() and is_zero[:, ~is_closed].mean() < 0.2:  # As a shop is on Sundays.
+            forecast = np.where(np.resize(is_closed, past.horizon), 0, forecast)
+    return np.maximum(forecast, 0) if past.values.min() >= 0 else forecast
+
+
+def own_forecast(adjusted: Adjusted, choice: Choice) -> np.ndarray:
+    """By a model that sees this one series."""
+    past, forecast = adjusted.past, None
+    values = adjusted.values[-max(_MOST_PERIODS, _MOST_SEASONS * past.season) :]
+    unit = np.abs(values).mean()
+    if np.ptp(values) <= 1e-12 * unit:
+        forecast = np.full(past.horizon, values[-1])
+    elif past.is_known.sum() >= _FEWEST_PERIODS:
+        function = MODELS[choice.name].imported(Forecasts.predicts)
+        with suppress(ValueError, ArithmeticError), warnings.catch_warnings(action="ignore"):
+            forecast = unit * function(values / unit, past.season, past.horizon)
+    return _finished(adjusted, forecast)
+
+
+def pooled_forecasts(panel: Panel, series: Sequence[int], offset: int, choice: Choice, seed: int) -> np.ndarray:
+    """By a model that learns from all these series. They must end together, or one would show it another's future."""
+    adjusted = [adjust(panel.past(one, offset)) for one in series]
+    forecasts = MODELS[choice.name].imported(Forecasts.predicts)(adjusted, seed)
+    return np.array(list(map(_finished, adjusted, forecasts))).reshape(len(series), panel.horizon)

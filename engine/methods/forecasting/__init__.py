@@ -1,0 +1,1 @@
+"""The arithmetic of forecasting. Each function is given only what was known at one origin."""

@@ -1,0 +1,1 @@
+"""A table as series that run through equal periods."""

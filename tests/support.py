@@ -8,7 +8,7 @@ from engine.explain.run import Run
 from engine.pages.focus import Focus
 from engine.study import Choice, Study
 from engine.tables.options import Source
-from engine.tables.table import Table, category_column, number_column
+from engine.tables.table import Table, category_column, date_column, number_column
 from engine.workflow import with_page
 
 DATA = Path(__file__).parent / "data"
@@ -22,6 +22,8 @@ def make_table(columns):
         values = np.asarray(values)
         if values.dtype.kind in "fiub":
             made.append(number_column(name, values.astype(float)))
+        elif values.dtype.kind == "M":
+            made.append(date_column(name, values.astype("datetime64[s]").astype(float)))
         else:
             labels, codes = np.unique(values.astype(str), return_inverse=True)
             blank = int(labels[0] == "")
@@ -63,6 +65,20 @@ def mixed_columns(rows=80, seed=0, classes=0):
     z[random.random(rows) < 0.1] = np.nan
     splitting = {"g": random.integers(12, size=rows), "t": random.integers(30, size=rows), "f": np.arange(rows) % 4}
     return {"x": x, "z": z, "small": labels(small), "many": labels(many), "y": y, **splitting}
+
+
+def daily_sales(days=800, shops=1, coming=0, seed=0):
+    """Saturdays sell 40% more, US holidays half, and each 1 on the price 10% less. The days to come have no sales."""
+    import holidays
+
+    random, dates = np.random.default_rng(seed), np.datetime64("2021-01-04") + np.arange(days + coming)
+    is_off = np.isin(dates, np.array(list(holidays.US(years=range(2021, 2026))), "datetime64[D]"))
+    usual = 100 * np.where(np.arange(len(dates)) % 7 == 5, 1.4, 1) * np.where(is_off, 0.5, 1)
+    price = random.choice([8, 10, 10, 10], (shops, len(dates)))
+    sales = np.arange(1, shops + 1)[:, None] * usual * 0.9 ** (price - 10) * random.lognormal(0, 0.03, price.shape)
+    sales[:, days:] = np.nan
+    shop = {"shop": labels(np.repeat(np.arange(shops), len(dates)), "shop ")} if shops > 1 else {}
+    return {"date": np.tile(dates, shops), **shop, "price": price.ravel(), "y": sales.ravel()}
 
 
 def write_csv(path, columns):

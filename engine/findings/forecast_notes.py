@@ -26,15 +26,17 @@ def forecast_notes(plan: Plan) -> Iterator[str]:
         yield f"The rows of each {calendar.unit} were {'added up' if scheme.combine == 'sum' else 'averaged'}."
     if found.closed.count:
         rows = counted(found.closed.count, "row")
-        yield f"Left out for being at a time of the week that hardly ever has one: {rows}, first {found.closed.first}."
+        yield f"Left out, as that day or hour hardly ever has one: {rows} (the first: {found.closed.first})."
     if found.copies.count:
         periods = calendar.counted(found.copies.count)
-        yield f"Repeated with the same value, and counted once: {periods}, first {found.copies.first}."
+        yield f"Repeated with the same value, and counted once: {periods} (the first: {found.copies.first})."
     if found.zeros.count:
-        yield f"Taken for zero, for having no row: {calendar.counted(found.zeros.count)}, first {found.zeros.first}."
+        yield f"No row, so taken for zero: {calendar.counted(found.zeros.count)} (the first: {found.zeros.first})."
     if found.cut_first:
         yield f"The first {calendar.unit}, {found.cut_first}, was left out, because the rows start partway through it."
     if scheme.country and scheme.country != NO_COUNTRY:
         yield f"Holidays follow this calendar: {country_name(scheme.country)}. Another can be chosen (--country)."
     if names := study.input_columns:
         yield f"The backtests knew {quoted(names)} as it turned out. If your plan may change, expect larger errors."
+    if unused := [name for name in table.names if name not in (*study.required_columns, *names)]:
+        yield f"Not used, because a forecast takes only what is given for every period to come: {quoted(unused, 4)}."

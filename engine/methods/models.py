@@ -311,7 +311,7 @@ MODELS = Catalogue(
         advice="Learns how much of each surprise lasts, from period to period and season to season.",
         estimators=_forecasting("arima.arima_forecast"),
         seconds=lambda rows, *_: 0.005 + 3e-5 * rows,
-        method="ARIMA is (0,1,1) with a seasonal (0,1,1) or a drift.",
+        method="ARIMA is the mean of (0,1,1)(0,1,1), and of (0,1,1) with a drift on the series without its season.",
     ),
     Model(
         name="lags",

@@ -93,7 +93,10 @@ def report(focus: Focus) -> Report:
     result, settings = focus.result, focus.presentation
     sections = forecast_sections(focus) if result.backtests else _study_sections(focus)
     sections += [Section("The data", data_page(focus)), Section("Method", [_method(result)])]
-    size = focus.run.panel.calendar.counted(result.row_count) if result.backtests else f"{result.row_count:,} rows"
+    size = f"{result.row_count:,} rows"
+    if result.backtests:
+        panel = focus.run.panel
+        size = f"{len(panel):,} series" if len(panel) > 1 else panel.calendar.counted(result.row_count)
     facts = settings.author, focus.run.original.source.label, size, result.date
     filled = [section for section in sections if section.blocks]
     return Report(settings.title or usual_title(result.study), " · ".join(filter(None, facts)), settings.note, filled)

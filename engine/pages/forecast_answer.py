@@ -55,7 +55,7 @@ def _record(run: Run, outcome: Outcome) -> str:
     others = listed(f"{mae.show(one.estimate(mae.name))} for {_named(result, one)}" for one in rivals)
     return (
         f"In {counted(result.splits, 'backtest')}, {_named(result, outcome)} was off by "
-        f"{mae.show(error)} in the average {run.panel.calendar.unit}{share}, against {others}."
+        f"{mae.show(error)} on average{share}, against {others}."
     )
 
 
@@ -66,12 +66,11 @@ def forecast_recommendation(result: Result) -> str:
     if chosen is rival:
         sentences = [f'"{rival.name}" is recommended, because no model beat it by enough to count.']
     else:
-        sureness = (
-            "more than luck" if pair and pair.conclusion == "better" else "though so few backtests cannot prove it"
-        )
+        is_sure = pair and pair.conclusion == "better" and not result.has_warning("rough-interval")
+        sureness = "which is more than luck" if is_sure else "though these backtests are too few to prove it"
         sentences = [
             f"{best.name} is recommended: by {result.metric.label} its error was {percent(lead)} lower than the better "
-            f"naive forecast's, {'which is ' * sureness.startswith('more')}{sureness}."
+            f"naive forecast's, {sureness}."
         ]
         if (lowest := max(result.succeeded, key=result.merit)) is not best:
             sentences.append(f"{lowest.name} scored better still, but not clearly so, and a combination is steadier.")

@@ -143,7 +143,7 @@ def series_listing(focus: Focus) -> Listing:
     shares, names, rows = own["mae"] / np.where(sizes > 0, sizes, np.nan), series_names(run), list[list[Cell]]()
 
     def share(value: float) -> Number:
-        return Number(float(value) if np.isfinite(value) else None, percent(value), is_share=True)
+        return Number(float(value) if np.isfinite(value) else None, percent(value, 1), is_share=True)
 
     for at in largest_first(run):
         errors = metric_cell(mae, own["mae"][at]), share(shares[at]), metric_cell(mae, naive["mae"][at])

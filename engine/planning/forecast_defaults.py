@@ -25,6 +25,7 @@ from engine.wording import name_key, quoted
 
 _USUAL_HORIZONS = {"day": 28, "working day": 20, "week": 13, "year": 3}
 _MANY_ZEROS = 0.3
+_FEWEST_POOLED = 80  # Periods, beyond those that the backtests take.
 
 
 def complete_forecast(table: Table, draft: Study) -> Study:
@@ -136,7 +137,7 @@ def _inputs(table: Table, grid: Gridded, study: Study) -> tuple[Sources, ...]:
     blank = np.flatnonzero(time.present & ~table.column(study.target).present)
     ahead = grid.calendar.ticks(time.values[blank]) - grid.last_ticks.max() if len(blank) else blank
     is_coming = (ahead >= 1) & (ahead <= (study.scheme.horizon or 0))
-    if np.ptp(grid.last_ticks) or not is_coming.any():
+    if np.ptp(grid.last_ticks) or len(np.unique(ahead[is_coming])) < (study.scheme.horizon or 0):
         return ()
     return tuple((column.name,) for column in usable if column.present[blank[is_coming]].all())
 
@@ -145,4 +146,5 @@ def _default_models(grid: Gridded, study: Study) -> tuple[Choice, ...]:
     """The blend needs a calendar or inputs to learn from, and series that end together."""
     is_current = grid.last_ticks == grid.last_ticks.max()
     pools = bool(0 < grid.calendar.days < 7 or study.input_columns) and is_current.mean() >= 0.8
+    pools = pools and grid.lengths.sum() >= _FEWEST_POOLED + 3 * (study.scheme.horizon or 0) * len(grid.lengths)
     return tuple(model for model in Forecasts.default_models() if pools or not MODELS[model.name].is_pooled)

@@ -1,6 +1,6 @@
 """Widening a forecast's expected errors into 95% ranges, by how its backtests went.
 
-The constants were set on the collections that docs/forecasting.md names for that, and are measured on others.
+The constants were set on the collections that docs/forecasting.md names, and are measured on others.
 """
 
 import numpy as np

@@ -2,13 +2,16 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from engine.commands.documents import result_document
+from engine.explain.outlooks import forecast_table
+from engine.pages.assembly import report
 from engine.pages.focus import Focus
 from engine.projects.archive import open_project, save_project
 from tests.compatibility.recording import FOLDER, differences
-from tests.support import DATA
+from tests.support import DATA, values_of
 
 RECORDED = dict(map(json.loads, (FOLDER / "saved_runs.jsonl").read_text(encoding="utf-8").splitlines()))
 
@@ -28,3 +31,11 @@ def test_a_saved_run_shows_what_it_always_showed_and_again_once_saved_afresh(pat
     assert list(differences(documents_of(project), RECORDED[path.name])) == []
     save_project(project, tmp_path / path.name)
     assert documents_of(open_project(tmp_path / path.name)) == documents_of(project)
+
+
+def test_a_saved_forecast_keeps_its_rows_and_its_backtests():
+    (run,) = open_project(DATA / "forecast-1.foldwise").runs
+    saved = pd.read_csv(DATA / "forecast-1.csv").to_dict("list")
+    assert list(differences(values_of(forecast_table(run, run.result.recommended)), saved)) == []
+    assert run.table.column(run.result.study.target).values[run.result.rows].tolist() == run.result.actual.tolist()
+    assert report(Focus(run, run.result.recommended)).sections

@@ -1,7 +1,9 @@
 """Every reader, model and writer in the frozen build, which is where a hidden import fails."""
 
+import base64
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -70,6 +72,17 @@ def test_every_model_and_report(frozen, foldwise, tmp_path, predicts, classes):
     assert "class BlendRegressor" in (tmp_path / "r.py").read_text(encoding="utf-8")
     frozen("predict s.foldwise t.csv --output n.xlsx")
     assert pd.read_excel(tmp_path / "n.xlsx", engine="openpyxl").predicted.notna().all()
+
+
+def test_a_forecast_with_holidays_whose_own_names_are_not_english(frozen, foldwise, tmp_path):
+    (path := tmp_path / "t.csv").write_bytes((SAMPLES / "births.csv").read_bytes())
+    flags = "--target births --time date --horizon 7 --backtests 3 --country DE --json"
+    ours = json.loads(frozen(f"forecast t.csv {flags} --output o.xlsx --report r.pdf --report r.html"))
+    for packaged, plain in zip(ours["candidates"], foldwise("forecast", path, flags).json["candidates"], strict=True):
+        assert packaged["metrics"]["mae"]["estimate"] == pytest.approx(plain["metrics"]["mae"]["estimate"], rel=1e-3)
+    assert b"Christmas" in b"".join(
+        map(base64.b64decode, re.findall(r'base64,([^"]+)', (tmp_path / "r.html").read_text("utf-8")))
+    )
 
 
 def test_a_formula_and_free_text(frozen, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 from engine.charts.drawing import picture
 from engine.methods.metrics import METRICS
-from engine.methods.schemes import SCHEMES
+from engine.methods.schemes import ROW_SCHEMES
 from engine.pages.assembly import page
 from engine.pages.blocks import Chart
 from engine.pages.catalogue import PAGES
@@ -27,11 +27,13 @@ def charts(focus, name):
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
-@pytest.mark.parametrize("scheme", [scheme.name for scheme in SCHEMES if scheme.trains])
+@pytest.mark.parametrize("scheme", [scheme.name for scheme in ROW_SCHEMES if scheme.trains])
 def test_every_quick_page_has_content_under_every_scheme(scheme, classes):
     focus = focus_on(classes, Scheme(scheme, folds=3, repeats=2, group="g", time="t", fold_column="f"), rows=40)
     for one in PAGES:
-        if not one.is_slow or one.name == "drivers":
+        if one.predicts == ("series",):
+            assert not page(focus, one.name)
+        elif not one.is_slow or one.name == "drivers":
             assert bool(page(focus, one.name)) == (bool(classes) if one.name == "decisions" else not one.needs_family)
 
 

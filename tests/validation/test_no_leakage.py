@@ -9,13 +9,14 @@ from engine.fitting.fit import Fitter
 from engine.fitting.inner_splits import inner_splits
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import MODELS
-from engine.methods.schemes import SCHEMES
+from engine.methods.schemes import ROW_SCHEMES
 from engine.planning.making import make_plan
 from engine.study import Choice, Scheme, Study
+from engine.validation.calibration import backtest_factors
 from engine.validation.evaluation import evaluate
 from engine.validation.loop import Workload, run_batch
-from engine.workflow import encode
-from tests.support import make_study, make_table, mixed_columns
+from engine.workflow import encode, run_study
+from tests.support import daily_sales, make_study, make_table, mixed_columns
 
 EVERY_ENCODER = " ".join([*ENCODERS.names, "loo:sigma=0.1,smoothing=3"])
 
@@ -45,7 +46,7 @@ def assert_sealed(plan):
     assert not np.allclose(predictions(with_other_targets(plan, split.train[::2])), predictions(plan))
 
 
-@pytest.mark.parametrize("scheme", [scheme.name for scheme in SCHEMES if scheme.trains])
+@pytest.mark.parametrize("scheme", [scheme.name for scheme in ROW_SCHEMES if scheme.trains])
 @pytest.mark.parametrize(("models", "classes"), [("ridge tree", 0), ("logistic", 2), ("logistic", 3)])
 def test_every_scheme_and_encoder(scheme, models, classes):
     assert_sealed(plan_for(scheme, models, EVERY_ENCODER, classes))
@@ -116,3 +117,36 @@ def test_inner_folds_keep_groups_and_copies_together_and_time_in_order(scheme):
         assert not set(units[inner.train]) & set(units[inner.test])
         assert {*inner.train, *inner.test} <= set(outer.train)
         assert scheme != "time" or dataset.time_rank[inner.train].max() < dataset.time_rank[inner.test].min()
+
+
+@pytest.mark.parametrize("backtest", [0, 2])
+def test_a_backtest_knows_nothing_of_any_series_from_its_origin_on(backtest):
+    """Through every model, the holidays, the yearly pattern, the filling of gaps, the scales and the ranges."""
+    columns = daily_sales(days=700, shops=2, coming=7)
+    columns["y"][np.arange(len(columns["y"])) % 23 == 0] = np.nan
+    study = Study("y", scheme=Scheme("forecast", time="date", horizon=7, folds=3))
+
+    def run(values):
+        table = make_table(columns | {"y": values})
+        plan = make_plan(table, study)
+        result = run_study(table, study)
+        is_own = result.first_split == backtest
+        origin = plan.table.column("date").values[result.rows[is_own]].min()
+        assert (result.study.scheme.country, result.study.input_columns, len(result.scored)) == ("US", ["price"], 8)
+        seen = [*(one.predictions[is_own] for one in result.scored), *result.backtests.scales[:, is_own]]
+        return np.array(seen), table.column("date").values >= origin
+
+    before, is_later = run(columns["y"])
+    noise = np.random.default_rng(1).uniform(1, 3, len(is_later))
+    np.testing.assert_array_equal(run(np.where(is_later, columns["y"] * noise, columns["y"]))[0], before)
+    is_just_before = np.roll(is_later, -10) & ~is_later
+    changed = run(np.where(is_just_before, columns["y"] * 1.05, columns["y"]))[0]
+    assert (changed != before).any(axis=1).all()
+
+
+def test_a_backtests_range_rests_only_on_errors_known_at_its_origin():
+    ticks, origins = np.arange(40), np.arange(40) // 10 * 10
+    ratios = np.random.default_rng(0).exponential(size=40)
+    factors, changed = (backtest_factors(line, ticks, origins, 10) for line in (ratios, ratios + 9 * (ticks >= 20)))
+    np.testing.assert_array_equal(changed[:30], factors[:30])
+    assert (changed[30:] > factors[30:]).all()

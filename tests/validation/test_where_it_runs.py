@@ -10,11 +10,11 @@ from distributed import LocalCluster
 
 from engine.errors import UserError
 from engine.processes import usable_cores
-from engine.study import Scheme
+from engine.study import Scheme, Study
 from engine.validation import runners
 from engine.validation.runners import Machines
 from engine.workflow import run_study
-from tests.support import make_study, make_table, mixed_columns
+from tests.support import daily_sales, make_study, make_table, mixed_columns
 
 TABLE = make_table(mixed_columns(300))
 STUDY = make_study(
@@ -78,6 +78,17 @@ def test_the_automatic_model_in_a_pool_and_on_a_cluster(eager_pool):
     assert_identical(run_study(TABLE, study, Machines(jobs=2)), here)
     with distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
         assert_identical(run_study(TABLE, study, Machines(scheduler=cluster.scheduler_address)), here)
+
+
+@needs_two_cores
+def test_a_forecast_in_a_pool_and_on_a_cluster(eager_pool):
+    table, study = make_table(daily_sales(120, shops=3)), Study("y", scheme=Scheme("forecast", horizon=7, folds=3))
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        places = Machines(jobs=1), Machines(jobs=2), Machines(scheduler=cluster.scheduler_address)
+        here, *elsewhere = (run_study(table, study, machines) for machines in places)
+    for result in elsewhere:
+        assert_identical(result, here)
+        assert result.best.outlook.high.tolist() == here.best.outlook.high.tolist()
 
 
 def test_a_small_job_starts_no_pool(monkeypatch):

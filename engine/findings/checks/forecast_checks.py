@@ -45,12 +45,14 @@ def irregular_rows(plan: Plan, _: Result) -> Iterator[StudyWarning]:
         return f"{calendar.counted(count)} {'has' if count == 1 else 'have'}"
 
     if found.repeats.count:
-        message = f"{have(found.repeats.count)} repeated rows with different values, first {found.repeats.first}, "
+        message = (
+            f"{have(found.repeats.count)} repeated rows with different values (the first: {found.repeats.first}), "
+        )
         remedy = "If they are parts of a total, add them up (--combine sum)."
         warning = StudyWarning("repeated-dates", f"{message}and their mean was used.", remedy)
         yield _mending(plan, warning, "Add them up", combine="sum", gaps=plan.study.scheme.gaps or "unknown")
     if found.gaps.count:
-        message = f'{have(found.gaps.count)} no "{target}", first {found.gaps.first}. '
+        message = f'{have(found.gaps.count)} no "{target}" (the first: {found.gaps.first}). '
         message += "Such a gap counts as not known: it is filled from its neighbours to learn from, and never scored."
         warning = StudyWarning("gaps", message, values={"count": found.gaps.count})
         if plan.study.scheme.gaps is None and not plan.prepared.column(target).missing and not found.zeros.count:
@@ -61,7 +63,7 @@ def irregular_rows(plan: Plan, _: Result) -> Iterator[StudyWarning]:
         yield warning
     if found.holes.count:
         message = f'{counted(found.holes.count, "value")} of "{target}" {"is" if found.holes.count == 1 else "are"} '
-        message += f"blank or missing, first on {found.holes.first}, so a total may be too low."
+        message += f"blank or missing (the first: {found.holes.first}), so a total may be too low."
         yield StudyWarning("partial-totals", message, "Fill them in, unless they are zeros.")
     if found.cut_last:
         message = (

@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 from statsmodels.tsa.arima_process import arma_acovf
 from statsmodels.tsa.innovations.api import arma_innovations
 
-from engine.methods.forecasting.seasons import NO_PATTERN, find_pattern
+from engine.methods.forecasting.seasons import NO_PATTERN, recent_pattern
 
 
 def _polynomial(first: float, seasonal: float, season: int) -> np.ndarray:
@@ -26,7 +26,8 @@ def fit_moving_average(changes: np.ndarray, season: int) -> np.ndarray:
         innovations, variances = arma_innovations(changes, ma_params=polynomial(angles)[1:], normalize=True)
         return innovations * np.exp(np.log(variances).mean() / 2)
 
-    return polynomial(leastsq(errors, [0.6, 0.9][: 1 + (season > 1)], ftol=1e-3, maxfev=30, factor=1)[0])
+    start = [0.6, 0.9][: 1 + (season > 1)]
+    return polynomial(leastsq(errors, start, full_output=True, ftol=1e-3, maxfev=30, factor=1)[0])
 
 
 def airline_forecast(values: np.ndarray, season: int, horizon: int) -> np.ndarray:
@@ -43,15 +44,19 @@ def airline_forecast(values: np.ndarray, season: int, horizon: int) -> np.ndarra
 
 
 def arima_forecast(values: np.ndarray, season: int, horizon: int) -> np.ndarray:
-    """On the log where the swings grow with the level."""
-    is_sparse = np.median(values) == 0 and find_pattern(values, season) is NO_PATTERN
-    season = 1 if is_sparse or len(values) < max(2 * season, season + 5) else season
-    if season > 1 and _suits_logs(values, season):
-        return np.exp(airline_forecast(np.log(values), season, horizon))
-    return airline_forecast(values, season, horizon)
+    """The mean of two: one with a fixed pattern and a drift, and the airline model, in which both move."""
+    pattern = recent_pattern(values, season)
+    steady = pattern.put_back(airline_forecast(pattern.removed_from(values), 1, horizon), len(values))
+    is_sparse = np.median(values) == 0 and pattern is NO_PATTERN
+    if season == 1 or is_sparse or len(values) < max(2 * season, season + 5):
+        return steady
+    if _suits_logs(values, season):
+        return (steady + np.exp(airline_forecast(np.log(values), season, horizon))) / 2
+    return (steady + airline_forecast(values, season, horizon)) / 2
 
 
 def _suits_logs(values: np.ndarray, season: int) -> bool:
+    """Whether its swings grow with its level."""
     if values.min() <= 0:
         return False
     to_errors = _polynomial(1, 1, season), _polynomial(0.5, 0.6, season)

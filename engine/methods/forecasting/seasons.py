@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _CHANCE_RATIO = 1.5  # A pattern is kept where it varies this many times as much as noise alone would make it.
+_CLEARLY_BETTER = 0.9  # A pattern of amounts must leave no more than this share of what one of ratios does.
 _EARLY_SEASONS, _RECENT_SEASONS = 4, 6
 
 
@@ -44,24 +45,32 @@ def trend_of(values: np.ndarray, length: int) -> np.ndarray:
     return np.concatenate([means[0] + first * steps[::-1], means, means[-1] + last * steps])
 
 
+def _by_place(rest: np.ndarray, season: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each place's count and mean, and what the means leave."""
+    places = np.arange(len(rest)) % season
+    counts = np.bincount(places)
+    means = np.bincount(places, rest) / counts
+    return counts, means, rest - means[places]
+
+
 def find_pattern(values: np.ndarray, season: int, may_be_ratio: bool = True) -> Pattern:
     """It takes two whole seasons. The indices are pulled towards none by as much as noise explains."""
     if season < 2 or len(values) < 2 * season:
         return NO_PATTERN
-    trend = trend_of(values, season)
-    is_ratio = bool(may_be_ratio and values.min() > 0 and trend.min() > 0)
-    rest, places = values / trend - 1 if is_ratio else values - trend, np.arange(len(values)) % season
-    if len(values) >= 3 * season:  # The ends of the trend are a guess, and can be spared.
-        inner = slice(season // 2, len(values) - season // 2)
-        rest, places = rest[inner], places[inner]
-    counts = np.bincount(places)
-    means = np.bincount(places, rest) / counts
-    noise = np.sum((rest - means[places]) ** 2) / (len(rest) - season)
-    means -= means.mean()
+    trend, is_positive = trend_of(values, season), values.min() > 0
+    spared = season // 2 * (len(values) >= 3 * season)  # The ends of the trend are a guess.
+    values, trend = (line[spared : len(line) - spared] for line in (values, trend))
+    counts, means, left = _by_place(values - trend, season)
+    is_ratio = bool(may_be_ratio and is_positive and trend.min() > 0)
+    if is_ratio:
+        as_ratios = _by_place(values / trend - 1, season)
+        if is_ratio := bool(np.sum((left / trend) ** 2) >= _CLEARLY_BETTER * np.sum(as_ratios[2] ** 2)):
+            counts, means, left = as_ratios
+    noise, means = left @ left / (len(left) - season), means - means.mean()
     signal = counts @ means**2 / (season - 1)
     if signal <= _CHANCE_RATIO * noise or not signal:
         return NO_PATTERN
-    return Pattern(is_ratio + means * (1 - noise / signal), is_ratio)
+    return Pattern(is_ratio + np.roll(means, spared) * (1 - noise / signal), is_ratio)
 
 
 def recent_pattern(values: np.ndarray, season: int) -> Pattern:

@@ -75,11 +75,16 @@ class MethodTab(QStackedWidget):
         models = _headed("Models", self.family, self.models, self._tune)
         measuring = _headed("What to measure", self.problems["target"], self._target_form)
         inputs = _headed("Inputs", self.problems["features"], self.inputs, self._known)
-        encoders = panel(column(*_headed("Encoders for categories", self._encoder_advice, self.encoders, self._codes)))
+        encoding = column(
+            *_headed("Encoders for categories", self._encoder_advice, self.encoders, self._codes), STRETCH
+        )
+        encoding.setStretchFactor(self._codes, 100)
+        encoders = panel(encoding)
         self._for_forecasts = forecasting, self._known, self._backtests
         self._for_others = testing, self.inputs, encoders, self._tune
         first, second = column(*question, testing, forecasting, STRETCH), column(*models, *measuring, STRETCH)
         third = column(*inputs, encoders, self._backtests, STRETCH)
+        third.setStretchFactor(encoders, 100)
         columns = row(first, second, third, spacing=24)
         for position in range(3):
             columns.setStretch(position, 1)

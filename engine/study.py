@@ -59,6 +59,10 @@ class Scheme:
     def is_forecast(self) -> bool:
         return self.name == FORECAST
 
+    @property
+    def gaps_mean(self) -> str:
+        return self.gaps or ("zero" if self.combine == "sum" else "unknown")
+
     def setting(self, name: str, value: Any) -> "Scheme":
         return replace(self, **{name: value})
 

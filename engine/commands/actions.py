@@ -141,8 +141,7 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     told = {*table.notes, *result.notes}
     tell(f"Note: {note}" for note in plan.prepared.notes if note not in told)
     tell(f"Note: {note}" for note in (*result.notes, *_unused_flags(project.study, result.study)))
-    family = None if result.backtests else advise_family(result.target, result.study)
-    if family and not result.target.power and result.study.models:
+    if (family := advise_family(result.target, result.study)) and not result.target.power and result.study.models:
         tell([f"Note: {family.reason} Add --model {family.model}."])
     tell_warnings(result.warnings)
     with suppress(BrokenPipeError):  # A reader such as `head` has all it wants, but the files are still wanted.

@@ -23,9 +23,9 @@ def forecast_table(run: Run, outcome: Outcome) -> Table:
     return rows.take(run.panel.coming_rows).with_columns(added)
 
 
-def series_names(run: Run) -> list[str]:
+def series_names(run: Run, which: list[int] | slice = slice(None)) -> list[str]:
     keys = list(map(run.table.column, run.result.study.scheme.series or ()))
-    return [series_name(keys, row) for row in run.panel.starts.tolist()]
+    return [series_name(keys, row) for row in run.panel.starts[which].tolist()]
 
 
 def largest_first(run: Run) -> np.ndarray:

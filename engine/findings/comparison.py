@@ -19,9 +19,8 @@ _LEVEL = 0.05
 _NORMAL = NormalDist()
 # A loss matters beyond this share of the best one's error, or of its lead over the baseline if that is less.
 _OF_ERROR, _OF_LEAD = 0.05, 0.25
-FAIR_LEAD = (
-    0.15  # Over a naive forecast. A few backtests can seldom prove a lead, but luck seldom gives one this large.
-)
+# A few backtests can seldom prove a lead over a naive forecast, but luck seldom gives one this large.
+FAIR_LEAD = 0.15
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def _of_forecasts(scores: Scores) -> Comparison:
     """The best of a few backtests is mostly the luckiest, so a combination gives way only to one clearly better."""
     best, found = scores.best, _around(scores.best, scores)
     usual = next((outcome for outcome in scores.succeeded if model_of(outcome.candidate).members), best)
-    rival = max(scores.naive, key=scores.merit)
+    rival = scores.best_naive
     winners = [
         pair.candidate for pair in found.against_naive if (pair.against, pair.conclusion) == (rival.id, "better")
     ]

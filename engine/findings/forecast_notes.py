@@ -11,14 +11,11 @@ from engine.tables.periods.gridding import gridded
 from engine.wording import counted, quoted
 
 
-def forecast_notes(plan: Plan) -> Iterator[str]:
+def forecast_notes(plan: Plan, is_placed: np.ndarray) -> Iterator[str]:
+    """`is_placed` marks the prepared rows that have a time and a series."""
     table, study, scheme = plan.prepared, plan.study, plan.study.scheme
     grid = gridded(table, study)
-    calendar, found, is_placed = grid.calendar, grid.mending, np.ones(len(table), bool)
-    for column in map(table.column, study.splitting_columns):
-        if absent := int(np.count_nonzero(is_placed & ~column.present)):
-            yield f'Left out for having no "{column.name}": {counted(absent, "row")}.'
-        is_placed &= column.present
+    calendar, found = grid.calendar, grid.mending
     keys = [table.column(name).values[is_placed] for name in scheme.series or ()]
     if empty := len(group_numbers(keys, int(is_placed.sum()))[1]) - len(grid.lengths):
         yield f'Left out for having no whole {calendar.unit} with a "{study.target}": {empty:,} series.'

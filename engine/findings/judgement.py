@@ -62,14 +62,18 @@ def _notes(plan: Plan, scores: Scores) -> Iterator[str]:
     for step in study.steps:
         if step.derivation and plan.prepared.has(step.derivation.name):
             yield from plan.prepared.column(step.derivation.name).notes
-    if study.scheme.is_forecast:
-        yield from forecast_notes(plan)
-        return
-    usable = np.ones(len(table), bool)
-    for column in map(table.column, study.required_columns):
+    # A forecast's own table has periods for rows, and a blank target there is a gap.
+    rows, needed = (
+        (plan.prepared, study.splitting_columns) if study.scheme.is_forecast else (table, study.required_columns)
+    )
+    usable = np.ones(len(rows), bool)
+    for column in map(rows.column, needed):
         if absent := int(np.count_nonzero(usable & ~column.present)):
             yield f'Left out for having no "{column.name}": {counted(absent, "row")}.'
         usable &= column.present
+    if study.scheme.is_forecast:
+        yield from forecast_notes(plan, usable)
+        return
     for column in map(table.column, study.counting_columns):
         if zeros := int(np.count_nonzero(usable & (column.values == 0))):
             yield f'Left out because "{column.name}" is zero: {counted(zeros, "row")}.'

@@ -8,7 +8,8 @@ from engine.methods.forecasting.days_off import country_name
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
 from engine.pages.focus import Focus
 from engine.pages.forecast_pages import MOST_POINTS, positions, shown_series, subject, time_axis, value_axis
-from engine.tables.periods.calendars import WEEKDAY_NAMES, Months, Season, weekdays_of
+from engine.tables.formulas.date_functions import weekdays_of
+from engine.tables.periods.calendars import WEEKDAY_NAMES, Months, Season, days_of
 from engine.wording import figure
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def _season(focus: Focus, season: Season, effects: "Effects", rows: np.ndarray) 
         places = (ticks * calendar.every + calendar.offset) % 12
         names = list(map(calendar.name_in_year, places))
     elif calendar.days and season.name == "week":
-        places = weekdays_of(calendar.times(ticks))
+        places = weekdays_of(days_of(calendar.times(ticks)))
         names = [WEEKDAY_NAMES[day] for day in places]
     elif calendar.days and season.name == "day":
         places = calendar.times(ticks).astype(np.int64) % 86_400

@@ -60,7 +60,7 @@ def _record(run: Run, outcome: Outcome) -> str:
 
 
 def forecast_recommendation(result: Result) -> str:
-    best, chosen, rival = result.best, result.recommended, max(result.naive, key=result.merit)
+    best, chosen, rival = result.best, result.recommended, result.best_naive
     assert chosen.outlook
     pair, lead = result.comparison.of(best.id, rival.id), lead_over(result, best, rival)
     if chosen is rival:

@@ -25,7 +25,7 @@ def shown_series(focus: Focus) -> int:
 
 
 def subject(focus: Focus) -> str:
-    name = series_names(focus.run)[shown_series(focus)]
+    (name,) = series_names(focus.run, [shown_series(focus)])
     return f"{shortened(focus.target, 24)}: {name}" if name else focus.target
 
 
@@ -136,7 +136,7 @@ def series_listing(focus: Focus) -> Listing:
     """The largest first."""
     run, result, outlook = focus.run, focus.result, focus.outcome.outlook
     assert outlook
-    grouping, rival = Grouping.by_series(run), max(result.naive, key=result.merit)
+    grouping, rival = Grouping.by_series(run), result.best_naive
     own, naive, mae, metric = grouping.scores(focus.outcome), grouping.scores(rival), METRICS["mae"], result.metric
     means, held = outlook.predicted.reshape(len(run.panel), -1).mean(axis=1), grouping.means(outlook.held)
     sizes = grouping.means(np.abs(result.actual))

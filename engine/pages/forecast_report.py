@@ -11,7 +11,8 @@ from engine.pages.components_page import components_page
 from engine.pages.focus import Focus
 from engine.pages.forecast_answer import forecast_headline, forecast_recommendation
 from engine.pages.forecast_pages import backtests_page, forecast_listing, recent_chart, series_listing
-from engine.wording import counted, listed
+from engine.pages.provenance import seed_and_versions
+from engine.wording import counted
 
 _MOST_CHARTED, _MOST_LISTED, _MOST_PERIODS = 4, 25, 60
 
@@ -55,5 +56,4 @@ def forecast_method(result: Result) -> str:
         "Intervals of the errors come from a jackknife over stretches of time or, with few backtests of many series, "
         "over the series; comparisons are paired.",
     ]
-    versions = listed(f"{name} {version}" for name, version in result.versions.items())
-    return " ".join([*sentences, f"The seed was {result.study.seed}; the versions were {versions}."])
+    return " ".join([*sentences, seed_and_versions(result)])

@@ -83,8 +83,12 @@ def methods_paragraph(result: Result) -> str:
         "Intervals come from a jackknife over the held-out errors, widened to allow for the luck of the fit; "
         "comparisons are paired, with Holm's adjustment."
     )
+    return " ".join([*sentences, seed_and_versions(result)])
+
+
+def seed_and_versions(result: Result) -> str:
     versions = listed(f"{name} {version}" for name, version in result.versions.items())
-    return " ".join([*sentences, f"The seed was {study.seed}; the versions were {versions}."])
+    return f"The seed was {result.study.seed}; the versions were {versions}."
 
 
 def _counting_words(study: Study) -> Iterator[str]:

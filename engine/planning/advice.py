@@ -12,7 +12,7 @@ from engine.planning.defaults import shuffled_scheme
 from engine.planning.families import Family, advise_family
 from engine.planning.subjects import find_subjects
 from engine.planning.timeline import find_timeline, time_columns
-from engine.study import Scheme, Study
+from engine.study import FORECAST, Scheme, Study
 from engine.tables.table import Table
 from engine.wording import quoted
 
@@ -35,7 +35,6 @@ def advise(table: Table, study: Study) -> Advice:
     rows = np.flatnonzero(table.column(study.target).present)
     target = read_target(table, study, rows)
     scheme, reason = advise_scheme(table, rows, target, study.target)
-    counted = counted_target(table, study, usable_rows(table, study))
     return Advice(
         scheme=scheme,
         scheme_reason=reason,
@@ -43,7 +42,7 @@ def advise(table: Table, study: Study) -> Advice:
         shuffled=_advise_shuffling(len(rows), target)[0],
         subjects=find_subjects(table, rows, target, study.target),
         time=scheme.time or next((column.name for column in time_columns(table, study.target)), None),
-        family=None if study.scheme.is_forecast else advise_family(counted, study),
+        family=advise_family(counted_target(table, study, usable_rows(table, study)), study),
     )
 
 
@@ -75,9 +74,7 @@ def _advise_shuffling(rows: int, target: Target) -> tuple[Scheme, str]:
 
 
 def cheaper_scheme(study: Study, splits: int) -> Scheme | None:
-    if study.scheme.name in ("group", "time"):
-        return replace(study.scheme, folds=3) if splits > 3 else None
-    if study.scheme.is_forecast:
+    if study.scheme.name in ("group", "time", FORECAST):
         return replace(study.scheme, folds=3) if splits > 3 else None
     if study.scheme.name == "custom" or splits == 1:
         return None

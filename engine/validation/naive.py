@@ -14,15 +14,12 @@ from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
 from engine.planning.series import crossed
 from engine.study import Candidate
+from engine.tables.periods.calendars import NAMED_SEASONS, USUAL_SEASONS
 from engine.tables.table import SECONDS_PER_DAY, Column
 from engine.validation.loop import Attempt
 from engine.validation.reduction import Reduction
 from engine.validation.scores import Horizon, Outcome
 from engine.wording import name_words
-
-_NAMED_SEASONS = {"hour": (24, "day"), "day": (7, "week"), "week": (52, "year"), "month": (12, "year")}
-_NAMED_SEASONS |= {"quarter": (4, "year")}
-_USUAL_SEASONS = (4, 7, 12, 24, 52)
 
 
 @dataclass(frozen=True)
@@ -98,8 +95,8 @@ def _find_season(plan: Plan) -> _Season | None:
     ticks, words = np.round((times - times.min()) / step).astype(np.int64), name_words(column.name)
     if "year" in words:
         return None
-    if named := next((_NAMED_SEASONS[word] for word in words if word in _NAMED_SEASONS and step == 1), None):
-        return _Season(named[1], ticks % named[0])
+    if named := next((NAMED_SEASONS[word] for word in words if word in NAMED_SEASONS and step == 1), None):
+        return _Season(named.name, ticks % named.length)
     train = plan.splits[0].train
     length = _likeliest_length(ticks[train], plan.dataset.encoder_lines[0][train])
     return _Season(f"{length} periods", ticks % length) if length else None
@@ -123,7 +120,7 @@ def _likeliest_length(ticks: np.ndarray, values: np.ndarray) -> int | None:
     known, tick_of_row = np.unique(ticks, return_inverse=True)
     means = np.bincount(tick_of_row, values) / np.bincount(tick_of_row)
     changes = {}
-    for lag in (1, *_USUAL_SEASONS):
+    for lag in (1, *USUAL_SEASONS):
         _, later, earlier = np.intersect1d(known, known + lag, assume_unique=True, return_indices=True)
         if len(later) >= lag:
             changes[lag] = np.abs(means[later] - means[earlier]).mean()

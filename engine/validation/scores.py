@@ -186,6 +186,10 @@ class Scores:
     def best(self) -> Outcome:
         return max(self.succeeded, key=self.merit)
 
+    @property
+    def best_naive(self) -> Outcome:
+        return max(self.naive, key=self.merit)
+
     def held_out(self, outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
         """For each tested row, one number for what happened and one for what was predicted."""
         actual = self.task.perfect(self.actual[self.tested])

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.methods.schemes import SCHEMES, SEASON
-from engine.study import FORECAST, Scheme
+from engine.study import FORECAST, ForecastPeriod, Scheme
 from gui.session import Session
 from gui.widgets.basics import Label, check_box, row
 from gui.widgets.dialogs import ask_for_table
@@ -18,7 +18,7 @@ from gui.widgets.picker import Picker
 _PERIODS = [
     (f"{words} each {period}", (period, combine))
     for combine, words in (("sum", "Add up"), ("mean", "Average"))
-    for period in ("hour", "day", "week", "month", "quarter", "year")
+    for period in get_args(ForecastPeriod)
 ]
 _GAPS = [("Not known", "unknown"), ("Zeros", "zero")]
 
@@ -70,7 +70,7 @@ class ForecastForm(QWidget):
         repeats = [(f"{'Add up' if scheme.combine == 'sum' else 'Average'} repeated dates", (None, scheme.combine))]
         choices = [(own, (None, None)), *repeats * bool(scheme.combine and not scheme.period), *_PERIODS]
         self.period.offer(choices, (scheme.period, scheme.combine))
-        self.gaps.offer(_GAPS, scheme.gaps or (None if not found else "zero" if scheme.combine == "sum" else "unknown"))
+        self.gaps.offer(_GAPS, scheme.gaps_mean if found else scheme.gaps)
         self.country.offer(found.countries if found else (), scheme.country)
         self.country.setEnabled(bool(found and found.countries))
         file = session.data.rows.table.companion if session.data and scheme.companion else None

@@ -165,7 +165,6 @@ class ResultsTab(QStackedWidget):
 
         presentation = self._session.workspace.presentation
         along, metric, against = controls.column_for(page.name), controls.charted_metric.value, controls.against.value
-        metric = metric if page.name == "folds" else None
         request = ShowPage(*self._focus(), page.name, presentation, along, metric, against, controls.series.value)
         self._session.submit(request, done, page.label if page.is_slow else "", on_error=failed)
 

@@ -93,10 +93,12 @@ def test_file_units(plan: Plan, _: Result) -> Iterator[StudyWarning]:
     study, test = plan.study, plan.original.companion
     if test and study.scheme.companion == "test":
         expected = Expected.of(plan.original, [study.target, *study.input_columns], study.steps)
-        if changes := expected.unit_changes(expected.conform(test)):
-            yield StudyWarning(
-                "unit-changed", " ".join(changes), "Foldwise converts no units: give both files the same."
-            )
+        yield from other_units(expected.unit_changes(expected.conform(test)))
+
+
+def other_units(changes: list[str]) -> Iterator[StudyWarning]:
+    if changes:
+        yield StudyWarning("unit-changed", " ".join(changes), "Foldwise converts no units: give both files the same.")
 
 
 def caveats(_: Plan, result: Result) -> Iterator[StudyWarning]:

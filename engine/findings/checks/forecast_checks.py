@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.findings.checks.firmness import other_units
 from engine.findings.comparison import FAIR_LEAD, lead_over
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
@@ -74,14 +75,14 @@ def irregular_rows(plan: Plan, _: Result) -> Iterator[StudyWarning]:
 
 def last_period(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     """A total that was exported before its period was over."""
-    panel, backtests, outlook = _panel(plan), result.backtests, result.best.outlook
-    assert backtests and outlook
+    panel, outlook = _panel(plan), result.best.outlook
+    assert outlook
     last_tick = int((panel.first_ticks + panel.lengths).max()) - 1
-    is_last = (panel.ticks_of(result.rows) == last_tick) & (result.first_split == result.splits - 1)
+    ticks, is_latest = panel.ticks_of(result.rows), result.first_split == result.splits - 1
+    is_last, is_before = is_latest & (ticks == last_tick), is_latest & (ticks == last_tick - 1)
     if gridded(plan.prepared, plan.study).mending.cut_last or np.nanmin(panel.values) < 0 or not is_last.any():
         return
     actual, predicted = result.actual[is_last].sum(), result.best.predictions[is_last].sum()
-    is_before = (panel.ticks_of(result.rows) == last_tick - 1) & (result.first_split == result.splits - 1)
     was_low = is_before.any() and result.actual[is_before].sum() < _LOW_LAST * result.best.predictions[is_before].sum()
     is_odd = is_last.sum() >= 10 or not outlook.held[is_last].all()
     label, unit = panel.calendar.label(last_tick), panel.calendar.unit
@@ -103,7 +104,7 @@ def _today() -> np.ndarray:
 
 
 def naive(_: Plan, result: Result) -> Iterator[StudyWarning]:
-    rival, best, metric = max(result.naive, key=result.merit), result.best, result.metric
+    rival, best, metric = result.best_naive, result.best, result.metric
     pair = result.comparison.of(best.id, rival.id)
     if (pair and pair.conclusion == "better") or lead_over(result, best, rival) >= FAIR_LEAD:
         return
@@ -117,9 +118,8 @@ def naive(_: Plan, result: Result) -> Iterator[StudyWarning]:
 
 
 def inputs(plan: Plan, _: Result) -> Iterator[StudyWarning]:
-    future = future_table(plan.original, plan.prepared, plan.study)
-    if future and (changes := Expected.of(plan.prepared, plan.study.input_columns, ()).unit_changes(future)):
-        yield StudyWarning("unit-changed", " ".join(changes), "Foldwise converts no units: give both files the same.")
+    if future := future_table(plan.original, plan.prepared, plan.study):
+        yield from other_units(Expected.of(plan.prepared, plan.study.input_columns, ()).unit_changes(future))
     rows = _panel(plan).coming_rows
     for column in map(plan.table.column, plan.study.input_columns):
         coming, before = column.values[rows], np.delete(column.values, rows)
@@ -152,11 +152,7 @@ def thin_history(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     for season in calendar.seasons:
         # A short history of hours is not expected to know the year.
         is_expected = season is calendar.seasons[0] or season.name == "week" or panel.horizon * calendar.days > 20
-        if (
-            is_expected
-            and longest - origins.offsets[-1] < 2 * season.length
-            and longest < 2 * season.length + panel.horizon
-        ):
+        if is_expected and longest < 2 * season.length + panel.horizon:
             who = "The backtests had" if longest >= 2 * season.length else "There are"
             message = f"{who} fewer than two {season.name}s of history, too few to be sure of a pattern that repeats "
             remedy = f"It takes {calendar.counted(2 * season.length + panel.horizon)} to learn and test one."
@@ -179,12 +175,10 @@ def uneven_series(plan: Plan, result: Result) -> Iterator[StudyWarning]:
         message += "Each is forecast from its own end."
         remedy = "If having no row means zero, say so (--gaps zero)."
         yield StudyWarning("ended-early", message, remedy, {"count": len(stale)})
-    tested = panel.series_of(result.rows)
-    for outcome in result.succeeded:
-        assert outcome.outlook
-        failed = np.intersect1d(outcome.outlook.stand_ins, tested)
-        failed = np.setdiff1d(failed, stale) if model_of(outcome.candidate).is_pooled else failed
-        if len(failed) and outcome is result.best:
-            which = f" to {_names(plan, failed)}" if len(panel) > 1 else ""
-            message = f"{outcome.name} could not always be fitted{which}, and the naive forecast stood in."
-            yield StudyWarning("series-failed", message, values={"candidates": [outcome.id], "count": len(failed)})
+    best = result.best
+    assert best.outlook
+    failed = np.intersect1d(best.outlook.stand_ins, panel.series_of(result.rows))
+    if len(failed := np.setdiff1d(failed, stale) if model_of(best.candidate).is_pooled else failed):
+        which = f" to {_names(plan, failed)}" if len(panel) > 1 else ""
+        message = f"{best.name} could not always be fitted{which}, and the naive forecast stood in."
+        yield StudyWarning("series-failed", message, values={"candidates": [best.id], "count": len(failed)})

@@ -33,7 +33,7 @@ def baseline(_: Plan, result: Result) -> Iterator[StudyWarning]:
 def naive(_: Plan, result: Result) -> Iterator[StudyWarning]:
     if not result.naive:
         return
-    rival, best, metric = max(result.naive, key=result.merit), result.best, result.metric
+    rival, best, metric = result.best_naive, result.best, result.metric
     pairs = [pair for pair in result.comparison.against_naive if pair.against == rival.id]
     if pairs and all(pair.conclusion != "better" for pair in pairs):
         theirs, ours = (metric.show(outcome.estimate(metric.name)) for outcome in (rival, best))

@@ -88,12 +88,11 @@ def _without_season(lines: np.ndarray, season: int) -> np.ndarray:
 
 def swings(lines: np.ndarray, past: Past) -> np.ndarray:
     """Each column about its own level and season. Two things that only drift together have no swings in common."""
-    is_daily = past.season in range(5, 8) or any(cycle.name == "week" for cycle in past.cycles)
-    window = max([4 * past.season + 1, *(2 * one.length + 1 for one in past.cycles if one.name == "week")])
+    is_daily = past.season in range(5, 8) or past.week
+    window = max(4 * past.season, 2 * past.week) + 1 if is_daily else max(past.season + 1, 7)
     plain = _without_season(lines, past.season)
-    moves = plain - uniform_filter1d(plain, window if is_daily else max(past.season + 1, 7), axis=0, mode="mirror")
-    week = next((cycle.length for cycle in past.cycles if cycle.name == "week"), past.season)
-    return _without_season(moves, week)[past.is_known]
+    moves = plain - uniform_filter1d(plain, window, axis=0, mode="mirror")
+    return _without_season(moves, past.week or past.season)[past.is_known]
 
 
 def _slopes(lines: np.ndarray, line: np.ndarray, past: Past, noise: np.ndarray) -> np.ndarray:

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
 
-import holidays
 import numpy as np
-from holidays.registry import COUNTRIES
 
 from engine.errors import UserError
+from engine.tables.formulas.date_functions import months_of, weekdays_of
 from engine.tables.periods.calendars import Calendar, Months, days_of
 
 NO_COUNTRY = "none"
@@ -36,6 +35,8 @@ NO_HOLIDAYS = Holidays([], np.zeros(0, bool), np.zeros((0, 0)))
 @cache
 def country_names() -> dict[str, str]:
     """By code."""
+    from holidays.registry import COUNTRIES  # Deferred: every command loads this module.
+
     return {code: name.replace("_", " ").title().replace(" And ", " and ") for name, (_, code, *_) in COUNTRIES.items()}
 
 
@@ -64,6 +65,8 @@ def checked_country(text: str) -> str:
 
 @lru_cache(maxsize=len(USUAL_COUNTRIES) + 8)
 def _days_by_name(code: str, first_year: int, last_year: int) -> dict[str, list[int]]:
+    import holidays  # Deferred, as above.
+
     country, _, region = code.partition("-")
     with warnings.catch_warnings(action="ignore"):  # Of years that it has no list for.
         found = holidays.country_holidays(country, region or None, range(first_year, last_year + 1), language="en_US")
@@ -78,7 +81,7 @@ def holidays_by_period(code: str, calendar: Calendar, first_tick: int, last_tick
     if code == NO_COUNTRY or not calendar.days:
         return NO_HOLIDAYS
     days = days_of(calendar.times(np.arange(first_tick, last_tick + 1)))
-    years = np.clip(days[[0, -1]].astype("datetime64[D]").astype("datetime64[Y]").astype(int) + 1970, 1800, 2200)
+    years = np.clip(months_of(days[[0, -1]]) // 12 + 1970, 1800, 2200)
     by_name = {name: np.array(own) for name, own in _days_by_name(code, int(years[0]), int(years[1])).items()}
     lines: dict[str, np.ndarray] = {}
     if calendar.days >= 7:
@@ -88,7 +91,7 @@ def holidays_by_period(code: str, calendar: Calendar, first_tick: int, last_tick
             if isinstance(calendar, Months) and len(np.unique(ticks % calendar.season)) == 1:  # It is the season's.
                 del lines[name]
     else:
-        is_weekday, is_off = (days + 3) % 7 < 5, np.isin(days, [day for own in by_name.values() for day in own])
+        is_weekday, is_off = weekdays_of(days) < 5, np.isin(days, [day for own in by_name.values() for day in own])
         for name, own in by_name.items():
             lines[name], lines[f"{name}, at a weekend"] = (
                 np.isin(days, own) & side for side in (is_weekday, ~is_weekday)

@@ -8,11 +8,11 @@ from engine.methods.forecasting.adjustment import Scale, swings
 from engine.methods.forecasting.days_off import NO_COUNTRY, USUAL_COUNTRIES, holidays_by_period
 from engine.methods.forecasting.panel import Panel
 from engine.methods.forecasting.seasons import find_pattern
+from engine.tables.periods.calendars import USUAL_SEASONS, days_of
 
 _MOST_SERIES = 20
 _CLEAR, _MOST_COUNTED = 6.0, 40.0  # Squared standard errors.
 _FEWEST_CLEAR = 3
-_USUAL_SEASONS = (4, 7, 12, 24, 52)
 
 
 def _largest(panel: Panel, offset: int) -> Sequence[int]:
@@ -35,7 +35,7 @@ def likeliest_country(panel: Panel, offset: int) -> str:
     if not sums.any():
         return NO_COUNTRY
     # The hours of one day move together, so each day counts once.
-    days = np.unique(panel.calendar.times(first + np.arange(len(sums))) // 86_400, return_index=True)[1]
+    days = np.unique(days_of(panel.calendar.times(first + np.arange(len(sums)))), return_index=True)[1]
     is_known = np.add.reduceat(counts, days) > 0
     moves = np.add.reduceat(sums / np.maximum(counts, 1), days)[is_known]
     moves /= 1.25 * np.abs(moves).mean() or 1
@@ -52,7 +52,7 @@ def likeliest_country(panel: Panel, offset: int) -> str:
 
 def likeliest_season(panel: Panel, offset: int) -> int:
     """The usual length that best explains the changes from period to period, by Schwarz's criterion; or 1."""
-    costs = dict.fromkeys((1, *_USUAL_SEASONS), 0.0)
+    costs = dict.fromkeys((1, *USUAL_SEASONS), 0.0)
     for series in _largest(panel, offset):
         values = panel.past(series, offset).values
         for season in costs if len(values) > 8 else ():

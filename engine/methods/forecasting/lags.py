@@ -7,6 +7,7 @@ import numpy as np
 from engine.methods.blend.blending import BlendRegressor
 from engine.methods.forecasting.adjustment import Adjusted, centred_inputs
 from engine.methods.forecasting.panel import day_of_year
+from engine.tables.formulas.date_functions import first_day, months_of, weekdays_of
 
 _FEWEST_ROWS, _USUAL_ROWS, _MOST_ROWS = 40, 1_000, 12_000
 _TESTED_SHARE = 0.25
@@ -16,7 +17,7 @@ class Lags:
     """The inputs of one series, for a period as it looked from an earlier origin."""
 
     def __init__(self, adjusted: Adjusted) -> None:
-        self._adjusted, self._past, self._values = adjusted, adjusted.past, adjusted.values
+        self._past, self._values = adjusted.past, adjusted.values
         self._sums = np.cumsum(np.append(0, self._values))
         self.window = max(self._past.season, 3)
         self.unit = float(np.abs(self._values - self._mean(np.arange(len(self._values)) + 1, 4 * self.window)).mean())
@@ -36,7 +37,7 @@ class Lags:
 
     def matrix(self, origins: np.ndarray, periods: np.ndarray) -> np.ndarray:
         past, level = self._past, self.level(origins)
-        week = next((cycle.length for cycle in past.cycles if cycle.name == "week"), past.season)
+        week = past.week or past.season
         alike = self._same_place(origins, periods, week, 6)
         lags = [alike[0], alike[:3].mean(axis=0), np.median(alike, axis=0)]
         lags += [self._mean(origins, periods) for periods in (self.window, 8 * self.window)]
@@ -45,8 +46,7 @@ class Lags:
         lines += [last_surprise / self.unit / (periods - origins + 1), periods - origins]
         if past.days is not None:
             days = past.days[periods]
-            in_month = days - days.astype("datetime64[D]").astype("datetime64[M]").astype("datetime64[D]").astype(int)
-            lines += [(days + 3) % 7, in_month, day_of_year(days)]
+            lines += [weekdays_of(days), days - first_day(months_of(days)), day_of_year(days)]
         if past.holidays.names:
             shares = past.holidays.shares[periods]
             lines += [shares @ past.holidays.is_usual, shares @ ~past.holidays.is_usual]

@@ -25,6 +25,11 @@ class Past:
     inputs: np.ndarray  # A column for each line.
     days: np.ndarray | None  # Since 1970.
 
+    @property
+    def week(self) -> int:
+        """Its length if it is one of the longer seasons, as it is for hours; otherwise 0."""
+        return next((cycle.length for cycle in self.cycles if cycle.name == "week"), 0)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Panel:

@@ -31,12 +31,17 @@ class Dates:
     @property
     def weekday(self) -> np.ndarray:
         """From 0 for Monday."""
-        return (self.days + 3) % 7
+        return weekdays_of(self.days)
 
     @property
     def iso_week(self) -> np.ndarray:
         thursday = self.days - self.weekday + 3
         return (thursday - first_day(months_of(thursday) // 12 * 12)) // 7 + 1
+
+
+def weekdays_of(days: np.ndarray) -> np.ndarray:
+    """Monday is 0."""
+    return (days + 3) % 7
 
 
 def months_of(days: np.ndarray) -> np.ndarray:

@@ -13,6 +13,8 @@ SECONDS_PER_WEEK = 7 * SECONDS_PER_DAY
 DAYS_PER_YEAR = 365.2425
 FIRST_MONDAY = 4 * SECONDS_PER_DAY  # Of 1970.
 MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+USUAL_SEASONS = (4, 7, 12, 24, 52)
 WEEKDAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 
@@ -20,15 +22,15 @@ def days_of(seconds: np.ndarray) -> np.ndarray:
     return (seconds // SECONDS_PER_DAY).astype(np.int64)
 
 
-def weekdays_of(seconds: np.ndarray) -> np.ndarray:
-    """Monday is 0."""
-    return (days_of(seconds) + 3) % 7
-
-
 @dataclass(frozen=True)
 class Season:
     name: str
     length: int  # In periods.
+
+
+# Of numbered periods, by the word in their column's name.
+NAMED_SEASONS = {"hour": Season("day", 24), "day": Season("week", 7), "week": Season("year", 52)}
+NAMED_SEASONS |= {"month": Season("year", 12), "quarter": Season("year", 4)}
 
 
 @dataclass(frozen=True, kw_only=True)

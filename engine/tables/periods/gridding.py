@@ -152,7 +152,7 @@ class _Gridder:
         first, last = np.full(len(key_rows), ticks.max()), np.full(len(key_rows), ticks.min())
         np.minimum.at(first, series, ticks)
         np.maximum.at(last, series, ticks)
-        are_gaps_zero = (scheme.gaps or ("zero" if scheme.combine == "sum" else "unknown")) == "zero"
+        are_gaps_zero = scheme.gaps_mean == "zero"
         lengths = (ticks.max() if are_gaps_zero else last) - first + 1
         if (size := int(lengths.sum())) > MOST_ROWS:
             message = f"From {calendar.label(ticks.min())} to {calendar.label(ticks.max())} the series have "

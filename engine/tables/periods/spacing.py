@@ -3,16 +3,14 @@
 import numpy as np
 
 from engine.study import ForecastPeriod
-from engine.tables.formulas.date_functions import first_day, months_of
+from engine.tables.formulas.date_functions import first_day, months_of, weekdays_of
 from engine.tables.periods import calendars
-from engine.tables.periods.calendars import FIRST_MONDAY, Calendar, Season, Steps, days_of, weekdays_of
+from engine.tables.periods.calendars import FIRST_MONDAY, MONTHS_IN, NAMED_SEASONS, Calendar, Season, Steps, days_of
 from engine.tables.table import SECONDS_PER_DAY, Column, date_column
 from engine.wording import name_words
 
 _REGULAR = 0.9  # The share of the steps that must fit a period.
 _RARELY_OPEN = 0.05  # Of the busiest weekday's or hour's rows. One with fewer is closed.
-_NAMED = {"hour": Season("day", 24), "day": Season("week", 7), "week": Season("year", 52)}
-_NAMED |= {"month": Season("year", 12), "quarter": Season("year", 4)}
 
 
 def as_times(column: Column) -> Column:
@@ -36,7 +34,7 @@ def find_calendar(column: Column, times: np.ndarray, series: np.ndarray) -> Cale
         return _of_clock(np.unique(np.round(times).astype(np.int64)))
     days = days_of(times)
     steps, distinct = _steps_within(days, series), np.unique(days)
-    usual = _commonest(steps) if len(steps) else 1
+    usual = _commonest(steps)
     if usual >= 28 and not np.mean(steps % 28 == 0) >= _REGULAR:
         return _of_months(distinct, _commonest(_steps_within(months_of(days), series)))
     if usual > 1 and (np.mean(steps % usual == 0) >= _REGULAR or (usual == 7 and np.mean(abs(steps - 7) < 3) > 0.8)):
@@ -52,7 +50,7 @@ def asked_calendar(period: ForecastPeriod, times: np.ndarray) -> Calendar:
         return _of_days(np.unique(days_of(times)), 0.0)
     if period == "week":
         return calendars.stretches(7, FIRST_MONDAY, reach_back=0)
-    return calendars.months({"month": 1, "quarter": 3, "year": 12}[period])
+    return calendars.months(MONTHS_IN[period])
 
 
 def _steps_within(times: np.ndarray, series: np.ndarray) -> np.ndarray:
@@ -76,8 +74,8 @@ def _of_numbers(column: Column, distinct: np.ndarray) -> Calendar | None:
     if step < 1 and distinct[0] > 1_000 and distinct[-1] < 2_500:  # Years with fractions, as R writes them.
         seasons = (Season("year", round(1 / step)),)
         unit = {4: "quarter", 12: "month", 52: "week"}.get(seasons[0].length, unit)
-    elif step == 1 and (named := next((word for word in words if word in _NAMED), None)):
-        seasons, unit = (_NAMED[named],), named
+    elif step == 1 and (named := next((word for word in words if word in NAMED_SEASONS), None)):
+        seasons, unit = (NAMED_SEASONS[named],), named
     elif step == 1 and (column.is_year or "year" in words):
         unit = "year"
     return Steps(unit=unit, seasons=seasons, origin=float(distinct[0]), step=step)
@@ -98,7 +96,7 @@ def _open(places: np.ndarray, rare: float) -> list[int]:
 
 
 def _open_weekdays(seconds: np.ndarray, rare: float) -> list[int]:
-    return _open(weekdays_of(seconds), rare) if np.ptp(seconds) >= 15 * SECONDS_PER_DAY else list(range(7))
+    return _open(weekdays_of(days_of(seconds)), rare) if np.ptp(seconds) >= 15 * SECONDS_PER_DAY else list(range(7))
 
 
 def _of_days(days: np.ndarray, rare: float) -> Calendar:

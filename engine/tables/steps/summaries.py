@@ -7,10 +7,11 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.step_kinds import Measure, Period, Statistic, Summary
-from engine.tables.formulas.date_functions import first_day, months_of
+from engine.tables.formulas.date_functions import first_day, months_of, weekdays_of
 from engine.tables.groups import group_numbers
 from engine.tables.habits import Habits
 from engine.tables.limits import require_within_limits
+from engine.tables.periods.calendars import MONTHS_IN
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, date_column, number_column
 from engine.wording import counted, name_key, unused_name
@@ -21,7 +22,6 @@ STATISTICS: dict[str, tuple[Statistic, ...]] = {
     "date": ("min", "max", *_FOR_LABELS),
     **dict.fromkeys(("category", "text"), _FOR_LABELS),
 }
-_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 Asked = tuple[Statistic, str | None]
 
@@ -84,9 +84,9 @@ def period_starts(seconds: np.ndarray, period: Period) -> np.ndarray:
     """A week starts on Monday."""
     days = (np.nan_to_num(seconds) // SECONDS_PER_DAY).astype(np.int64)
     if period == "week":
-        days -= (days + 3) % 7
-    elif period in _MONTHS_IN:
-        days = first_day(months_of(days) // _MONTHS_IN[period] * _MONTHS_IN[period])
+        days -= weekdays_of(days)
+    elif period in MONTHS_IN:
+        days = first_day(months_of(days) // MONTHS_IN[period] * MONTHS_IN[period])
     return days * float(SECONDS_PER_DAY) + 0 * seconds
 
 

@@ -194,6 +194,15 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class ColumnLabel:
+    """What readers call a column, and what its numbers count."""
+
+    column: str
+    name: str = ""
+    unit: str = ""
+
+
+@dataclass(frozen=True)
 class Presentation:
     """How a result is shown. Changing it never makes a result out of date."""
 
@@ -202,6 +211,20 @@ class Presentation:
     note: str = ""
     row_level: bool = True
     decisions: tuple[Decision, ...] = ()
+    labels: tuple[ColumnLabel, ...] = ()
+    sections: tuple[tuple[str, bool], ...] = ()  # Each that the user has ticked or unticked.
+    logo: bytes = b""  # As a PNG.
+
+    def label(self, column: str) -> ColumnLabel:
+        return next((one for one in self.labels if name_key(one.column) == name_key(column)), ColumnLabel(column))
+
+    def labelling(self, column: str, **changes: str) -> "Presentation":
+        old = self.label(column)
+        labels = (*(one for one in self.labels if one != old), replace(old, **changes))
+        return replace(self, labels=tuple(one for one in labels if one.name or one.unit))
+
+    def ticking(self, ticks: dict[str, bool]) -> "Presentation":
+        return replace(self, sections=tuple((dict(self.sections) | ticks).items()))
 
     def decision(self, study: Study) -> Decision:
         own = (decision for decision in self.decisions if decision.is_about(study.target, study.positive))

@@ -12,9 +12,9 @@ from pathlib import Path
 from engine.errors import UserError
 from engine.explain.closer_looks import take_look
 from engine.explain.drivers import explain
-from engine.explain.encoded import encoded_table, level_codes
+from engine.explain.encoded import Encoded, encoded_table, level_codes
 from engine.explain.outlooks import hindsight
-from engine.explain.predictions import NotedTable, held_out_table
+from engine.explain.predictions import held_out_table
 from engine.explain.run import Run
 from engine.exports.formats import PAGE_FORMATS, REPORT_FORMATS
 from engine.files import check_output
@@ -25,13 +25,15 @@ from engine.fitting.tuning import fitted_on_all_rows
 from engine.methods.looks import LOOKS
 from engine.methods.models import model_of
 from engine.methods.schemes import is_assessment
-from engine.pages.assembly import Report, report
+from engine.pages.blocks import Report
+from engine.pages.catalogue import sections_for, ticked
 from engine.pages.focus import Focus
 from engine.pages.preview import Preview, codes_listing, preview
+from engine.pages.reports import report
 from engine.planning.advice import advise, cheaper_scheme
 from engine.planning.completion import with_command_models
 from engine.planning.encoding import plan_encoding
-from engine.planning.making import make_plan, with_few_splits, with_scheme
+from engine.planning.making import make_plan, with_few_splits, with_fewest_fits, with_scheme
 from engine.planning.plan import Plan
 from engine.progress import Watcher, unwatched
 from engine.projects.archive import Project
@@ -104,13 +106,20 @@ def with_hindsight(run: Run, earlier: Iterable[Run]) -> Run:
     )
 
 
-def with_page(run: Run, page: str, outcome: Outcome, machines: Machines = ALL_CORES, watch: Watcher = unwatched) -> Run:
-    """The run with whatever this page needs that takes fitting."""
+def with_page(
+    run: Run,
+    page: str,
+    outcome: Outcome,
+    machines: Machines = ALL_CORES,
+    watch: Watcher = unwatched,
+    in_full: bool = False,
+) -> Run:
+    """The run with whatever this page needs that takes fitting. JSON has always had the drivers `in_full`."""
     table, result = run.original, run.result
     if outcome.given or result.backtests:
         return run
     if page == "drivers" and not outcome.is_constant and not run.explanation(outcome):
-        plan = with_few_splits(make_plan(table, result.study))
+        plan = (with_few_splits if in_full else with_fewest_fits)(make_plan(table, result.study))
         explanation = explain(plan, outcome.candidate, result.subjects, machines, watch)
         return replace(run, explanations=(*run.explanations, explanation))
     if page in LOOKS.names and not run.look(page, outcome):
@@ -181,13 +190,16 @@ def encode(
     new: Table | None = None,
     with_folds: bool = False,
     drops_rows: bool = False,
-) -> NotedTable:
+) -> Encoded:
     return encoded_table(plan_encoding(table, study, names, drops_rows), encoder, new, with_folds)
 
 
-def page_for_report(path: Path) -> str:
-    """The page that must be ready before this report is written."""
-    return "" if path.suffix.lower() == ".py" else "drivers"
+def pages_for_report(study: Study, presentation: Presentation, suffix: str) -> list[str]:
+    """Those that must be ready before a report of this form is written."""
+    sections = [] if suffix.lower() == ".py" else ticked(sections_for(study), presentation)
+    return [
+        "drivers" if one.name == "summary" else one.name for one in sections if one.is_slow or one.name == "summary"
+    ]
 
 
 def report_formats(study: Study) -> Mapping[str, str]:
@@ -210,10 +222,14 @@ def write_report(focus: Focus, path: Path) -> list[str]:
         case ".xlsx":
             from engine.exports.xlsx import write_workbook
 
-            plan, focus = make_plan(run.original, study), focus.at_cut_off()
-            codes = level_codes(plan, focus.outcome.candidate, len(run.table), focus.fewest_rows)
-            predictions = held_out_table(focus.run) if focus.presentation.row_level else None
-            return write_workbook(report(focus), focus, codes_listing(codes), predictions, path)
+            pages, focus = report(focus), focus.at_cut_off()
+            codes = level_codes(
+                make_plan(run.original, study), focus.outcome.candidate, len(run.table), focus.fewest_rows
+            )
+            predictions = (
+                held_out_table(focus.run) if focus.presentation.row_level and pages.has("predictions") else None
+            )
+            return write_workbook(pages, focus, codes_listing(codes), predictions, path)
     return write_pages(report(focus), path)
 
 
@@ -228,6 +244,16 @@ def write_pages(pages: Report, path: Path, sources: Sequence[str] = ()) -> list[
             from engine.exports.pdf import write_pdf
 
             return write_pdf(pages, path)
+        case ".pptx":
+            from engine.exports.deck import write_deck
+
+            return write_deck(pages, path)
     from engine.exports.xlsx import write_summary
 
     return write_summary(pages, path)
+
+
+def proof_pages(pages: Report, pixels_across: int) -> tuple[list[bytes], int]:
+    from engine.exports.proofs import proofs_of
+
+    return proofs_of(pages, pixels_across)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
-from engine.study import FORECAST, Scheme, Study
+from engine.study import FORECAST, ColumnLabel, Presentation, Scheme, Study
 from engine.tables.options import NewFile, ReadOptions
 from gui.new_file import as_one, choose_new_file
 from gui.scratch import discard
@@ -19,6 +19,7 @@ from gui.session import Session
 from gui.settings import Settings, load_settings
 from gui.widgets.dialogs import ask_for_tables, ask_where_to_save, message_box
 from gui.worker.requests import CheckNewFile
+from gui.workspace import Workspace
 from resources import FOLDER
 from resources.samples_index import SAMPLES
 
@@ -61,13 +62,13 @@ class Files(QObject):
     def open(self, path: Path, options: ReadOptions | None = None) -> None:
         self.open_together(NewFile(path, options or ReadOptions()))
 
-    def open_together(self, new: NewFile, study: Study | None = None) -> None:
+    def open_together(self, new: NewFile, start: Workspace | None = None) -> None:
         if new.stacked and PROJECT_SUFFIX in (
             one.suffix.lower() for one in (new.path, *(sheet.path for sheet in new.stacked))
         ):
             self._session.failed.emit(UserError("A project cannot be stacked with other files.", "Open it alone."))
         elif self._session.is_free():
-            self.after_saving_work(lambda: self._session.open(new, study))
+            self.after_saving_work(lambda: self._session.open(new, start))
 
     def ask_and_open(self) -> None:
         folder = self._settings.folder
@@ -77,7 +78,10 @@ class Files(QObject):
     def open_sample(self, name: str) -> None:
         sample = SAMPLES[name]
         scheme = Scheme(FORECAST, time=sample.time, horizon=sample.horizon) if sample.horizon else Scheme()
-        self.open_together(NewFile(sample.path), Study(sample.target, scheme=scheme))
+        presentation = Presentation(labels=tuple(ColumnLabel(*label) for label in sample.labels))
+        self.open_together(
+            NewFile(sample.path), Workspace(study=Study(sample.target, scheme=scheme), presentation=presentation)
+        )
 
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()

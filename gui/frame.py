@@ -5,21 +5,12 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QPushButton, QTabWidget, QWidget
 
 from gui.data.welcome import Welcome
+from gui.look import icon
 from gui.widgets.basics import captioned, column, explained, panel, row
 from gui.widgets.notice import Notice
 from gui.widgets.picker import Picker
 
 TAB_NAMES = ("Data", "Method", "Results", "Predict")
-_TABS_STYLE = """
-QTabBar::tab { padding: 10px 28px; border: none; border-bottom: 3px solid transparent; font-weight: bold; }
-QTabBar::tab:selected { border-bottom-color: #1a86c7; }
-QTabBar::tab:hover, QTabBar::tab:selected:focus { background: rgba(128, 128, 128, 35); }
-"""
-_RUN_STYLE = """
-QPushButton { background: #0072b2; color: white; font-weight: bold; border-radius: 4px; padding: 6px 30px; }
-QPushButton:hover, QPushButton:focus { background: #005c91; }
-QPushButton:disabled { background: rgba(128, 128, 128, 70); color: palette(placeholder-text); }
-"""
 
 
 class Frame(QMainWindow):
@@ -33,16 +24,16 @@ class Frame(QMainWindow):
         self.target = Picker("Column to predict", "The column whose values you want to predict.", letters=22)
         self.target.setPlaceholderText("Choose…")
         self.run_button = explained(QPushButton("Run"), "Run", "Test the candidates (Ctrl+R).")
-        self.run_button.setStyleSheet(_RUN_STYLE)
+        self.run_button.setObjectName("run")
         tip = "Forecast this column's next periods: choose the date and how far ahead."
         self.forecast_button = explained(QPushButton("Forecast…"), "Forecast", tip)
         self.forecast_button.hide()
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.tabBar().setStyleSheet(_TABS_STYLE)
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setObjectName("main")
         for tab, name in zip((self.welcome, QWidget(), QWidget(), QWidget()), TAB_NAMES):
-            self.tabs.addTab(tab, name)
+            self.tabs.addTab(tab, icon(name.lower()), name)
         corner = row(self.forecast_button, captioned(self.target), self.run_button, spacing=12)
-        corner.setContentsMargins(0, 2, 10, 3)
+        corner.setContentsMargins(0, 0, 12, 5)
         self.tabs.setCornerWidget(panel(corner))
         layout = column(self.banner, self.tabs, spacing=0)
         layout.setStretch(1, 1)
@@ -50,6 +41,7 @@ class Frame(QMainWindow):
         self.menus = [self.menuBar().addMenu(name) for name in ("&File", "&Edit", "&Study", "&View", "&Help")]
         # As tall as it will be with Cancel in it, so that nothing moves once the rest has loaded.
         self.statusBar().setMinimumHeight(QPushButton("Cancel").sizeHint().height() + 6)
+        self.statusBar().setSizeGripEnabled(False)
         self.setTabOrder(self.tabs.tabBar(), self.target)
         self.setTabOrder(self.target, self.run_button)
         self.setAcceptDrops(True)
@@ -59,7 +51,7 @@ class Frame(QMainWindow):
     def install_tab(self, position: int, tab: QWidget) -> None:
         if self.tabs.count() == len(TAB_NAMES):  # Otherwise this tab has taken the welcome page out, into itself.
             self.tabs.removeTab(position)
-        self.tabs.insertTab(position, tab, TAB_NAMES[position])
+        self.tabs.insertTab(position, tab, icon(TAB_NAMES[position].lower()), TAB_NAMES[position])
         self.tabs.setCurrentIndex(0)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -35,13 +35,14 @@ def _run_window(file: Path | None, sample: str | None) -> int:
     from PySide6.QtWidgets import QApplication
 
     from gui.frame import Frame
+    from gui.look import apply_look
     from resources import FOLDER
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl-C; unsaved work is recovered next time.
     application = QApplication(sys.argv[:1])
     application.setApplicationName("Foldwise")
     application.setDesktopFileName("foldwise")
-    application.setStyle("Fusion")  # The one style that follows light and dark on every system.
+    apply_look(application)
     application.setWindowIcon(QIcon(str(FOLDER / "icons" / "foldwise.png")))
     frame = Frame()
     signal.signal(signal.SIGTERM, lambda *_: application.exit(143))

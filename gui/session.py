@@ -34,7 +34,7 @@ class Session(QObject):
     study_changed = Signal()
     runs_changed = Signal()
     replaced = Signal()  # Another file or project has taken the place of all that was open.
-    decided = Signal()
+    presented = Signal()  # The cut-off, the costs, or the names and units have changed.
     opened = Signal(object)  # The path of a file or project that was opened or saved.
     failed = Signal(object)
     noted = Signal(str, object)  # What to tell the user, and the file that was written, if any.
@@ -44,6 +44,7 @@ class Session(QObject):
         super().__init__(parent)
         self.scratch = Scratch()
         self.worker = Worker(self.scratch.folder, self)
+        self.spare = Worker(self.scratch.folder, self, is_spare=True)  # It starts only when it is needed.
         self.worker.idle.connect(self._prune)
         self.worker.early.connect(self._note_early)
         self.worker.dropped.connect(self._keep_early)
@@ -60,11 +61,13 @@ class Session(QObject):
 
     def close(self) -> None:
         self.worker.stop()
+        self.spare.stop()
         self.scratch.close()
 
     def suspend(self) -> None:
         """Stop without having asked the user, so any unsaved work stays to be recovered."""
         self.worker.stop()
+        self.spare.stop()
         self.scratch.leave()
 
     def submit(
@@ -75,6 +78,16 @@ class Session(QObject):
         on_error: Callable[[UserError], None] | None = None,
     ) -> None:
         self.worker.submit(Ticket(request, on_done, on_error or self.failed.emit, label))
+
+    def show(
+        self,
+        request: Request[Reply],
+        on_done: Callable[[Reply], None],
+        on_error: Callable[[UserError], None] | None = None,
+    ) -> None:
+        """For what is quick and fits nothing, so that it need not wait behind what is slow."""
+        worker = self.spare if self.worker.is_held_up else self.worker
+        worker.submit(Ticket(request, on_done, on_error or self.failed.emit, ""))
 
     # What views read
 
@@ -127,7 +140,7 @@ class Session(QObject):
             return True
         return False
 
-    def open(self, new: NewFile, study: Study | None = None) -> None:
+    def open(self, new: NewFile, start: Workspace | None = None) -> None:
         path = new.path
 
         def done(opened: Opened) -> None:
@@ -144,7 +157,7 @@ class Session(QObject):
         if path.suffix.lower() == PROJECT_SUFFIX:
             self.submit(requests.OpenProject(Workspace(), path), done, f"Opening {path.name}")
         else:
-            request = requests.OpenTable(Workspace(study=study or Study()), new)
+            request = requests.OpenTable(start or Workspace(), new)
             self.submit(request, done, f"Reading {path.name}", on_error=failed)
 
     def recover(self, folder: Path, workspace: Workspace) -> None:
@@ -271,11 +284,12 @@ class Session(QObject):
             self._change_table(requests.Prepare(earlier), "Undoing", is_undo=True)
 
     def present(self, presentation: Presentation) -> None:
-        self.keep(replace(self.workspace, presentation=presentation))
+        if presentation != self.workspace.presentation:
+            self.keep(replace(self.workspace, presentation=presentation))
+            self.presented.emit()
 
     def decide(self, study: Study, **changes: Any) -> None:
         self.present(self.workspace.presentation.deciding(study, **changes))
-        self.decided.emit()
 
     def keep(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -306,6 +320,8 @@ class Session(QObject):
         self.submit(requests.PreviewStudy(workspace, is_timed), settle, on_error=lambda error: settle(None, error))
 
     def _prune(self) -> None:
+        if self.spare.is_doing():  # Its reply may be a file that nothing holds yet.
+            return
         shown = [self.data.rows.path.name] if self.data else []
         self.scratch.prune([*self.workspace.files, *(table for table, _ in self._undo), *shown, *self.held_files])
 

@@ -16,7 +16,7 @@ class StatusDisplay(QObject):
         super().__init__(status_bar)
         self.label = Label(wrap=False)
         self.bar = explained(QProgressBar(textVisible=False), "Progress", "How far the work has come.")
-        self.bar.setFixedSize(220, 14)
+        self.bar.setFixedSize(220, 6)
         self.cancel = button("Cancel", "Stop. Your data, settings and finished candidates stay.", worker.cancel)
         status_bar.setContentsMargins(8, 0, 0, 0)
         status_bar.addWidget(self.label, 1)

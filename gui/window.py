@@ -17,10 +17,11 @@ from engine.log import log_path
 from gui.data.data_tab import DataTab
 from gui.file_actions import Files
 from gui.frame import TAB_NAMES, Frame
-from gui.help import Guide
+from gui.help import Manual
 from gui.method.method_tab import MethodTab
 from gui.new_file import as_one
 from gui.predict.predict_tab import PredictTab
+from gui.results import remedies
 from gui.results.results_tab import ResultsTab
 from gui.session import Session
 from gui.status import StatusDisplay
@@ -78,7 +79,9 @@ class MainWindow(QObject):
         session.worker.activity.connect(self._show_state)
         session.data_changed.connect(self._show_unread)
         session.runs_changed.connect(self._show_newest)
+        session.replaced.connect(self.banner.hide)
         session.replaced.connect(self._show_model_alone)
+        self.results.place_asked.connect(self._go_to)
         self.results.exports.predict_asked.connect(self._predict_a_file)
         session.failed.connect(self._show_failure)
         session.noted.connect(self._show_note)
@@ -117,7 +120,7 @@ class MainWindow(QObject):
         self._swapping = add(study, "Use &new data with this study…", self.files.swap_data)
         for position, name in enumerate(TAB_NAMES):
             add(view, f"&{name}", partial(self.tabs.setCurrentIndex, position), f"Ctrl+{position + 1}")
-        add(about, "&Guide", self.open_guide, "F1")
+        add(about, "&Manual", self.open_manual, "F1")
         add(about, "&About Foldwise", self._about)
 
     def _show_state(self) -> None:
@@ -178,6 +181,16 @@ class MainWindow(QObject):
         if not self.session.data:
             self.tabs.setCurrentWidget(self.predict)
 
+    def _go_to(self, place: str) -> None:
+        if place in (remedies.RUN, remedies.NEW_DATA):
+            (self._run if place == remedies.RUN else self.files.swap_data)()
+            return
+        self.tabs.setCurrentWidget({remedies.DATA: self.data, remedies.METHOD: self.method}.get(place, self.predict))
+        if place == remedies.METHOD:
+            self.method.unfold()
+        elif place == remedies.WATCH:
+            self.predict.views.setCurrentWidget(self.predict.watch)
+
     def _predict_a_file(self) -> None:
         self.tabs.setCurrentWidget(self.predict)
         self.predict.ask_for_file(then_save=True)
@@ -201,11 +214,16 @@ class MainWindow(QObject):
             action = self._recent.addAction(path.name.replace("&", "&&"))
             action.triggered.connect(lambda _=False, path=path: self.files.open(path))
 
-    def open_guide(self) -> QWidget:
-        guide = Guide(self.frame)
-        guide.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        guide.show()
-        return guide
+    def open_manual(self) -> Manual:
+        """At the page for what the user is doing."""
+        tab = self.tabs.currentWidget()
+        pages = {self.data: "prepare" if self.session.data else "estimate", self.predict: "predict"}
+        is_forecast = self.session.workspace.study.scheme.is_forecast
+        usual = "forecast" if is_forecast else "choosing" if tab is self.method else "estimate"
+        manual = Manual(self.frame, pages.get(tab, usual))
+        manual.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        manual.show()
+        return manual
 
     def _about(self) -> None:
         text = f"Foldwise {__version__} tells you how far a prediction can be trusted."

@@ -14,6 +14,7 @@ class Sample:
     target: str
     time: str = ""  # With a horizon, it opens as a forecast.
     horizon: int = 0
+    labels: tuple[tuple[str, str, str], ...] = ()  # A column, what readers call it, and its unit.
 
     @property
     def path(self) -> Path:
@@ -26,6 +27,7 @@ SAMPLES = {
         "Predict the price of 932 homes. Data: The Sacramento Bee, through SpatialKey.",
         "sacramento.csv",
         "price",
+        labels=(("price", "", "$"), ("sqft", "Floor area", "sq ft"), ("zip", "ZIP code", "")),
     ),
     "churn": Sample(
         "Customer churn", "Predict which of 5,000 telephone customers leave. Data: MLC++.", "churn.csv", "churn"

@@ -7,7 +7,7 @@ python resources/tasks.py lint        run ruff, mypy and import-linter
 python resources/tasks.py pins        check that the pinned versions have wheels for every supported Python
 python resources/tasks.py smoke       drive the executable that was built
 python resources/tasks.py benchmark   run one of tests/benchmarks, such as speed, contest, reading or coverage
-python resources/tasks.py screenshot  draw the README's picture again
+python resources/tasks.py screenshot  draw the manual's pictures again
 """
 
 import hashlib
@@ -32,7 +32,7 @@ EXTRAS = {
     "pins": "[lint]",
     "smoke": "[test]",
     "benchmark": "[test,benchmarks]",
-    "screenshot": "",
+    "screenshot": "[test]",
 }
 
 

@@ -17,8 +17,8 @@ from engine.methods.metrics import METRICS, Metric
 from engine.methods.models import MODELS, Model
 from engine.methods.sums import mean_of
 from engine.methods.tasks import TASKS, Numbers
-from engine.pages.assembly import report
 from engine.pages.focus import Focus
+from engine.pages.reports import report
 from engine.projects.archive import open_project
 from engine.study import Choice
 from tests.compatibility.recording import differences

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from engine import workflow
@@ -13,6 +14,7 @@ from engine.commands.arguments import (
     parse_choice,
     study_from,
 )
+from engine.commands.composing import composed
 from engine.commands.documents import result_document, table_document
 from engine.commands.forecasting import forecast_from, print_forecast, refuse_unsuited, with_future
 from engine.commands.outputs import check_outputs, check_predictions_fit, write_outputs
@@ -22,7 +24,7 @@ from engine.errors import UserError
 from engine.explain.costs import Costs
 from engine.explain.run import Run
 from engine.exports.formats import PAGE_FORMATS, TABLE_FORMATS
-from engine.exports.table_files import write_table
+from engine.exports.table_files import write_encoded
 from engine.files import check_output, check_writable
 from engine.findings.result import Result
 from engine.methods.encoders import ENCODERS
@@ -30,6 +32,7 @@ from engine.methods.schemes import describe_scheme
 from engine.pages.answer import answer
 from engine.pages.assembly import page
 from engine.pages.blocks import Cell, Listing, Text
+from engine.pages.catalogue import sections_for
 from engine.pages.drivers_page import importance_listing, words_listing
 from engine.pages.expectations_page import expectations_listing
 from engine.pages.focus import Focus, count_cell
@@ -123,6 +126,7 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     check_predictions_fit(flags.predictions, plan)
     for name in filter(None, (flags.compare_groups, flags.miss_column, flags.false_alarm_column)):
         plan.table.column(name)
+    presentation = composed(flags, project.presentation, sections_for(plan.study), plan.prepared.names)
     may_be_long = not machines.scheduler and total_seconds(plan, machines.cores) > _LONG_SECONDS / 3
     seconds = workflow.expected_seconds(plan, machines.cores) if may_be_long else 0
     if seconds > _LONG_SECONDS:
@@ -130,11 +134,12 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     result = workflow.run_plan(plan, machines, watch, _tell_so_far if seconds > _LONG_SECONDS else None)
     run = workflow.with_hindsight(Run(table, result), reversed(project.runs))
     outcome = result.outcome(flags.candidate)
-    for name in (*flags.pages, *map(workflow.page_for_report, flags.report)):
-        run = workflow.with_page(run, name, outcome, machines, watch)
+    for_reports = (workflow.pages_for_report(result.study, presentation, path.suffix) for path in flags.report)
+    for name in chain(flags.pages, *for_reports):
+        run = workflow.with_page(run, name, outcome, machines, watch, in_full=flags.json or name in flags.pages)
     watch.clear()
     against = result.rival(flags.compare_with) if flags.compare_with else None
-    presentation = _presentation(flags, project.presentation, run, outcome)
+    presentation = _with_decision(flags, presentation, run, outcome)
     focus = Focus(run, outcome, presentation, flags.compare_groups, against=against)
 
     tell_notes(table, table.companion)
@@ -147,14 +152,15 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     with suppress(BrokenPipeError):  # A reader such as `head` has all it wants, but the files are still wanted.
         _print_result(flags, focus)
     project = replace(project, study=result.study, runs=(*project.runs, run), presentation=presentation)
-    write_outputs(flags, project, focus)
+    looks = dict.fromkeys(flags.pages if flags.sections is None else (), True)  # For these reports alone.
+    write_outputs(flags, project, replace(focus, presentation=presentation.ticking(looks)))
 
 
-def _presentation(flags: Namespace, old: Presentation, run: Run, outcome: Outcome) -> Presentation:
+def _with_decision(flags: Namespace, new: Presentation, run: Run, outcome: Outcome) -> Presentation:
     def given(*keys: str) -> dict[str, Any]:
         return {key: value for key in keys if (value := getattr(flags, key)) is not None}
 
-    study, new = run.result.study, replace(old, **given("title", "author", "note", "row_level"))
+    study = run.result.study
     if not run.result.task.has_class_of_interest:
         if flags.cheapest or given("act_on", "miss_column", "false_alarm_column"):
             tell(["Note: a cut-off and its costs are for classes, so those flags were not used."])
@@ -211,6 +217,6 @@ def encode(flags: Namespace) -> None:
     )
     study = replace(study, steps=steps)
     encoded = workflow.encode(table, study, column_list(flags.columns), encoder, new, flags.with_folds, drops_rows=True)
-    notes = write_table(encoded.table, flags.output)
+    notes = write_encoded(encoded, flags.output)
     tell_notes(table, new)
     tell([*notes, *encoded.notes, f"Wrote {flags.output}"])

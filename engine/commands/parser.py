@@ -15,10 +15,12 @@ from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS
 from engine.methods.schemes import ROW_SCHEMES, SCHEME_PARAMETERS, SEASON
 from engine.methods.tasks import TASKS, Forecasts, Task
+from engine.pages.catalogue import CHECK_SECTIONS, SECTIONS
 from engine.step_kinds import Period, Repeats, Statistic
 from engine.study import ForecastPeriod
 from engine.wording import spelt
 
+_PAGES = ".pdf, .html, .pptx or .xlsx"
 _PREDICTED = "columns of predictions made elsewhere: numbers, classes, or the class of interest's probability or score"
 
 
@@ -96,7 +98,7 @@ def command_parser() -> argparse.ArgumentParser:
     _add_forecast(forecast)
     _add_forecast_files(forecast)
     _add_looks(forecast, fits=False)
-    _add_reports(forecast, ".html, .pdf or .xlsx")
+    _add_reports(forecast, _PAGES)
     _add_machines(forecast)
 
     assess = command("assess", "Judge predictions that were made elsewhere.")
@@ -129,7 +131,8 @@ def command_parser() -> argparse.ArgumentParser:
         metavar="YYYY-MM-DD",
         help="of the check; default: today",
     )
-    add("--report", action="append", default=[], type=Path, metavar="OUT", help=".html, .pdf or .xlsx; repeatable")
+    _add_composing(add, _PAGES, CHECK_SECTIONS)
+    monitor.set_defaults(row_level=None)
     add("--save", type=Path, metavar="PROJECT.foldwise", help="keep the check, in this project or a new one")
     for reader in (encode, run, predict, monitor):
         renamed = "NEW calls the column OLD by this name; repeatable"
@@ -255,7 +258,7 @@ def _add_steps(parser: argparse.ArgumentParser) -> None:
 def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
     _add_looks(parser, fits)
     _add_decision(parser)
-    add = _add_reports(parser, ".html, .pdf, .xlsx or .py" if fits else ".html, .pdf or .xlsx")
+    add = _add_reports(parser, ".pdf, .html, .pptx, .xlsx or .py" if fits else _PAGES)
     add("--relativities", type=Path, metavar="OUT", help="for counts and costs, each input's factors with intervals")
     if fits:
         add("--choose", metavar="NAME", help="the model to save, which later runs keep; default: the best")
@@ -299,13 +302,22 @@ def _add_reports(parser: argparse.ArgumentParser, formats: str) -> Callable[...,
     """Returns how to add more to their group."""
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the result as JSON")
-    add("--report", action="append", default=[], type=Path, metavar="OUT", help=f"{formats}; repeatable")
-    for flag in ("title", "author", "note"):
-        add(f"--{flag}", metavar="TEXT", help=f"the report's {flag}")
+    _add_composing(add, formats, SECTIONS)
     add("--no-row-data", dest="row_level", action="store_const", const=False, help="leave single rows out of reports")
     add("--predictions", type=Path, metavar="OUT", help="the held-out predictions")
     add("--save", type=Path, metavar="PROJECT.foldwise")
     return add
+
+
+def _add_composing(add: Callable[..., object], formats: str, sections: Catalogue) -> None:
+    add("--report", action="append", default=[], type=Path, metavar="OUT", help=f"{formats}; repeatable")
+    add("--sections", metavar="A,B", help=f"what a report holds, where it applies: {', '.join(sections.names)}, usual")
+    for flag in ("title", "author", "note"):
+        add(f"--{flag}", metavar="TEXT", help=f"the report's {flag}")
+    add("--logo", type=Path, metavar="FILE", help="a PNG or JPEG for the report's heading")
+    repeatable = partial(add, action="append", default=[])
+    repeatable("--display-name", metavar="COL=NAME", help="what reports call that column; repeatable")
+    repeatable("--unit", metavar="COL=UNIT", help="its unit or currency, such as kg or $; repeatable")
 
 
 def _add_machines(parser: argparse.ArgumentParser) -> None:

@@ -4,6 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from engine import workflow
+from engine.commands.composing import composed
 from engine.commands.documents import monitoring_document, prediction_document
 from engine.commands.preparing import later_file, other_files, prepared_later_file
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
@@ -12,7 +13,9 @@ from engine.exports.formats import PAGE_FORMATS, PROJECT_SUFFIX, TABLE_FORMATS
 from engine.exports.table_files import write_table
 from engine.exports.worksheets import require_fit
 from engine.files import check_output, check_writable
-from engine.pages.watch_page import watch_page, watch_report
+from engine.pages.catalogue import CHECK_SECTIONS
+from engine.pages.reports import watch_report
+from engine.pages.watch_page import watch_page
 from engine.projects.archive import Project, open_project, save_project
 from engine.tables.options import NewFile
 from engine.use import monitoring
@@ -60,6 +63,10 @@ def monitor(flags: Namespace) -> None:
             check_writable(path)
     scored, threshold = _scored(flags, project)
     card, lookup = scored.model.card, None
+    own = replace(project.presentation, title="", note="")  # Those are the study's.
+    presentation = composed(
+        flags, own, list(CHECK_SECTIONS), dict.fromkeys([*card.known.columns, *card.columns, card.study.target])
+    )
     if flags.outcomes:
         lookup = Lookup(card.expected_outcomes.shaped(card.known.read(NewFile(flags.outcomes))), flags.id)
     found = monitoring.monitor(scored, lookup, threshold, flags.date.isoformat())
@@ -69,7 +76,7 @@ def monitor(flags: Namespace) -> None:
         save_project(project, flags.save)
         tell([f"Wrote {flags.save}"])
     for path in flags.report:
-        tell([*workflow.write_pages(watch_report(found, project.checks, project.presentation), path), f"Wrote {path}"])
+        tell([*workflow.write_pages(watch_report(found, project.checks, presentation), path), f"Wrote {path}"])
     if flags.json:
         print_json(monitoring_document(found, project.checks))
     else:

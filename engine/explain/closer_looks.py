@@ -10,7 +10,7 @@ from engine.methods.codes import Training
 from engine.methods.inputs import Input
 from engine.methods.looks import LOOKS
 from engine.methods.models import model_of
-from engine.methods.schemes import SCHEMES
+from engine.methods.schemes import SCHEMES, describe_scheme
 from engine.methods.splits import Thinned
 from engine.planning.defaults import shuffled_scheme
 from engine.planning.making import with_few_splits, with_scheme
@@ -84,6 +84,8 @@ def _compare_schemes(trials: _Trials) -> tuple[str, list[Point]]:
                 continue
             plans.append((method.label, float(len(plans) + 1), plan))
     points = [trials.own_point(f"{own.label} (yours)", 0), *trials.measure(plans)]
+    schemes = (plan.study.scheme for plan in (trials.plan, *(plan for _, _, plan in plans)))
+    points = [replace(point, detail=describe_scheme(scheme)) for point, scheme in zip(points, schemes)]
     return f"Across the schemes, {trials.span(points)}.{left_out}", points
 
 

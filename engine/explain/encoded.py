@@ -6,21 +6,32 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.errors import UserError
-from engine.explain.predictions import NotedTable
 from engine.fitting.fit import Fitter
 from engine.methods.encoders import ENCODERS, SAFE_FOR
-from engine.methods.inputs import CategoryInput, Coded
+from engine.methods.inputs import CategoryInput, Coded, FittedInput
 from engine.planning.encoding import EncodingPlan
 from engine.planning.plan import Plan
 from engine.study import Candidate, Choice
 from engine.tables.limits import MOST_CELLS, MOST_COLUMNS
 from engine.tables.reader import with_kinds
-from engine.tables.table import Column, Table, number_column
+from engine.tables.table import Column, Table, computed_column, number_column
+from engine.wording import name_key, unused_name
 
 _NEW_ROWS = "These rows' targets played no part in their codes, so they are safe for scoring a model."
+_SAME_CODES = 'The sheet "Codes" gives the code of each category. Give new rows those.'
+_OWN_CODES = f"{_SAME_CODES} The rows of the data differ a little from them, since each leaves its own target out."
+_ANY_OTHER = "(any other)"
 
 
-def encoded_table(plan: EncodingPlan, asked: Choice, new: Table | None, with_folds: bool) -> NotedTable:
+@dataclass(frozen=True)
+class Encoded:
+    table: Table
+    notes: list[str]
+    key: Table  # From each category to the code that a new row gets.
+    about: list[str]  # What the codes are, and are safe for.
+
+
+def encoded_table(plan: EncodingPlan, asked: Choice, new: Table | None, with_folds: bool) -> Encoded:
     """Every row of the planned table, or of `new`, with its codes."""
     if with_folds and (asked.name != "target" or new):
         raise UserError("Only the cross-fitted form of the training table has folds.", "Use the target encoder.")
@@ -28,7 +39,8 @@ def encoded_table(plan: EncodingPlan, asked: Choice, new: Table | None, with_fol
     source, fitter = plan.source, Fitter(dataset, dataset.whole(plan.seed))
     if new:
         source = with_kinds(plan.expected.prepare(table), [(name, "category") for name in dataset.columns])
-    added, used = list[Column](), set()
+    added, used, key = list[Column](), set(), _Key()
+    taken = set(map(name_key, table.names))
     for input, levels in dataset.values.items():
         assert isinstance(input, CategoryInput)
         encoder = input.encoder_for(levels, asked, is_linear=False, min_level=0)
@@ -42,13 +54,43 @@ def encoded_table(plan: EncodingPlan, asked: Choice, new: Table | None, with_fol
         if own_lines is not None and not new:
             lines[:, dataset.rows] = own_lines
         suffixes = [f"_{label}" for label in labels] if len(lines) > 1 or encoder.name == "onehot" else [""]
-        added += [number_column(f"{input.name}_{encoder.name}{end}", 1.0 * line) for end, line in zip(suffixes, lines)]
+        names = [unused_name(f"{input.name}_{encoder.name}{end}", taken) for end in suffixes]
+        added += [number_column(name, 1.0 * line) for name, line in zip(names, lines)]
+        key.add(input, fitted, names, np.bincount(levels[: dataset.own], minlength=input.size + 1))
     if with_folds:
         folds = np.full(len(table), np.nan)
         folds[dataset.rows] = fitter.training.folds(ENCODERS.settings(asked)["folds"]) + 1
         added.append(number_column("fold", folds))
     riskiest = next(name for name in SAFE_FOR if name in used)
-    return NotedTable(table.with_columns(added), [*table.step_notes, _NEW_ROWS if new else SAFE_FOR[riskiest]])
+    safety = _NEW_ROWS if new else SAFE_FOR[riskiest]
+    method = [f"{ENCODERS[name].label} encoding: {ENCODERS[name].advice}" for name in SAFE_FOR if name in used]
+    about = [
+        safety,
+        *method,
+        f'The codes were learnt from "{plan.whole.source.label}", for the target "{plan.source.names[0]}".',
+    ]
+    about.append(_OWN_CODES if used & {"loo", "target"} and not new else _SAME_CODES)
+    return Encoded(table.with_columns(added), [*table.step_notes, safety], key.table(table), about)
+
+
+class _Key:
+    def __init__(self) -> None:
+        self._rows: list[tuple[str, str, int, str | None, float]] = []
+
+    def add(self, input: CategoryInput, fitted: FittedInput, names: list[str], counts: np.ndarray) -> None:
+        for level, label in enumerate([*input.labels, _ANY_OTHER]):
+            if isinstance(fitted, Coded):
+                codes = list[tuple[str | None, float]](zip(names, fitted.codes[:, level].tolist()))
+            else:
+                codes = [(names[level], 1.0) if level < len(names) else (None, 0.0)]
+            self._rows += [(input.name, label, int(counts[level]), *pair) for pair in codes]
+
+    def table(self, like: Table) -> Table:
+        kinds = {"Column": object, "Category": object, "Rows": float, "Encoded column": object, "Code": float}
+        columns = (
+            computed_column(name, np.array(cells, kind)) for (name, kind), cells in zip(kinds.items(), zip(*self._rows))
+        )
+        return Table(tuple(columns), np.arange(len(self._rows)) + 2, like.source)
 
 
 def _require_room(input: CategoryInput, rows: int, columns: int) -> None:

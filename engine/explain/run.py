@@ -21,6 +21,7 @@ class Point:
     estimate: float | None
     low: float | None
     high: float | None
+    detail: str = ""  # The settings that it was made with.
 
 
 @dataclass(frozen=True)

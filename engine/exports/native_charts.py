@@ -4,22 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from matplotlib.ticker import MaxNLocator
 from xlsxwriter.utility import xl_range_abs
 
 from engine.charts.theme import LIGHT
+from engine.exports.office_charts import NUMBER_FORMATS, Bars, across, for_office, limits_of, with_limits
 from engine.exports.worksheets import header_style, write_text
 from engine.pages.blocks import Axis, Chart, Series
-from engine.tables.table import DAYS_BEFORE_1970
-
-_FORMATS = {
-    "duration": "#,##0",
-    "share": "0%",
-    "count": "#,##0",
-    "year": "0",
-    "date": "yyyy-mm-dd",
-    "number": "[>=1000]#,##0;[<=-1000]-#,##0;General",
-}
 
 
 def chart_rows(chart: Chart) -> int:
@@ -48,41 +38,35 @@ class NativeCharts:
     def _title(self, cells: list[Any]) -> list[Any]:
         return [self._sheet.name, 0, cells[2]]
 
-    def make(self, chart: Chart, rows: int) -> Any:
-        native = self._bars(chart) if chart.y.names else self._scatter(chart)
+    def make(self, chart: Chart, rows: int, is_alone: bool) -> Any:
+        native = self._bars(chart) if chart.y.names else self._scatter(for_office(chart))
         title = self._title(self._cells(chart.title, []))
         native.set_title({"name": title, "name_font": {"size": 11}})
-        native.set_size({"width": 960 if chart.is_wide else 470, "height": 20 * rows - 10})
+        native.set_size({"width": 960 if is_alone else 470, "height": 20 * rows - 10})
         native.set_chartarea({"border": {"color": LIGHT.rule}})
         return native
 
-    def _axis(self, axis: Axis, cells: list[Any]) -> dict[str, Any]:
+    def _axis(self, axis: Axis, cells: list[Any], values: list[float]) -> dict[str, Any]:
         lines = {"visible": True, "line": {"color": LIGHT.rule}}
-        limits = {"min": 0, "max": 1} if axis.limits and axis.style == "share" else {}
+        limits = dict(zip(("min", "max"), limits_of(axis, values) or ()))
+        limits |= {"log_base": 10} if axis.log_from else {}
         title = {"name": self._title(cells), "name_font": {"bold": False}, "label_position": "low"}
-        return {**title, "num_format": _FORMATS[axis.style], "major_gridlines": lines, **limits}
+        return {**title, "num_format": NUMBER_FORMATS[axis.style], "major_gridlines": lines, **limits}
 
     def _bars(self, chart: Chart) -> Any:
-        values, minus, plus = ([math.nan] * len(chart.y.names) for _ in range(3))
-        for series in chart.series:
-            for position, value, low, high in _spans(series):
-                values[position], minus[position], plus[position] = value, value - low, high - value
-        cells = self._cells(chart.x.label, values)
-        names = self._cells("Name", chart.y.names)
-        bars = {"categories": names, "values": cells, "fill": {"color": LIGHT.colour(0)}, "gap": 50}
-        if any(reach > 0 for reach in plus):
+        found = Bars.of(chart)
+        cells, names, ticks = self._cells(chart.x.label, found.values), self._cells("Name", chart.y.names), found.ticks
+        bars = {"categories": names, "values": cells, "fill": {"color": LIGHT.accent}, "gap": 50}
+        if found.has_intervals:
             below, above = (
                 f"='{self._sheet.name}'!{xl_range_abs(*self._cells(name, reach)[1:])}"
-                for name, reach in (("Below", minus), ("Above", plus))
+                for name, reach in (("Below", found.below), ("Above", found.above))
             )
             bars["x_error_bars"] = {"type": "custom", "minus_values": below, "plus_values": above}
         native = self._workbook.add_chart({"type": "bar"})
         native.add_series(bars)
-        # A bar that does not start at zero exaggerates, and an automatic axis cuts the error bars off.
-        ends = [end for series in chart.series for _, _, *span in _spans(series) for end in span if math.isfinite(end)]
-        ticks = list(map(float, MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(min([0, *ends]), max([0, *ends]))))
         limits = {"min": ticks[0], "max": ticks[-1], "major_unit": ticks[1] - ticks[0]}
-        native.set_x_axis({**self._axis(chart.x, cells), "label_position": "high", **limits})
+        native.set_x_axis({**self._axis(chart.x, cells, []), "label_position": "high", **limits})
         native.set_y_axis({"reverse": True, "label_position": "low", "interval_unit": 1, "num_font": {"size": 9}})
         native.set_legend({"none": True})
         return native
@@ -90,22 +74,16 @@ class NativeCharts:
     def _scatter(self, chart: Chart) -> Any:
         is_columns = chart.series[0].kind == "columns"
         form = {"type": "column"} if is_columns else {"type": "scatter", "subtype": "straight_with_markers"}
-        native, origin = self._workbook.add_chart(form), DAYS_BEFORE_1970 if chart.x.style == "date" else 0
-        for series in (*chart.series, *(limit for one in chart.series if chart.is_wide for limit in _limits(one))):
-            x = self._cells(chart.x.label, [origin + value for value in series.x])
+        native, lines = self._workbook.add_chart(form), chart.series[:1] if is_columns else with_limits(chart)
+        for series in lines:
+            x = self._cells(chart.x.caption, across(chart, series))
             y = self._cells(series.label or chart.y.label, series.y)
             native.add_series({"name": self._title(y), "categories": x, "values": y, **_style(series)})
-        times = [origin + value for series in chart.series for value in series.x]
-        native.set_x_axis(self._axis(chart.x, x) | ({"min": min(times), "max": max(times)} if chart.is_wide else {}))
-        native.set_y_axis(self._axis(chart.y, self._cells(chart.y.label, [])))
+        native.set_x_axis(self._axis(chart.x, x, [value for series in lines for value in across(chart, series)]))
+        heights = [value for series in lines for value in series.y if math.isfinite(value)]
+        native.set_y_axis(self._axis(chart.y, self._cells(chart.y.caption, []), heights))
         native.set_legend({"position": "bottom"} if chart.series[0].label else {"none": True})
         return native
-
-
-def _limits(series: Series) -> list[Series]:
-    """Excel has no band between two lines."""
-    sides = (("95% low", series.low), ("95% high", series.high)) if series.low else ()
-    return [Series("guide", series.x, values, label) for label, values in sides]
 
 
 def _style(series: Series) -> dict[str, Any]:
@@ -120,9 +98,3 @@ def _style(series: Series) -> dict[str, Any]:
     }
     line = {"none": True} if series.kind == "points" else line
     return {"line": line, "marker": marker if series.kind in ("line", "points") else {"type": "none"}}
-
-
-def _spans(series: Series) -> list[tuple[int, float, float, float]]:
-    if series.kind == "boxes":
-        return [(int(series.y[0]), series.x[2], series.x[0], series.x[4])]
-    return list(zip(map(int, series.y), series.x, series.low or series.x, series.high or series.x))

@@ -103,6 +103,16 @@ def write_table_sheet(workbook: Any, name: str, table: Table) -> None:
                     write_text(sheet, row, position, cell)
 
 
+def write_notes_sheet(workbook: Any, name: str, heading: str, notes: list[str]) -> None:
+    sheet, wrapped = workbook.add_worksheet(name), workbook.add_format({"text_wrap": True, "valign": "top"})
+    sheet.hide_gridlines(2)
+    sheet.set_column(0, 0, 85)
+    write_text(sheet, 0, 0, heading, workbook.add_format({"bold": True, "font_size": 14}))
+    for row, note in enumerate(notes, 1):
+        sheet.set_row(row, 15 * (len(note) // 80 + 1) + 8)
+        write_text(sheet, row, 0, note, wrapped)
+
+
 def _format_of(column: Column) -> str | None:
     if column.kind == "date":
         return "yyyy-mm-dd hh:mm:ss" if np.nansum(column.values % SECONDS_PER_DAY) else "yyyy-mm-dd"

@@ -1,23 +1,26 @@
 """The report as an Excel workbook, with real numbers and Excel's own charts."""
 
+import io
 import textwrap
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from engine.charts.theme import LIGHT
+from engine.charts.theme import LIGHT, TONES
 from engine.errors import UserError
 from engine.explain.outlooks import forecast_table
 from engine.explain.predictions import held_out_table
 from engine.exports import worksheets
+from engine.exports.logo import logo_scale, logo_size
 from engine.exports.native_charts import NativeCharts, chart_rows
+from engine.exports.office_charts import matrix_listing
 from engine.exports.worksheets import MOST_LETTERS, MOST_ROWS, header_style, obstacle, write_text
 from engine.findings.warning import StudyWarning
 from engine.pages.answer import every_metric
-from engine.pages.assembly import Report
-from engine.pages.blocks import Block, Cell, Chart, Listing, Number, Text, rows_of_blocks
+from engine.pages.blocks import Block, Callout, Cell, Chart, KeyFigures, Listing, Number, Report, Text, rows_of_blocks
 from engine.pages.catalogue import PAGES
-from engine.pages.focus import Focus, count_cell
+from engine.pages.focus import Focus
 from engine.pages.folds_page import folds_listing
 from engine.pages.forecast_pages import series_listing
 from engine.pages.provenance import settings_listing
@@ -36,7 +39,11 @@ _STYLES: dict[str, dict[str, Any]] = {
     "body": {},
     "item": {},
     "quiet": {"font_color": LIGHT.muted},
-    "warning": {"bg_color": "#FDF4E0"},
+    **{tone: {"bg_color": tint} for tone, (_, tint) in TONES.items()},
+    **{
+        f"{tone} title": {"bg_color": tint, "font_color": edge, "bold": True, "font_size": 13}
+        for tone, (edge, tint) in TONES.items()
+    },
 }
 
 
@@ -77,9 +84,23 @@ class _Sheet:
         self._make_room(text, sum(_WIDTHS[column:]), style.get("font_size", 11))
 
     def paragraph(self, text: str, style: str) -> None:
-        self._row += style == "section"
+        self._row += style in ("section", "heading") or style.endswith(" title")
         self._wrapped(0, text, _STYLES[style])
         self._row += 1
+
+    def key_figures(self, figures: Sequence[tuple[str, str]]) -> None:
+        large = self._format(bold=True, font_size=16, font_color=LIGHT.accent, bg_color=LIGHT.panel)
+        for value, meaning in figures:
+            write_text(self.sheet, self._row, 0, value, large)
+            self._wrapped(1, meaning, {"bg_color": LIGHT.panel, "valign": "vcenter"})
+            self._make_room(value, _WIDTHS[0], 16)
+            self._row += 1
+
+    def logo(self, logo: bytes) -> None:
+        """In rows of its own, above the title."""
+        height, scale = logo_size(logo, 200, 56)[1], logo_scale(logo, 200, 56)
+        self.sheet.insert_image(0, 0, "logo.png", {"image_data": io.BytesIO(logo), "x_scale": scale, "y_scale": scale})
+        self._row += int(height // 20) + 1
 
     def listing(self, listing: Listing, in_page: bool = True) -> None:
         if in_page:
@@ -90,17 +111,23 @@ class _Sheet:
         for column, heading in enumerate(listing.header):
             style = header_style(self._workbook, listing.is_numeric(column), indent=column > 1)
             write_text(self.sheet, self._row, column, heading or " ", style)
-        for cells in listing.rows[: MOST_ROWS - 1]:
+            if in_page and column < len(_WIDTHS):
+                style.set_text_wrap()
+                self._make_room(heading, _WIDTHS[column] - 2)
+        for number, cells in enumerate(listing.rows[: MOST_ROWS - 1]):
             self._row += 1
             for column, cell in enumerate(cells):
-                self._cell(column, cell, in_page and column < len(_WIDTHS), column == len(cells) - 1)
+                is_last, is_bold = column == len(cells) - 1, number == listing.bold_row
+                self._cell(column, cell, in_page and column < len(_WIDTHS), is_last, is_bold)
         self._row += 2
 
-    def _cell(self, column: int, cell: Cell, in_page: bool, is_last: bool) -> None:
-        style = {"indent": int(column > 1), "align": "left"}
+    def _cell(self, column: int, cell: Cell, in_page: bool, is_last: bool, is_bold: bool) -> None:
+        style = {"indent": int(column > 1), "align": "left", "bold": is_bold}
         if isinstance(cell, Number):
             if cell.value is not None:
-                self.sheet.write_number(self._row, column, cell.value, self._format(num_format=_number_format(cell)))
+                self.sheet.write_number(
+                    self._row, column, cell.value, self._format(num_format=_number_format(cell), bold=is_bold)
+                )
         elif in_page and is_last and len(cell) > _WIDTHS[column]:
             self._wrapped(column, cell, style)
         else:
@@ -122,24 +149,26 @@ class _Sheet:
         drawn = []
         for block in row:
             match block:
-                case Text(text, style):
-                    self.paragraph(text, style)
+                case Text():
+                    self.paragraph("•  " * (block.style == "item") + str(block), block.style)
+                case KeyFigures(figures):
+                    self.key_figures(figures)
+                case Callout(tone, title, points):
+                    self.paragraph(title, f"{tone} title")
+                    for point in points:
+                        self.paragraph("•  " * bool(points[1:]) + point, tone)
                 case StudyWarning():
-                    self.paragraph(str(block), "warning")
+                    self.paragraph(str(block), "caution")
                 case Listing():
                     self.listing(block)
-                case Chart() if block.series and block.series[0].kind == "matrix":
-                    counts: list[list[Cell]] = [
-                        [name, *(count_cell(int(count)) for count in line)]
-                        for name, line in zip(block.y.names, block.series[0].grid)
-                    ]
-                    self.listing(Listing(block.title, ["Actual, and predicted as", *block.x.names], counts))
+                case Chart() if counts := matrix_listing(block):
+                    self.listing(counts)
                 case Chart() if block.series:
                     drawn.append(block)
         rows = max(map(chart_rows, drawn), default=0)
         self.keep_together(rows)
         for position, chart in enumerate(drawn):
-            native = charts.make(chart, rows)
+            native = charts.make(chart, rows, is_alone=len(drawn) == 1)
             self.sheet.insert_chart(self._row, position * _SECOND_CHART_COLUMN, native, {"x_offset": 15 * position})
         self._row += rows
 
@@ -152,40 +181,48 @@ def _number_format(number: Number) -> str:
 
 
 def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Table | None, path: Path) -> list[str]:
+    """Each further sheet goes with a section."""
     result = focus.result
     cause = obstacle(predictions) if predictions else None
     notes = [f"The workbook has no sheet of predictions: {cause}. Save them as .csv or .parquet."] if cause else []
     with worksheets.new_workbook(path) as workbook:
-        workbook.set_properties({"title": report.title, "author": focus.presentation.author})
         summary = _Sheet(workbook, "Summary")
-        _Sheet(workbook, "Metrics").only(every_metric(result, result.scored))
-        _Sheet(workbook, "Folds").only(folds_listing(result))
+        if report.has("candidates"):
+            _Sheet(workbook, "Metrics").only(every_metric(result, result.scored))
+            _Sheet(workbook, "Folds").only(folds_listing(result))
         if predictions and not cause:
             worksheets.write_table_sheet(workbook, "Predictions", predictions)
-        if PAGES["relativities"].suits(result.study):
+        if report.has("relativities"):
             with suppress(UserError):  # The summary says why there are none.
                 worksheets.write_table_sheet(workbook, "Relativities", relativities_table(focus))
-        _Sheet(workbook, "Category codes").only(codes)
-        _Sheet(workbook, "Settings").only(settings_listing(result))
+        if report.has("method"):
+            _Sheet(workbook, "Category codes").only(codes)
+            _Sheet(workbook, "Settings").only(settings_listing(result))
         _fill_summary(workbook, summary, report)
         for note in notes:
-            summary.paragraph(note, "warning")
+            summary.paragraph(note, "caution")
     return notes
 
 
 def write_forecast_workbook(report: Report, focus: Focus, path: Path) -> list[str]:
-    result, tables = focus.result, {"Forecast": forecast_table(focus.run, focus.outcome)}
-    tables |= {"Backtests": held_out_table(focus.run)} if focus.presentation.row_level else {}
+    result, tables = (
+        focus.result,
+        {"Forecast": forecast_table(focus.run, focus.outcome)} if report.has("forecast") else {},
+    )
+    tables |= (
+        {"Backtests": held_out_table(focus.run)} if focus.presentation.row_level and report.has("backtests") else {}
+    )
     causes = {name: cause for name, table in tables.items() if (cause := obstacle(table))}
     with worksheets.new_workbook(path) as workbook:
-        workbook.set_properties({"title": report.title, "author": focus.presentation.author})
         summary = _Sheet(workbook, "Summary")
         for name in (name for name in tables if name not in causes):
             worksheets.write_table_sheet(workbook, name, tables[name])
-        if PAGES["series"].suits(result.study):
+        if PAGES["series"].suits(result.study) and report.has("forecast"):
             _Sheet(workbook, "Series").only(series_listing(focus))
-        _Sheet(workbook, "Metrics").only(every_metric(result, result.scored))
-        _Sheet(workbook, "Settings").only(settings_listing(result))
+        if report.has("backtests"):
+            _Sheet(workbook, "Metrics").only(every_metric(result, result.scored))
+        if report.has("method"):
+            _Sheet(workbook, "Settings").only(settings_listing(result))
         _fill_summary(workbook, summary, report)
     return [
         f'The workbook has no sheet "{name}": {cause}. Save it as .csv or .parquet.' for name, cause in causes.items()
@@ -204,7 +241,12 @@ def _fill_summary(workbook: Any, summary: _Sheet, report: Report) -> None:
     summary.sheet.hide_gridlines(2)
     for column, width in enumerate(_WIDTHS):
         summary.sheet.set_column(column, column, width)
+    workbook.set_properties({"title": report.title, "author": report.author})
+    if report.logo:
+        summary.logo(report.logo)
     summary.paragraph(report.title, "title")
+    if report.question:
+        summary.paragraph(report.question, "lead")
     summary.paragraph(report.byline, "quiet")
     if report.note:
         summary.paragraph(report.note, "body")

@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Iterator
 from dataclasses import fields, replace
-from datetime import date
+from datetime import datetime
 from functools import cache
 from importlib import metadata
 
@@ -40,7 +40,8 @@ def judge(plan: Plan, scores: Scores) -> Result:
         versions=_versions(plan.study.scheme.is_forecast),
     )
     result = replace(result, is_duration=plan.table.column(plan.study.target).is_duration and result.task.has_units)
-    result = replace(result, date=date.today().isoformat())
+    now = datetime.now()
+    result = replace(result, date=now.date().isoformat(), time=f"{now:%H:%M}")
     return replace(result, warnings=run_checks(plan, result))
 
 

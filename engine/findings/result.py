@@ -32,6 +32,7 @@ class Result(Scores):
     notes: tuple[str, ...] = ()
     hindsight: str = ""  # How the project's earlier forecast has turned out.
     date: str = ""  # Of the run, in ISO form.
+    time: str = ""  # Of day, by the user's clock.
     versions: dict[str, str] = field(default_factory=dict)
 
     @cached_property
@@ -70,6 +71,16 @@ class Result(Scores):
     def scored(self) -> list[Outcome]:
         """Those that are shown and did not fail, and the naive forecasts."""
         return [outcome for outcome in (*self.shown, *self.naive) if not outcome.error]
+
+    @property
+    def ranked(self) -> list[Outcome]:
+        """The recommended one, the other candidates by merit, and then the yardsticks."""
+        outcomes = [
+            *sorted(self.outcomes, key=self.merit, reverse=True),
+            *self.naive,
+            *self.shown[len(self.outcomes) :],
+        ]
+        return sorted(outcomes, key=lambda outcome: outcome is not self.recommended)
 
     def interval(self, outcome: Outcome, metric: str) -> Interval:
         return self.verdicts[outcome.id].intervals.get(metric, Interval(None))

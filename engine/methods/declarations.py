@@ -49,6 +49,12 @@ class Method:
     label: str
     advice: str
     parameters: tuple[Parameter, ...] = field(default=(), kw_only=True)
+    noun: str = field(default="", kw_only=True)  # It follows a label that another kind of method has too.
+
+    @property
+    def title(self) -> str:
+        """For readers. The label alone is in names that programs rely on."""
+        return f"{self.label} {self.noun}".strip()
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:

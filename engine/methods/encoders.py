@@ -22,12 +22,14 @@ ENCODERS = Catalogue(
         "Automatic",
         "One-hot for a few categories; otherwise a target encoding that is safe for the model.",
         parameters=_LOO_PARAMETERS,
+        noun="encoding",
     ),
     Method(
         "loo",
         "Leave-one-out",
         "The mean target of the category's other rows; for linear models only.",
         parameters=_LOO_PARAMETERS,
+        noun="encoding",
     ),
     Method(
         "target",

@@ -31,6 +31,11 @@ class Metric(Method):
         return self.shown_as == "share"
 
     @property
+    def has_units(self) -> bool:
+        """Those of the target."""
+        return self.shown_as == "amount" and not self.needs_family
+
+    @property
     def rests_on_guesses(self) -> bool:
         return self.terms is sums.guess_terms
 

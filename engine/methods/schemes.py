@@ -59,7 +59,7 @@ SCHEMES = Catalogue(
         "Many holdouts; shows how much a single one can vary.",
         parameters=(_TEST_SIZE, _repeats(500)),
     ),
-    SchemeMethod("loo", "Leave-one-out", "Tests one row at a time; instant for least squares and ridge."),
+    SchemeMethod("loo", "Leave-one-out", "Tests one row at a time; instant for least squares and ridge.", noun="test"),
     SchemeMethod(
         "bootstrap",
         "Bootstrap",

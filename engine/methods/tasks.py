@@ -81,7 +81,7 @@ class Numbers(_AnyTask):
     has_units = True  # So it can be rescaled, logged, set against a size, and given an error and a range.
     may_follow_subjects = True  # Which store a row is about may all but give it, and that is no leak.
     has_class_of_interest = False
-    baseline_words, error_words, miss_words = "guessing the mean", "average error", "Average size of error (MAE)"
+    baseline_words, error_words, miss_words = "guessing the mean", "average error", "Average size of error"
     style: Literal["number", "share"] = "number"
     show = staticmethod(figure)
     unrelated_scores = staticmethod(unrelated_errors)

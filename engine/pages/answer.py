@@ -2,35 +2,39 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple
 
 from engine.findings.intervals import Interval
 from engine.findings.result import Result
 from engine.methods.metrics import METRICS, Metric
 from engine.pages.blocks import Block, Cell, Listing, Number, Text
 from engine.pages.compare_page import recommendation
-from engine.pages.focus import interval_cells, metric_cell
+from engine.pages.display_names import NO_UNIT, PLAIN, Naming, Unit
+from engine.pages.focus import interval_cells, metric_cell, metric_heading
 from engine.pages.headline import headline
 from engine.validation.scores import Outcome
 from engine.wording import percent
 
 
-def answer(result: Result) -> list[Block]:
-    sentences = [Text(headline(result), "lead")]
-    if words := recommendation(result):
-        sentences.append(Text(words))
+def answer(result: Result, naming: Naming = PLAIN) -> list[Block]:
+    return [Text(headline(result, naming), "lead"), *standings(result, naming)]
+
+
+def standings(result: Result, naming: Naming) -> list[Block]:
+    """Which candidate is recommended, the warnings, and the table."""
+    sentences = [Text(words) for words in filter(None, [recommendation(result)])]
     unit = [Text("Errors in tables and charts are in seconds.", "quiet")] if result.is_duration else []
     unit += [Text(note, "quiet") for note in result.task.note_on_outputs()]
-    return [*sentences, *result.warnings, candidates_listing(result), *unit]
+    return [*sentences, *map(naming.warning, result.warnings), candidates_listing(result, naming), *unit]
 
 
-def answer_so_far(result: Result) -> list[Block]:
+def answer_so_far(result: Result, naming: Naming) -> list[Block]:
     """While other candidates are still being tested."""
-    warnings = [replace(warning, action="", fixed=None) for warning in result.warnings if warning.code != "unfinished"]
-    return [Text(f"So far: {headline(result)}"), *warnings, candidates_listing(result)]
+    warnings = [naming.warning(warning) for warning in result.warnings if warning.code != "unfinished"]
+    return [Text(f"So far: {headline(result, naming)}"), *warnings, candidates_listing(result, naming)]
 
 
-def _span(metric: Metric, interval: Interval, more_digits: int) -> str:
+def span_words(metric: Metric, interval: Interval, more_digits: int) -> str:
     low, high = metric.show(interval.low, more_digits), metric.show(interval.high, more_digits)
     return "n/a" if interval.low is None else f"{low} to {high}"
 
@@ -51,47 +55,58 @@ def _tenth_cell(result: Result, outcome: Outcome) -> Number:
     return Number(share, percent(share), is_share=True)
 
 
-def candidates_listing(result: Result) -> Listing:
+def leading_metrics(result: Result) -> list[Metric]:
     is_lopsided = result.task.rare_class(result.actual) is not None
     leading = ("auc", "accuracy") if is_lopsided else result.task.leading_metrics
     if result.study.exposure:  # R² would mostly measure size.
         leading = tuple(name for name in leading if name != "r2")
     leading += tuple(metric.name for metric in result.metrics if metric.needs_family)
-    first, *rest = (METRICS[name] for name in dict.fromkeys((*leading, result.metric.name)))
-    outcomes = [*sorted(result.outcomes, key=result.merit, reverse=True), *result.naive]
-    outcomes += result.shown[len(result.outcomes) :]
+    return [METRICS[name] for name in dict.fromkeys((*leading, result.metric.name))]
+
+
+def candidates_listing(result: Result, naming: Naming = PLAIN) -> Listing:
+    is_lopsided, unit = result.task.rare_class(result.actual) is not None, naming.unit(result.study.target)
+    (first, *rest), outcomes = leading_metrics(result), result.ranked
     rough = [name for outcome in result.succeeded for name in result.verdicts[outcome.id].rough]
     intervals = [result.interval(outcome, first.name) for outcome in outcomes]
     more = max(first.digits_to_tell_apart(*astuple(interval)) for interval in intervals)
     columns: list[tuple[str, str, list[Cell]]] = [
         ("Candidate", "A model with its encoder and inputs.", [outcome.name for outcome in outcomes]),
-        (first.label, first.advice, [metric_cell(first, interval.estimate, more) for interval in intervals]),
-        ("95% interval", "Where the true figure probably lies.", [_span(first, found, more) for found in intervals]),
+        (
+            metric_heading(first, unit),
+            first.advice,
+            [metric_cell(first, interval.estimate, more) for interval in intervals],
+        ),
+        (
+            "95% interval",
+            "Where the true figure probably lies.",
+            [span_words(first, found, more) for found in intervals],
+        ),
     ]
     if is_lopsided:
         tip = "The share of the rare class that is in the tenth of the rows rated likeliest."
         columns.append(("In the top tenth", tip, [_tenth_cell(result, outcome) for outcome in outcomes]))
     for metric in rest:
         estimates: list[Cell] = [metric_cell(metric, outcome.estimate(metric.name)) for outcome in outcomes]
-        columns.append((*_label_and_advice(metric, rough), estimates))
+        columns.append((*_label_and_advice(metric, rough, unit), estimates))
     tip = f"From differences in {result.metric.label} on the same rows."
     columns.append(("Against the best", tip, [_standing(result, outcome) for outcome in outcomes]))
     header, tips, cells = zip(*columns)
-    return Listing("", header, list(zip(*cells)), tips)
+    return Listing("", header, list(zip(*cells)), tips, bold_row=0)
 
 
-def _label_and_advice(metric: Metric, rough: Sequence[str]) -> tuple[str, str]:
+def _label_and_advice(metric: Metric, rough: Sequence[str], unit: Unit) -> tuple[str, str]:
     caution = "A few rows carry it here, so it may be far outside its interval."
     if metric.name in rough:
         return f"{metric.label} (rough)", f"{metric.advice} {caution}"
-    return metric.label, metric.advice
+    return metric_heading(metric, unit), metric.advice
 
 
-def every_metric(result: Result, outcomes: list[Outcome]) -> Listing:
+def every_metric(result: Result, outcomes: list[Outcome], unit: Unit = NO_UNIT) -> Listing:
     rows: list[list[Cell]] = []
     for outcome, metric in itertools.product(outcomes, result.metrics):
         if (interval := result.interval(outcome, metric.name)).estimate is not None:
-            label, advice = _label_and_advice(metric, result.verdicts[outcome.id].rough)
+            label, advice = _label_and_advice(metric, result.verdicts[outcome.id].rough, unit)
             rows.append([outcome.name, label, *interval_cells(metric, *astuple(interval)), advice])
     header = ["Metric", "Estimate", "95% low", "95% high", "Meaning"]
     if len(outcomes) > 1:

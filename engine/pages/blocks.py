@@ -1,4 +1,4 @@
-"""The parts of a page. The window, HTML, PDF and Excel each draw the same ones in their own way."""
+"""The parts of a page. The window and every form of report draw the same ones in their own way."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +13,22 @@ from engine.findings.warning import StudyWarning
 class Text:
     text: str
     style: Literal["lead", "heading", "body", "item", "quiet"] = "body"
+    label: str = ""  # In bold, before the text.
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.text}" if self.label else self.text
+
+
+@dataclass(frozen=True)
+class KeyFigures:
+    figures: Sequence[tuple[str, str]]  # Each with what it means.
+
+
+@dataclass(frozen=True)
+class Callout:
+    tone: Literal["good", "caution", "bad"]
+    title: str
+    points: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -37,6 +53,7 @@ class Listing:
     rows: Sequence[Sequence[Cell]]
     tips: Sequence[str] = ()  # For each heading.
     keys: Sequence[int] = ()  # What each row stands for, where the user can sort the rows and pick one.
+    bold_row: int | None = None
 
     def is_numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number) for row in self.rows)
@@ -46,6 +63,7 @@ class Listing:
 class Series:
     """`ranges`, `boxes` and `bars` run across, at the heights `y`, and so do `steps`, each from `low` to `x`.
 
+    `columns` may have their edges in `low` and `high`.
     A `trace` is a thin curve. A `matrix` or `map` has its cells in `grid`.
     """
 
@@ -67,6 +85,11 @@ class Axis:
     names: Sequence[str] = ()  # For an axis of categories, at 0, 1, 2 and so on.
     style: Literal["number", "share", "count", "year", "date", "duration"] = "number"
     limits: tuple[float, float] | None = None
+    log_from: float | None = None  # It is logarithmic. Below this size it is even, so that it can reach zero.
+
+    @property
+    def caption(self) -> str:
+        return ", ".join(filter(None, (self.label, "log scale"))) if self.log_from else self.label
 
 
 @dataclass(frozen=True)
@@ -108,25 +131,44 @@ class Chart:
         return (inside[0] & inside[-1]).nonzero()[0]
 
 
-Block = Text | StudyWarning | Listing | Chart
+Block = Text | KeyFigures | Callout | StudyWarning | Listing | Chart
 
 
 @dataclass(frozen=True)
 class Section:
+    name: str
     title: str
     blocks: Sequence[Block]
 
 
-def rows_of_blocks(blocks: Sequence[Block]) -> list[list[Block]]:
-    """The blocks in order, with neighbouring charts paired to stand side by side."""
+@dataclass(frozen=True)
+class Report:
+    title: str
+    question: str  # Empty if it is the title.
+    byline: str
+    note: str
+    sections: Sequence[Section]
+    author: str = ""
+    logo: bytes = b""
+
+    def has(self, name: str) -> bool:
+        return any(section.name == name for section in self.sections)
+
+
+def rows_of_blocks(blocks: Sequence[Block], longest_name: int = 100) -> list[list[Block]]:
+    """The blocks in order, with neighbouring charts paired to stand side by side unless their names are too long."""
+
+    def can_share(block: Block) -> bool:
+        return isinstance(block, Chart) and not block.is_wide and all(len(one) <= longest_name for one in block.y.names)
+
     rows: list[list[Block]] = []
     for block in blocks:
-        if (
-            rows
-            and len(rows[-1]) == 1
-            and all(isinstance(one, Chart) and not one.is_wide for one in (block, *rows[-1]))
-        ):
+        if rows and len(rows[-1]) == 1 and can_share(block) and can_share(rows[-1][0]):
             rows[-1].append(block)
         else:
             rows.append([block])
     return rows
+
+
+def charts_in(blocks: Sequence[Block]) -> list[Chart]:
+    return [block for block in blocks if isinstance(block, Chart)]

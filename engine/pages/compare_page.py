@@ -3,7 +3,7 @@
 from engine.findings.comparison import Difference
 from engine.findings.result import Result
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Series, Text
-from engine.pages.focus import Focus, interval_cells, metric_cell, spanned
+from engine.pages.focus import Focus, interval_cells, metric_cell, metric_heading, spanned
 from engine.validation.scores import Outcome
 from engine.wording import listed
 
@@ -46,7 +46,7 @@ def compare_page(focus: Focus) -> list[Block]:
     if (pair := result.comparison.of(chosen.id, other.id)) is None:
         return [Text(f"Choose two different candidates that both have a figure for {result.metric.label}.")]
     pairs = [found for other in others if (found := result.comparison.of(chosen.id, other.id))]
-    return [Text(_pair_sentence(result, pair, chosen, other)), _chart(result, chosen, pairs), Text(_NOTE, "quiet")]
+    return [Text(_pair_sentence(result, pair, chosen, other)), _chart(focus, pairs), Text(_NOTE, "quiet")]
 
 
 def _pair_sentence(result: Result, pair: Difference, chosen: Outcome, other: Outcome) -> str:
@@ -66,13 +66,13 @@ def _pair_sentence(result: Result, pair: Difference, chosen: Outcome, other: Out
     return f"{sentence} A difference of more than {metric_cell(metric, result.comparison.margin)} would matter."
 
 
-def _chart(result: Result, chosen: Outcome, pairs: list[Difference]) -> Chart:
-    metric = result.metric
+def _chart(focus: Focus, pairs: list[Difference]) -> Chart:
+    result, chosen, metric = focus.result, focus.outcome, focus.result.metric
     side = "Right" if metric.direction > 0 else "Left"
     ranges = spanned("ranges", [(pair.estimate, pair.low, pair.high) for pair in pairs])
     return Chart(
         f"{chosen.name} against each of the others",
-        Axis(f"Difference in {metric.label}", style="share" if metric.is_share else "number"),
+        Axis(f"Difference in {metric_heading(metric, focus.unit)}", style="share" if metric.is_share else "number"),
         Axis(names=[result.by_id[pair.against].name for pair in pairs]),
         [Series("guide", [0, 0], [-0.5, len(pairs) - 0.5]), ranges],
         f"{side} of zero, {chosen.name} is the better. The lines are 95% intervals.",

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.methods.forecasting.days_off import country_name
+from engine.methods.forecasting.panel import Panel
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
 from engine.pages.focus import Focus
 from engine.pages.forecast_pages import MOST_POINTS, positions, shown_series, subject, time_axis, value_axis
 from engine.tables.formulas.date_functions import weekdays_of
-from engine.tables.periods.calendars import WEEKDAY_NAMES, Months, Season, days_of
+from engine.tables.periods.calendars import MONTH_NAMES, WEEKDAY_NAMES, Months, Season, days_of
 from engine.wording import figure
 
 if TYPE_CHECKING:
@@ -45,25 +46,32 @@ def _change_axis(focus: Focus, effects: "Effects") -> Axis:
     return Axis("Against the trend", style="share") if effects.is_ratio else Axis(f"{focus.target}, against the trend")
 
 
+def season_names(panel: Panel, season: Season, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Where each of these periods comes in its season, and what it is called there."""
+    calendar, ticks = panel.calendar, panel.ticks_of(rows)
+    if isinstance(calendar, Months):
+        places = (ticks * calendar.every + calendar.offset) % 12
+        return places, list(map(calendar.name_in_year, places))
+    if calendar.days and season.name == "week":
+        places = weekdays_of(days_of(calendar.times(ticks)))
+        return places, [WEEKDAY_NAMES[day] for day in places]
+    if calendar.days and season.name == "day":
+        places = calendar.times(ticks).astype(np.int64) % 86_400
+        return places, [f"{second // 3600:02}:{second // 60 % 60:02}" for second in places]
+    if calendar.days and season.name == "year":
+        months = calendar.times(ticks).astype("datetime64[s]").astype("datetime64[M]").astype(int) % 12
+        return ticks, [f"in {MONTH_NAMES[month]}" for month in months]
+    return ticks, [calendar.label(int(tick)) for tick in ticks]
+
+
 def _season(focus: Focus, season: Season, effects: "Effects", rows: np.ndarray) -> Chart:
     panel, title = focus.run.panel, f"Through the {season.name}"
-    calendar, ticks = panel.calendar, panel.ticks_of(rows)
     if season.length > _MOST_BARS:
         curve = Series("curve", positions(panel, rows), effects.values.tolist())
         return Chart(
             title, time_axis(focus), _change_axis(focus, effects), [curve], f"Shown on the latest {season.name}."
         )
-    if isinstance(calendar, Months):
-        places = (ticks * calendar.every + calendar.offset) % 12
-        names = list(map(calendar.name_in_year, places))
-    elif calendar.days and season.name == "week":
-        places = weekdays_of(days_of(calendar.times(ticks)))
-        names = [WEEKDAY_NAMES[day] for day in places]
-    elif calendar.days and season.name == "day":
-        places = calendar.times(ticks).astype(np.int64) % 86_400
-        names = [f"{second // 3600:02}:{second // 60 % 60:02}" for second in places]
-    else:
-        places, names = ticks, [calendar.label(int(tick)) for tick in ticks]
+    places, names = season_names(panel, season, rows)
     order = np.argsort(places)
     bars = Series("bars", effects.values[order].tolist(), list(range(len(order))))
     return Chart(title, _change_axis(focus, effects), Axis(names=[names[at] for at in order]), [bars])
@@ -93,5 +101,5 @@ def _inputs(focus: Focus, effects: "Effects") -> list[Block]:
             if effect
             else Number(None, "not clear")
         )
-        rows.append([column, f'"{label}", against its commonest label' if label else "1 more", cell])
+        rows.append([focus.called(column), f'"{label}", against its commonest label' if label else "1 more", cell])
     return [Listing("What the inputs do", ["Input", "Change", f"Effect on {focus.target}"], rows)] if rows else []

@@ -6,6 +6,7 @@ from engine.explain.costs import Costs, Saving
 from engine.explain.decisions import Flagging, Ranking
 from engine.pages.blocks import Axis, Block, Chart, Placement, Series, Text
 from engine.pages.class_pages import CHANCE, confusion_chart, ranking_curve, share_axis
+from engine.pages.display_names import NO_UNIT, Unit
 from engine.pages.focus import Focus
 from engine.pages.groups_page import groups_page
 from engine.study import Decision
@@ -28,7 +29,7 @@ def decisions_page(focus: Focus) -> list[Block]:
     recall, precision = ("Recall", ranking.recall), ("Precision", ranking.precision)
     return [
         Text(_flagging_words(ranking.at(threshold), positive)),
-        Text(_cost_words(costs, focus.decision)),
+        Text(focus.naming.in_text(_cost_words(costs, focus.decision))),
         *[Text("On this page and in its curves, every row counts once, whatever its weight.", "quiet")]
         * bool(result.study.weight),
         *groups_page(focus),
@@ -77,21 +78,19 @@ def _cost_words(costs: Costs, decision: Decision) -> str:
         f"against {_money(own.of_none)} for acting on none and {_money(own.of_all)} for acting on all."
     ]
     if costs.at(costs.cheapest) < own.cost:
-        sentences.append(f"So it {_saves(own)}. The cheapest cut-off is {100 * costs.cheapest:g}%.")
+        sentences.append(f"So it {saving_words(own)}. The cheapest cut-off is {100 * costs.cheapest:g}%.")
     else:
         sentences.append("No cut-off is cheaper on these rows.")
     if choosing:
-        sentences.append(f"Choosing the cheapest on some rows and applying it to the others {_saves(choosing)}.")
+        sentences.append(f"Choosing the cheapest on some rows and applying it to the others {saving_words(choosing)}.")
     return " ".join(sentences)
 
 
-def _saves(saving: Saving) -> str:
+def saving_words(saving: Saving, unit: Unit = NO_UNIT) -> str:
     blind = "acting on none" if saving.of_none <= saving.of_all else "acting on all"
-    amount, reach = abs(saving.amount), saving.reach
-    words = (
-        f"saves {_money(amount)} against {blind}" if saving.amount >= 0 else f"costs {_money(amount)} more than {blind}"
-    )
-    return f"{words} (95% interval {_money(amount - reach)} to {_money(amount + reach)})" if reach > 0 else words
+    amount, low, high = (unit.around(_money(abs(saving.amount) + side * saving.reach)) for side in (0, -1, 1))
+    words = f"saves {amount} against {blind}" if saving.amount >= 0 else f"costs {amount} more than {blind}"
+    return f"{words} (95% interval {low} to {high})" if saving.reach > 0 else words
 
 
 def _cost_chart(costs: Costs, threshold: float) -> Chart:

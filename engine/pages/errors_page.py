@@ -7,8 +7,10 @@ import numpy as np
 from engine.methods.sums import guesses
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Placement, Series, Text
 from engine.pages.expectations_page import expectations_page, lift_chart
-from engine.pages.focus import Focus, in_slots
+from engine.pages.focus import Focus, axis_along, in_slots, log_start
 from engine.pages.slots import in_listed_order, slots_of
+from engine.tables.roles import naming_column
+from engine.tables.table import Column
 from engine.wording import figure, percent, shortened
 
 _MOST_POINTS = 2_000
@@ -17,39 +19,40 @@ _WORST = 10
 
 
 def number_predictions(focus: Focus) -> list[Block]:
-    actual, predicted = focus.actual, focus.predicted
-    if not focus.presentation.row_level:  # A point is a row.
-        counts, edges = np.histogram(predicted - actual, 20)
-        bars = Series("columns", ((edges[1:] + edges[:-1]) / 2).tolist(), counts.tolist())
-        errors = Chart("Errors", Axis(f"Predicted minus actual {focus.target}"), Axis("Rows", style="count"), [bars])
-        return [errors, *lift_chart(focus)]
-    error = predicted - actual
+    if focus.presentation.row_level:  # A point is a row.
+        return [*scatter_charts(focus), *lift_chart(focus)]
+    counts, edges = np.histogram(focus.predicted - focus.actual, 20)
+    bars = Series("columns", ((edges[1:] + edges[:-1]) / 2).tolist(), counts.tolist())
+    across = Axis(focus.unit.heading(f"Predicted minus actual {focus.target}"))
+    return [Chart("Errors", across, Axis("Rows", style="count"), [bars]), *lift_chart(focus)]
+
+
+def scatter_charts(focus: Focus) -> list[Chart]:
+    """The predictions against what happened, and then their errors."""
+    actual, predicted, error = focus.actual, focus.predicted, focus.predicted - focus.actual
     drawn, caption = np.arange(len(actual)), ""
     if len(actual) > _MOST_POINTS:
         sample = np.random.default_rng(0).choice(len(actual), _MOST_POINTS, replace=False)
         drawn = np.union1d(sample, np.argpartition(-np.abs(error), _WORST)[:_WORST])
         caption = f"A random {_MOST_POINTS:,} of the {len(actual):,} rows, and the {_WORST} worst."
+    own, _ = axis_along(focus.run.table.column(focus.result.study.target))
+    own = replace(own, log_from=log_start(actual) if own.style == "number" else None)
 
-    own = Axis(style="year" if focus.run.table.column(focus.target).is_year else "number")
+    def along(words: str) -> Axis:
+        return replace(own, label=focus.naming.heading(focus.result.study.target, words))
 
-    def scatter(title: str, labels: tuple[str, str], x: np.ndarray, y: np.ndarray, slope: int) -> Chart:
+    def scatter(title: str, axes: tuple[Axis, Axis], x: np.ndarray, y: np.ndarray, slope: int) -> Chart:
         ends = [float(x[drawn].min()), float(x[drawn].max())]
+        if slope:  # One stray value is no reason to stretch the other axis.
+            ends = np.clip(ends, y[drawn].min(), y[drawn].max()).tolist()
         points = Series("points", x[drawn].tolist(), y[drawn].tolist())
         series = [points, Series("guide", ends, [slope * end for end in ends])]
-        return Chart(
-            title,
-            replace(own, label=labels[0]),
-            replace(own if slope else Axis(), label=labels[1]),
-            series,
-            caption,
-            Placement(x),
-            Placement(y),
-        )
+        return Chart(title, *axes, series, caption, Placement(x), Placement(y))
 
+    errors = Axis(focus.unit.heading("Predicted minus actual"), style="number" if own.style == "year" else own.style)
     return [
-        scatter("Predicted against actual", (f"Actual {focus.target}", "Predicted"), actual, predicted, 1),
-        scatter("Residuals", (f"Predicted {focus.target}", "Predicted minus actual"), predicted, error, 0),
-        *lift_chart(focus),
+        scatter("Predicted against actual", (along("Actual"), along("Predicted")), actual, predicted, 1),
+        scatter("Residuals", (along("Predicted"), errors), predicted, error, 0),
     ]
 
 
@@ -88,8 +91,8 @@ def _errors_along(focus: Focus, name: str) -> Chart:
     position[shown] = np.arange(len(shown))
     largest = f" The {len(shown)} largest categories." if np.count_nonzero(counts) > len(shown) else ""
     return Chart(
-        f"Errors by {name}",
-        Axis(task.miss_words, style=task.style),
+        f"Errors by {focus.called(name)}",
+        Axis(focus.unit.heading(task.miss_words), style=task.style),
         Axis(names=[f"{shortened(labels[slot], 24)} ({counts[slot]:,})" for slot in shown]),
         [Series("bars", means.tolist(), list(range(len(shown))))],
         f"Rows in brackets.{largest}",
@@ -101,7 +104,7 @@ def _worst_numbers(focus: Focus) -> tuple[str, dict[int, list[Cell]]]:
     """The last heading, and the cells of each of the worst rows."""
     figures = np.column_stack([focus.actual, focus.predicted, focus.predicted - focus.actual])
     worst = np.argsort(-np.abs(focus.predicted - focus.actual), kind="stable")[:_WORST]
-    is_year = focus.run.table.column(focus.target).is_year
+    is_year = focus.run.table.column(focus.result.study.target).is_year
 
     def cell(value: float) -> Number:
         return Number(value, figure(value, 4).replace(",", "") if is_year else figure(value, 4))
@@ -118,12 +121,20 @@ def _worst_classes(focus: Focus) -> tuple[str, dict[int, list[Cell]]]:
     return "Confidence", found
 
 
+def _as_saved(column: Column, row: int) -> str:
+    """But a computed number has seventeen digits, of which a reader wants few."""
+    text, is_number = column.cells[row].as_py(), column.levels is None and not np.isnan(column.values[row])
+    return column.spelt(column.values[row]) if is_number and "." in text and len(text) > 11 else shortened(text)
+
+
 def _worst_rows(focus: Focus) -> Listing:
     heading, worst = {"numbers": _worst_numbers, "classes": _worst_classes}[focus.result.task.predicts](focus)
-    table, names, rows = focus.run.table, focus.outcome.candidate.columns[:3], list[list[Cell]]()
-    names = [table.file_column.name, *names[:2]] if table.file_column else names
+    table, rows = focus.run.table, list[list[Cell]]()
+    known_by = [column.name for column in (table.file_column, naming_column(table)) if column]
+    inputs = [] if focus.outcome.given else focus.outcome.candidate.columns
+    names = [name for name in dict.fromkeys([*known_by, *inputs]) if name != focus.result.study.target][:3]
     for row, cells in zip(focus.table_rows[list(worst)].tolist(), worst.values()):
-        inputs = (shortened(table.column(name).cells[row].as_py()) for name in names)
-        rows.append([Number(int(table.sheet_rows[row]), str(table.sheet_rows[row])), *cells, *inputs])
-    header = ["Sheet row", f"Actual {focus.target}", "Predicted", heading, *names]
-    return Listing("The worst-predicted rows", header, rows)
+        own = [_as_saved(table.column(name), row) for name in names]
+        rows.append([Number(int(table.sheet_rows[row]), str(table.sheet_rows[row])), *cells, *own])
+    header = ["Sheet row", focus.unit.heading(f"Actual {focus.target}"), "Predicted", heading]
+    return Listing("The worst-predicted rows", [*header, *map(focus.called, names)], rows)

@@ -30,7 +30,7 @@ def lift_chart(focus: Focus) -> list[Chart]:
     caption += "A steep line tells rows apart; lines that lie together can be taken at face value."
     axes = (
         Axis("Band, from the lowest prediction to the highest", style="count"),
-        Axis("Rate" if study.exposure else f"Average {focus.target}"),
+        Axis("Rate" if study.exposure else focus.unit.heading(f"Average {focus.target}")),
     )
     return [Chart("Lift", *axes, [actual, expected], caption, in_slots(slots + 1, count + 1))]
 
@@ -65,6 +65,7 @@ def expectations_listing(focus: Focus, name: str, most: int = _MOST_LISTED) -> L
         figures = (Number(amount, figure(amount, 4)) for amount in amounts)
         rows.append([label, count_cell(group.rows), *figures, Number(gap.estimate, show(gap.estimate), is_ratio), span])
     sign = "/" if is_ratio else "minus"
+    name = focus.called(name)
     header = [name, "Rows", *["Exposure"] * has_sizes, "Actual", "Expected", f"Actual {sign} expected", "95% interval"]
     is_cut = len(groups) == most and sum(group.rows for group in groups.values()) < len(focus.actual)
     largest = f": its {most} largest groups" * is_cut
@@ -79,7 +80,7 @@ def expectations_chart(focus: Focus, name: str) -> list[Chart]:
     position[[one.slot for one in shown.values()]] = np.arange(len(shown))
     ranges = spanned("ranges", [astuple(_gap(focus, one)) for one in shown.values()])
     chart = Chart(
-        f"Actual against expected, by {name}",
+        f"Actual against expected, by {focus.called(name)}",
         Axis("Actual as a share of expected", style="share") if is_ratio else Axis("Actual minus expected"),
         Axis(names=[f"{shortened(label, 24)} ({one.rows:,})" for label, one in shown.items()]),
         [Series("guide", [int(is_ratio)] * 2, [-0.5, len(shown) - 0.5]), ranges],

@@ -13,6 +13,7 @@ from engine.findings.result import Result
 from engine.methods.metrics import Metric
 from engine.methods.tasks import Task
 from engine.pages.blocks import Axis, Number, Placement, Series
+from engine.pages.display_names import NO_UNIT, Naming, Unit
 from engine.study import Decision, Presentation
 from engine.tables.table import SECONDS_PER_DAY, Column
 from engine.validation.scores import Outcome
@@ -42,20 +43,50 @@ class Focus:
 
     def at_cut_off(self) -> "Focus":
         """With every count of right and wrong guesses made at the user's cut-off."""
-        if (result := at_cut_off(self.result, self.decision.threshold)) is self.result:
-            return self
+        result = at_cut_off(self.result, self.decision.threshold)
+        return self if result is self.result else self._of(result)
+
+    def for_readers(self) -> "Focus":
+        """At the cut-off, and with the candidates under the names that the window and the reports give them."""
+        focus = self.at_cut_off()
+        if not (result := focus.result).study.encoders[1:]:
+            return focus
+        outcomes = (
+            replace(one, candidate=replace(one.candidate, name=self.naming.with_encodings(one.name)))
+            for one in result.outcomes
+        )
+        return focus._of(replace(result, outcomes=tuple(outcomes)))
+
+    def _of(self, result: Result) -> "Focus":
         outcome, against = result.by_id[self.outcome.id], self.against and result.by_id[self.against.id]
         return replace(self, run=replace(self.run, result=result), outcome=outcome, against=against)
 
+    @cached_property
+    def naming(self) -> Naming:
+        table = self.run.table
+        return Naming(
+            self.presentation, lambda name: table.column(name).habits.unit if table.has(name) else "", self.result.study
+        )
+
+    def called(self, column: str) -> str:
+        return self.naming.called(column)
+
     @property
     def target(self) -> str:
-        return self.result.study.target
+        """As readers know it."""
+        return self.called(self.result.study.target)
+
+    @property
+    def unit(self) -> Unit:
+        return self.naming.unit(self.result.study.target) if self.result.task.has_units else Unit()
 
     @property
     def measure_words(self) -> str:
         """What averages and effects are of."""
         exposure = self.result.study.exposure
-        return self.result.task.measure_words(self.target) + (f" per unit of {exposure}" if exposure else "")
+        return self.result.task.measure_words(self.target) + (
+            f" per unit of {self.called(exposure)}" if exposure else ""
+        )
 
     @property
     def fewest_rows(self) -> int:
@@ -93,15 +124,31 @@ def count_cell(count: int) -> Number:
     return Number(count, f"{count:,}")
 
 
-def metric_axis(metric: Metric) -> Axis:
-    hint = {1: " (higher is better)", -1: " (lower is better)", 0: ""}[metric.direction]
-    return Axis(metric.label + hint, style="share" if metric.is_share else "number")
+def metric_heading(metric: Metric, unit: Unit) -> str:
+    return unit.heading(metric.label) if metric.has_units else metric.label
+
+
+def metric_axis(metric: Metric, unit: Unit = NO_UNIT) -> Axis:
+    hint = {1: ", higher is better", -1: ", lower is better", 0: ""}[metric.direction]
+    return Axis(metric_heading(metric, unit) + hint, style="share" if metric.is_share else "number")
+
+
+def log_start(values: np.ndarray) -> float | None:
+    """Where a log axis should start, if an even one would crowd these values into a corner."""
+    known = values[:: len(values) // 20_000 + 1]
+    if len(known := known[np.isfinite(known)]) < 30 or known.min() < 0 or len(np.unique(known)) < 20:
+        return None
+    least, middle, most = np.quantile(known[known > 0], [0.02, 0.5, 1])
+    is_skewed = most >= 10 * least and middle - least < (most - least) / 4
+    return 10.0 ** np.floor(np.log10(least)).item() if is_skewed else None
 
 
 def axis_along(column: Column, label: str = "") -> tuple[Axis, float]:
     """For its numbers or dates, with what to divide them by."""
     if column.kind == "date":
         return Axis(label, style="date"), SECONDS_PER_DAY
+    if column.habits.unit == "%":
+        return Axis(label, style="share"), 1
     return Axis(label, style="duration" if column.is_duration else "year" if column.is_year else "number"), 1
 
 

@@ -6,8 +6,12 @@ from engine.explain.run import Run
 from engine.findings.comparison import lead_over
 from engine.findings.result import Result
 from engine.methods.metrics import METRICS
+from engine.pages.display_names import PLAIN, Naming, Unit
+from engine.pages.headline import small_share
 from engine.validation.scores import Outcome
 from engine.wording import counted, figure, listed, percent
+
+_IS_FORECAST = "is forecast", "is forecast at", "is forecast to average"
 
 
 def _named(result: Result, outcome: Outcome) -> str:
@@ -20,42 +24,50 @@ def amount(value: float, reach: float) -> str:
     return figure(value, int(np.clip(digits, 3, 7)))
 
 
-def forecast_headline(run: Run, outcome: Outcome) -> str:
-    return f"{_expectation(run, outcome)} {_record(run, outcome)}"
+def forecast_headline(run: Run, outcome: Outcome, naming: Naming = PLAIN) -> str:
+    target, coming = run.result.study.target, expectation(run, outcome, naming, _IS_FORECAST)
+    return f"{naming.called(target)} {coming} {_record(run, outcome, naming.unit(target))}"
 
 
-def _expectation(run: Run, outcome: Outcome) -> str:
-    panel, outlook, target = run.panel, outcome.outlook, run.result.study.target
+def forecast_amount(unit: Unit, value: float, reach: float) -> str:
+    return unit.value(value) if unit.is_duration or unit.is_fraction else unit.around(amount(value, reach))
+
+
+def expectation(run: Run, outcome: Outcome, naming: Naming, verbs: tuple[str, str, str]) -> str:
+    """A sentence without its subject. The verbs are for many series, for one period, and for several periods."""
+    panel, outlook, unit = run.panel, outcome.outlook, naming.unit(run.result.study.target)
+    looks, is_, averages = verbs
     assert outlook
     calendar, ticks = panel.calendar, panel.ticks_of(panel.coming_rows)
     first, last = calendar.label(int(ticks[0])), calendar.label(int(ticks[-1]))
     span = first if panel.horizon == 1 else f"{first} to {last}"
     if len(panel) > 1:
         when = f" ({span})" if panel.is_current.all() else ""
-        return f"{target} is forecast {calendar.counted(panel.horizon)} ahead{when} for each of {len(panel):,} series."
+        return f"{looks} {calendar.counted(panel.horizon)} ahead{when} for each of {len(panel):,} series."
     reach = float(outlook.high[0] - outlook.predicted[0])
-    value, low, high = (amount(float(line[0]), reach) for line in (outlook.predicted, outlook.low, outlook.high))
+    value, low, high = (
+        forecast_amount(unit, float(line[0]), reach) for line in (outlook.predicted, outlook.low, outlook.high)
+    )
     if panel.horizon == 1:
-        return f"{target} is forecast at {value} for {first}, with a 95% range of {low} to {high}."
-    mean = amount(float(outlook.predicted.mean()), reach)
-    return f"{target} is forecast to average {mean} over the next {calendar.counted(panel.horizon)}, {span}."
+        return f"{is_} {value} for {first}, with a 95% range of {low} to {high}."
+    mean = forecast_amount(unit, float(outlook.predicted.mean()), reach)
+    return f"{averages} {mean} over the next {calendar.counted(panel.horizon)}, {span}."
 
 
-def _record(run: Run, outcome: Outcome) -> str:
+def _record(run: Run, outcome: Outcome, unit: Unit) -> str:
     result, mae = run.result, METRICS["mae"]
     error, share = outcome.estimate(mae.name) or 0.0, ""
     if result.actual.min() >= 0 and result.actual.any():
-        ratio = error / result.actual.mean()
-        share = f" ({percent(ratio) if ratio >= 0.01 else 'under 1%'} of the mean)"
+        share = f" ({small_share(error / result.actual.mean())} of the mean)"
     rivals = [
         one
         for one in (*result.naive, result.best)
         if one is not outcome and (one in result.naive or outcome in result.naive)
     ]
-    others = listed(f"{mae.show(one.estimate(mae.name))} for {_named(result, one)}" for one in rivals)
+    others = listed(f"{unit.gap(one.estimate(mae.name))} for {_named(result, one)}" for one in rivals)
     return (
         f"In {counted(result.splits, 'backtest')}, {_named(result, outcome)} was off by "
-        f"{mae.show(error)} on average{share}, against {others}."
+        f"{unit.gap(error)} on average{share}, against {others}."
     )
 
 

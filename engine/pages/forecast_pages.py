@@ -9,7 +9,7 @@ from engine.methods.forecasting.panel import Panel
 from engine.methods.metrics import METRICS
 from engine.pages.answer import candidates_listing
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
-from engine.pages.focus import Focus, count_cell, metric_axis, metric_cell
+from engine.pages.focus import Focus, axis_along, count_cell, metric_axis, metric_cell
 from engine.pages.forecast_answer import amount
 from engine.tables.table import SECONDS_PER_DAY
 from engine.validation.scores import Outcome
@@ -36,11 +36,12 @@ def positions(panel: Panel, rows: np.ndarray) -> list[float]:
 
 def time_axis(focus: Focus) -> Axis:
     calendar, name = focus.run.panel.calendar, focus.result.study.scheme.time or ""
-    return Axis(style="date") if calendar.days else Axis(name, style="year")
+    return Axis(style="date") if calendar.days else Axis(focus.called(name), style="year")
 
 
 def value_axis(focus: Focus) -> Axis:
-    return Axis(focus.target, style="duration" if focus.result.is_duration else "number")
+    style = axis_along(focus.run.table.column(focus.result.study.target))[0].style
+    return Axis(focus.unit.heading(focus.target), style="number" if style == "year" else style)
 
 
 def _backtest_line(focus: Focus, series: int, first_row: int) -> Series:
@@ -73,7 +74,8 @@ def forecast_chart(focus: Focus, periods: int) -> Chart:
     if focus.presentation.row_level:
         caption += " Each backtest was forecast only from what came before it."
     shown = [*lines, forecast] if focus.presentation.row_level else [forecast]
-    return Chart(subject(focus), time_axis(focus), value_axis(focus), shown, caption, is_wide=True)
+    title = subject(focus) if len(panel) > 1 else "History and forecast"
+    return Chart(title, time_axis(focus), value_axis(focus), shown, caption, is_wide=True)
 
 
 def _own(panel: Panel, series: int) -> slice:
@@ -89,7 +91,7 @@ def forecast_listing(focus: Focus) -> Listing:
         np.column_stack([outlook.predicted[own], outlook.low[own], outlook.high[own]]).tolist()
     ):
         rows.append([panel.calendar.label(first + step), *(Number(value, amount(value, reach)) for value in values)])
-    header = [panel.calendar.unit.capitalize(), "Forecast", "95% low", "95% high"]
+    header = [panel.calendar.unit.capitalize(), focus.unit.heading("Forecast"), "95% low", "95% high"]
     return Listing(f"The forecast of {subject(focus)}", header, rows)
 
 
@@ -123,12 +125,17 @@ def backtests_page(focus: Focus, with_history: bool = True) -> list[Block]:
         by_origin.append(Series("points", list(range(1, len(folds) + 1)), folds.tolist(), outcome.name, colour=colour))
     distance = Axis(f"{panel.calendar.unit.capitalize()}s ahead", style="count", limits=(0.5, panel.horizon + 0.5))
     origins = Axis("Backtest, the earliest first", style="count", limits=(0.5, result.splits + 0.5))
-    blocks: list[Block] = [Chart("Error by distance ahead", distance, metric_axis(metric), ahead)] * (panel.horizon > 1)
-    blocks += [Chart("Error in each backtest", origins, metric_axis(metric), by_origin), candidates_listing(result)]
+    blocks: list[Block] = [Chart("Error by distance ahead", distance, metric_axis(metric, focus.unit), ahead)] * (
+        panel.horizon > 1
+    )
+    blocks += [
+        Chart("Error in each backtest", origins, metric_axis(metric, focus.unit), by_origin),
+        candidates_listing(result, focus.naming),
+    ]
     if with_history and focus.presentation.row_level:
         before_end = (panel.starts + panel.lengths)[panel.series_of(result.rows)] - result.rows
         chart = forecast_chart(focus, int(before_end.max()) + panel.horizon)
-        blocks.append(replace(chart, title=f"Every backtest of {chart.title}"))
+        blocks.append(replace(chart, title=f"Every backtest of {subject(focus)}"))
     return blocks
 
 
@@ -150,7 +157,7 @@ def series_listing(focus: Focus) -> Listing:
         about = names[at], count_cell(int(run.panel.lengths[at])), Number(float(means[at]), figure(means[at]))
         rows.append([*about, *errors, metric_cell(metric, own[metric.name][at]), share(held[at])])
     columns = {
-        ", ".join(result.study.scheme.series or ()): "The series.",
+        ", ".join(map(focus.called, result.study.scheme.series or ())): "The series.",
         "History": f"How many {run.panel.calendar.unit}s it has.",
         "Mean forecast": "Over the periods to come.",
         "Average error": "In the backtests (MAE).",

@@ -35,13 +35,14 @@ def groups_page(focus: Focus) -> list[Block]:
     for group in groups[:_MOST_LISTED]:
         rates = group.flag_rate, group.recall, group.false_alarm_rate
         rows.append([group.label, count_cell(group.rows), *(cell for rate in rates for cell in _cells(rate))])
-    header = [focus.column or "", "Rows", "Flagged", "Interval", "Recall", "Interval", "False alarms", "Interval"]
+    name = focus.called(focus.column or "")
+    header = [name, "Rows", "Flagged", "Interval", "Recall", "Interval", "False alarms", "Interval"]
     rest = f" These are the {_MOST_LISTED} largest of {len(groups):,} groups." if len(groups) > len(rows) else ""
     charts = (
         _chart("Flagged", {group.label: group.flag_rate for group in groups[:_MOST_CHARTED]}),
         _chart("Recall", {group.label: group.recall for group in groups[:_MOST_CHARTED]}),
     )
-    return [Listing(f"The cut-off by {focus.column}", header, rows), *charts, Text(_NOTE + rest, "quiet")]
+    return [Listing(f"The cut-off by {name}", header, rows), *charts, Text(_NOTE + rest, "quiet")]
 
 
 def _cells(rate: Interval) -> list[Cell]:

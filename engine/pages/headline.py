@@ -10,6 +10,7 @@ from engine.findings.result import Result
 from engine.findings.tenths import TopTenth
 from engine.methods.metrics import METRICS, Metric
 from engine.methods.schemes import is_assessment
+from engine.pages.display_names import PLAIN, Naming
 from engine.tables.table import SECONDS_PER_DAY, number_column
 from engine.validation.scores import Horizon
 from engine.wording import clock, counted, figure, name_words, percent
@@ -21,18 +22,22 @@ _CAVEATS = {
 }
 
 
-def headline(result: Result) -> str:
+def headline(result: Result, naming: Naming = PLAIN) -> str:
     if tenth := result.verdicts[result.best.id].top_tenth:
-        sentences = _rare_class(result, tenth)
+        sentences = _rare_class(result, tenth, naming.called(result.study.target))
     else:
-        sentences = {"numbers": _numbers, "classes": _classes}[result.task.predicts](result)
+        sentences = {"numbers": _numbers, "classes": _classes}[result.task.predicts](result, naming)
     caveat = next((words for code, words in _CAVEATS.items() if result.has_warning(code)), "")
-    weighted = f'Each row counts by its "{result.study.weight}".' if result.study.weight else ""
-    return " ".join(filter(None, (f"{question(result)}, {sentences}", weighted, caveat)))
+    weighted = f'Each row counts by its "{naming.called(result.study.weight)}".' if result.study.weight else ""
+    return " ".join(filter(None, (f"{question(result, naming)}, {sentences}", weighted, caveat)))
 
 
-def question(result: Result) -> str:
+def question(result: Result, naming: Naming = PLAIN) -> str:
     """The opening words, which say what the test stands for."""
+    return naming.in_text(_question(result))
+
+
+def _question(result: Result) -> str:
     scheme = result.study.scheme
     if is_assessment(result.study):
         return f"On these {counted(len(result.actual), 'row')}"
@@ -64,7 +69,7 @@ def _stretch(days: float) -> str:
     return counted(round(days), "day") if days >= 1 else counted(max(round(24 * days), 1), "hour")
 
 
-def _tense(result: Result, present: str, past: str) -> str:
+def tense(result: Result, present: str, past: str) -> str:
     """A test in time order is past performance, and promises nothing."""
     return past if result.study.scheme.name == "time" else present
 
@@ -76,42 +81,61 @@ def _shown(metric: Metric, interval: Interval) -> tuple[str, str]:
     return metric.show(interval.estimate, more), "" if interval.low is None else span
 
 
-def _numbers(result: Result) -> str:
-    best, mae, actual = result.best, METRICS["mae"], result.actual[result.tested]
-    interval, is_ = result.interval(best, "mae"), _tense(result, "is", "was")
-    error, span = _shown(mae, interval)
-    show: Callable[[Any], str] = mae.show
-    if result.is_duration and (interval.estimate or 0) >= 10:  # Below that, whole seconds are too coarse.
-        show, error = clock, clock(interval.estimate or 0)
-        span = (
-            f"; 95% interval {clock(interval.low)} to {clock(interval.high or 0)}" if interval.low is not None else ""
-        )
-    share, exposure, is_year = "", result.study.exposure, number_column(result.study.target, actual).is_year
-    guess = f'One flat rate for each unit of "{exposure}"' if exposure else "Guessing the mean"
-    if actual.min() >= 0 and actual.any() and interval.estimate is not None and not is_year:
-        ratio = interval.estimate / np.average(actual, weights=result.tested_weights)
-        share = f" ({percent(ratio) if ratio >= 0.01 else 'under 1%'} of its mean)"
+def _numbers(result: Result, naming: Naming) -> str:
+    best, mae, actual, unit = (
+        result.best,
+        METRICS["mae"],
+        result.actual[result.tested],
+        naming.unit(result.study.target),
+    )
+    interval, is_ = result.interval(best, "mae"), tense(result, "is", "was")
+    show: Callable[..., str] = unit.gap
+    if result.is_duration:  # Below ten seconds, whole ones are too coarse.
+        show = (lambda value, *_: clock(value)) if (interval.estimate or 0) >= 10 else figure
+    digits = 3 + mae.digits_to_tell_apart(interval.estimate, interval.low, interval.high)
+    span = (
+        "" if interval.low is None else f"; 95% interval {show(interval.low, digits)} to {show(interval.high, digits)}"
+    )
+    exposure, share = result.study.exposure, share_of_mean(result, interval.estimate)
+    guess = f'One flat rate for each unit of "{naming.called(exposure)}"' if exposure else "Guessing the mean"
+    error = show(interval.estimate, digits) + (f" ({share} of its mean)" if share else "")
     sentences = [
-        f"{best.name} {_tense(result, 'misses', 'missed')} {result.study.target} by {error}{share} on average{span}.",
+        f"{best.name} {tense(result, 'misses', 'missed')} {naming.called(result.study.target)} by {error} "
+        f"on average{span}.",
         f"{guess} {is_} off by {show(result.baseline.estimate('mae'))}{_rival(result, mae, 'by', show)}.",
     ]
     if result.verdicts[best.id].rough:
-        median = _median(result, np.abs(best.predictions[result.tested] - actual))
-        sentences.append(f"Half the errors {_tense(result, 'are', 'were')} under {show(median)}.")
-    constant = float(np.average(np.abs(actual - _median(result, actual)), weights=result.tested_weights))
-    if (
-        not result.naive
-        and not exposure
-        and constant < (interval.estimate or 0) < (result.baseline.estimate("mae") or 0)
-    ):
+        median = tested_quantile(result, np.abs(best.predictions[result.tested] - actual))
+        sentences.append(f"Half the errors {tense(result, 'are', 'were')} under {show(median)}.")
+    if (constant := error_of_the_median(result, interval.estimate or 0)) is not None:
         sentences.append(f"Guessing the median is off by only {show(constant)}.")
     return " ".join(sentences)
 
 
-def _median(result: Result, values: np.ndarray) -> float:
+def share_of_mean(result: Result, error: float | None) -> str:
+    """Empty where the target has no true zero to measure from."""
+    actual = result.actual[result.tested]
+    if actual.min() < 0 or not actual.any() or error is None or number_column(result.study.target, actual).is_year:
+        return ""
+    return small_share(error / np.average(actual, weights=result.tested_weights))
+
+
+def small_share(ratio: float) -> str:
+    return percent(ratio) if ratio >= 0.01 else "under 1%"
+
+
+def error_of_the_median(result: Result, own_error: float) -> float | None:
+    """Only where that guess beats a model which beats guessing the mean."""
+    actual = result.actual[result.tested]
+    constant = float(np.average(np.abs(actual - tested_quantile(result, actual)), weights=result.tested_weights))
+    is_a_rival = not result.naive and not result.study.exposure
+    return constant if is_a_rival and constant < own_error < (result.baseline.estimate("mae") or 0) else None
+
+
+def tested_quantile(result: Result, values: np.ndarray, share: float = 0.5) -> float:
     if result.weights is None:
-        return float(np.median(values))
-    return float(np.quantile(values, 0.5, method="inverted_cdf", weights=result.tested_weights))
+        return float(np.quantile(values, share))
+    return float(np.quantile(values, share, method="inverted_cdf", weights=result.tested_weights))
 
 
 def _rival(result: Result, metric: Metric, link: str, show: Callable[[Any], str]) -> str:
@@ -122,28 +146,28 @@ def _rival(result: Result, metric: Metric, link: str, show: Callable[[Any], str]
     return f", and repeating the {rival.name.lower()} {link} {show(rival.estimate(metric.name))}"
 
 
-def _classes(result: Result) -> str:
-    best, accuracy = result.best, METRICS["accuracy"]
+def _classes(result: Result, naming: Naming) -> str:
+    best, accuracy, target = result.best, METRICS["accuracy"], naming.called(result.study.target)
     if best.estimate("accuracy") is None:  # A score, which only ranks.
         auc, span = _shown(METRICS["auc"], result.interval(best, "auc"))
-        return f"{best.name} ranks the rows by {result.study.target} with an AUC of {auc}{span}. Guessing has 0.5."
+        return f"{best.name} ranks the rows by {target} with an AUC of {auc}{span}. Guessing has 0.5."
     right, span = _shown(accuracy, result.interval(best, "accuracy"))
-    precision, are = best.estimate("precision"), _tense(result, "are", "were")
+    precision, are = best.estimate("precision"), tense(result, "are", "were")
     flags = f"{percent(precision)} of the rows that it picks {are} right" if precision is not None else "picks none"
     return (
-        f"{best.name} {_tense(result, 'gets', 'got')} {result.study.target} right {right} of the time{span}. "
-        f"Guessing the commonest class {_tense(result, 'is', 'was')} right for "
+        f"{best.name} {tense(result, 'gets', 'got')} {target} right {right} of the time{span}. "
+        f"Guessing the commonest class {tense(result, 'is', 'was')} right for "
         f"{accuracy.show(result.baseline.estimate('accuracy'))}{_rival(result, accuracy, 'for', accuracy.show)}. "
-        f"The model {_tense(result, 'finds', 'found')} {percent(best.estimate('recall'))} of the rows where "
-        f'{result.study.target} is "{result.classes[result.positive]}", and {flags}.'
+        f"The model {tense(result, 'finds', 'found')} {percent(best.estimate('recall'))} of the rows where "
+        f'{target} is "{result.classes[result.positive]}", and {flags}.'
     )
 
 
-def _rare_class(result: Result, tenth: TopTenth) -> str:
-    found, holds = tenth.found, _tense(result, "holds", "held")
+def _rare_class(result: Result, tenth: TopTenth, target: str) -> str:
+    found, holds = tenth.found, tense(result, "holds", "held")
     span = "" if found.low is None else f"; 95% interval {percent(found.low)} to {percent(found.high)}"
     return (
-        f"the tenth that {result.best.name} {_tense(result, 'rates', 'rated')} likeliest {holds} "
-        f'{percent(found.estimate)} of the rows where {result.study.target} is "{tenth.label}"{span}. '
+        f"the tenth that {result.best.name} {tense(result, 'rates', 'rated')} likeliest {holds} "
+        f'{percent(found.estimate)} of the rows where {target} is "{tenth.label}"{span}. '
         f"A tenth picked at random holds 10%."
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.pages.blocks import Axis, Chart, Series
-from engine.pages.focus import axis_along
+from engine.pages.focus import axis_along, log_start
 from engine.pages.slots import in_listed_order, slots_of
 from engine.planning.dataset import counted_target, usable_rows
 from engine.study import Study
@@ -44,6 +44,9 @@ def profile(column: Column) -> ColumnProfile:
         summary = (
             f'The commonest is "{shortened(labels[0], 30)}", in {counted(int(counts.max()), "row")}.' if labels else ""
         )
+    elif start := _log_start(column, values):
+        chart = Chart(column.name, Axis(log_from=start), Axis("Rows", style="count"), _log_histogram(values, start))
+        summary = _summary(column, values)
     else:
         bulk = _bulk(values)
         x, unit = axis_along(column, f"Without the {len(values) - len(bulk):,} largest" * (len(bulk) < len(values)))
@@ -89,6 +92,19 @@ def _histogram(values: np.ndarray) -> list[Series]:
         width, start = span / bars * (1 + 1e-9), values.min()
     counts = np.bincount(((values - start) / width).astype(int))
     return [Series("columns", (start + width * (np.arange(len(counts)) + 0.5)).tolist(), counts.tolist())]
+
+
+def _log_start(column: Column, values: np.ndarray) -> float | None:
+    """Not for small counts: some bars would span more whole numbers than their neighbours, and look commoner."""
+    start = log_start(values) if axis_along(column)[0].style == "number" else None
+    return None if start and start < 10 and is_whole(values) else start
+
+
+def _log_histogram(values: np.ndarray, start: float) -> list[Series]:
+    edges = start * np.sinh(np.linspace(np.arcsinh(values.min() / start), np.arcsinh(values.max() / start), 21))
+    edges[[0, -1]] = values.min(), values.max()
+    middles, counts = (edges[1:] + edges[:-1]) / 2, np.histogram(values, edges)[0]
+    return [Series("columns", middles.tolist(), counts.tolist(), low=edges[:-1].tolist(), high=edges[1:].tolist())]
 
 
 def against_target(table: Table, study: Study, name: str) -> Chart:

@@ -1,18 +1,15 @@
-"""Where a result came from: the data, and the method in a paragraph."""
+"""Where a result came from: its data, and its settings."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 
 from engine.findings.result import Result
-from engine.methods.encoders import ENCODERS
-from engine.methods.models import deviance_power, model_of
-from engine.methods.schemes import describe_scheme, is_assessment
+from engine.methods.models import model_of
+from engine.methods.schemes import describe_scheme
 from engine.pages.blocks import Block, Cell, Listing, Number, Text
 from engine.pages.focus import Focus, count_cell
 from engine.pages.headline import question
 from engine.step_kinds import joined_tables
-from engine.study import Study
-from engine.wording import counted, listed, quoted, spelt
+from engine.wording import counted, listed, spelt
 
 
 def data_page(focus: Focus) -> list[Block]:
@@ -32,7 +29,12 @@ def data_page(focus: Focus) -> list[Block]:
     if table.companion and companion:
         other = table.companion.source
         rows.append([f"{companion.capitalize()} file", f"{other.name} ({other.checksum})"])
-    rows += [["Predicted", focus.target], ["Inputs", listed(result.study.input_columns, 100) or "None"]]
+
+    def named(column: str) -> str:
+        return column if focus.called(column) == column else f"{focus.called(column)} ({column})"
+
+    inputs = listed(map(named, result.study.input_columns), 100)
+    rows += [["Predicted", named(result.study.target)], ["Inputs", inputs or "None"]]
     if texts := [name for name in result.study.input_columns if focus.run.table.column(name).kind == "text"]:
         rows.append(["Read by their words", f"{listed(texts, 100)}; the words were learnt inside each split"])
     rows += [[f"Step {number}", step] for number, step in enumerate(preparation_steps(result), 1)]
@@ -40,7 +42,8 @@ def data_page(focus: Focus) -> list[Block]:
     if not focus.presentation.row_level:  # The reader's notes quote cells.
         reasons = Counter(row.reason for row in source.skipped)
         notes = [f"{counted(count, 'row')} skipped: {reason}." for reason, count in reasons.items()]
-    return [Listing("", ["Item", "Value"], rows), *(Text(note, "item") for note in (*result.notes, *notes))]
+    notes = [*map(focus.naming.in_text, result.notes), *notes]
+    return [Listing("", ["Item", "Value"], rows), *(Text(note, "item") for note in notes)]
 
 
 def preparation_steps(result: Result) -> list[str]:
@@ -50,54 +53,6 @@ def preparation_steps(result: Result) -> list[str]:
     if study.log_target:
         steps.append(f"Model the log of {study.target}, and score in its own units")
     return steps
-
-
-def methods_paragraph(result: Result) -> str:
-    study = result.study
-    if is_assessment(study):
-        units = f'"{name}"' if (name := study.scheme.group or study.scheme.time) else "the rows"
-        return (
-            "The predictions were made elsewhere, and each was set against its row's outcome. Nothing was fitted. "
-            f"Intervals come from a jackknife over {units}; comparisons are paired, with Holm's adjustment."
-        ) + "".join(f" {words}" for words in _counting_words(study))
-    candidates = counted(sum(not outcome.is_unfinished for outcome in result.outcomes), "candidate")
-    sentences = [f"{candidates} and a baseline were tested on the same splits by {describe_scheme(study.scheme)}."]
-    if result.naive:
-        sentences.append("The last known values come from each split's training rows, so they look as far ahead.")
-    for outcome in result.succeeded[:6]:
-        columns = defaultdict(list)
-        for name, encoder in outcome.encoders.items():
-            columns[encoder].append(name)
-        uses = [f"{ENCODERS[kind].label.lower()} encoding for {quoted(names, 3)}" for kind, names in columns.items()]
-        if uses:
-            sentences.append(f"{outcome.name} used {listed(uses)}.")
-    learnt = "Encoding, the filling of missing numbers with the mean, and scaling"
-    sentences.append(f"{learnt} were learnt from each split's training rows alone.")
-    sentences += _counting_words(study)
-    methods = (model_of(outcome.candidate).method for outcome in result.succeeded)
-    sentences += filter(None, dict.fromkeys(methods))
-    if study.tune:
-        sentences.append("Settings were tuned by 3-fold validation inside those rows.")
-    sentences.append("Estimates pool the held-out predictions of each pass through the table, and average the passes.")
-    sentences.append(
-        "Intervals come from a jackknife over the held-out errors, widened to allow for the luck of the fit; "
-        "comparisons are paired, with Holm's adjustment."
-    )
-    return " ".join([*sentences, seed_and_versions(result)])
-
-
-def seed_and_versions(result: Result) -> str:
-    versions = listed(f"{name} {version}" for name, version in result.versions.items())
-    return f"The seed was {result.study.seed}; the versions were {versions}."
-
-
-def _counting_words(study: Study) -> Iterator[str]:
-    if study.weight:
-        yield f'Rows count by "{study.weight}" throughout.'
-    if study.exposure:
-        yield f'The target is a total over "{study.exposure}", so each model, and the baseline, predicts a rate.'
-    if power := deviance_power(study):
-        yield f"The deviance is Tweedie's with the power {spelt(power)}, where 1 is Poisson's and 2 is Gamma's."
 
 
 def settings_listing(result: Result) -> Listing:

@@ -34,8 +34,13 @@ def relativities_page(focus: Focus) -> list[Block]:
         opening += f" (95% interval {figure(found.base.low)} to {figure(found.base.high)})."
     by_column = (list(own) for _, own in groupby(levels, lambda level: level.column))
     known = ([level for level in own if level.factor.estimate is not None] for own in by_column)
-    charts = [_chart(own) for own in known if 2 < len(own) <= _MOST_CHARTED and any(one.is_base for one in own)]
-    return [Text(opening), *charts[:_MOST_CHARTS], _listing(focus, levels), Text(_method(found), "quiet")]
+    charts = [_chart(focus, own) for own in known if 2 < len(own) <= _MOST_CHARTED and any(one.is_base for one in own)]
+    return [
+        Text(opening),
+        *charts[:_MOST_CHARTS],
+        _listing(focus, levels),
+        Text(focus.naming.in_text(_method(found)), "quiet"),
+    ]
 
 
 def _method(found: Relativities) -> str:
@@ -51,12 +56,15 @@ def _method(found: Relativities) -> str:
     return words + f" Free text is left out: {quoted(found.left_out)}." * bool(found.left_out)
 
 
-def _chart(levels: list[Relativity]) -> Chart:
+def _chart(focus: Focus, levels: list[Relativity]) -> Chart:
     ranges = spanned("ranges", [astuple(level.factor) for level in levels])
     names = [shortened(level.level, 22) + " (base)" * level.is_base for level in levels]
     guide = Series("guide", [1, 1], [-0.5, len(levels) - 0.5])
     return Chart(
-        f"Relativities of {levels[0].column}", Axis("Factor, with its 95% interval"), Axis(names=names), [guide, ranges]
+        f"Relativities of {focus.called(levels[0].column)}",
+        Axis("Factor, with its 95% interval"),
+        Axis(names=names),
+        [guide, ranges],
     )
 
 
@@ -69,7 +77,14 @@ def _listing(focus: Focus, levels: list[Relativity]) -> Listing:
         observed = Number(level.observed, "" if level.observed is None else figure(level.observed))
         size = [Number(level.size, figure(level.size, 4))] * has_sizes
         rows.append(
-            [level.column, level.level + " (base)" * level.is_base, *factor, count_cell(level.rows), *size, observed]
+            [
+                focus.called(level.column),
+                level.level + " (base)" * level.is_base,
+                *factor,
+                count_cell(level.rows),
+                *size,
+                observed,
+            ]
         )
     header = ["Column", "Category", "Relativity", "95% low", "95% high", "Rows", *["Exposure"] * has_sizes, "Observed"]
     tips = [*header[:-1], f"The average {focus.measure_words} of these rows, with nothing held equal."]

@@ -1,7 +1,5 @@
 """One row: its prediction, what makes it up, and how it follows one of its values."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from engine.findings.warning import StudyWarning
@@ -83,5 +81,4 @@ def _curve(row: Scored, column: Column, varied: Scored) -> Chart:
     series.append(
         Series("line", (row.new.column(column.name).values / unit).tolist(), row.of_interest.tolist(), colour=1)
     )
-    axis = replace(axis, style="share") if column.habits.unit == "%" else axis
     return Chart(title, axis, _axis(card), series, _CAUTION)

@@ -5,16 +5,16 @@ from datetime import date
 
 from engine.findings.intervals import Interval
 from engine.methods.metrics import METRICS, Metric
-from engine.pages.assembly import Report
-from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Section, Series, Text
+from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
+from engine.pages.display_names import PLAIN, Naming
 from engine.pages.focus import count_cell, metric_axis, metric_cell
 from engine.study import Presentation
 from engine.use.chosen import Card
 from engine.use.history import Check
 from engine.use.monitoring import Monitoring, model_label
-from engine.wording import clock, counted, figure, percent, quoted
+from engine.wording import clock, counted, percent, quoted
 
-_VERDICTS = {
+VERDICTS = {
     "as-expected": "The model is doing as expected.",
     "worse": "The model is doing worse than promised.",
     "better": "The model is doing better than promised.",
@@ -29,10 +29,16 @@ def _with_span(metric: Metric, interval: Interval) -> str:
     return metric.show(interval.estimate) + (f" (95% interval {span})" if (span := _span(metric, interval)) else "")
 
 
-def card_words(card: Card) -> str:
+def naming_of(card: Card, presentation: Presentation) -> Naming:
+    units = {name: precedent.habits.unit for name, precedent in card.known.columns.items()}
+    return Naming(presentation, lambda name: units.get(name, ""), card.study)
+
+
+def card_words(card: Card, naming: Naming = PLAIN) -> str:
     metric, source = METRICS[card.task.watched], f'{counted(card.rows, "row")} of "{card.known.file}"'
+    name, target = naming.with_encodings(card.candidate.name), naming.called(card.study.target)
     promise = f"In its test, the {metric.label} was {_with_span(metric, card.promise.loss)}."
-    return f"{card.candidate.name} predicts {card.study.target}. It was fitted on {source}, on {card.date}. {promise}"
+    return f"{name} predicts {target}. It was fitted on {source}, on {card.date}. {promise}"
 
 
 def verdict_words(found: Monitoring) -> str:
@@ -43,39 +49,46 @@ def verdict_words(found: Monitoring) -> str:
         return f"{absent} {shifted or 'No input has clearly shifted.'}"
     metric = METRICS[card.task.watched]
     sentences = [
-        _VERDICTS[check.verdict],
+        VERDICTS[check.verdict],
         f'On {counted(check.outcomes, "row")} of "{check.file}" its {metric.label} was '
         f"{_with_span(metric, found.metrics[metric.name])}, "
         f"against {metric.show(card.promise.loss.estimate)} in its test.",
     ]
     if found.is_biased:
-        sentences.append(_bias_words(found))
+        sentences.append(bias_words(found))
     return " ".join([*sentences, shifted]).strip()
 
 
-def _bias_words(found: Monitoring) -> str:
+def bias_words(found: Monitoring, naming: Naming = PLAIN) -> str:
     card, bias = found.card, found.bias or 0.0
     side = "too high" if bias > 0 else "too low"
     if card.task.has_units:
-        return f"Its predictions ran {(clock if card.is_duration else figure)(abs(bias))} {side} on average."
+        return (
+            "Its predictions ran "
+            f"{(clock if card.is_duration else naming.unit(card.study.target).gap)(abs(bias))} {side} on average."
+        )
     return f'Its chances of "{card.task.positive_label}" ran {100 * abs(bias):.1f} points {side} on average.'
 
 
-def watch_page(found: Monitoring) -> list[Block]:
-    card = found.card
-    blocks: list[Block] = [Text(verdict_words(found), "lead")]
+def watch_page(found: Monitoring, naming: Naming = PLAIN) -> list[Block]:
+    return [Text(verdict_words(found), "lead"), *watch_details(found, naming)]
+
+
+def watch_details(found: Monitoring, naming: Naming) -> list[Block]:
+    card, blocks = found.card, list[Block]()
     if found.bias is not None and not found.is_biased:
-        blocks.append(Text(f"{_bias_words(found)} That is no clear change from its test."))
+        blocks.append(Text(f"{bias_words(found, naming)} That is no clear change from its test."))
     if card.ranges and found.held is not None:
         blocks.append(
             Text(
                 f"The ranges held {percent(found.held)} of the outcomes, and should hold about {card.ranges.level:.0%}."
             )
         )
-    blocks += [*found.warnings, *(Text(note, "item") for note in found.notes)]
+    blocks += [*map(naming.warning, found.warnings), *(Text(note, "item") for note in found.notes)]
     if shifts := found.check.shifted:
         rows: list[list[Cell]] = [
-            [one.column, Number(one.weight, percent(one.weight), True), one.message] for one in shifts
+            [naming.called(one.column), Number(one.weight, percent(one.weight), True), naming.in_text(one.message)]
+            for one in shifts
         ]
         tips = "", "Its share of what moves the predictions.", "The largest change that is more than luck."
         blocks.append(Listing("Inputs that have shifted, worst first", ["Input", "Weight", "What changed"], rows, tips))
@@ -94,15 +107,22 @@ def _promised_and_achieved(found: Monitoring) -> Listing:
     return Listing("Promised and achieved", ["Metric", "Promised", "95% interval", "Achieved", "95% interval"], rows)
 
 
-def history_page(card: Card, checks: Sequence[Check]) -> list[Block]:
+def history_page(card: Card, checks: Sequence[Check], naming: Naming = PLAIN) -> list[Block]:
     """The chart has this model's checks; the table has those of earlier models too."""
     if not checks:
         return []
     metric, rows = METRICS[card.task.watched], list[list[Cell]]()
     for check in reversed(checks):
-        shifted = quoted((shift.column for shift in check.shifted), 3)
+        shifted = quoted((naming.called(shift.column) for shift in check.shifted), 3)
         rows.append(
-            [check.date, check.file, count_cell(check.rows), check.verdict.replace("-", " "), check.model, shifted]
+            [
+                check.date,
+                check.file,
+                count_cell(check.rows),
+                check.verdict.replace("-", " "),
+                naming.with_encodings(check.model),
+                shifted,
+            ]
         )
     listing = Listing("Checks", ["Date", "File", "Rows", "Verdict", "Model", "Shifted"], rows)
     own = [(check.date, check.achieved) for check in checks if check.achieved and check.model == model_label(card)]
@@ -114,18 +134,12 @@ def history_page(card: Card, checks: Sequence[Check]) -> list[Block]:
     series = [Series("guide", ends, [promised] * 2), Series("line", days, achieved, low=low, high=high)]
     caption = "The dashed line is the promise, and the band each check's 95% interval."
     return [
-        Chart(f"{metric.label} at each check", Axis("Date", style="date"), metric_axis(metric), series, caption),
+        Chart(
+            f"{metric.label} at each check",
+            Axis("Date", style="date"),
+            metric_axis(metric, naming.unit(card.study.target)),
+            series,
+            caption,
+        ),
         listing,
     ]
-
-
-def watch_report(found: Monitoring, checks: Sequence[Check], settings: Presentation) -> Report:
-    card = found.card
-    cut_off = [Text(note) for note in card.task.at(found.threshold).note_on_outputs()]
-    sections = [
-        Section("The verdict", watch_page(found)),
-        Section("Over time", history_page(card, checks)),
-        Section("The model", [Text(card_words(card)), *cut_off]),
-    ]
-    facts = settings.author, found.check.file, counted(found.check.rows, "row"), found.check.date
-    return Report(f"Does the model of {card.study.target} still hold?", " · ".join(filter(None, facts)), "", sections)

@@ -18,6 +18,7 @@ from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 
 _FEW_SPLITS = 10
+_FEWEST_FOLDS = 4
 
 
 def make_plan(original: Table, draft: Study) -> Plan:
@@ -35,6 +36,14 @@ def make_plan(original: Table, draft: Study) -> Plan:
 
 def with_scheme(plan: Plan, scheme: Scheme) -> Plan:
     return replace(make_plan(plan.original, replace(plan.study, scheme=scheme)), candidates=plan.candidates)
+
+
+def with_fewest_fits(plan: Plan) -> Plan:
+    """Where folds are drawn at random, a few large ones hold out the same rows as many small ones."""
+    scheme = (plan := with_few_splits(plan)).study.scheme
+    if scheme.time or (scheme.folds or 0) < _FEWEST_FOLDS:
+        return plan
+    return with_scheme(plan, replace(scheme, folds=_FEWEST_FOLDS, repeats=1))
 
 
 def with_few_splits(plan: Plan) -> Plan:

@@ -128,12 +128,21 @@ class Decision(Record):
     false_alarm_column: str | None
 
 
+class ColumnLabel(Record):
+    column: str
+    name: str
+    unit: str
+
+
 class Presentation(Record):
     title: str
     author: str
     note: str
     row_level: bool
     decisions: tuple[Decision, ...] = ()
+    labels: tuple[ColumnLabel, ...] = ()
+    sections: tuple[tuple[str, bool], ...] = ()
+    logo: bytes = b""
     # Up to 1.4.0 there was one decision, for every target.
     threshold: float = 0.5
     miss_cost: float = 1.0
@@ -264,11 +273,13 @@ class Result(Scores):
     threshold: float = 0.5
     hindsight: str = ""
     date: str = ""
+    time: str = ""
 
 
 class Point(Interval):
     label: str
     position: float
+    detail: str = ""
 
 
 class Look(Record):

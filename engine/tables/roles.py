@@ -88,3 +88,17 @@ def names_a_time(column: Column) -> bool:
 
 def is_whole(values: np.ndarray) -> bool:
     return not ((np.floor(values[:100]) < values[:100]).any() or (np.floor(values) < values).any())
+
+
+def naming_column(table: Table) -> Column | None:
+    """The one that a reader would know each row by: an id, or else a short label that no other row has."""
+
+    def is_own_to_each_row(column: Column) -> bool:
+        if column.levels is None or column.habits.has_words or len(column.levels) < 0.95 * len(table):
+            return False
+        return all(len(label) <= 40 for label in column.levels[:50].to_pylist())
+
+    numbered = (one for one in table.columns if one.kind == "number" and is_row_id(one))
+    labelled = [column for column in table.columns if is_own_to_each_row(column)]
+    ids = [*labelled, *numbered]
+    return next((one for one in ids if _ID_WORDS & set(name_words(one.name))), next(iter(ids), None))

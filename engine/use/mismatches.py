@@ -28,7 +28,8 @@ class Mismatch:
     def warning(self) -> StudyWarning:
         count = int(np.any(list(self.rows.values()), axis=0).sum())
         message = f'{counted(count, "row has", "rows have")} {self.what}, marked in "{self.heading}".'
-        return StudyWarning(self.code, message, self.remedy, {"columns": list(self.rows), "rows": count})
+        values: dict[str, float | str | list[str]] = {"columns": list(self.rows), "rows": count, "mark": self.heading}
+        return StudyWarning(self.code, message, self.remedy, values)
 
     @property
     def words_for_one_row(self) -> str:

@@ -31,6 +31,8 @@ class Monitoring:
     is_biased: bool = False
     held: float | None = None  # The share of outcomes within their ranges.
     threshold: float = 0.5
+    mean_outcome: float | None = None  # Of a target with units that is never below zero.
+    blind_miss: float | None = None  # What one guess for every row would have missed, chosen with hindsight.
 
 
 def model_label(card: Card) -> str:
@@ -60,6 +62,9 @@ def monitor(scored: Scored, lookup: Lookup | None, threshold: float, date: str) 
     metrics = intervals_of_predictions(card.study, target, predicted, parts)
     check = replace(check, verdict="worse" if leans else standing, achieved=astuple(metrics[task.watched]))
     found = replace(found, check=check, metrics=metrics, standing=standing, bias=bias.value, is_biased=leans)
+    found = replace(found, blind_miss=_blind_miss(target))
+    if task.has_units and outcomes.actual.min() >= 0:
+        found = replace(found, mean_outcome=float(np.average(outcomes.actual, weights=weights)))
     if scored.limits:
         low, high = (limit[rows] for limit in scored.limits)
         found = replace(found, held=float(np.mean((low <= outcomes.actual) & (outcomes.actual <= high))))
@@ -67,6 +72,13 @@ def monitor(scored: Scored, lookup: Lookup | None, threshold: float, date: str) 
         message = f"With only {counted(len(rows), 'outcome')}, only a large change would show."
         found = replace(found, warnings=(*found.warnings, StudyWarning("rough-interval", message)))
     return found
+
+
+def _blind_miss(target: Target) -> float:
+    task, everything = target.task.at(0.5), slice(None)
+    usual = np.average(task.perfect(target.rates), axis=0, weights=target.sizes)
+    guesses = target.totals(np.repeat(np.asarray(usual)[None], len(target.values), axis=0), everything)
+    return float(np.average(task.misses(target.values, guesses), weights=target.weights))
 
 
 def _same_file(card: Card, new: Table) -> list[StudyWarning]:

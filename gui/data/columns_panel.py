@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt
-from PySide6.QtGui import QFont, QKeyEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from engine.pages.blocks import Chart
@@ -52,13 +52,12 @@ class ColumnsModel(TextModel):
     def is_faint(self, row: int, column: int) -> bool:
         return self._roles[row] in _UNUSED
 
+    def is_bold(self, row: int) -> bool:
+        return self._roles[row] == "predict"
+
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == DISPLAY and index.column() in (KIND, ROLE):
             return f"{self.text(index.row(), index.column())} ▾"
-        if role == Qt.ItemDataRole.FontRole and self._roles[index.row()] == "predict":
-            font = QFont()
-            font.setBold(True)
-            return font
         return super().data(index, role)
 
 
@@ -81,9 +80,9 @@ class ColumnsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._model = session, ColumnsModel([])
-        self.view, self._hint, self.chart = _ColumnsView(self._open_menu), Notice(), ChartSlot(190)
+        self.view, self._hint, self.chart = _ColumnsView(self._open_menu), Notice(), ChartSlot(130)
         self.menu = QMenu(self)
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 58)  # Or the names would give way first.
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 68)  # Or the names would give way first.
         self.summary = Label()
         self._charted: ShowAgainstTarget | None = None
         tip = "Chart the target's average along this column, in place of the column's own values."
@@ -91,7 +90,8 @@ class ColumnsPanel(QWidget):
         about = row(self.summary, self.against_target)
         about.setStretch(0, 1)
         layout = column(self.view, self._hint, about, self.chart, spacing=4)
-        layout.setStretch(0, 1)
+        layout.setStretch(0, 3)
+        layout.setStretchFactor(self.chart, 2)
         self.setLayout(layout)
 
     def show_profiles(self, profiles: "list[ColumnProfile]") -> None:

@@ -39,7 +39,7 @@ class DataTab(QWidget):
             self.details.addTab(widget, "")
         left, sides = QSplitter(Qt.Orientation.Vertical), QSplitter()
         for splitter, parts, sizes in (
-            (left, (self.grid, self.details), [380, 170]),
+            (left, (self.grid, self.details), [430, 120]),
             (sides, (left, self.columns), [760, 480]),
         ):
             for part in parts:

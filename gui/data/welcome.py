@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSpacerItem, QWidget
 
 from engine.wording import shortened
-from gui.widgets.basics import STRETCH, Label, button, clear, column, panel, row
+from gui.widgets.basics import STRETCH, Label, button, clear, column, panel, picture_of, row, scrolling
 from resources.samples_index import LISTED_SAMPLES
 
 
@@ -21,6 +21,7 @@ class Welcome(QWidget):
     def __init__(self) -> None:
         super().__init__()
         invitation = [
+            picture_of("drop", 36),
             Label("Drop a spreadsheet here", "title"),
             Label("Then choose the column to predict, and press Run.", "lead"),
             Label("Excel, CSV, OpenDocument, Parquet, SPSS, Stata or SAS. Nothing leaves this computer.", "quiet"),
@@ -30,11 +31,11 @@ class Welcome(QWidget):
         opener = button(
             "Open a file…", "Choose a spreadsheet or a saved project. Several files are stacked.", self.open_asked.emit
         )
+        opener.setDefault(True)
         paster = button("Paste cells", "Use the cells that you copied in Excel.", self.paste_asked.emit)
         zone = QFrame()
         zone.setObjectName("zone")
-        zone.setStyleSheet("#zone { border: 2px dashed palette(mid); border-radius: 12px; background: palette(base); }")
-        inside = column(*invitation, row(STRETCH, opener, paster, STRETCH, margin=8), margin=10, spacing=10)
+        inside = column(*invitation, row(STRETCH, opener, paster, STRETCH, margin=8), margin=6, spacing=6)
         for position in (0, -1):  # Padding that gives way on a small screen.
             inside.insertSpacerItem(position, QSpacerItem(0, 34, vData=QSizePolicy.Policy.Maximum))
         zone.setLayout(inside)
@@ -50,7 +51,7 @@ class Welcome(QWidget):
         self._recent_heading.hide()
         middle = panel(column(zone, Label("Or try a sample", "heading"), samples, recent, spacing=14))
         middle.setFixedWidth(880)
-        self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH))
+        self.setLayout(column(scrolling(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH, margin=10))))
 
     def show_recent(self, files: Sequence[str]) -> None:
         clear(self._recent)

@@ -17,7 +17,7 @@ class _Entry(QWidget):
     ) -> None:
         super().__init__()
         self._method = method
-        self.tick = check_box(method.label, method.advice, on_tick)
+        self.tick = check_box(method.title, method.advice, on_tick)
         self._boxes = {
             setting.name: setting_box(setting, partial(on_edit, setting.name)) for setting in method.parameters
         }
@@ -30,12 +30,12 @@ class _Entry(QWidget):
             grid.addWidget(box, position, 1)
         self._settings = panel(grid)
         below = column(Label(method.advice, "quiet"), self._settings, spacing=0)
-        below.setContentsMargins(20, 0, 0, 0)
+        below.setContentsMargins(22, 0, 0, 0)
         self.setLayout(column(self.tick, below, spacing=0))
 
-    def show_choice(self, choice: Choice | None) -> None:
+    def show_choice(self, choice: Choice | None, with_settings: bool) -> None:
         self.tick.setChecked(choice is not None)
-        self._settings.setVisible(bool(choice and self._boxes))
+        self._settings.setVisible(bool(choice and self._boxes and with_settings))
         for name, value in self._method.settings(choice).items() if choice else ():
             self._boxes[name].show_value(value)
 
@@ -51,12 +51,12 @@ class Checklist(QWidget):
         }
         self.setLayout(column(*self._entries.values(), spacing=5))
 
-    def show_choices(self, choices: tuple[Choice, ...], offered: Collection[str]) -> None:
+    def show_choices(self, choices: tuple[Choice, ...], offered: Collection[str], with_settings: bool = True) -> None:
         self._choices = choices
         for name, entry in self._entries.items():
             choice = self._first(name)
             entry.setVisible(name in offered or choice is not None)
-            entry.show_choice(choice)
+            entry.show_choice(choice, with_settings)
 
     def _first(self, name: str) -> Choice | None:
         return next((choice for choice in self._choices if choice.name == name), None)

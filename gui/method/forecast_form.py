@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from engine.methods.schemes import SCHEMES, SEASON
 from engine.study import FORECAST, ForecastPeriod, Scheme
 from gui.session import Session
-from gui.widgets.basics import Label, check_box, row
+from gui.widgets.basics import Label, check_box, column, row
 from gui.widgets.dialogs import ask_for_table
+from gui.widgets.fold import Fold
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
 
@@ -52,10 +53,13 @@ class ForecastForm(QWidget):
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.addRow("Date", self.time)
         self._form.addRow("How far ahead", row(self.horizon, self._unit))
-        for control in (self.series, self.period, self.gaps, self._season, self.country, self.future, self._backtests):
-            self._form.addRow(control.accessibleName(), control)
-        self._form.addRow(self._drop_last)
-        self.setLayout(self._form)
+        self._form.addRow("Series", self.series)
+        self._more = QFormLayout()
+        for control in (self.period, self.gaps, self._season, self.country, self.future, self._backtests):
+            self._more.addRow(control.accessibleName(), control)
+        self._more.addRow(self._drop_last)
+        self.fold = Fold("Periods, holidays and future inputs", "More of the forecast's settings.", self._more)
+        self.setLayout(column(self._form, self.fold))
 
     def show_scheme(self, scheme: Scheme) -> None:
         session, target = self._session, self._session.workspace.study.target
@@ -77,7 +81,7 @@ class ForecastForm(QWidget):
         files = [(file.source.name, "kept")] if file else []
         self.future.offer([("None", None), *files, ("Choose a file…", "new")], "kept" if file else None)
         self._unit.setText(f"{found.unit}s" if found else "periods")
-        self._form.setRowVisible(self._season, scheme.season is not None)
+        self._more.setRowVisible(self._season, scheme.season is not None)
         for box, value in (
             (self.horizon, scheme.horizon),
             (self._season, scheme.season),

@@ -58,7 +58,6 @@ class InputSets(QWidget):
         super().__init__()
         self._session = session
         self.list = explained(QListWidget(), "Sets of inputs", "Each set is tried with every model and encoder.")
-        self.list.setFixedHeight(4 * self.fontMetrics().height() + 4)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemDoubleClicked.connect(lambda: self._ask(is_new=False))
         self._remove = button("Remove", "Remove the selected set.", self._remove_set)
@@ -77,7 +76,8 @@ class InputSets(QWidget):
         for inputs in study.input_sets:
             self.list.addItem(f"{counted(len(inputs), 'input')}: {listed(map(' × '.join, inputs), 12)}")
         self.list.setCurrentRow(min(max(selected, 0), len(study.input_sets) - 1))
-        self._remove.setEnabled(len(study.input_sets) > 1)
+        self.list.setFixedHeight(min(max(self.list.count(), 1), 4) * (self.fontMetrics().height() + 4) + 6)
+        self._remove.setVisible(len(study.input_sets) > 1)
         left_out = f"Left out as known only afterwards: {quoted(study.afterwards, 6)}."
         question = "Will you know every input at the time of predicting?"
         self._afterwards.setText(left_out if study.afterwards else question)

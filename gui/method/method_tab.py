@@ -1,4 +1,4 @@
-"""The Method tab: the scheme, the models and the encoders, with a preview of what they will do."""
+"""The Method tab: the question and a short list of models. Every setting is folded away until it is asked for."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -19,8 +19,10 @@ from gui.method.input_sets import InputSets
 from gui.method.question import Question
 from gui.method.scheme_form import SchemeForm
 from gui.session import Session
-from gui.widgets.basics import STRETCH, Label, check_box, column, invitation, panel, row, scrolling
+from gui.widgets.basics import STRETCH, Label, check_box, column, filling, panel, row
 from gui.widgets.chart_slot import ChartSlot
+from gui.widgets.fold import Fold
+from gui.widgets.invitation import Invitation
 from gui.widgets.notice import Notice
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
@@ -37,8 +39,9 @@ _SECTIONS = dict.fromkeys(("scheme", "group", "time", "fold_column", *SCHEME_PAR
 _SECTIONS["features"] = "features"
 
 
-def _headed(heading: str, *parts: QWidget | QFormLayout) -> tuple[QWidget | QFormLayout, ...]:
-    return Label(heading, "heading"), *parts
+def _headed(heading: str, *parts: QWidget) -> tuple[QWidget, ...]:
+    (label := Label(heading, "heading")).setContentsMargins(0, 5, 0, 0)
+    return label, *parts
 
 
 class MethodTab(QStackedWidget):
@@ -56,7 +59,7 @@ class MethodTab(QStackedWidget):
         self._seed = NumberBox(_SEED, lambda seed: session.change(seed=seed))
         tip = "Tries several values of each setting that you left alone. Slower."
         self._tune = check_box("Tune the main settings inside each split", tip, lambda on: session.change(tune=on))
-        self._picture, self._backtests = ChartSlot(205), ChartSlot(260)
+        self._picture, self._test = ChartSlot(190), Label()
         self.forecast, self._known = ForecastForm(session), Label()
         self._codes = TableView("Encoded values", "The code that a new row gets in each column's largest categories.")
         self._codes.setMinimumHeight(150)
@@ -67,32 +70,49 @@ class MethodTab(QStackedWidget):
         for control in (self._task, self._positive, self._metric, self._seed):
             self._target_form.addRow(control.accessibleName(), control)
 
-        question = _headed("What will you predict?", self.question)
+        self.folds = {
+            "scheme": Fold("Test settings", "Choose the scheme and its settings yourself.", self.scheme),
+            "models": Fold("More models, and their settings", "Show every model that suits the target."),
+            "encoders": Fold(
+                "Encoding of categories",
+                "How categories become numbers.",
+                self._encoder_advice,
+                self.encoders,
+                self._codes,
+            ),
+            "target": Fold("What to measure", "The kind of target, the metric and the seed.", self._target_form),
+        }
+        self.folds["models"].toggled.connect(self._show)
         testing = panel(
-            column(*_headed("How to test", self.scheme, self.problems["scheme"], self.advice, self._picture))
+            column(*_headed("How it is tested", self._test, self.problems["scheme"], self.advice, self.folds["scheme"]))
         )
         forecasting = panel(column(*_headed("The forecast", self.problems["forecast"], self.forecast)))
-        models = _headed("Models", self.family, self.models, self._tune)
-        measuring = _headed("What to measure", self.problems["target"], self._target_form)
-        inputs = _headed("Inputs", self.problems["features"], self.inputs, self._known)
-        encoding = column(
-            *_headed("Encoders for categories", self._encoder_advice, self.encoders, self._codes), STRETCH
+        self._for_forecasts = forecasting, self._known
+        self._for_others = testing, self.inputs, self.folds["encoders"]
+        first = column(
+            *_headed("What will you predict?", self.question), testing, forecasting, self._picture, spacing=10
         )
-        encoding.setStretchFactor(self._codes, 100)
-        encoders = panel(encoding)
-        self._for_forecasts = forecasting, self._known, self._backtests
-        self._for_others = testing, self.inputs, encoders, self._tune
-        first, second = column(*question, testing, forecasting, STRETCH), column(*models, *measuring, STRETCH)
-        third = column(*inputs, encoders, self._backtests, STRETCH)
-        third.setStretchFactor(encoders, 100)
-        columns = row(first, second, third, spacing=24)
-        for position in range(3):
-            columns.setStretch(position, 1)
-        self._form: QWidget = scrolling(column(self.cost, columns, margin=12))
-        empty = invitation("Open a table and choose the column to predict. Good settings are then filled in here.")
-        self.addWidget(empty)
-        self.addWidget(self._form)
+        first.setStretchFactor(self._picture, 1)
+        self._picture.setMaximumHeight(360)
+        first.addStretch(0)
+        second = column(
+            row(Label("Models to try", "heading", wrap=False), STRETCH, self.folds["models"]),
+            *(self.family, self.models, self._tune),
+            *_headed("Inputs", self.problems["features"], self.inputs, self._known),
+            self.folds["encoders"],
+            self.problems["target"],
+            self.folds["target"],
+            STRETCH,
+            spacing=10,
+        )
+        columns = panel(sides := row(first, second, spacing=36))
+        for position in range(2):
+            sides.setStretch(position, 1)
+        words = "Open a table and choose the column to predict. Good settings are then filled in here."
+        self.addWidget(Invitation("method", "Nothing to set up yet", words))
+        self.addWidget(panel(column(filling(columns, grows=columns), row(self.cost, margin=8), spacing=0)))
         self._shown_codes: object = None
+        self._shown_problem: object = None
         session.study_changed.connect(self._show)
         self._show()
 
@@ -114,7 +134,8 @@ class MethodTab(QStackedWidget):
         task = task_of(study)
         # The baseline always runs, so it is not a choice.
         offered = [model.name for model in MODELS if task.predicts in model.estimators and not model.is_constant]
-        self.models.show_choices(study.models, offered)
+        is_full, usual = self.folds["models"].button.isChecked(), [model.name for model in task.default_models()]
+        self.models.show_choices(study.models, offered if is_full else usual, with_settings=is_full)
         self.encoders.show_choices(study.encoders, ENCODERS.names)
         self._task.offer([(kind.label, name) for name, kind in TASKS.items()], study.task)
         self._positive.offer(preview.classes if preview else (), study.positive)
@@ -123,11 +144,20 @@ class MethodTab(QStackedWidget):
         self._metric.offer([(metric.label, metric.name) for metric in ranking], study.metric)
         self._seed.show_value(study.seed)
         self._tune.setChecked(study.tune)
+        self._tune.setVisible((is_full or study.tune) and not study.scheme.is_forecast)
         where = problem and _SECTIONS.get(problem.setting, "target")
         where = "forecast" if where and study.scheme.is_forecast else where
         for section, notice in self.problems.items():
             notice.say(str(problem) if section == where else "", "error")
+        if problem is not self._shown_problem and where:
+            self._shown_problem = problem
+            if fold := (self.folds | {"forecast": self.forecast.fold}).get(where):
+                fold.unfold()
         self._show_preview()
+
+    def unfold(self) -> None:
+        for fold in (*self.folds.values(), self.forecast.fold):
+            fold.unfold()
 
     def _show_kind(self, study: Study) -> None:
         is_forecast = study.scheme.is_forecast
@@ -140,14 +170,14 @@ class MethodTab(QStackedWidget):
             return
         self.forecast.show_scheme(study.scheme)
         own = "The series' own past and the calendar"
-        more = '. To use what you know in advance, such as a price plan, choose a file under "Future inputs"'
+        more = ". To use what you know in advance, such as a price plan, choose a file of future inputs"
         self._known.setText(f"{own}, with {quoted(study.input_columns)}." if study.input_columns else f"{own}{more}.")
 
     def _show_preview(self) -> None:
         session = self._session
         preview = None if session.problem else session.preview
-        for slot, is_forecast in ((self._picture, False), (self._backtests, True)):
-            slot.show_chart(preview.picture if preview and preview.study.scheme.is_forecast == is_forecast else None)
+        self._picture.show_chart(preview.picture if preview else None)
+        self._test.setText(f"By {describe_scheme(preview.study.scheme)}." if preview else "")
         self._codes.setVisible(bool(preview and preview.codes.rows))
         self._show_family(preview)
         if not preview:
@@ -180,7 +210,8 @@ class MethodTab(QStackedWidget):
     def _show_advice(self, preview: "Preview") -> None:
         used, advised = preview.study.scheme.name, preview.advice.scheme.name
         if used == advised:
-            self.advice.say(preview.advice.scheme_reason, "news")
+            self.advice.say("")
+            self._test.setText(f"{self._test.text()} {preview.advice.scheme_reason}")
         elif used in ("group", "time") and advised != "time":  # The user has asked another question.
             self.advice.say("")
         else:

@@ -34,7 +34,7 @@ class Question(QWidget):
             answer.setAutoExclusive(False)  # Until the user has said, none is marked.
             answer.clicked.connect(partial(self._choose, key))
         self.doubt = Notice()
-        self.setLayout(column(*self.answers.values(), self.doubt, spacing=4))
+        self.setLayout(column(*self.answers.values(), self.doubt, spacing=6))
 
     def show_study(self, study: Study) -> None:
         advice = self._advice

@@ -39,7 +39,7 @@ class SchemeForm(QWidget):
         self.setLayout(column(self.picker, self._advice, self._form, spacing=5))
 
     def show_scheme(self, scheme: Scheme) -> None:
-        self.picker.offer([(method.label, method.name) for method in ROW_SCHEMES], scheme.name)
+        self.picker.offer([(method.title, method.name) for method in ROW_SCHEMES], scheme.name)
         method, data = SCHEMES[scheme.name or "kfold"], self._session.data
         companion = data.rows.table.companion if data and scheme.companion else None
         self._advice.setText(method.advice + (f" The file is {companion.source.name}." if companion else ""))

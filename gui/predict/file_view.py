@@ -1,6 +1,7 @@
 """A scored file: its rows, ranked and with their reasons, and why the selected one got its prediction."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,14 +9,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from engine.exports.formats import TABLE_FORMATS
+from engine.findings.warning import StudyWarning
 from engine.methods.declarations import Parameter
 from engine.use.fields import Value
 from gui.predict.model_work import ModelWork
 from gui.predict.row_form import values_in
 from gui.results.decision_controls import ACT_ON
-from gui.widgets.basics import STRETCH, button, captioned, check_box, column, invitation, panel, row, scrolling
+from gui.widgets.basics import STRETCH, button, captioned, check_box, column, filling, panel, row
 from gui.widgets.blocks_view import BlocksView
 from gui.widgets.dialogs import ask_for_output
+from gui.widgets.invitation import Invitation
+from gui.widgets.notice import Action
 from gui.widgets.number_box import NumberBox
 from gui.widgets.table_views import RowsModel, TableView
 from gui.worker.requests import ShowRow, WriteScored
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
 
 _CUT_OFF = Parameter("cut_off", "Cut-off, %", "Rows with this chance or more are flagged.", 50, 0, 101)
 _REASONS = 3
+_TRYING = "Copy this row into the What if form."
 
 
 class FileView(QStackedWidget):
@@ -32,9 +37,12 @@ class FileView(QStackedWidget):
 
     def __init__(self, work: ModelWork, ask_for_file: Callable[[], None]) -> None:
         super().__init__()
-        self._work = work
+        self._work, self._ask_for_file = work, ask_for_file
         self._table: Table | None = None  # As it is sorted now.
-        self.notes, self.why = BlocksView(charts_across=1), BlocksView(charts_across=1)
+        self.notes, self.why = (
+            BlocksView(self._remedy),
+            BlocksView(lambda _: ("Try changes", _TRYING, self._try_changes)),
+        )
         self.view = TableView("Scored rows", "Click a heading to sort, and a row to see why.")
         self.view.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.view.doubleClicked.connect(self._try_changes)
@@ -54,19 +62,15 @@ class FileView(QStackedWidget):
         buttons = row(
             button("Score another file…", tip, ask_for_file), self._deciding, STRETCH, self.with_reasons, saving
         )
-        trying = button("Try changes to this row", "Copy it into the What if form.", self._try_changes)
+        trying = button("Try changes to this row", _TRYING, self._try_changes)
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.view)
-        splitter.addWidget(scrolling(column(self.why, row(trying, STRETCH), STRETCH, margin=10)))
+        splitter.addWidget(filling(self.why, row(trying, STRETCH), grows=self.why))
         splitter.setSizes([740, 500])
         layout = column(buttons, self.notes, splitter, margin=10)
         layout.setStretch(2, 1)
-        opening = row(STRETCH, button("Score a file…", tip, ask_for_file), STRETCH)
-        self.addWidget(
-            panel(
-                column(STRETCH, invitation("Drop a file here to have its rows scored and explained."), opening, STRETCH)
-            )
-        )
+        words = "Its rows are scored, ranked and explained."
+        self.addWidget(Invitation("drop", "Drop a file here", words, button("Score a file…", tip, ask_for_file)))
         self.addWidget(panel(layout))
         work.file_changed.connect(self._show_file)
 
@@ -86,6 +90,15 @@ class FileView(QStackedWidget):
             self.cut_off.show_value(round(100 * self._work.threshold, 9))
             self.view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
             self._sort(0, Qt.SortOrder.AscendingOrder)
+
+    def _remedy(self, warning: StudyWarning) -> Action:
+        names = self._work.scored.rows.table.names if self._work.scored else []
+        if (mark := warning.values.get("mark")) not in names:
+            return "Score another file…", "Choose a corrected file.", self._ask_for_file
+        sort = partial(
+            self.view.horizontalHeader().setSortIndicator, names.index(str(mark)), Qt.SortOrder.AscendingOrder
+        )
+        return "Show these rows", "Bring the marked rows to the top.", sort
 
     def _sort(self, position: int, order: Qt.SortOrder) -> None:
         if not self._work.scored:

@@ -16,8 +16,9 @@ from gui.predict.model_work import ModelWork
 from gui.predict.row_view import RowView
 from gui.predict.watch_view import WatchView
 from gui.session import Session
-from gui.widgets.basics import STRETCH, Label, button, column, explained, invitation, panel, row
+from gui.widgets.basics import Label, button, column, explained, panel, row
 from gui.widgets.dialogs import FormDialog, ask_for_output
+from gui.widgets.invitation import Invitation
 from gui.widgets.picker import Picker
 from gui.worker.requests import CheckFileToScore, ShowModel, WriteModel
 
@@ -41,10 +42,10 @@ class PredictTab(QStackedWidget):
         self._session, self.work = session, ModelWork(session)
         self.row, self.watch = RowView(self.work), WatchView(self.work, self.ask_for_file)
         self.file = FileView(self.work, self.ask_for_file)
-        self.views = explained(QTabWidget(documentMode=True), "Uses", "The ways to use the model.")
+        self.views = explained(QTabWidget(), "Uses", "The ways to use the model.")
         for view, name in ((self.file, "A file"), (self.row, "What if"), (self.watch, "Keep watch")):
             self.views.addTab(view, name)
-        self._name, self._words = Label(style="title", wrap=False), Label()
+        self._name, self._words = Label(style="heading", wrap=False), Label()
         tip = "Pick one of the tested candidates by name."
         self._another = button("Choose another…", tip, self._ask_for_model)
         self._copy = button(
@@ -52,8 +53,8 @@ class PredictTab(QStackedWidget):
         )
         heading = row(self._name, self._words, self._another, self._copy, margin=12, spacing=14)
         heading.setStretch(1, 1)
-        self._invitation, self._first = invitation(""), button("Choose the model…", tip, self._ask_for_model)
-        self._empty = panel(column(STRETCH, self._invitation, row(STRETCH, self._first, STRETCH), STRETCH))
+        self._first = button("Choose the model…", tip, self._ask_for_model)
+        self._empty = Invitation("predict", "No model in use yet", "", self._first)
         self._ready = panel(column(heading, self.views, spacing=0))
         self.addWidget(self._empty)
         self.addWidget(self._ready)
@@ -62,7 +63,7 @@ class PredictTab(QStackedWidget):
         self.file.row_chosen.connect(lambda: self.views.setCurrentWidget(self.row))
         for changed in (self.work.model_changed, session.runs_changed):
             changed.connect(self._show_model)
-        for changed in (session.decided, session.replaced):
+        for changed in (session.presented, session.replaced):
             changed.connect(self._catch_up)
         self._show_model()
 
@@ -89,12 +90,12 @@ class PredictTab(QStackedWidget):
             words = (
                 'A forecast needs no further step. It is under Results, where "Use newer data" brings it up to date.'
             )
-        self._invitation.setText(words)
+        self._empty.text.setText(words)
         self._first.setVisible(self._has_candidates)
         self._another.setVisible(self._has_candidates)
         self.setCurrentWidget(self._ready if model else self._empty)
         if model:
-            self._name.setText(shortened(model.name, 28))
+            self._name.setText(shortened(model.name, 44))
             self._words.setText(model.words.removeprefix(model.name).lstrip())  # They go on from the name.
 
     def _ask_for_model(self, then: Callable[[], object] = lambda: None) -> None:

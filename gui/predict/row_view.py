@@ -12,26 +12,27 @@ from engine.pages.blocks import Block, Text
 from engine.use.fields import Value
 from gui.predict.model_work import ModelWork
 from gui.predict.row_form import RowForm, values_in
-from gui.widgets.basics import STRETCH, button, captioned, column, panel, row, scrolling
+from gui.widgets.basics import STRETCH, button, captioned, column, filling, panel, row, scrolling
 from gui.widgets.blocks_view import BlocksView
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
 from gui.worker.requests import ShowRow
 
 _SHEET_ROW = Parameter("row", "Sheet row", "A row of your table, by its number in the sheet.", 2, 1, 1e8, whole=True)
+_TYPICAL = "Give each column its median, or its commonest category."
 
 
 class RowView(QSplitter):
     def __init__(self, work: ModelWork) -> None:
         super().__init__(childrenCollapsible=False)
         self._work = work
-        self.form, self.page = RowForm(), BlocksView()
+        self.form, self.page = RowForm(), BlocksView(lambda _: ("Use typical values", _TYPICAL, self._fill_typically))
         self.along = Picker("Curve of", "The input whose other values are tried.", lambda _: self._predict(), 22)
         self.sheet_row = NumberBox(_SHEET_ROW, lambda _: None)
         self._from_table = panel(
             row(captioned(self.sheet_row), button("Fill", "Copy that row here.", self._fill_from_table))
         )
-        typical = button("Typical", "Give each column its median, or its commonest category.", self._fill_typically)
+        typical = button("Typical", _TYPICAL, self._fill_typically)
         self.addWidget(
             panel(
                 column(
@@ -39,7 +40,7 @@ class RowView(QSplitter):
                 )
             )
         )
-        self.addWidget(scrolling(column(self.page, row(STRETCH, captioned(self.along)), STRETCH, margin=12)))
+        self.addWidget(filling(self.page, row(STRETCH, captioned(self.along)), grows=self.page))
         self.setSizes([340, 920])
         self.form.edited.connect(self._follow)
         work.model_changed.connect(self._show_fields)

@@ -1,5 +1,6 @@
 """Keep watch: whether the model still holds on the scored file, and its checks over time."""
 
+import dataclasses
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,14 +11,16 @@ from PySide6.QtWidgets import QDateEdit, QWidget
 
 from engine.exports.formats import PAGE_FORMATS
 from engine.pages.blocks import Text
+from engine.pages.catalogue import CHECK_SECTIONS, check_title
 from engine.tables.options import NewFile
 from gui.new_file import choose_new_file
 from gui.predict.model_work import ModelWork
-from gui.widgets.basics import STRETCH, button, captioned, column, explained, panel, row, scrolling
+from gui.report.composer import Composer, Subject
+from gui.widgets.basics import STRETCH, button, captioned, column, explained, filling, panel, row
 from gui.widgets.blocks_view import BlocksView
 from gui.widgets.dialogs import FormDialog, ask_for_output
 from gui.widgets.picker import Picker
-from gui.worker.requests import CheckFileToScore, ShowHistory, WriteCheck
+from gui.worker.requests import CheckFileToScore, ProofCheck, ShowHistory, WriteCheck
 
 _INVITATION = (
     "Check a later file: whether its inputs have shifted and, if it has outcomes, whether the model still holds."
@@ -28,17 +31,17 @@ class WatchView(QWidget):
     def __init__(self, work: ModelWork, ask_for_file: Callable[[], None]) -> None:
         super().__init__()
         self._work = work
-        self.page, self.history = BlocksView(), BlocksView()
+        self.page, self.history = BlocksView(lambda _: ("Check another file…", _INVITATION, ask_for_file)), BlocksView()
         self.date = explained(QDateEdit(), "Date", "Where this check goes on the chart.")
         self.date.setCalendarPopup(True)
         self.date.setDisplayFormat("yyyy-MM-dd")
         self.date.setKeyboardTracking(False)
         self.date.dateChanged.connect(self._move_check)
         adding = button("Add outcomes…", "Look up what happened in another file, by an id.", self._ask_for_outcomes)
-        saving = button("Save the check…", "Save it as a web page, PDF or workbook.", self._save)
+        saving = button("Save the check…", "Save it as a PDF, web page, deck or workbook.", self._save)
         self._of_file = panel(row(adding, captioned(self.date), saving))
         buttons = row(button("Check a file…", _INVITATION, ask_for_file), self._of_file, STRETCH, margin=10)
-        self.setLayout(column(buttons, scrolling(column(self.page, self.history, STRETCH, margin=12)), spacing=0))
+        self.setLayout(column(buttons, filling(self.page, self.history, grows=self.history), spacing=0))
         work.file_changed.connect(self._show_check)
 
     def _show_check(self) -> None:
@@ -71,6 +74,14 @@ class WatchView(QWidget):
             self._work.score_with(replace(self._work.scoring, outcomes=(outcomes, key.value)))
 
     def _save(self) -> None:
-        assert self._work.scored
-        if path := ask_for_output(self, "check", ".html", PAGE_FORMATS, Path(self._work.scored.rows.table.source.path)):
-            self._work.session.export(WriteCheck(path, self._work.scoring))
+        """The title and the note are the study's, so a check has its own, which are not kept."""
+        work, session, kept = self._work, self._work.session, self._work.session.workspace.presentation
+        assert work.scored and work.model
+        proof = partial(ProofCheck, scoring=work.scoring)
+        subject = Subject(work.model.study, list(CHECK_SECTIONS), check_title, proof, has_rows=False)
+        if not (dialog := Composer(self, session, subject, dataclasses.replace(kept, title="", note=""))).ask():
+            return
+        settings, suffix, source = dialog.presentation(), dialog.suffix.value, Path(work.scored.rows.table.source.path)
+        session.present(dataclasses.replace(settings, title=kept.title, note=kept.note))
+        if path := ask_for_output(self, "check", suffix, {suffix: PAGE_FORMATS[suffix]}, source):
+            session.export(WriteCheck(path, work.scoring, settings))

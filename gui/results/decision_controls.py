@@ -31,7 +31,7 @@ class DecisionControls(QWidget):
             QSlider(Qt.Orientation.Horizontal), "Cut-off", "Rows with this chance or more are flagged."
         )
         self.threshold.setRange(0, 100)
-        self.threshold.setFixedWidth(180)
+        self.threshold.setFixedWidth(130)
         self.threshold.valueChanged.connect(lambda value: self._decide("threshold", value / 100))
         self._percent = Label(wrap=False)
         self._percent.setMinimumWidth(self.fontMetrics().horizontalAdvance("10.000% "))
@@ -44,13 +44,14 @@ class DecisionControls(QWidget):
         for key, words in _MISTAKES.items():
             self.costs[key] = NumberBox(Parameter(key, *words, 1, 0, 1e12), partial(self._decide, f"{key}_cost"))
             tip = "A column, if the cost differs from row to row."
-            self.cost_columns[key] = Picker("times", tip, partial(self._decide, f"{key}_column"))
+            self.cost_columns[key] = Picker("times", tip, partial(self._decide, f"{key}_column"), 10)
+            self.cost_columns[key].setMinimumWidth(80)
             prices += [captioned(self.costs[key]), captioned(self.cost_columns[key])]
         ways = row(
             captioned(self.threshold), self._percent, cheapest, captioned(self.act_on), acting, STRETCH, spacing=12
         )
         self.setLayout(column(row(*prices, STRETCH, spacing=12), ways))
-        session.decided.connect(self._show_decision)
+        session.presented.connect(self._show_decision)
 
     def show_answer(self, answer: Answer) -> None:
         self._answer = answer

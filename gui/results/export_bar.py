@@ -1,55 +1,41 @@
 """The export buttons, and the questions that each asks."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
-from engine.exports.formats import PAGE_FORMATS, REPORT_FORMATS, TABLE_FORMATS
+from engine.exports.formats import REPORT_FORMATS, TABLE_FORMATS
 from engine.methods.encoders import ENCODERS, SAFE_FOR
-from engine.pages.catalogue import usual_title
-from engine.study import Choice, Presentation, Study
+from engine.pages.catalogue import sections_for, usual_title
+from engine.study import Choice, Study
 from engine.tables.options import NewFile
+from gui.look import icon
 from gui.new_file import choose_new_file
+from gui.report.composer import Composer, Subject
 from gui.session import Session
-from gui.widgets.basics import STRETCH, Label, button, check_box, explained, row
+from gui.widgets.basics import STRETCH, Label, button, row
 from gui.widgets.dialogs import FormDialog, ask_for_output
 from gui.widgets.picker import Picker
-from gui.worker.requests import CheckNewFile, WriteEncoded, WriteForecast, WriteHeldOut, WriteRelativities, WriteReport
+from gui.worker.requests import (
+    CheckNewFile,
+    ProofReport,
+    WriteEncoded,
+    WriteForecast,
+    WriteHeldOut,
+    WriteRelativities,
+    WriteReport,
+)
 from gui.workspace import KeptRun
-
-
-class ReportDialog(FormDialog):
-    def __init__(self, parent: QWidget, settings: Presentation, study: Study) -> None:
-        super().__init__(parent, "Save a report", "Save…")
-        self._settings = settings
-        forms = [(name, suffix) for suffix, name in PAGE_FORMATS.items()]
-        self.suffix = Picker("Form", "The same report, for a browser, for print or for Excel.").offer(forms, ".html")
-        title = QLineEdit(settings.title, placeholderText=usual_title(study))
-        self.title = explained(title, "Title", "The report's heading.")
-        self.author = explained(QLineEdit(settings.author), "Author", "Your name, under the heading.")
-        self.note = explained(QPlainTextEdit(tabChangesFocus=True), "Note", "A few words for your readers.")
-        self.note.setPlainText(settings.note)
-        self.note.setFixedHeight(80)
-        tip = "Untick to leave out predictions, scatter plots, the worst rows and tiny categories."
-        self.row_level = check_box("Include single rows", tip, lambda _: None)
-        self.row_level.setChecked(settings.row_level)
-        self.add(self.suffix, self.title, self.author, self.note)
-        self.form.addRow("", self.row_level)
-
-    def presentation(self) -> Presentation:
-        title, author, note = self.title.text(), self.author.text(), self.note.toPlainText()
-        return replace(self._settings, title=title, author=author, note=note, row_level=self.row_level.isChecked())
 
 
 class EncodingDialog(FormDialog):
     def __init__(self, parent: QWidget, chosen: str) -> None:
         introduction = "Every row and column is kept, and each category among the inputs gains its codes."
         super().__init__(parent, "Save the encoded data", "Save…", introduction)
-        forms = [(ENCODERS[name].label + {"target": ", with a fold column"}.get(name, ""), name) for name in SAFE_FOR]
+        forms = [(ENCODERS[name].title + {"target": ", with a fold column"}.get(name, ""), name) for name in SAFE_FOR]
         safety = Label(SAFE_FOR[chosen], "quiet")
         safety.setMinimumHeight(5 * self.fontMetrics().height())
         safety.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -61,7 +47,7 @@ class EncodingDialog(FormDialog):
         self.form.addRow(safety)
 
 
-class ExportBar(QWidget):
+class ExportBar(QFrame):
     predict_asked = Signal()
     new_data_asked = Signal()
 
@@ -83,9 +69,11 @@ class ExportBar(QWidget):
             button("Backtests…", "Save each past period with what was forecast for it.", self._held_out),
             button("Use newer data…", tip, self.new_data_asked.emit),
         )
-        report = button("Report…", "Save a report for colleagues, as a web page, PDF or workbook.", self._report)
-        saving = Label("Save", "heading", wrap=False), report, *self._for_others[:-1], *self._for_forecasts[:-1]
-        self.setLayout(row(*saving, STRETCH, self._for_others[-1], self._for_forecasts[-1], margin=8))
+        report = button("Report…", "Save a report for colleagues, as a PDF, web page, deck or workbook.", self._report)
+        report.setIcon(icon("report"))
+        self.setObjectName("bar")
+        saving = Label("Save", "quiet", wrap=False), report, *self._for_others[:-1], *self._for_forecasts[:-1]
+        self.setLayout(row(*saving, STRETCH, self._for_others[-1], self._for_forecasts[-1], margin=7))
         self.show_study(Study())
 
     def show_study(self, study: Study) -> None:
@@ -99,7 +87,10 @@ class ExportBar(QWidget):
 
     def _report(self) -> None:
         (run, candidate), session = self._focus(), self._session
-        dialog = ReportDialog(self, session.workspace.presentation, run.study)
+        subject = Subject(
+            run.study, sections_for(run.study), usual_title, partial(ProofReport, run=run, candidate=candidate)
+        )
+        dialog = Composer(self, session, subject, session.workspace.presentation)
         if dialog.ask():
             settings, suffix = dialog.presentation(), dialog.suffix.value
             session.present(settings)

@@ -3,9 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.pages.catalogue import PAGES
 from gui.results.decision_controls import DecisionControls
 from gui.session import Session
-from gui.widgets.basics import STRETCH, button, captioned, column, row
+from gui.widgets.basics import STRETCH, Label, button, captioned, column, row
 from gui.widgets.picker import Picker
 from gui.worker.replies import Answer
 
@@ -16,19 +17,28 @@ class PageControls(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.candidate = Picker("Candidate", "The candidate that the pages and reports are about.", self._announce, 22)
+        self.candidate = Picker("Candidate", "The candidate that the pages and reports are about.", self._announce, 17)
         self.charted_metric = Picker("Metric", "The metric to chart.", self._announce)
-        self.against = Picker("Against", "The candidate to compare it with.", self._announce, 22)
+        self.against = Picker("Against", "The candidate to compare it with.", self._announce, 17)
         self.column = Picker(
             "Errors by",
             "Any column, input or not: the errors along it, and actual against expected.",
             self._announce,
-            22,
+            17,
         )
         tip = "Any column, input or not: how the cut-off treats each of its groups."
-        self.groups = Picker("Compare the groups of", tip, self._announce, 18)
-        self.series = Picker("Series", "The series to show. The largest come first.", self._announce, 22)
-        self._series = captioned(self.series)
+        self.groups = Picker("Groups of", tip, self._announce, 12)
+        self.series = Picker("Series", "The series to show. The largest come first.", self._announce, 17)
+        self.beside = Picker("Beside", "The run to set this one beside.", self._announce, 10)
+        self._title, self._candidate, self._series = (
+            Label(style="heading", wrap=False),
+            captioned(self.candidate),
+            captioned(self.series),
+        )
+        for picker in (self.candidate, self.against, self.series):  # As wide as their names, where there is room.
+            picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+            picker.setMinimumWidth(130)
+            picker.setMaximumWidth(340)
         self.decision = DecisionControls(session, lambda: self.candidate.value)
         tip = "Save the table of relativities, for Excel."
         self._by_page = {
@@ -37,10 +47,11 @@ class PageControls(QWidget):
             "compare": captioned(self.against),
             "errors": captioned(self.column),
             "decisions": captioned(self.groups),
+            "runs": captioned(self.beside),
         }
         self.setLayout(
             column(
-                row(captioned(self.candidate), self._series, *self._by_page.values(), STRETCH, spacing=20),
+                row(self._title, STRETCH, self._series, *self._by_page.values(), self._candidate, spacing=16),
                 self.decision,
             )
         )
@@ -58,10 +69,12 @@ class PageControls(QWidget):
         return (self.groups if page == "decisions" else self.column).value
 
     def show_page(self, name: str) -> None:
+        self._title.setText(PAGES[name].label)
+        self._candidate.setVisible(name != "runs")
         self.decision.setVisible(name == "decisions")
         self._series.setVisible(self.series.count() > 1 and name in ("forecast", "backtests", "components"))
         for page, controls in self._by_page.items():
-            controls.setVisible(page == name)
+            controls.setVisible(page == name and (name != "runs" or self.beside.count() > 0))
 
     def _announce(self, _: object) -> None:
         self.changed.emit()

@@ -1,79 +1,77 @@
-"""The Results tab: the verdict first, and everything else one click away."""
+"""The Results tab: the answer first, and every other page one click away."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from engine.errors import UserError
 from engine.findings.warning import StudyWarning
-from engine.methods.schemes import describe_scheme
 from engine.pages.blocks import Block, Text
-from engine.pages.catalogue import PAGES
-from engine.wording import shortened
+from engine.pages.catalogue import ERRS, GOOD, PAGES, SURE, WHY
 from gui.results.export_bar import ExportBar
 from gui.results.page_controls import PageControls
 from gui.results.picked_rows import PickedRows
+from gui.results.remedies import way_out
+from gui.results.run_list import run_choices, run_name, runs_listing
+from gui.results.run_progress import RunProgress
 from gui.session import Session
-from gui.widgets.basics import STRETCH, Label, column, explained, invitation, panel, plain_tip, row, scrolling
+from gui.widgets.basics import column, filling, panel, row
 from gui.widgets.blocks_view import BlocksView
-from gui.widgets.chart_slot import ChartSlot
-from gui.widgets.notice import Notice
+from gui.widgets.invitation import Invitation
+from gui.widgets.notice import Action, Notice
+from gui.widgets.page_list import PageList
 from gui.widgets.picker import Picker
-from gui.worker.replies import Answer, Status
-from gui.worker.requests import Request, ShowAnswer, ShowPage, ShowRows
+from gui.worker.replies import Answer, Picked
+from gui.worker.requests import Request, ShowAnswer, ShowPage, ShowRows, ShowRuns
 from gui.workspace import KeptRun
+
+_ICONS = {GOOD: "good", ERRS: "errs", WHY: "why", SURE: "sure"}
 
 
 class ResultsTab(QStackedWidget):
+    place_asked = Signal(str)  # One of those in `remedies` that is no page.
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._answer: Answer | None = None
-        self._asked = 0  # Numbers the requests for pages, so that a late reply is known for one.
-        self.runs = Picker("Run", "Earlier runs stay here for comparison.", self._show_run, letters=90)
-        self.stale, self.answer, self.page, self.picked = Notice(), BlocksView(), BlocksView(), PickedRows()
-        self.pages = explained(QTabBar(expanding=False, drawBase=True), "Pages", "Closer looks at this result.")
-        for page in PAGES:
-            self.pages.setTabToolTip(self.pages.addTab(page.label), plain_tip(page.advice))
-        self.controls = PageControls(session)
-        self.exports = ExportBar(session, self._focus)
-        strut = panel(column())  # Keeps a short page from scrolling the tabs away from under the mouse.
-        strut.setFixedSize(0, 290)
-        self._runs_row = panel(row(self.runs, STRETCH))
-        page_row = row(column(self.page, STRETCH), strut, spacing=0)
-        parts = self._runs_row, self.stale, self.answer, self.pages, self.controls, page_row
-        self.scroll_area = scrolling(column(*parts, STRETCH, margin=12))
+        self._asked = self._asked_for_rows = 0  # They number the requests, so that a late reply is known for one.
+        self._waiting_for, self._positions = "", np.empty(0, int)
+        self.runs = Picker("Run", "Earlier runs stay here for comparison.", self._show_run, letters=30)
+        self.stale, self.answer, self.page, self.picked = Notice(), BlocksView(self._remedy), BlocksView(), PickedRows()
+        self.pages = PageList("Pages", "Closer looks at this result.")
+        self.controls, self.exports = PageControls(session), ExportBar(session, self._focus)
+        self.scroll_area = filling(self.runs, self.stale, self.controls, self.answer, self.page, grows=self.page)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.scroll_area)
         splitter.addWidget(self.picked)
         splitter.setSizes([420, 200])
-        layout = column(splitter, self.exports, spacing=0)
+        layout = column(row(self.pages, splitter, spacing=0), self.exports, spacing=0)
         layout.setStretch(0, 1)
-        self.live, self._cost = ChartSlot(340), Label("", "quiet")
-        self._empty, self._finished = invitation("Press Run, and the answer appears here."), panel(layout)
-        running = Label("Running. Each candidate appears here as it finishes, and Cancel keeps those.", "lead")
-        self.so_far = BlocksView()
-        self._running = scrolling(column(running, self._cost, self.so_far, self.live, STRETCH, margin=12))
-        for page_widget in (self._empty, self._running, self._finished):
+        self._empty = Invitation(
+            "results", "No answer yet", "Open a table, choose the column to predict, and press Run."
+        )
+        self.progress, self._finished = RunProgress(session), panel(layout)
+        for page_widget in (self._empty, self.progress, self._finished):
             self.addWidget(page_widget)
 
         session.runs_changed.connect(self._show_runs)
         session.study_changed.connect(self._show_staleness)
         session.worker.activity.connect(self._show_state)
-        session.worker.status.connect(self._show_status)
-        session.worker.early.connect(lambda early: self.so_far.show_blocks(early.blocks))
         session.worker.dropped.connect(self._show_dropped)
-        self.pages.currentChanged.connect(lambda: self._ask_for_page(is_new_page=True))
-        self.pages.tabBarClicked.connect(self._ask_again)
-        session.decided.connect(self._ask_for_answer)
-        session.decided.connect(self._ask_for_page)
-        self.controls.changed.connect(self._ask_for_page)
+        session.presented.connect(self._ask_for_answer)
+        for changed in (session.presented, self.controls.changed):
+            changed.connect(self._ask_for_page)
+            changed.connect(self._ask_for_rows)
+        self.pages.chosen.connect(self.show_page)
         self.controls.relativities_asked.connect(self.exports.save_relativities)
         self.page.picked.connect(self._show_picked)
-        self.page.key_chosen.connect(self._show_series)
-        self.answer.fix_chosen.connect(self._fix)
+        self.page.key_chosen.connect(self._follow_row)
         self._show_runs()
 
     def _focus(self) -> tuple[KeptRun, str]:
@@ -81,60 +79,54 @@ class ResultsTab(QStackedWidget):
         return self._answer.run, self.controls.candidate.value
 
     def _show_state(self) -> None:
-        is_running, preview = self._session.is_running, self._session.preview
-        self._cost.setText(preview.cost if preview else "")
-        if not is_running:
-            self.live.show_chart(None)
-            self.so_far.show_blocks([])
         idle = self._finished if self._session.answers else self._empty
-        self.setCurrentWidget(self._running if is_running else idle)
-
-    def _show_status(self, status: Status) -> None:
-        if status.chart:
-            self.live.show_chart(status.chart)
+        self.setCurrentWidget(self.progress if self._session.is_running else idle)
 
     def _show_runs(self) -> None:
+        """A new run opens on its answer."""
         answers = self._session.answers
-        labels = [
-            f"Run {number}: {shortened(answer.run.study.target, 24)}, {answer.label}, "
-            f"{describe_scheme(answer.run.study.scheme)}"
-            for number, answer in enumerate(answers, 1)
-        ]
-        self.runs.offer(list(zip(labels, range(len(labels))))[::-1], len(labels) - 1)
-        self._runs_row.setVisible(len(labels) > 1)
+        self.runs.offer(run_choices(answers), len(answers) - 1)
+        self.runs.setVisible(len(answers) > 1)
         self._show_state()
         self._answer = None
         if answers:
-            self._show_run(-1)
+            self._show_run(len(answers) - 1, "answer")
 
-    def _show_run(self, position: int) -> None:
-        answer = self._session.answers[position]
-        self._answer = None  # No page is asked for until the controls match.
+    def _show_run(self, position: int, page: str = "") -> None:
+        self._answer = answer = self._session.answers[position]
+        self.runs.show_value(position)
         self.answer.show_blocks(answer.blocks)
         self.controls.show_answer(answer)
+        others = [(run_name(at), at) for at in reversed(range(len(self._session.answers))) if at != position]
+        self.controls.beside.offer(others, position - 1 if position else len(others))
         self.exports.show_study(answer.run.study)
-        before = self.pages.currentIndex()
-        for position, page in enumerate(PAGES):
-            # A call that changes nothing makes Qt forget to lay out the tabs that did change.
-            if self.pages.isTabVisible(position) != (suits := page.suits(answer.run.study)):
-                self.pages.setTabVisible(position, suits)
-        if PAGES[self._page_name].is_slow or not self.pages.isTabVisible(before):
-            self.pages.setCurrentIndex(next(filter(self.pages.isTabVisible, range(self.pages.count()))))
-        self._answer = answer
-        self.picked.hide()
-        self.scroll_area.verticalScrollBar().setValue(0)
+        page = page or ("answer" if PAGES[self.pages.name].is_slow else self.pages.name)
+        self.pages.clear()
+        for group, own in groupby((one for one in PAGES if one.suits(answer.run.study)), lambda one: one.group):
+            self.pages.add_group(group, _ICONS[group], ((one.name, one.label, one.advice) for one in own))
         self._show_staleness()
-        if self._session.workspace.presentation.decision(answer.run.study).threshold != 0.5:
+        if self._session.workspace.presentation != answer.presentation:
             self._ask_for_answer()
+        self._waiting_for = ""
+        self.show_page(page)
+
+    def show_page(self, name: str) -> None:
+        if name == self._waiting_for:
+            return
+        self.pages.show_page(name)
+        self._show_picked(np.empty(0, int))
+        self.scroll_area.verticalScrollBar().setValue(0)
         self._ask_for_page(is_new_page=True)
 
     def _ask_for_answer(self) -> None:
-        """At the cut-off."""
         if answer := self._answer:
-            request = ShowAnswer(answer.run, self._session.workspace.presentation)
-            self._session.submit(
-                request, lambda blocks: self.answer.show_blocks(blocks) if answer is self._answer else None
-            )
+            presentation = self._session.workspace.presentation
+
+            def done(blocks: list[Block]) -> None:
+                if answer is self._answer and presentation == self._session.workspace.presentation:
+                    self.answer.show_blocks(blocks)
+
+            self._session.show(ShowAnswer(answer.run, presentation), done)
 
     def _show_staleness(self) -> None:
         is_stale = self._answer is not None and self._session.is_out_of_date(self._answer.run)
@@ -143,51 +135,82 @@ class ResultsTab(QStackedWidget):
             stale = "Out of date: the data or the settings have changed since this run."
             self.stale.say(stale if is_stale else "", "news", again)
 
-    @property
-    def _page_name(self) -> str:
-        return PAGES.names[self.pages.currentIndex()]
-
     def _ask_for_page(self, is_new_page: bool = False) -> None:
         if not self._answer:
             return
-        page, controls = PAGES[self._page_name], self.controls
+        page, controls, session = PAGES[self.pages.name], self.controls, self._session
         controls.show_page(page.name)
-        self._asked = asked = self._asked + 1
+        self.answer.setVisible(page.opens)
+        self._asked, self._waiting_for = self._asked + 1, page.name
         if is_new_page or page.is_slow:
             self.page.show_blocks([Text(f"{page.advice} Working on it…", "quiet")])
-
-        def done(blocks: list[Block]) -> None:
-            if asked == self._asked:
-                self.page.show_blocks(blocks)
+        done = partial(self._show_blocks, self._asked)
 
         def failed(error: UserError) -> None:
             done([Text(str(error))])
 
-        presentation = self._session.workspace.presentation
         along, metric, against = controls.column_for(page.name), controls.charted_metric.value, controls.against.value
+        presentation = session.workspace.presentation
         request = ShowPage(*self._focus(), page.name, presentation, along, metric, against, controls.series.value)
-        self._session.submit(request, done, page.label if page.is_slow else "", on_error=failed)
+        if page.name == "runs":
+            self._ask_for_runs(done)
+        elif page.is_slow:
+            session.submit(request, done, page.label, on_error=failed)
+        else:
+            session.show(request, done, failed)
 
-    def _ask_again(self, position: int) -> None:
-        is_unfinished = len(self.page.blocks) == 1 and not self._session.worker.is_doing(ShowPage)
-        if position == self.pages.currentIndex() and is_unfinished:
-            self._ask_for_page()
+    def _ask_for_runs(self, done: Callable[[list[Block]], None]) -> None:
+        answers, other = self._session.answers, self.controls.beside.value
+        listing = runs_listing(answers, self.runs.value)
+        if other is None:
+            done([listing, Text("Change a setting or the data and run again, to see two runs side by side.", "quiet")])
+            return
+        pair = {run_name(at): answers[at].run for at in sorted((self.runs.value, other))}
+        opening = listing, Text(" beside ".join(pair), "heading")
+        self._session.show(
+            ShowRuns(pair, self._session.workspace.presentation), lambda blocks: done([*opening, *blocks])
+        )
+
+    def _show_blocks(self, asked: int, blocks: list[Block]) -> None:
+        if asked == self._asked:
+            self._waiting_for = ""
+            self.page.show_blocks(blocks)
 
     def _show_dropped(self, request: Request) -> None:
-        if isinstance(request, ShowPage) and not self._session.worker.is_doing(ShowPage):
-            self.page.show_blocks([Text("Cancelled. Click this page's name to start it again.", "quiet")])
+        if isinstance(request, ShowPage) and request.page == self._waiting_for:
+            self._show_blocks(self._asked, [Text("Cancelled. Click this page's name to start it again.", "quiet")])
 
-    def _show_series(self, series: int) -> None:
-        self.controls.series.show_value(series)
-        self.pages.setCurrentIndex(PAGES.names.index("forecast"))
+    def _follow_row(self, key: int) -> None:
+        if self.pages.name == "runs":
+            self._show_run(key, "answer")
+        else:
+            self.controls.series.show_value(key)
+            self.show_page("forecast")
 
     def _show_picked(self, positions: np.ndarray) -> None:
-        if len(positions):
-            self._session.submit(
-                ShowRows(*self._focus(), self._session.workspace.presentation, positions), self.picked.show_rows
-            )
+        self._positions = positions
+        self._ask_for_rows(is_new=True)
+
+    def _ask_for_rows(self, is_new: bool = False) -> None:
+        """The same rows follow a change of candidate or cut-off."""
+        self._asked_for_rows = asked = self._asked_for_rows + 1
+
+        def done(picked: Picked) -> None:
+            if asked == self._asked_for_rows:
+                self.picked.show_rows(picked)
+
+        if self._answer and len(self._positions) and (is_new or not self.picked.isHidden()):
+            self._session.show(ShowRows(*self._focus(), self._session.workspace.presentation, self._positions), done)
         else:
             self.picked.hide()
+
+    def _remedy(self, warning: StudyWarning) -> Action:
+        if warning.fixed:
+            return warning.action, "Change the study as this suggests, and run it again.", partial(self._fix, warning)
+        label, place = way_out(warning, self._focus()[0].study)
+        if place in PAGES.names:
+            return label, PAGES[place].advice, partial(self.show_page, place)
+        return label, "Go to where this can be dealt with.", partial(self.place_asked.emit, place)
 
     def _fix(self, warning: StudyWarning) -> None:
         """Only what the warning changes is applied, so that edits made since the run stay."""

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QFrame,
-    QGraphicsOpacityEffect,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -19,12 +18,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gui.look import icon
+
 W = TypeVar("W", bound=QWidget)
 B = TypeVar("B", bound=QBoxLayout)
 LabelStyle = Literal["title", "lead", "heading", "body", "item", "quiet"]
 STRETCH = None
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_SCALES = {"title": 1.9, "lead": 1.3, "heading": 1.1}
+_SCALES = {"title": 1.9, "lead": 1.3, "heading": 1.12}
 
 
 def plain_tip(text: str) -> str:
@@ -50,8 +51,13 @@ class Label(QLabel):
         font.setPointSizeF(font.pointSizeF() * _SCALES.get(style, 1))
         font.setBold(style in ("title", "heading"))
         self.setFont(font)
-        if style == "quiet":  # Qt's placeholder colour is too faint to read at length.
-            self.setGraphicsEffect(QGraphicsOpacityEffect(self, opacity=0.7))
+        self.setProperty("look", style)
+
+
+def picture_of(name: str, size: int) -> QLabel:
+    label = QLabel()
+    label.setPixmap(icon(name).pixmap(size))
+    return label
 
 
 def button(text: str, tip: str, on_click: Callable[[], object]) -> QPushButton:
@@ -109,16 +115,15 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
+def filling(*items: QWidget | QLayout, grows: QWidget) -> QScrollArea:
+    """A page in which one part takes the height that the others leave."""
+    layout = column(*items, margin=16, spacing=10)
+    layout.setStretchFactor(grows, 1)
+    return scrolling(layout)
+
+
 def clear(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
-
-
-def invitation(text: str) -> Label:
-    """What an empty tab shows."""
-    label = Label(text, "lead")
-    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
-    return label

@@ -9,8 +9,7 @@ import shiboken6
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QImage, QMouseEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import QMessageBox, QRubberBand, QSizePolicy
 
@@ -47,7 +46,7 @@ class ChartCanvas(FigureCanvasQTAgg):
     picked = Signal(object)  # Positions among the tested rows.
 
     def __init__(self, chart: Chart) -> None:
-        self.chart, self._pressed = chart, QPoint()
+        self.chart, self._pressed, self._drawn_for = chart, QPoint(), QSize()
         self._axes: Axes | None = None
         super().__init__(Figure(dpi=100))
         self.setPalette(QPalette())  # matplotlib makes it white, and so deaf to the system's colours.
@@ -75,15 +74,13 @@ class ChartCanvas(FigureCanvasQTAgg):
         _waiting[self] = self._drawing_steps()
 
     def _drawing_steps(self) -> Iterator[None]:
-        if not self.isVisible() or min(self.width(), self.height()) < 40:
+        if not self.isVisible() or min(self.width(), self.height()) < 80:
             return  # Being shown or resized asks again.
-        if self._axes is None:
+        if self._axes is None or self._drawn_for != self.size():
             paper = self.palette().color(QPalette.ColorRole.Base)
             theme = replace(DARK if paper.lightness() < 128 else LIGHT, paper=paper.name())
-            self._axes = draw(self.chart, self.figure, theme)
+            self._axes, self._drawn_for = draw(self.chart, self.figure, theme), self.size()
             yield
-        ConstrainedLayoutEngine().execute(self.figure)
-        yield
         self.draw()
 
     def showEvent(self, event: QEvent) -> None:

@@ -6,12 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QMessageBox, QWidget
 
-from engine.exports.formats import PROJECT_SUFFIX
+from engine.exports.formats import LOGO_SUFFIXES, PROJECT_SUFFIX
 from engine.tables.options import READABLE_SUFFIXES
 from gui.widgets.basics import Label, column, explained
 
 _Button = QDialogButtonBox.StandardButton
-_NO_ICONS = "QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }"
 
 
 def _chosen(dialog: QFileDialog) -> list[Path]:
@@ -35,6 +34,12 @@ def ask_for_table(parent: QWidget, title: str, folder: Path) -> Path | None:
     return next(iter(ask_for_tables(parent, title, folder, several=False)), None)
 
 
+def ask_for_picture(parent: QWidget, title: str, folder: Path) -> Path | None:
+    dialog = QFileDialog(parent, title, str(folder), f"Pictures (*{' *'.join(LOGO_SUFFIXES)})")
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return next(iter(_chosen(dialog)), None)
+
+
 def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, formats: Mapping[str, str]) -> Path | None:
     suffixes = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
     dialog = QFileDialog(parent, title, str(suggestion.parent), ";;".join(suffixes))
@@ -54,7 +59,6 @@ def ask_for_output(parent: QWidget, what: str, suffix: str, formats: Mapping[str
 
 def message_box(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Question) -> QMessageBox:
     box = QMessageBox(icon, "Foldwise", text, parent=parent)
-    box.setStyleSheet(_NO_ICONS)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box
 
@@ -67,7 +71,6 @@ class FormDialog(QDialog):
         self.setWindowTitle(title)
         self.setMinimumWidth(480)
         self.form, buttons = QFormLayout(), QDialogButtonBox()
-        buttons.setStyleSheet(_NO_ICONS)
         buttons.setStandardButtons(_Button.Ok | _Button.Cancel)
         self.accept_button = explained(buttons.button(_Button.Ok), accept, f"{title}.")
         self.accept_button.setText(accept)

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QLabel
 
+from gui.look import icon
 from gui.widgets.basics import Label, button, clear, row
 
 Tone = Literal["warning", "error", "news"]
 Action = tuple[str, str, Callable[[], object]]  # Label, tooltip, and what it does.
-_COLOURS = {"warning": "230, 159, 0", "error": "213, 70, 30", "news": "0, 130, 200"}
 
 
 class Notice(QFrame):
@@ -20,9 +20,10 @@ class Notice(QFrame):
         super().__init__()
         self._label, self._buttons, self._dismissible = Label(), row(), dismissible
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        layout = row(self._label, self._buttons)
-        layout.setContentsMargins(12, 5, 6, 5)
-        layout.setStretch(0, 1)
+        self._icon = QLabel()
+        layout = row(self._icon, self._label, self._buttons, spacing=10)
+        layout.setContentsMargins(10, 5, 6, 5)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
         self._said: object = None
         self.hide()
@@ -33,8 +34,11 @@ class Notice(QFrame):
     def say(self, text: str, tone: Tone = "warning", action: Action | None = None) -> "Notice":
         """Empty text hides it."""
         if text and (action or self._said != (text, tone)):
-            self._said, colour = None if action else (text, tone), _COLOURS[tone]
-            self.setStyleSheet(f"Notice {{ background: rgba({colour}, 36); border-left: 4px solid rgb({colour}); }}")
+            self._said = None if action else (text, tone)
+            self._icon.setPixmap(icon(tone).pixmap(18))
+            self.setProperty("tone", tone)
+            self.style().unpolish(self)
+            self.style().polish(self)
             self._label.setText(text)
             clear(self._buttons)
             if action:

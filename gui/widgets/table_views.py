@@ -13,7 +13,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPalette
+from PySide6.QtGui import QAction, QFont, QGuiApplication, QKeySequence, QPalette, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from engine.pages.blocks import Listing, Number
@@ -29,6 +29,7 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 DISPLAY, TIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
 ALIGNMENT, COLOUR = int(Qt.ItemDataRole.TextAlignmentRole), int(Qt.ItemDataRole.ForegroundRole)
+FONT = int(Qt.ItemDataRole.FontRole)
 _ACROSS = Qt.Orientation.Horizontal
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -45,6 +46,9 @@ class TextModel(QAbstractTableModel):
         raise NotImplementedError
 
     def is_faint(self, row: int, column: int) -> bool:
+        return False
+
+    def is_bold(self, row: int) -> bool:
         return False
 
     def copied(self, rows: list[range], columns: list[int]) -> list[Any]:
@@ -64,6 +68,10 @@ class TextModel(QAbstractTableModel):
             return _RIGHT if self._numeric[index.column()] else _LEFT
         if role == COLOUR and self.is_faint(index.row(), index.column()):
             return QGuiApplication.palette().brush(QPalette.ColorRole.PlaceholderText)
+        if role == FONT and self.is_bold(index.row()):
+            font = QFont()
+            font.setBold(True)
+            return font
         if role == TIP and len(text := self.text(index.row(), index.column())) > 12:
             return plain_tip(text[:2000])
         return None
@@ -86,6 +94,9 @@ class ListingModel(TextModel):
 
     def text(self, row: int, column: int) -> str:
         return str(self._listing.rows[self._order[row]][column])
+
+    def is_bold(self, row: int) -> bool:
+        return self._order[row] == self._listing.bold_row
 
     def key(self, row: int) -> int:
         return self._listing.keys[self._order[row]]
@@ -157,8 +168,9 @@ class TableView(QTableView):
         super().__init__()
         explained(self, name, f"{tip} Ctrl+C copies into Excel.")
         self._model: TextModel | None = None
+        self._needs, self._height = list[int](), 0
         self.setItemDelegate(_Padded(self))
-        self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 2px 9px; }")
+        self.horizontalHeader().setHighlightSections(False)
         self.setWordWrap(False)
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
@@ -166,7 +178,7 @@ class TableView(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         copy = QAction("Copy", self, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
         copy.setShortcut(QKeySequence(QKeySequence.StandardKey.Copy))
         copy.triggered.connect(lambda: self.copy())
@@ -184,10 +196,28 @@ class TableView(QTableView):
             selection.deleteLater()
         self.verticalHeader().setVisible(isinstance(model, RowsModel))
         measure, sampled = self.fontMetrics().horizontalAdvance, range(min(model.rowCount(), 20))
+        stoutness = 1.1 if any(map(model.is_bold, sampled)) else 1
         for column in range(min(model.columnCount(), 300)):
             heading = model.headerData(column, _ACROSS)
             texts = [heading + "  ", *(shortened(model.text(row, column), 120) for row in sampled)]
-            self.setColumnWidth(column, min(max(map(measure, texts)) + 26, widest))
+            self.setColumnWidth(column, min(round(max(map(measure, texts)) * stoutness) + 26, widest))
+
+    def fit_to_page(self, rows: int) -> None:
+        """From now on it is as tall as so many rows, and its columns share any width that is left over."""
+        self._needs = list(map(self.columnWidth, range(self.horizontalHeader().count())))
+        self._height = (
+            self.horizontalHeader().sizeHint().height() + rows * self.verticalHeader().defaultSectionSize() + 2
+        )
+        self.setFixedHeight(self._height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if not self._needs:
+            return
+        spare = self.viewport().width() - sum(self._needs)
+        for column, need in enumerate(self._needs):
+            self.setColumnWidth(column, need + max(spare, 0) // len(self._needs))
+        self.setFixedHeight(self._height + self.horizontalScrollBar().sizeHint().height() * (spare < 0))
 
     def copy(self, everything: bool = False) -> None:
         """The selection, or all of it if there is none. The text is put together off the interface thread."""

@@ -23,6 +23,7 @@ from engine.processes import SPAWN
 from gui.worker.replies import EarlyAnswer, Status
 from gui.worker.requests import (
     PreviewStudy,
+    Proof,
     Request,
     ShowAgainstTarget,
     ShowAnswer,
@@ -43,7 +44,7 @@ _FOR_REPLIES = ("pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawi
 _TRY_AGAIN = "Your data and settings are intact; try again, with fewer rows or inputs if it repeats."
 _STOPPED = UserError("The work stopped unexpectedly, perhaps for lack of memory.", _TRY_AGAIN)
 # A newer one makes any that waits pointless.
-_REPLACEABLE = (PreviewStudy, ShowAgainstTarget, ShowAnswer, ShowPage, ShowRow, ShowRows, TryStack, TryStep)
+_REPLACEABLE = (PreviewStudy, ShowAgainstTarget, ShowAnswer, ShowPage, ShowRow, ShowRows, TryStack, TryStep, Proof)
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,10 @@ class Worker(QObject):
     idle = Signal()
     _received = Signal(object, object)
 
-    def __init__(self, folder: Path, parent: QObject) -> None:
+    def __init__(self, folder: Path, parent: QObject, is_spare: bool = False) -> None:
+        """A spare one only shows pages, so it does not get ready for a run."""
         super().__init__(parent)
-        self._folder = folder
+        self._folder, self._is_spare = folder, is_spare
         self._process: BaseProcess | None = None
         self._connection: Connection | None = None
         self._is_ready = False
@@ -80,6 +82,11 @@ class Worker(QObject):
     def _tickets(self) -> list[Ticket]:
         return [*filter(None, [self._current]), *self._queue]
 
+    @property
+    def is_held_up(self) -> bool:
+        """By something that may take long."""
+        return any(ticket.label for ticket in self._tickets)
+
     def is_doing(self, kind: type = Request) -> bool:
         return any(isinstance(ticket.request, kind) for ticket in self._tickets)
 
@@ -89,7 +96,7 @@ class Worker(QObject):
         # Cancel kills the pool, whose semaphores Python then tidies away with a warning.
         os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
         self._connection, theirs = SPAWN.Pipe()  # type: ignore[assignment]
-        self._process, self._is_ready = SPAWN.Process(target=serve, args=(theirs, self._folder)), False
+        self._process, self._is_ready = SPAWN.Process(target=serve, args=(theirs, self._folder, self._is_spare)), False
         self._process.start()
         theirs.close()
         atexit.register(self.stop)  # Else Python would wait for the worker, which waits for the window.

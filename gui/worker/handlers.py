@@ -12,7 +12,8 @@ from engine.explain.costs import Costs
 from engine.explain.outlooks import forecast_table, largest_first, series_names
 from engine.explain.predictions import held_out_columns, held_out_table
 from engine.explain.run import Run
-from engine.exports.table_files import write_table
+from engine.exports.logo import read_logo
+from engine.exports.table_files import write_encoded, write_table
 from engine.findings.result import Result
 from engine.methods.metrics import METRICS
 from engine.pages.answer import answer_so_far
@@ -23,6 +24,8 @@ from engine.pages.folds_page import fold_chart
 from engine.pages.preview import Preview
 from engine.pages.profile import profile
 from engine.pages.relativities_page import relativities_table
+from engine.pages.reports import report
+from engine.pages.runs_page import named_score, runs_page
 from engine.planning.defaults import with_models_last_run
 from engine.planning.rerun import columns_used
 from engine.progress import Progress
@@ -34,9 +37,9 @@ from engine.tables.reader import read_like
 from engine.tables.steps import apply_steps
 from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
-from engine.wording import counted, shortened
+from engine.wording import counted
 from gui.worker import requests
-from gui.worker.replies import Answer, EarlyAnswer, Opened, Rows, ShownTable, Status, Unmatched, Written
+from gui.worker.replies import Answer, EarlyAnswer, Opened, Picked, Proofs, Rows, ShownTable, Status, Unmatched, Written
 from gui.worker.store import Store
 from gui.workspace import KeptRun, Workspace, fitted_to, lost_steps
 
@@ -44,8 +47,8 @@ _SECONDS_BETWEEN_CHARTS = 0.6
 
 
 class Handlers:
-    def __init__(self, folder: Path, report: Callable[[Status | EarlyAnswer], None]) -> None:
-        self._store, self._report = Store(folder), report
+    def __init__(self, folder: Path, tell: Callable[[Status | EarlyAnswer], None]) -> None:
+        self._store, self._report = Store(folder), tell
         self._charted = 0.0
 
     @singledispatchmethod
@@ -78,15 +81,20 @@ class Handlers:
         return Opened(workspace, shown, notes=notes)
 
     def _restored(self, workspace: Workspace) -> Opened:
-        answers = [_answer(kept, self._store.run(kept)) for kept in workspace.runs]
+        answers = [_answer(kept, self._store.run(kept), workspace.presentation) for kept in workspace.runs]
         return replace(self._opened(workspace), answers=answers)
 
-    def _focus(self, kept: KeptRun, candidate: str, presentation: Presentation, needed_page: str) -> Focus:
+    def _focus(self, kept: KeptRun, candidate: str, presentation: Presentation, *needed_pages: str) -> Focus:
         run = self._store.run(kept)
         outcome = run.result.by_id[candidate]
-        if (fuller := workflow.with_page(run, needed_page, outcome, watch=self._watch)) is not run:
-            self._store.put_run(fuller, kept.result)
-        return Focus(fuller, outcome, presentation)
+        for name in needed_pages:
+            if (fuller := workflow.with_page(run, name, outcome, watch=self._watch)) is not run:
+                self._store.put_run(run := fuller, kept.result)
+        return Focus(run, outcome, presentation)
+
+    def _for_report(self, request: requests.WriteReport | requests.ProofReport, suffix: str) -> Focus:
+        needed = workflow.pages_for_report(request.run.study, request.presentation, suffix)
+        return self._focus(request.run, request.candidate, request.presentation, *needed)
 
     def _at_cut_off(self, kept: KeptRun, presentation: Presentation) -> Run:
         run = self._store.run(kept)
@@ -126,7 +134,7 @@ class Handlers:
     @handle.register
     def run(self, request: requests.RunStudy) -> Answer:
         self._charted = time.monotonic() - _SECONDS_BETWEEN_CHARTS / 2  # A run that is over at once needs no chart.
-        name, draft = request.workspace.table, request.workspace.study
+        name, draft, presentation = request.workspace.table, request.workspace.study, request.workspace.presentation
         table = self._store.table(name)
 
         def kept(result: Result) -> Answer:
@@ -134,10 +142,11 @@ class Handlers:
             run = workflow.with_hindsight(
                 Run(table, result), (self._store.run(one) for one in earlier if one.table != name)
             )
-            return _answer(KeptRun(name, self._store.put_run(run), draft, result.study), run)
+            return _answer(KeptRun(name, self._store.put_run(run), draft, result.study), run, presentation)
 
         def report_early(result: Result) -> None:
-            self._report(EarlyAnswer(answer_so_far(result), kept(result)))
+            focus = _recommended(Run(table, result), presentation)
+            self._report(EarlyAnswer(answer_so_far(focus.result, focus.naming), kept(result)))
 
         return kept(workflow.run_study(table, draft, watch=self._watch_folds, on_early=report_early))
 
@@ -147,27 +156,38 @@ class Handlers:
         focus = self._focus(request.run, request.candidate, replace(request.presentation, row_level=True), request.page)
         against = focus.result.by_id[request.against] if request.against else None
         focus = replace(focus, column=request.column, metric=request.metric, against=against, series=request.series)
-        return page(focus, request.page)
+        return page(focus.for_readers(), request.page)
 
     @handle.register
     def show_answer(self, request: requests.ShowAnswer) -> list[Block]:
-        run = self._store.run(request.run)
-        return opening(Focus(run, run.result.recommended, request.presentation))
+        return opening(_recommended(self._store.run(request.run), request.presentation))
+
+    @handle.register
+    def show_runs(self, request: requests.ShowRuns) -> list[Block]:
+        return runs_page(
+            {name: _recommended(self._store.run(kept), request.presentation) for name, kept in request.runs.items()}
+        )
 
     @handle.register
     def find_cut_off(self, request: requests.FindCutOff) -> float:
-        focus = self._focus(request.run, request.candidate, request.presentation, "")
+        focus = self._focus(request.run, request.candidate, request.presentation)
         return Costs(focus.run, focus.outcome, focus.decision).cut_off(request.most_rows)
 
     @handle.register
-    def rows(self, request: requests.ShowRows) -> Rows:
+    def rows(self, request: requests.ShowRows) -> Picked:
         """What was predicted comes first, beside the target."""
-        run = self._at_cut_off(request.run, request.presentation)
-        result, tested = run.result, run.result.tested[request.positions]
+        focus = self._focus(request.run, request.candidate, request.presentation).for_readers()
+        run, result, tested = focus.run, focus.result, focus.result.tested[request.positions]
         rows = run.table.take(result.rows[tested])
-        table = rows.with_columns(held_out_columns(result, result.by_id[request.candidate], tested))
+        table = rows.with_columns(held_out_columns(result, focus.outcome, tested))
         columns = dict.fromkeys([table.column(result.study.target), *table.columns[len(rows.columns) :], *rows.columns])
-        return Rows(self._store.folder / self._store.put_table(replace(table, columns=(*columns,), companion=None)))
+        file = self._store.put_table(replace(table, columns=(*columns,), companion=None))
+        splits = set(result.first_split[tested].tolist())
+        whence = f" of split {min(splits) + 1:,}" if len(splits) == 1 and result.splits > 1 else ""
+        return Picked(
+            Rows(self._store.folder / file),
+            f"{counted(len(rows), 'row')}{whence}, as predicted by {focus.outcome.name}",
+        )
 
     @handle.register
     def check_new_file(self, request: requests.CheckNewFile) -> Unmatched:
@@ -201,7 +221,7 @@ class Handlers:
 
     @handle.register
     def write_relativities(self, request: requests.WriteRelativities) -> Written:
-        focus = self._focus(request.run, request.candidate, Presentation(), "")
+        focus = self._focus(request.run, request.candidate, Presentation())
         return Written(write_table(relativities_table(focus), request.destination))
 
     @handle.register
@@ -211,9 +231,17 @@ class Handlers:
 
     @handle.register
     def write_report(self, request: requests.WriteReport) -> Written:
-        needed_page = workflow.page_for_report(request.destination)
-        focus = self._focus(request.run, request.candidate, request.presentation, needed_page)
-        return Written(workflow.write_report(focus, request.destination))
+        return Written(
+            workflow.write_report(self._for_report(request, request.destination.suffix), request.destination)
+        )
+
+    @handle.register
+    def proof_report(self, request: requests.ProofReport) -> Proofs:
+        return Proofs(*workflow.proof_pages(report(self._for_report(request, ".pdf")), request.pixels_across))
+
+    @handle.register
+    def read_logo(self, request: requests.ReadLogo) -> bytes:
+        return read_logo(request.path)
 
     @handle.register
     def write_encoded(self, request: requests.WriteEncoded) -> Written:
@@ -222,7 +250,7 @@ class Handlers:
         new = read_like(request.source, table) if request.source else None
         with_folds = request.encoder.name == "target" and new is None
         encoded = workflow.encode(table, study, names, request.encoder, new, with_folds)
-        notes = write_table(encoded.table, request.destination, table.source_paths)
+        notes = write_encoded(encoded, request.destination, table.source_paths)
         return Written([*notes, *encoded.notes, *(new.notes[:5] if new else [])])
 
 
@@ -231,20 +259,28 @@ def _categories(table: Table, study: Study) -> list[str]:
     return [name for name in study.input_columns if prepared.column(name).kind == "category"]
 
 
-def _answer(kept: KeptRun, run: Run) -> Answer:
-    result, columns = run.result, run.table.columns
+def _recommended(run: Run, presentation: Presentation) -> Focus:
+    return Focus(run, run.result.recommended, presentation).for_readers()
+
+
+def _answer(kept: KeptRun, run: Run, presentation: Presentation) -> Answer:
+    focus = _recommended(run, presentation)
+    result, columns = focus.result, run.table.columns
     fitted = sorted(result.fitted, key=lambda one: one is not result.best_fitted)
     names = series_names(run) if result.backtests else []
-    score = f"{result.metric.label} {result.metric.show(result.recommended.estimate(result.metric.name))}"
-    facts = shortened(run.original.source.label, 24), counted(result.row_count, "row"), result.date, score
     return Answer(
         run=kept,
-        label=", ".join(filter(None, facts)),
+        file=run.original.source.label,
+        time=f"{result.date} {result.time}".strip(),
+        score=named_score(focus),
+        presentation=presentation,
         models=[(outcome.name, outcome.id) for outcome in fitted],
         columns=[column.name for column in columns if column.name != result.study.target],
         numbers=[column.name for column in columns if column.kind == "number" and column.span[0] >= 0],
-        blocks=opening(Focus(run, result.recommended)),
-        candidates=[(outcome.name, outcome.id) for outcome in result.usable if not outcome.error],
+        blocks=opening(focus),
+        candidates=[
+            (outcome.name, outcome.id) for outcome in result.ranked if outcome in result.usable and not outcome.error
+        ],
         rivals=[(outcome.name, outcome.id) for outcome in result.scored],
         best=result.recommended.id,
         metrics=[(metric.label, metric.name) for metric in result.metrics],

@@ -9,9 +9,10 @@ from pathlib import Path
 from engine import workflow
 from engine.errors import UserError
 from engine.exports.table_files import write_table
-from engine.pages.blocks import Block, Text
+from engine.pages.blocks import Block, Report, Text
+from engine.pages.reports import watch_report
 from engine.pages.row_page import row_page
-from engine.pages.watch_page import card_words, history_page, watch_page, watch_report
+from engine.pages.watch_page import card_words, history_page, naming_of, watch_page
 from engine.projects.archive import save_project
 from engine.step_kinds import joined_tables
 from engine.tables.matching import Expected
@@ -27,7 +28,7 @@ from engine.use.what_if import fields_of, what_if
 from engine.wording import counted, quoted
 from gui.worker import requests
 from gui.worker.handlers import Handlers
-from gui.worker.replies import EarlyAnswer, Rows, ScoredFile, ShownModel, Status, Unmatched, Written
+from gui.worker.replies import EarlyAnswer, Proofs, Rows, ScoredFile, ShownModel, Status, Unmatched, Written
 from gui.worker.table_handlers import TableHandlers, changed_at
 from gui.workspace import KeptRun, Workspace
 
@@ -76,7 +77,10 @@ class ModelHandlers(TableHandlers):
     def show_model(self, request: requests.ShowModel) -> ShownModel:
         card = (model := self._model(request.workspace)).card
         file = request.workspace.model or self._store.put_model(model)
-        return ShownModel(file, card.candidate.name, card_words(card), card.study, fields_of(card))
+        naming = naming_of(card, request.workspace.presentation)
+        return ShownModel(
+            file, naming.with_encodings(card.candidate.name), card_words(card, naming), card.study, fields_of(card)
+        )
 
     @Handlers.handle.register
     def check_file_to_score(self, request: requests.CheckFileToScore) -> Unmatched:
@@ -98,7 +102,14 @@ class ModelHandlers(TableHandlers):
             return ScoredFile(table, None, rows, notes, [Text(f"The model could not be checked. {error}")], None)
         if found.check.verdict == "worse" or found.check.shifted:
             notes.insert(0, Text("This file is unlike what the model was tested on: see Keep watch.", "heading"))
-        return ScoredFile(table, outcomes, rows, notes, watch_page(found), found.check)
+        return ScoredFile(
+            table,
+            outcomes,
+            rows,
+            notes,
+            watch_page(found, naming_of(found.card, request.workspace.presentation)),
+            found.check,
+        )
 
     @Handlers.handle.register
     def find_file_cut_off(self, request: requests.FindFileCutOff) -> float:
@@ -111,7 +122,8 @@ class ModelHandlers(TableHandlers):
 
     @Handlers.handle.register
     def show_history(self, request: requests.ShowHistory) -> list[Block]:
-        return history_page(self._model(request.workspace).card, request.workspace.checks)
+        card = self._model(request.workspace).card
+        return history_page(card, request.workspace.checks, naming_of(card, request.workspace.presentation))
 
     @Handlers.handle.register
     def write_scored(self, request: requests.WriteScored) -> Written:
@@ -121,14 +133,21 @@ class ModelHandlers(TableHandlers):
         notes = write_table(predicted.table, request.destination, sources)
         return Written([*notes, *predicted.notes], list(map(str, predicted.warnings)))
 
+    def _check_report(self, request: requests.WriteCheck | requests.ProofCheck) -> tuple[Report, list[str]]:
+        """With the files that it comes from."""
+        scored, _, outcomes = self._settled(request.scoring)
+        found, checks = self._monitored(request.scoring, scored, outcomes), request.scoring.workspace.checks
+        sources = [*scored.new.source_paths, *(self._store.table(outcomes[0]).source_paths if outcomes else [])]
+        return watch_report(found, checks, request.presentation), sources
+
     @Handlers.handle.register
     def write_check(self, request: requests.WriteCheck) -> Written:
-        (scored, _, outcomes), workspace = self._settled(request.scoring), request.scoring.workspace
-        report = watch_report(
-            self._monitored(request.scoring, scored, outcomes), workspace.checks, workspace.presentation
-        )
-        sources = [*scored.new.source_paths, *(self._store.table(outcomes[0]).source_paths if outcomes else [])]
-        return Written(workflow.write_pages(report, request.destination, sources))
+        pages, sources = self._check_report(request)
+        return Written(workflow.write_pages(pages, request.destination, sources))
+
+    @Handlers.handle.register
+    def proof_check(self, request: requests.ProofCheck) -> Proofs:
+        return Proofs(*workflow.proof_pages(self._check_report(request)[0], request.pixels_across))
 
     @Handlers.handle.register
     def write_model(self, request: requests.WriteModel) -> Written:

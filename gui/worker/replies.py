@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.study import Study
+from engine.study import Presentation, Study
 from engine.use.fields import Field
 from engine.use.history import Check
 from gui.workspace import KeptRun, Workspace
@@ -50,6 +50,18 @@ class Rows:
 
 
 @dataclass(frozen=True)
+class Picked:
+    rows: Rows
+    title: str
+
+
+@dataclass(frozen=True)
+class Proofs:
+    pictures: list[bytes]  # Of a report's first pages.
+    pages: int
+
+
+@dataclass(frozen=True)
 class ShownTable:
     """What the Data tab shows: a table after its steps."""
 
@@ -67,8 +79,11 @@ class Profiles:
 @dataclass(frozen=True)
 class Answer:
     run: KeptRun
-    label: str  # Its file, date, rows and score.
+    file: str
+    time: str
+    score: str
     blocks: list[Block]
+    presentation: Presentation  # That the blocks were made with.
     candidates: list[tuple[str, str]]  # Names and ids.
     rivals: list[tuple[str, str]]  # The same, with the naive forecasts.
     models: list[tuple[str, str]]  # Those that can predict new rows, the best first.

@@ -11,7 +11,7 @@ from engine.step_kinds import Step
 from engine.study import Choice, Presentation, Study
 from engine.tables.options import Kind, NewFile, ReadOptions, Sheet
 from engine.use.fields import Value
-from gui.worker.replies import Answer, Opened, Profiles, Rows, ScoredFile, ShownModel, Unmatched, Written
+from gui.worker.replies import Answer, Opened, Picked, Profiles, Proofs, ScoredFile, ShownModel, Unmatched, Written
 from gui.workspace import KeptRun, Workspace
 
 if TYPE_CHECKING:
@@ -123,6 +123,25 @@ class ShowAnswer(Request[list[Block]], frozen=True):
     presentation: Presentation
 
 
+class ShowRuns(Request[list[Block]], frozen=True):
+    runs: dict[str, KeptRun]  # Two, by what they are called.
+    presentation: Presentation
+
+
+class Proof(Request[Proofs], frozen=True):
+    presentation: Presentation
+    pixels_across: int
+
+
+class ProofReport(Proof, frozen=True):
+    run: KeptRun
+    candidate: str
+
+
+class ReadLogo(Request[bytes], frozen=True):
+    path: Path
+
+
 class FindCutOff(Request[float], frozen=True):
     run: KeptRun
     candidate: str
@@ -130,7 +149,7 @@ class FindCutOff(Request[float], frozen=True):
     most_rows: int | None  # None for the cheapest.
 
 
-class ShowRows(Request[Rows], frozen=True):
+class ShowRows(Request[Picked], frozen=True):
     run: KeptRun
     candidate: str
     presentation: Presentation
@@ -221,6 +240,11 @@ class WriteScored(Write, frozen=True):
 
 
 class WriteCheck(Write, frozen=True):
+    scoring: ScoreFile
+    presentation: Presentation
+
+
+class ProofCheck(Proof, frozen=True):
     scoring: ScoreFile
 
 

@@ -15,9 +15,10 @@ from gui.worker.replies import EarlyAnswer, Status
 
 _SECONDS_BETWEEN_STATUSES = 0.1
 _SLOW_IMPORTS = ("pandas", "scipy.sparse", "scipy.stats", "sklearn")
+_FOR_REPORTS = ("engine.charts.sketches", "engine.exports.proofs")
 
 
-def serve(connection: Connection, folder: Path) -> None:
+def serve(connection: Connection, folder: Path, is_spare: bool) -> None:
     follow_parent()
     tempfile.tempdir = str(folder)  # So that a kill leaves nothing behind that the window cannot clear away.
     from engine.validation.runners import load_models, warm_up
@@ -36,9 +37,9 @@ def serve(connection: Connection, folder: Path) -> None:
     connection.send(None)  # Ready. Until now a large request would have blocked the window.
     # Getting ready for Run is done in small pieces, and only while nothing is asked.
     chores: list[Callable[[], object]] = [partial(importlib.import_module, name) for name in _SLOW_IMPORTS]
-    chores += [load_models, warm_up]
+    chores += [load_models, warm_up, *(partial(importlib.import_module, name) for name in _FOR_REPORTS)]
     while True:
-        while chores and not connection.poll(0.1):
+        while chores and not is_spare and not connection.poll(0.1):
             chores.pop(0)()
         try:
             request = connection.recv()

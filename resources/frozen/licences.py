@@ -48,7 +48,7 @@ def _system_licences(folder: Path) -> dict[str, str]:
 
 def licences_text(folder: Path) -> str:
     parts = {"The samples": _read(FOLDER / "samples" / "CREDITS.md")}
-    parts["Noto Sans Thai and Noto Sans Devanagari"] = _read(FOLDER / "fonts" / "OFL.txt")
+    parts["Noto Sans, Noto Sans Thai and Noto Sans Devanagari"] = _read(FOLDER / "fonts" / "OFL.txt")
     candidates = (Path(sysconfig.get_path("stdlib")) / "LICENSE.txt", Path(sys.base_prefix) / "LICENSE.txt")
     parts["Python"] = next((_read(path) for path in candidates if path.is_file()), "Python Software Foundation License")
     for name, distribution in sorted(_dependencies("foldwise", {}).items()):

@@ -9,15 +9,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from engine.exports.formats import PAGE_FORMATS
 from engine.study import Choice, Presentation, Scheme, Study
 from engine.tables.options import NewFile
+from gui.look import apply_look
 from gui.worker.requests import WriteEncoded, WriteReport
+from gui.workspace import Workspace
 from resources.samples_index import SAMPLES
 from tests.benchmarks.measuring import heading, line, ratio
 from tests.gui.driver import Driver
@@ -110,7 +114,7 @@ def large_table(user, path):
 
 def fifty_runs(user):
     user.window.begin()
-    user.session.open(NewFile(SAMPLES["houses"].path), Study("price"))
+    user.session.open(NewFile(SAMPLES["houses"].path), Workspace(study=Study("price")))
     user.settle()
     sizes = []
     for seed in range(60):
@@ -120,6 +124,24 @@ def fifty_runs(user):
         )
     for name, before, after in zip(("window", "worker"), sizes[9], sizes[59]):
         line(f"Memory of the {name}, before and after 50 runs", f"{before:.0f} MB, {after:.0f} MB", "no growth")
+
+
+def house_report(user, folder):
+    """Each form after a run of its own, so that each pays for finding the drivers."""
+    user.window.begin(sample="houses")
+    user.settle()
+    for seed, suffix in enumerate(PAGE_FORMATS):
+        user.run(seed=seed)
+        until = time.perf_counter() + 3  # While the user reads the answer.
+        user.wait(lambda until=until: time.perf_counter() > until)
+        answer, workspace, seconds = user.session.answers[-1], user.session.workspace, []
+        for _ in range(2):
+            start = time.perf_counter()
+            user.session.export(WriteReport(folder / f"r{suffix}", answer.run, answer.best, workspace.presentation))
+            user.settle()
+            seconds.append(time.perf_counter() - start)
+        assert (folder / f"r{suffix}").exists()
+        line(f"A {suffix} report on the house sample; and again", "{:.1f} s; {:.1f} s".format(*seconds), "under 3 s")
 
 
 def main():
@@ -134,8 +156,8 @@ def main():
             check=True,
         )
         application = QApplication([])
-        application.setStyle("Fusion")
-        for benchmark in (lambda user: large_table(user, path), fifty_runs):
+        apply_look(application)
+        for benchmark in (partial(large_table, path=path), fifty_runs, partial(house_report, folder=path.parent)):
             benchmark(user := Driver())
             user.close()
 

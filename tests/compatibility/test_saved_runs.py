@@ -7,8 +7,8 @@ import pytest
 
 from engine.commands.documents import result_document
 from engine.explain.outlooks import forecast_table
-from engine.pages.assembly import report
 from engine.pages.focus import Focus
+from engine.pages.reports import report
 from engine.projects.archive import open_project, save_project
 from tests.compatibility.recording import FOLDER, differences
 from tests.support import DATA, values_of

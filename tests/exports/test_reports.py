@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import openpyxl
+import pptx
 import pypdf
 import pytest
 from bs4 import BeautifulSoup
@@ -25,6 +26,13 @@ def pdf_text(path):
     return " ".join(page.extract_text() for page in pypdf.PdfReader(path).pages)
 
 
+def deck_text(path):
+    frames = (
+        shape.text_frame for slide in pptx.Presentation(path).slides for shape in slide.shapes if shape.has_text_frame
+    )
+    return " ".join(frame.text for frame in frames)
+
+
 def workbook_text(path):
     cells = [cell for sheet in openpyxl.load_workbook(path) for row in sheet for cell in row]
     assert "f" not in {cell.data_type for cell in cells}
@@ -34,7 +42,7 @@ def workbook_text(path):
 def reports(foldwise, folder, columns, *flags, forms=("html", "pdf", "xlsx")):
     outputs = [word for form in forms for word in ("--report", folder / f"r.{form}")]
     document = foldwise("validate", write_csv(folder / "t.csv", columns), "--json", *flags, outputs).json
-    readers = {"html": html_text, "pdf": pdf_text, "xlsx": workbook_text}
+    readers = {"html": html_text, "pdf": pdf_text, "xlsx": workbook_text, "pptx": deck_text}
     return document, {form: " ".join(readers[form](folder / f"r.{form}").split()) for form in forms if form in readers}
 
 
@@ -48,7 +56,8 @@ def test_every_form_has_the_figures_and_warnings_of_the_json(foldwise, tmp_path,
     headline = METRICS["accuracy" if classes else "mae"]
     candidates = [*document["candidates"], document["baseline"]]
     for form, text in texts.items():
-        assert text.startswith("Rents Finance") and "Draft" in text[:80]
+        assert re.match(r"Rents How well can y be predicted\? \d+ \w+ \d+ · t.csv, 80 rows · Finance", text)
+        assert "Draft" in text[:400]
         assert "rough-interval" in [warning["code"] for warning in document["warnings"]]
         for words in (
             *(warning["message"] for warning in document["warnings"]),
@@ -58,16 +67,8 @@ def test_every_form_has_the_figures_and_warnings_of_the_json(foldwise, tmp_path,
             assert words in text, form
         for metric in (candidate["metrics"][headline.name] for candidate in candidates):
             assert f"{headline.show(metric['low'])} to {headline.show(metric['high'])}" in text, form
-        order = [
-            text.index(title)
-            for title in (
-                "The answer",
-                "How the candidates compare",
-                "What drives the prediction",
-                "SHA-256",
-                "The seed was",
-            )
-        ]
+        parts = "What drives it", "leans most on", "Against the best", "SHA-256", "The seed was"
+        order = list(map(text.index, parts))
         assert order == sorted(order)
     assert "Page 2" in texts["pdf"]
 
@@ -87,8 +88,7 @@ def test_every_form_has_the_figures_and_warnings_of_the_json(foldwise, tmp_path,
     )
 
     page = BeautifulSoup((tmp_path / "r.html").read_text(encoding="utf-8"), "html.parser")
-    assert all(tag["src"].startswith("data:") for tag in page.find_all(src=True))
-    assert not page.find_all(["script", "link", "a"])
+    assert not page.find_all(src=True) and all(tag["href"].startswith("#") for tag in page.find_all(href=True))
 
 
 def test_awkward_names_come_out_as_themselves(foldwise, tmp_path):
@@ -98,8 +98,21 @@ def test_awkward_names_come_out_as_themselves(foldwise, tmp_path):
         names[0]: random.normal(size=60),
         names[1]: random.choice(names, 60),
     }
-    flags = ["--target", names[0], "--title", " ".join(names), "--model", "ridge", "--folds", "3", "--repeats", "1"]
-    document, texts = reports(foldwise, tmp_path, columns, flags, forms=("html", "pdf", "xlsx", "py"))
+    flags = [
+        "--target",
+        names[0],
+        "--title",
+        " ".join(names),
+        "--note",
+        " ".join(names),
+        "--model",
+        "ridge",
+        "--folds",
+        "3",
+        "--repeats",
+        "1",
+    ]
+    document, texts = reports(foldwise, tmp_path, columns, flags, forms=("html", "pdf", "xlsx", "pptx", "py"))
     for form, text in texts.items():
         assert all(text.count(name) >= 2 for name in names), form
     assert_script_matches(tmp_path / "r.py", document)

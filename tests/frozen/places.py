@@ -7,12 +7,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from engine.study import Choice
+from gui.look import apply_look
 from tests.gui.driver import Driver
 
 
 def main():
     application = QApplication([])
-    application.setStyle("Fusion")
+    apply_look(application)
     user, places = Driver(), {}
     window = user.window
     window.begin()

@@ -1,9 +1,7 @@
 """Every reader, model and writer in the frozen build, which is where a hidden import fails."""
 
-import base64
 import json
 import os
-import re
 import subprocess
 import sys
 
@@ -59,7 +57,7 @@ def test_every_model_and_report(frozen, foldwise, tmp_path, predicts, classes):
         f" --model {one.name}" for one in MODELS if predicts in one.estimators
     )
     outputs = (
-        "--report r.html --report r.pdf --report r.xlsx --report r.py "
+        "--report r.html --report r.pdf --report r.xlsx --report r.py --report r.pptx "
         "--predictions p.parquet --save s.foldwise --title 東京"
     )
     ours, source = json.loads(frozen(f"validate t.csv {flags} {outputs}")), foldwise("validate", path, flags).json
@@ -68,7 +66,9 @@ def test_every_model_and_report(frozen, foldwise, tmp_path, predicts, classes):
         for metric, figure in plain["metrics"].items():  # BLAS may pick other kernels, which round differently.
             folds = (np.array(one["folds"], float) for one in (packaged["metrics"][metric], figure))
             np.testing.assert_allclose(*folds, rtol=1e-6, atol=1e-9)
-    assert all((tmp_path / name).stat().st_size > 3000 for name in ("r.html", "r.pdf", "r.xlsx", "r.py", "p.parquet"))
+    assert all(
+        (tmp_path / name).stat().st_size > 3000 for name in ("r.html", "r.pdf", "r.pptx", "r.xlsx", "r.py", "p.parquet")
+    )
     assert "class BlendRegressor" in (tmp_path / "r.py").read_text(encoding="utf-8")
     frozen("predict s.foldwise t.csv --output n.xlsx")
     assert pd.read_excel(tmp_path / "n.xlsx", engine="openpyxl").predicted.notna().all()
@@ -80,9 +80,7 @@ def test_a_forecast_with_holidays_whose_own_names_are_not_english(frozen, foldwi
     ours = json.loads(frozen(f"forecast t.csv {flags} --output o.xlsx --report r.pdf --report r.html"))
     for packaged, plain in zip(ours["candidates"], foldwise("forecast", path, flags).json["candidates"], strict=True):
         assert packaged["metrics"]["mae"]["estimate"] == pytest.approx(plain["metrics"]["mae"]["estimate"], rel=1e-3)
-    assert b"Christmas" in b"".join(
-        map(base64.b64decode, re.findall(r'base64,([^"]+)', (tmp_path / "r.html").read_text("utf-8")))
-    )
+    assert "Christmas" in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_a_formula_and_free_text(frozen, tmp_path):
@@ -146,5 +144,5 @@ def test_an_installed_wheel_runs_outside_the_checkout(tmp_path):
     assert (tmp_path / "r.html").exists()
     assert all(
         (tmp_path / "site" / "resources" / name).exists()
-        for name in ("guide.md", "samples/churn.csv", "icons/foldwise.png")
+        for name in ("manual/estimate.md", "manual/answer.png", "samples/churn.csv", "icons/foldwise.png")
     )

@@ -127,11 +127,15 @@ def test_the_whole_job(executable, screen, tmp_path, home):
         screen.click("Run")
         wait(lambda: len(busy_pool()) >= 2 or usable_cores() == 1)
         wait(lambda: not is_at_work(), 300)
-        for form, name in enumerate(("r.html", "r.pdf", "r.xlsx")):
+        for form, name in enumerate(("r.pdf", "r.html", "r.pptx", "r.xlsx")):
             screen.click("Report…")
             screen.answer("Save a report", *["Down"] * form)
             screen.answer("Save the report", text=tmp_path / name)
             wait((tmp_path / name).exists)
+        screen.do("key", "F1")
+        wait(lambda: screen.title() == "Foldwise manual")
+        screen.do("key", "Escape")
+        wait(lambda: screen.title() != "Foldwise manual")
         exports = {
             "Encoded data…": [("Save the encoded data", None), ("Save the encoded", "e.csv")],
             "Held-out predictions…": [("Save the predictions", "p.xlsx")],

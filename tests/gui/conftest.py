@@ -1,13 +1,19 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from gui.look import apply_look
 from tests.gui.driver import Driver
 
 
-@pytest.fixture
-def start(qtbot, qapp):
+@pytest.fixture(scope="session")
+def application(qapp):
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    qapp.setStyle("Fusion")
+    apply_look(qapp)
+    return qapp
+
+
+@pytest.fixture
+def start(qtbot, application):
     drivers = []
 
     def open_window(before_beginning=lambda _: None):

@@ -5,7 +5,7 @@ import time
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton, QToolButton
 
 from gui.frame import Frame
 from gui.window import MainWindow
@@ -38,7 +38,11 @@ class Driver:
     def settle(self):
         def is_still():
             canvas = sys.modules.get("gui.widgets.canvas")
-            return not self.session.worker.is_doing() and not (canvas and canvas.is_drawing())
+            return (
+                not self.session.worker.is_doing()
+                and not self.session.spare.is_doing()
+                and not (canvas and canvas.is_drawing())
+            )
 
         for _ in range(3):  # A reply lays widgets out, which asks for drawing in turn.
             QApplication.processEvents()
@@ -94,8 +98,13 @@ class Driver:
 
     def show_page(self, label):
         pages = self.window.results.pages
-        position = next(one for one in range(pages.count()) if pages.tabText(one) == label)
-        QTest.mouseClick(pages, LEFT, pos=pages.tabRect(position).center())
+        (item,) = pages.findItems(label, Qt.MatchFlag.MatchExactly)
+        pages.scrollToItem(item)
+        QTest.mouseClick(pages.viewport(), LEFT, pos=pages.visualItemRect(item).center())
+
+    def unfold(self, title):
+        (fold,) = [one for one in self.frame.findChildren(QToolButton) if one.text() == title and one.isVisible()]
+        QTest.mouseClick(fold, LEFT)
 
     def texts(self, widget):
         return " ".join(label.text() for label in widget.findChildren(QLabel) if label.isVisibleTo(widget))

@@ -1,30 +1,99 @@
-"""Draws the README's picture from the real window: python resources/tasks.py screenshot"""
+"""Draws the manual's pictures from the real window: python resources/tasks.py screenshot"""
 
 import os
 import tempfile
 from pathlib import Path
 
+import pandas as pd
+from PIL import Image
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from engine.tables.options import NewFile
+from gui.help import MANUAL
+from gui.look import apply_look
 from gui.platform_check import has_display
-from tests.gui.driver import Driver
+from tests.gui.driver import Driver, accepting
+from tests.support import SAMPLES
 
-PICTURE = Path(__file__).parent.parent.parent / "docs" / "screenshot.png"
+
+def draw(user, name, widget=None):
+    user.window.banner.hide()
+    user.settle()
+    path = MANUAL / f"{name}.png"
+    assert (widget or user.frame).grab().save(str(path))
+    Image.open(path).convert("RGB").quantize(dither=Image.Dither.NONE).save(path, optimize=True)
+
+
+def start_with(user, sample=None, file=None, target=None):
+    if user.session.has_unsaved_work:
+        user.answering(lambda box: box.button(box.StandardButton.Discard).click())
+    if sample:
+        user.window.files.open_sample(sample)
+        user.settle()
+    else:
+        user.open(file, target)
+
+
+def estimate(user):
+    start_with(user, "houses")
+    user.window.tabs.setCurrentWidget(user.window.method)
+    draw(user, "method")
+    user.run()
+    draw(user, "answer")
+
+    def compose(dialog):
+        dialog.resize(1200, 720)
+        user.settle()
+        user.wait(lambda: dialog.preview.is_current)
+        draw(user, "report", dialog)
+        dialog.reject()
+
+    user.through("Report…", compose)
+
+
+def predict_and_prepare(user, folder):
+    window, houses = user.window, pd.read_csv(SAMPLES / "sacramento.csv").sample(frac=1, random_state=0)
+    houses[:700].to_csv(folder / "sales.csv", index=False)
+    houses[700:].to_csv(folder / "more-sales.csv", index=False)
+    start_with(user, file=folder / "sales.csv", target="price")
+    user.session.present(user.session.workspace.presentation.labelling("price", unit="$"))
+    user.run()
+    window.tabs.setCurrentWidget(window.predict)
+    user.through("Choose the model…", accepting)
+    window.predict.score(NewFile(folder / "more-sales.csv"))
+    draw(user, "predict")
+    window.predict.views.setCurrentWidget(window.predict.watch)
+    draw(user, "watch")
+
+    def add_rooms(dialog):
+        dialog.name.setText("rooms")
+        dialog.formula.setPlainText("beds + baths")
+        user.previewed(dialog)
+        user.click("Apply", dialog)
+
+    window.tabs.setCurrentWidget(window.data)
+    user.through("Add a column…", add_rooms)
+    window.data.details.setCurrentWidget(window.data.steps)
+    window.data.columns.view.selectRow(6)
+    draw(user, "prepare")
 
 
 def main():
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = QApplication([])
-    application.setStyle("Fusion")
+    application.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    apply_look(application)
     with tempfile.TemporaryDirectory() as home:
         os.environ["FOLDWISE_HOME"] = home
         user = Driver((1200, 720))
-        user.window.begin(sample="houses")
-        user.settle()
+        user.window.begin()
+        estimate(user)
+        predict_and_prepare(user, Path(home))
+        start_with(user, "births")
         user.run()
-        user.settle()
-        assert user.frame.grab().save(str(PICTURE))
+        draw(user, "forecast")
         user.close()
 
 

@@ -78,8 +78,8 @@ def test_cancel_a_long_fit_and_run_again_although_the_source_has_vanished(houses
 def test_folds_appear_as_they_finish_with_the_time_left(houses):
     houses.session.change(models=(Choice("tree"),), scheme=Scheme("subsampling", repeats=100_000))
     houses.click("Run")
-    houses.wait(lambda: houses.window.results.live._canvas and "left" in houses.window.status.label.text())
-    assert houses.window.results.live.isVisible() and houses.window.results.live._canvas.chart.series[0].y
+    houses.wait(lambda: houses.window.results.progress.live._canvas and "left" in houses.window.status.label.text())
+    assert houses.window.results.progress.live.isVisible() and houses.window.results.live._canvas.chart.series[0].y
 
 
 @pytest.mark.parametrize("is_killed", [False, True])
@@ -87,8 +87,8 @@ def test_a_finished_candidate_shows_at_once_and_outlives_the_run(houses, tmp_pat
     results, session = houses.window.results, houses.session
     session.change(models=(*ENDLESS["models"], Choice("ridge")), scheme=ENDLESS["scheme"])
     houses.click("Run")
-    houses.wait(lambda: "Ridge misses price" in houses.texts(results.so_far))
-    assert session.is_running and results.so_far.isVisible()
+    houses.wait(lambda: "Ridge misses price" in houses.texts(results.progress.so_far))
+    assert session.is_running and results.progress.so_far.isVisible()
     if is_killed:
         psutil.Process(session.worker.process_id).kill()
     else:

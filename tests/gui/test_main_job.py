@@ -1,5 +1,6 @@
 import openpyxl
 import pandas as pd
+import pypdf
 import pytest
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
@@ -67,11 +68,13 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     user.pick(window.target, "rent")
     user.settle()
     window.tabs.setCurrentWidget(window.method)
+    for title in ("More models, and their settings", "Encoding of categories", "Test settings"):
+        user.unfold(title)
     for text in ("Least squares", "Ridge", "Automatic"):
         tick(user, text, window.method.models)
-    for text in ("Leave-one-out", "Automatic"):
+    for text in ("Leave-one-out encoding", "Automatic encoding"):
         tick(user, text, window.method.encoders)
-    user.pick(window.method.scheme.picker, "Leave-one-out")
+    user.pick(window.method.scheme.picker, "Leave-one-out test")
     user.run()
 
     assert window.tabs.currentWidget() is window.results
@@ -80,7 +83,7 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     assert "Least squares misses rent by 60.2" in user.texts(window.results.answer)
 
     for label, answers, name in (
-        ("Report…", [accepting], "r.html"),
+        ("Report…", [accepting], "r.pdf"),
         ("Encoded data…", [accepting], "e.xlsx"),
         ("Held-out predictions…", [], "p.csv"),
         ("Python script…", [], "s.py"),
@@ -89,7 +92,7 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
         user.click(label)
         user.settle()
         assert window.banner.text().startswith(f"Saved {name}.")
-    assert "misses rent by 60.2" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "predictions of rent are off by 60.2" in pypdf.PdfReader(tmp_path / "r.pdf").pages[0].extract_text()
     assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "e.xlsx").active[2]] == [
         "mill",
         42,
@@ -112,6 +115,8 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     user.click("Run again")
     user.settle()
     assert (window.results.runs.count(), window.results.stale.text()) == (2, "")
+    user.show_page("Folds")
+    user.settle()
     assert "RMSE on each split" in canvases(window.results)
 
     user.answering(choosing(tmp_path / "study"))
@@ -183,7 +188,11 @@ def test_charts_lead_to_rows_and_the_slider_moves_the_matrix(user):
     user.settle()
     assert (window.frame.width(), window.frame.height()) == (960, 490)
     assert window.data.columns.view.columnWidth(0) > 90
-    assert "Group k-fold".lower() in window.open_guide().text.toPlainText().lower()
+    user.show_page("Decisions")
+    for tab in (window.method, results):
+        window.tabs.setCurrentWidget(tab)
+        user.settle()
+        assert not any(area.horizontalScrollBar().maximum() for area in tab.findChildren(QScrollArea))
 
 
 def test_the_data_tab(user, tmp_path):

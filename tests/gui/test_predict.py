@@ -46,8 +46,8 @@ def test_choose_score_try_changes_keep_watch_and_pass_it_on(user, tmp_path):
     user.answering(choosing(write_csv(tmp_path / "sold.csv", outcomes)), accepting)
     user.click("Add outcomes…")
     user.wait(lambda: "worse than promised" in user.texts(tab.watch))
-    for label, name in (("Save the check…", "check.html"), ("Save a copy…", "copy.foldwise")):
-        user.answering(choosing(tmp_path / name))
+    for label, name, first in (("Save the check…", "check.pdf", [accepting]), ("Save a copy…", "copy.foldwise", [])):
+        user.answering(*first, choosing(tmp_path / name))
         user.click(label)
         user.wait(lambda name=name: f"Saved {name}" in window.banner.text())
 

@@ -31,7 +31,7 @@ def charts(focus, name):
 def test_every_quick_page_has_content_under_every_scheme(scheme, classes):
     focus = focus_on(classes, Scheme(scheme, folds=3, repeats=2, group="g", time="t", fold_column="f"), rows=40)
     for one in PAGES:
-        if one.predicts == ("series",):
+        if one.predicts == ("series",) or one.name == "runs":  # That one is of several results.
             assert not page(focus, one.name)
         elif not one.is_slow or one.name == "drivers":
             assert bool(page(focus, one.name)) == (bool(classes) if one.name == "decisions" else not one.needs_family)

@@ -16,8 +16,8 @@ import pytest
 from engine.commands.documents import result_document
 from engine.errors import UserError
 from engine.findings.intervals import Evidence
-from engine.pages.assembly import report
 from engine.pages.focus import Focus
+from engine.pages.reports import report
 from engine.planning.making import make_plan
 from engine.projects import records
 from engine.projects.archive import open_project

@@ -1,0 +1,97 @@
+"""The first page of a forecast."""
+
+from dataclasses import replace
+
+from engine.pages.blocks import Block, Chart, KeyFigures, Text
+from engine.pages.focus import Focus
+from engine.pages.forecast_answer import expectation, forecast_amount
+from engine.pages.forecast_pages import recent_chart
+from engine.pages.headline import share_of_mean
+from engine.pages.summary.main_drivers import forecast_drivers
+from engine.pages.summary.reliance import GRAVE, MINOR, SERIOUS, Caution, cautions_of, concerns, reliance
+from engine.pages.summary.yardsticks import TODAY, Yardstick, against, lead_words, yardstick
+from engine.wording import counted, percent
+
+
+def forecast_summary(focus: Focus) -> list[Block]:
+    result, outcome, outlook, unit = focus.result, focus.outcome, focus.outcome.outlook, focus.unit
+    assert outlook
+    is_rule = outcome in result.naive
+    today = against(focus, result.best) if is_rule else yardstick(focus)
+    if result.has_warning("rough-interval") and today.conclusion == "better":
+        today = replace(today, conclusion="too uncertain to tell")
+    own, theirs = (one.estimate("mae") or 0.0 for one in (outcome, today.outcome))
+    lead, share = 1 - own / theirs if theirs else 0.0, share_of_mean(result, own)
+    (amount, side), record = lead_words(lead), f"off by {unit.gap(own)} on average"
+    comparison = f"{today.opening} was off by {unit.gap(theirs)} on average. The forecast's miss was {amount} {side}. "
+    comparison += today.sureness(lead)
+    figures = [_first_figure(focus), (unit.gap(own), "average miss in past tests")]
+    figures += [(share, "of the average value")] * bool(share) + [(amount, f"{side} miss than {today.words}")] * (
+        not is_rule
+    )
+    if is_rule:
+        comparison = f'This forecast is the simple rule "{outcome.name.lower()}". '
+        comparison += f"The best model was off by {unit.gap(theirs)} on average."
+    warnings = [one for one in result.warnings if concerns(one, outcome.candidate)]
+    cautions = [*_doubts(focus, today), *cautions_of(warnings, focus.naming)]
+    known = ", and that its inputs turn out as planned" * bool(result.study.input_columns)
+    detail = f"The same forecast was made from {counted(result.splits, 'earlier date')}, each time from what was known "
+    detail += f"then. Its 95% ranges held {percent(float(outlook.held.mean()))} of the values that followed."
+    answer = (
+        f"The forecast of {focus.target} {expectation(focus.run, outcome, focus.naming, ('looks', 'is', 'averages'))}"
+    )
+    return [
+        Text(
+            f"{answer} In past tests it was {record}" + f", or {share} of the average value" * bool(share) + ".", "lead"
+        ),
+        KeyFigures(figures),
+        Text(f"{detail} {result.hindsight}".strip().replace("backtests", "past tests")),
+        Text(TODAY, "heading"),
+        Text(comparison.strip()),
+        reliance(
+            [replace(one, text=one.text.replace("backtests", "past tests")) for one in cautions],
+            f"It assumes that the future keeps to the patterns of the past{known}. Plan for the range, not one figure.",
+            "You can plan with it",
+        ),
+        *forecast_drivers(focus),
+        _chart(focus),
+    ]
+
+
+def _first_figure(focus: Focus) -> tuple[str, str]:
+    panel, outlook = focus.run.panel, focus.outcome.outlook
+    assert outlook
+    if len(panel) > 1:
+        return f"{len(panel):,}", f"series, each {panel.calendar.counted(panel.horizon)} ahead"
+    reach, when = (
+        float(outlook.high[0] - outlook.predicted[0]),
+        panel.calendar.label(int(panel.ticks_of(panel.coming_rows)[0])),
+    )
+    value, low, high = (
+        forecast_amount(focus.unit, float(line[0]), reach) for line in (outlook.predicted, outlook.low, outlook.high)
+    )
+    return value, f"for {when}, likely {low} to {high}"
+
+
+def _doubts(focus: Focus, today: Yardstick) -> list[Caution]:
+    result, outcome = focus.result, focus.outcome
+    if outcome is not result.recommended:
+        pair = result.comparison.of(outcome.id, result.recommended.id)
+        is_worse = today.conclusion == "worse" or (pair and pair.conclusion == "worse")
+        words = (
+            f"It is {'clearly worse than' if is_worse else 'not'} the recommended forecast, "
+            f'"{result.recommended.name}".'
+        )
+        return [Caution(GRAVE if is_worse else SERIOUS, words)]
+    if outcome in result.naive:
+        return [Caution(SERIOUS, "No model beat this simple rule by enough to count.")]
+    if today.conclusion == "better":
+        return []
+    gravity = SERIOUS if result.has_warning("no-better-than-naive") else MINOR
+    return [Caution(gravity, f"The past tests do not prove that it is better than {today.words}.")]
+
+
+def _chart(focus: Focus) -> Chart:
+    chart = recent_chart(focus)
+    series = [replace(one, label=one.label.replace("Backtests", "Past tests")) for one in chart.series]
+    return replace(chart, series=series, caption=chart.caption.replace("backtest", "past test"))

@@ -1,0 +1,105 @@
+"""Whether to rely on one candidate: the warnings that concern it in plain words, each with how much it matters."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from engine.findings.warning import StudyWarning
+from engine.pages.blocks import Callout
+from engine.pages.display_names import Naming
+from engine.study import Candidate
+from engine.wording import percent, quoted
+
+
+class Gravity(IntEnum):
+    MINOR = 1
+    SERIOUS = 2
+    GRAVE = 3
+
+
+MINOR, SERIOUS, GRAVE = Gravity
+
+
+@dataclass(frozen=True)
+class Caution:
+    gravity: Gravity
+    text: str
+
+
+# These concern only measures that the page does not show, or the page says them itself.
+_PASSED_OVER = {"candidate-failed", "undefined-metric", "pooled-auc", "imbalance", "mostly-size", "score-only"}
+_PASSED_OVER |= {"no-better-than-baseline", "no-better-than-naive"}
+_OF_THE_WHOLE_RUN = {"unfinished", "drift"}  # Although they name candidates.
+_OWN_WORDS = "{message}"
+# Any other warning is serious, and is given in its own words.
+_PLAIN_WORDS = {
+    "target-leak": (GRAVE, "{message} If that is known only afterwards, these figures are too good."),
+    "target-filtered": (GRAVE, "The rows were chosen by their outcome, so these figures do not hold for new ones."),
+    "join-future": (GRAVE, "Some inputs were looked up from later dates, so the model may have seen the future."),
+    "reversed-score": (GRAVE, _OWN_WORDS),
+    "unit-changed": (GRAVE, _OWN_WORDS),
+    "training-file": (GRAVE, _OWN_WORDS),
+    "made-elsewhere": (
+        SERIOUS,
+        "These predictions were made elsewhere. If these rows helped to build them, the figures are too good.",
+    ),
+    "not-converged": (SERIOUS, "The model did not finish learning, so it may change when it is fitted again."),
+    "loo-leak": (SERIOUS, "The way that this model reads categories misleads it. Another way would do better."),
+    "duplicate-rows": (SERIOUS, "Some tested rows were copies of rows that the model learnt from, which flatters it."),
+    "grouped-rows": (SERIOUS, "The figures hold only for a {columns} that is already in the data, not for a new one."),
+    "time-order": (
+        SERIOUS,
+        "The test mixed earlier and later values of {columns}, so errors on later rows may be larger.",
+    ),
+    "drift": (SERIOUS, "The results changed from period to period, so the next one may differ from these figures."),
+    "unstable": (SERIOUS, "The result varied widely from one part of the data to another."),
+    "rare-class": (SERIOUS, "There are too few rows of {classes} to say how well they are predicted."),
+    "ranges-missed": (
+        SERIOUS,
+        "In past tests the ranges held only {share} of the values, so this series can surprise.",
+    ),
+    "unfinished": (MINOR, "The run was stopped early, so a better model may have been missed."),
+    "heavy-tail": (MINOR, "A few rows have very large errors, so expect an occasional miss far beyond the average."),
+    "negative-predictions": (MINOR, "Some predictions are below zero, although no actual value is."),
+    "winner-optimistic": (MINOR, "The best of several models is partly lucky, so its figures are a little too good."),
+    "unseen-categories": (MINOR, "Some values of {inputs} are new to the model, and are treated as average ones."),
+    "gaps": (MINOR, _OWN_WORDS),
+    "blank-input": (MINOR, _OWN_WORDS),
+    "series-failed": (MINOR, _OWN_WORDS),
+}
+
+
+def concerns(warning: StudyWarning, candidate: Candidate) -> bool:
+    named, columns = _names(warning, "candidates"), _names(warning, "columns")
+    if warning.code == "target-leak" and columns:
+        return not set(columns).isdisjoint(candidate.columns)
+    return not named or warning.code in _OF_THE_WHOLE_RUN or candidate.id in named
+
+
+def _names(warning: StudyWarning, key: str) -> list[str]:
+    return value if isinstance(value := warning.values.get(key), list) else []
+
+
+def cautions_of(warnings: Iterable[StudyWarning], naming: Naming) -> list[Caution]:
+    found = []
+    for warning in (one for one in warnings if one.code not in _PASSED_OVER):
+        gravity, words = _PLAIN_WORDS.get(warning.code, (SERIOUS, _OWN_WORDS))
+        values = {key: quoted(value, 3) for key, value in warning.values.items() if isinstance(value, list)}
+        values |= {"share": percent(share)} if isinstance(share := warning.values.get("share"), float) else {}
+        message = warning.message.partition(', marked in "')[0].rstrip(".") + "."  # A report has no such column.
+        try:
+            found.append(Caution(gravity, naming.in_text(words.format(message=message, **values))))
+        except KeyError:  # Format 1 stored no values, and another check may share the code.
+            found.append(Caution(gravity, naming.in_text(message)))
+    return found
+
+
+def reliance(cautions: Sequence[Caution], condition: str, if_sound: str = "You can rely on these figures") -> Callout:
+    """`condition` is what even sound figures rest on."""
+    ordered = sorted(dict.fromkeys(cautions), key=lambda caution: -caution.gravity)
+    points, gravest = [caution.text for caution in ordered], ordered[0].gravity if ordered else MINOR
+    if gravest is GRAVE:
+        return Callout("bad", "Do not rely on it as it stands", points)
+    if gravest is SERIOUS:
+        return Callout("caution", "Rely on it with care", [*points, condition])
+    return Callout("good", if_sound, [condition, *points])

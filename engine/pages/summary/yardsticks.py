@@ -1,0 +1,101 @@
+"""Today's way: what would be done without the model, and how the model compares with it."""
+
+from dataclasses import dataclass
+
+from engine.findings.comparison import Conclusion
+from engine.findings.result import Result
+from engine.pages.focus import Focus
+from engine.pages.summary.reliance import GRAVE, SERIOUS, Caution
+from engine.validation.scores import Outcome
+from engine.wording import percent
+
+TODAY = "Compared with today's way"
+_WORTH_HAVING = 0.2  # Over a blind guess.
+_SURENESS: dict[Conclusion | None, str] = {
+    "better": "The lead is more than luck.",
+    "too uncertain to tell": "The difference may be luck.",
+    "as good": "The difference is too small to matter.",
+}
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    outcome: Outcome
+    words: str  # What one does, as in "guessing the average".
+    conclusion: Conclusion | None  # Of the model against it.
+
+    @property
+    def opening(self) -> str:
+        return self.words[0].upper() + self.words[1:]
+
+    def sureness(self, lead: float) -> str:
+        """The conclusion is by the study's own measure, which need not be the one that the lead is in."""
+        if self.conclusion in ("better", "worse") and (lead > 0) != (self.conclusion == "better"):
+            return f"By the measure that this study ranks on, it is clearly {self.conclusion} all the same."
+        return _SURENESS.get(self.conclusion, "")
+
+
+def yardstick(focus: Focus) -> Yardstick:
+    """Predictions that the user already has, or else the last known value, or else a blind guess."""
+    result, own = focus.result, focus.outcome
+    given = [one for one in result.succeeded if one.given and one is not own]
+    others = given or [one for one in result.naive if one is not own]
+    return against(focus, max(others, key=result.merit, default=result.baseline))
+
+
+def against(focus: Focus, other: Outcome) -> Yardstick:
+    pair = focus.result.comparison.of(focus.outcome.id, other.id)
+    return Yardstick(other, focus.naming.in_text(_words(focus.result, other)), pair.conclusion if pair else None)
+
+
+def by_average_miss(focus: Focus, today: Yardstick) -> tuple[Yardstick, float]:
+    """With its miss. Where the target mostly grows with a size, nobody would guess the average: they use a rate."""
+    for warning in (one for one in focus.result.warnings if one.code == "mostly-size" and today.outcome.is_constant):
+        miss, sizes = warning.values.get("error"), warning.values.get("columns")
+        if isinstance(miss, float) and isinstance(sizes, list):
+            return Yardstick(today.outcome, f'one flat rate for each unit of "{focus.called(sizes[0])}"', None), miss
+    return today, today.outcome.estimate("mae") or 0.0
+
+
+def _words(result: Result, outcome: Outcome) -> str:
+    if outcome.given:
+        return f'using "{outcome.name}"'
+    if outcome in result.naive:
+        return f'the simple rule "{outcome.name.lower()}"'
+    return result.baseline_words.replace("the mean", "the average") if result.task.has_units else "guessing"
+
+
+def lead_words(lead: float) -> tuple[str, str]:
+    """How much smaller an error is, as a figure and the word that follows it."""
+    return percent(abs(lead)), "smaller" if lead >= 0 else "larger"
+
+
+def doubts_of_size(lead: float, today: Yardstick) -> list[Caution]:
+    """A lead can be certain and still too small to act on. `lead` is the share of the misses that is avoided."""
+    if today.conclusion not in (None, "better") or lead >= (_WORTH_HAVING if today.outcome.is_constant else 0):
+        return []
+    how = f"only {percent(lead)} less than" if lead >= 0.005 else "no less than"
+    return [
+        Caution(SERIOUS, f"It misses {how} {today.words}, so trust it for groups of rows more than for single ones.")
+    ]
+
+
+def doubts_of_worth(focus: Focus, today: Yardstick) -> list[Caution]:
+    result, own, blind = focus.result, focus.outcome, against(focus, focus.result.baseline)
+    if own.is_constant:
+        return [Caution(GRAVE, "This is the blind guess itself, and uses nothing that is known of a row.")]
+    doubts = []
+    if blind.conclusion != "better":
+        ranks = own is result.best and any(
+            "lowest" in one.values for one in result.warnings if one.code == "no-better-than-baseline"
+        )
+        use = " Use it to tell groups of rows apart, not to predict single ones." * ranks
+        doubts.append(Caution(SERIOUS if ranks else GRAVE, f"It is not clearly better than {blind.words}.{use}"))
+    if today.outcome is not blind.outcome and today.conclusion == "worse":
+        doubts.append(Caution(GRAVE, f"It is clearly worse than {today.words}."))
+    elif today.outcome is not blind.outcome and today.conclusion != "better":
+        doubts.append(Caution(SERIOUS, f"It is not clearly better than {today.words}."))
+    pair = result.comparison.of(own.id, result.best.id)
+    if pair and pair.conclusion == "worse" and result.best is not today.outcome:
+        doubts.append(Caution(SERIOUS, "Another of the models that were tried is clearly better."))
+    return doubts

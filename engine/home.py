@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-import platformdirs
-
 
 def home_folder() -> Path:
+    import platformdirs  # Deferred, for the window's start-up.
+
     return Path(os.environ.get("FOLDWISE_HOME") or platformdirs.user_data_dir("Foldwise", appauthor=False))

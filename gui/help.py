@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QImage, QTextCursor, QTextTable
+from PySide6.QtGui import QImage, QTextCursor, QTextLength, QTextTable, QTextTableFormat
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from gui.widgets.basics import explained, row
@@ -37,7 +37,9 @@ class _Page(QTextBrowser):
         for table in (frame for frame in document.rootFrame().childFrames() if isinstance(frame, QTextTable)):
             form = table.format()
             form.setCellPadding(5)
-            form.setBorderBrush(self.palette().mid())
+            form.setBorderBrush(self.palette().alternateBase())
+            form.setBorderStyle(QTextTableFormat.BorderStyle.BorderStyle_Solid)
+            form.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
             table.setFormat(form)
         for block in map(document.findBlockByNumber, range(document.blockCount())):
             if (spacing := block.blockFormat()).headingLevel() > 1:

@@ -1,5 +1,6 @@
 """Opening the window, or saying why it cannot open."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,6 +29,7 @@ def launch(arguments: Sequence[str]) -> int:
 
 
 def _run_window(file: Path | None, sample: str | None) -> int:
+    gc.disable()  # Until the first paint, there is nothing to collect.
     import signal
 
     from PySide6.QtCore import QTimer
@@ -43,7 +45,6 @@ def _run_window(file: Path | None, sample: str | None) -> int:
     application.setApplicationName("Foldwise")
     application.setDesktopFileName("foldwise")
     apply_look(application)
-    application.setWindowIcon(QIcon(str(FOLDER / "icons" / "foldwise.png")))
     frame = Frame()
     signal.signal(signal.SIGTERM, lambda *_: application.exit(143))
     heartbeat = QTimer(frame)  # Python sees a signal only when some of its code runs.
@@ -52,6 +53,8 @@ def _run_window(file: Path | None, sample: str | None) -> int:
     sys.excepthook = lambda _, error, __: frame.banner.warn(record_fault(error))
 
     def fill() -> None:
+        gc.enable()
+        application.setWindowIcon(QIcon(str(FOLDER / "icons" / "foldwise.png")))
         from gui.window import MainWindow
 
         window = MainWindow(frame)

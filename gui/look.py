@@ -1,7 +1,7 @@
 """The window's type, colours and icons. Light and dark follow the system."""
 
 import functools
-from string import Template
+import re
 
 from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import QColor, QFontDatabase, QIcon, QPalette
@@ -45,9 +45,9 @@ def use_theme(application: QApplication, theme: Theme) -> None:
     for role in (_Role.Text, _Role.WindowText, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(theme.muted))
     application.setPalette(palette)
-    style = Template((FOLDER / "templates" / "window.qss").read_text(encoding="utf-8"))
-    own = {"accent": theme.accent, "tint": tint, "button": LIGHT.accent, "pressed": "#005c91"}
-    application.setStyleSheet(style.substitute(vars(theme), **own))
+    colours = vars(theme) | {"accent": theme.accent, "tint": tint, "button": LIGHT.accent, "pressed": "#005c91"}
+    style = (FOLDER / "templates" / "window.qss").read_text(encoding="utf-8")
+    application.setStyleSheet(re.sub(r"\$(\w+)", lambda name: colours[name[1]], style))
 
 
 @functools.cache

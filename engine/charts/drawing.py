@@ -1,6 +1,6 @@
 """Drawing a Chart on a matplotlib Figure. The window and the reports both come here.
 
-The margins are worked out from the widths of the labels, since matplotlib's own layout takes four times as long.
+The margins and ticks are worked out here from the widths of the labels, which is far quicker than matplotlib's way.
 """
 
 import io
@@ -11,11 +11,12 @@ from pathlib import Path
 import matplotlib
 import matplotlib.backends.backend_svg  # By name, or a frozen build leaves it out.
 import numpy as np
-from matplotlib import font_manager, ticker
+from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from engine.charts.fonts import fonts_for, main_font, text_width
@@ -71,22 +72,27 @@ def draw(chart: Chart, figure: Figure, theme: Theme = LIGHT) -> Axes:
     write(chart.x.caption, middle, legend + _PAD, "center", width - 2)
     axes.set_position((left / width, bottom / height, wide / width, tall / height))
     has_cells = any(series.grid for series in chart.series)
-    for axis, drawn, ticks in ((chart.x, axes.xaxis, across), (chart.y, axes.yaxis, up)):
-        drawn.set_major_locator(ticker.FixedLocator(list(ticks)))
-        drawn.set_major_formatter(ticker.FixedFormatter(list(ticks.values())))
-        drawn.set_minor_locator(ticker.NullLocator())
-        drawn.set_label_coords(0, 0)  # Or matplotlib would measure every tick, to place a label that is not there.
-        if not (axis.names or has_cells):
-            drawn.grid(True, color=theme.rule, linewidth=0.8)
-    if is_turned:
-        axes.tick_params(axis="x", labelrotation=90)
+    # Matplotlib's own ticks would take half of the time that a chart does.
+    for place, label in up.items():
+        where = axes.get_yaxis_transform()
+        axes.text(-_PAD / wide, place, label, transform=where, ha="right", va="center_baseline", color=theme.ink)
+    for place, label in across.items():
+        where, turn = axes.get_xaxis_transform(), 90 * is_turned
+        axes.text(place, -_PAD / tall, label, transform=where, ha="center", va="top", rotation=turn, color=theme.ink)
+    for axis, ticks, order, where in (
+        (chart.x, across, 1, axes.get_xaxis_transform()),
+        (chart.y, up, -1, axes.get_yaxis_transform()),
+    ):
+        if ticks and not (axis.names or has_cells):
+            lines = np.repeat(list(ticks), 3), np.tile([0, 1, np.nan], len(ticks))
+            axes.add_artist(Line2D(*lines[::order], transform=where, color=theme.rule, linewidth=0.8, zorder=0))
     return axes
 
 
 def _plotted(chart: Chart, figure: Figure, theme: Theme) -> Axes:
-    axes = figure.add_axes((0, 0, 1, 1), frameon=False, axisbelow=True)
-    axes.set_title("", y=1)  # As for the labels.
-    axes.tick_params(labelcolor=theme.ink, length=0, pad=_PAD)
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set_axis_off()
+    axes.set_title("", y=1)  # Or matplotlib would measure everything, to place a title that is not there.
     for axis, set_scale in ((chart.x, axes.set_xscale), (chart.y, axes.set_yscale)):
         if start := axis.log_from:
             set_scale("function", functions=(partial(stretched, log_from=start), lambda at, by=start: by * np.sinh(at)))
@@ -103,10 +109,10 @@ def _plotted(chart: Chart, figure: Figure, theme: Theme) -> Axes:
 
 
 def _ticks(axis: Axis, drawn: DrawnAxis, length: float, longest_name: float, is_across: bool) -> dict[float, str]:
+    low, high = sorted(drawn.get_view_interval())  # Reading the limits also settles them.
     if axis.names:
         step = 1 if is_across else int(len(axis.names) * _SIZE // length) + 1
         return {at: _fitted(axis.names[at], longest_name) for at in range(0, len(axis.names), step)}
-    low, high = sorted(drawn.get_view_interval())
     return ticks_of(axis, low, high, lambda label: (text_width(label, _SIZE) + 12 if is_across else 17) / length)
 
 

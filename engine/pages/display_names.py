@@ -79,7 +79,7 @@ class Naming:
     def in_text(self, text: str) -> str:
         """For a sentence that was made without it, and quotes its columns."""
         names = {f'"{one.column}"': f'"{one.name}"' for one in self.presentation.labels if one.name}
-        if self.study.positive == self.study.target:
+        if self.study.target == self.study.positive:
             names.pop(f'"{self.study.target}"', None)  # It may be the class that is meant.
         changes = names | _OF_THE_TEST
         text = re.sub("|".join(map(re.escape, changes)), lambda found: changes[found[0]], text)

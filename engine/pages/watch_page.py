@@ -1,6 +1,6 @@
 """A model in use: what it promised, how it did on a new file, and its checks over time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from engine.findings.intervals import Interval
@@ -25,8 +25,13 @@ def _span(metric: Metric, interval: Interval) -> str:
     return "" if interval.low is None else f"{metric.show(interval.low)} to {metric.show(interval.high)}"
 
 
-def _with_span(metric: Metric, interval: Interval) -> str:
-    return metric.show(interval.estimate) + (f" (95% interval {span})" if (span := _span(metric, interval)) else "")
+def _shower(card: Card, metric: Metric, naming: Naming) -> Callable[[float | None], str]:
+    return naming.unit(card.study.target).gap if metric.has_units else metric.show
+
+
+def _with_span(show: Callable[[float | None], str], interval: Interval) -> str:
+    span = "" if interval.low is None else f" (95% interval {show(interval.low)} to {show(interval.high)})"
+    return show(interval.estimate) + span
 
 
 def naming_of(card: Card, presentation: Presentation) -> Naming:
@@ -37,25 +42,25 @@ def naming_of(card: Card, presentation: Presentation) -> Naming:
 def card_words(card: Card, naming: Naming = PLAIN) -> str:
     metric, source = METRICS[card.task.watched], f'{counted(card.rows, "row")} of "{card.known.file}"'
     name, target = naming.with_encodings(card.candidate.name), naming.called(card.study.target)
-    promise = f"In its test, the {metric.label} was {_with_span(metric, card.promise.loss)}."
+    promise = f"In its test, the {metric.label} was {_with_span(_shower(card, metric, naming), card.promise.loss)}."
     return f"{name} predicts {target}. It was fitted on {source}, on {card.date}. {promise}"
 
 
-def verdict_words(found: Monitoring) -> str:
+def verdict_words(found: Monitoring, naming: Naming = PLAIN) -> str:
     card, check = found.card, found.check
     shifted = f"{counted(len(check.shifted), 'input has', 'inputs have')} shifted." if check.shifted else ""
     if not found.metrics:
         absent = f'"{check.file}" has no outcomes for "{card.study.target}", so the error cannot be checked.'
         return f"{absent} {shifted or 'No input has clearly shifted.'}"
-    metric = METRICS[card.task.watched]
+    show = _shower(card, metric := METRICS[card.task.watched], naming)
     sentences = [
         VERDICTS[check.verdict],
         f'On {counted(check.outcomes, "row")} of "{check.file}" its {metric.label} was '
-        f"{_with_span(metric, found.metrics[metric.name])}, "
-        f"against {metric.show(card.promise.loss.estimate)} in its test.",
+        f"{_with_span(show, found.metrics[metric.name])}, "
+        f"against {show(card.promise.loss.estimate)} in its test.",
     ]
     if found.is_biased:
-        sentences.append(bias_words(found))
+        sentences.append(bias_words(found, naming))
     return " ".join([*sentences, shifted]).strip()
 
 
@@ -71,7 +76,7 @@ def bias_words(found: Monitoring, naming: Naming = PLAIN) -> str:
 
 
 def watch_page(found: Monitoring, naming: Naming = PLAIN) -> list[Block]:
-    return [Text(verdict_words(found), "lead"), *watch_details(found, naming)]
+    return [Text(verdict_words(found, naming), "lead"), *watch_details(found, naming)]
 
 
 def watch_details(found: Monitoring, naming: Naming) -> list[Block]:

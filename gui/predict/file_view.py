@@ -33,6 +33,7 @@ _TRYING = "Copy this row into the What if form."
 
 
 class FileView(QStackedWidget):
+    wanted = Signal()  # It has something to show.
     row_chosen = Signal(object)  # Its values.
 
     def __init__(self, work: ModelWork, ask_for_file: Callable[[], None]) -> None:
@@ -40,7 +41,7 @@ class FileView(QStackedWidget):
         self._work, self._ask_for_file = work, ask_for_file
         self._table: Table | None = None  # As it is sorted now.
         self.notes, self.why = (
-            BlocksView(self._remedy),
+            BlocksView(self.remedy),
             BlocksView(lambda _: ("Try changes", _TRYING, self._try_changes)),
         )
         self.view = TableView("Scored rows", "Click a heading to sort, and a row to see why.")
@@ -91,14 +92,15 @@ class FileView(QStackedWidget):
             self.view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
             self._sort(0, Qt.SortOrder.AscendingOrder)
 
-    def _remedy(self, warning: StudyWarning) -> Action:
+    def remedy(self, warning: StudyWarning) -> Action:
         names = self._work.scored.rows.table.names if self._work.scored else []
         if (mark := warning.values.get("mark")) not in names:
-            return "Score another file…", "Choose a corrected file.", self._ask_for_file
-        sort = partial(
-            self.view.horizontalHeader().setSortIndicator, names.index(str(mark)), Qt.SortOrder.AscendingOrder
-        )
-        return "Show these rows", "Bring the marked rows to the top.", sort
+            return "Use another file…", "Choose a later file, or a corrected one.", self._ask_for_file
+        return "Show these rows", "Bring the marked rows to the top.", partial(self._show_first, names.index(str(mark)))
+
+    def _show_first(self, marks: int) -> None:
+        self.view.horizontalHeader().setSortIndicator(marks, Qt.SortOrder.AscendingOrder)
+        self.wanted.emit()
 
     def _sort(self, position: int, order: Qt.SortOrder) -> None:
         if not self._work.scored:

@@ -40,8 +40,8 @@ class PredictTab(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.work = session, ModelWork(session)
-        self.row, self.watch = RowView(self.work), WatchView(self.work, self.ask_for_file)
-        self.file = FileView(self.work, self.ask_for_file)
+        self.file, self.row = FileView(self.work, self.ask_for_file), RowView(self.work)
+        self.watch = WatchView(self.work, self.ask_for_file, self.file.remedy)
         self.views = explained(QTabWidget(), "Uses", "The ways to use the model.")
         for view, name in ((self.file, "A file"), (self.row, "What if"), (self.watch, "Keep watch")):
             self.views.addTab(view, name)
@@ -59,6 +59,7 @@ class PredictTab(QStackedWidget):
         self.addWidget(self._empty)
         self.addWidget(self._ready)
 
+        self.file.wanted.connect(lambda: self.views.setCurrentWidget(self.file))
         self.file.row_chosen.connect(self.row.fill)
         self.file.row_chosen.connect(lambda: self.views.setCurrentWidget(self.row))
         for changed in (self.work.model_changed, session.runs_changed):

@@ -10,6 +10,7 @@ from PySide6.QtCore import QDate, QSignalBlocker, Qt
 from PySide6.QtWidgets import QDateEdit, QWidget
 
 from engine.exports.formats import PAGE_FORMATS
+from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Text
 from engine.pages.catalogue import CHECK_SECTIONS, check_title
 from engine.tables.options import NewFile
@@ -19,6 +20,7 @@ from gui.report.composer import Composer, Subject
 from gui.widgets.basics import STRETCH, button, captioned, column, explained, filling, panel, row
 from gui.widgets.blocks_view import BlocksView
 from gui.widgets.dialogs import FormDialog, ask_for_output
+from gui.widgets.notice import Action
 from gui.widgets.picker import Picker
 from gui.worker.requests import CheckFileToScore, ProofCheck, ShowHistory, WriteCheck
 
@@ -28,10 +30,12 @@ _INVITATION = (
 
 
 class WatchView(QWidget):
-    def __init__(self, work: ModelWork, ask_for_file: Callable[[], None]) -> None:
+    def __init__(
+        self, work: ModelWork, ask_for_file: Callable[[], None], remedy_for: Callable[[StudyWarning], Action]
+    ) -> None:
         super().__init__()
         self._work = work
-        self.page, self.history = BlocksView(lambda _: ("Check another file…", _INVITATION, ask_for_file)), BlocksView()
+        self.page, self.history = BlocksView(remedy_for), BlocksView()
         self.date = explained(QDateEdit(), "Date", "Where this check goes on the chart.")
         self.date.setCalendarPopup(True)
         self.date.setDisplayFormat("yyyy-MM-dd")

@@ -15,7 +15,7 @@ from gui.worker.replies import EarlyAnswer, Status
 
 _SECONDS_BETWEEN_STATUSES = 0.1
 _SLOW_IMPORTS = ("pandas", "scipy.sparse", "scipy.stats", "sklearn")
-_FOR_REPORTS = ("engine.charts.sketches", "engine.exports.proofs")
+_FOR_REPORTS = ("engine.charts.sketches", "engine.exports.proofs", "engine.exports.html")
 
 
 def serve(connection: Connection, folder: Path, is_spare: bool) -> None:

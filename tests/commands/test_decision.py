@@ -31,7 +31,7 @@ def test_the_cut_off_holds_everywhere_and_belongs_to_its_target(decide, tmp_path
     recall, page = metrics.recall_score(rows.real, rows.flagged), (tmp_path / "r.html").read_text(encoding="utf-8")
     assert decision["metrics"]["recall"]["estimate"] == pytest.approx(recall)
     assert decision["metrics"]["recall"]["low"] < recall < decision["metrics"]["recall"]["high"]
-    assert f"The model finds {recall:.0%}" in page and "from a chance of 20%" in page
+    assert f"<b>{recall:.0%}</b> of the rows of" in page and "from a chance of 20%" in page
     project = open_project(tmp_path / "p.foldwise")
     thresholds = [
         project.presentation.decision(study).threshold for study in (project.study, Study("small", positive="c1"))

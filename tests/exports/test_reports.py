@@ -123,9 +123,9 @@ def test_chart_labels_are_plain_text(tmp_path):
 
     chart = Chart(r"$\broken{$", Axis("$a_b$"), Axis(names=NAMES), [Series("line", [0, 1], [0, 1], "_hidden")])
     axes = draw(chart, figure := Figure())
-    assert [label.get_text() for label in axes.get_yticklabels()] == NAMES
+    assert [label.get_text() for label in axes.texts][: len(NAMES)] == NAMES
     assert [label.get_text() for label in figure.legends[0].get_texts()] == ["_hidden"]
-    assert not axes.xaxis.label.get_parse_math()
+    assert not any(label.get_parse_math() for label in (*axes.texts, *figure.texts))
     for suffix, start in ((".png", b"\x89PNG"), (".svg", b"<?xml")):
         save_chart(chart, tmp_path / f"chart{suffix}")
         assert (tmp_path / f"chart{suffix}").read_bytes().startswith(start)

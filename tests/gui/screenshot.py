@@ -5,10 +5,11 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
-from PIL import Image
+from PIL import Image, ImageOps
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from engine.charts.theme import LIGHT
 from engine.tables.options import NewFile
 from gui.help import MANUAL
 from gui.look import apply_look
@@ -22,7 +23,9 @@ def draw(user, name, widget=None):
     user.settle()
     path = MANUAL / f"{name}.png"
     assert (widget or user.frame).grab().save(str(path))
-    Image.open(path).convert("RGB").quantize(dither=Image.Dither.NONE).save(path, optimize=True)
+    ImageOps.expand(Image.open(path).convert("RGB"), 2, LIGHT.faint).quantize(dither=Image.Dither.NONE).save(
+        path, optimize=True
+    )
 
 
 def start_with(user, sample=None, file=None, target=None):

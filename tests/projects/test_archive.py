@@ -55,7 +55,8 @@ def test_a_version_1_file_opens_whole(foldwise):
         1,
     )
     assert [str(step) for step in second.study.steps] == ["Keep rows where hp > 60", "Add power = hp / wt"]
-    assert len(report(Focus(run, second.best, project.presentation)).sections) == 9
+    everything = project.presentation.ticking({look.name: True for look in run.looks})
+    assert run.looks and len(report(Focus(run, second.best, everything)).sections) == 8 + len(run.looks)
     again = foldwise("run", DATA / "version-1.foldwise", "--json").json
     assert again["candidates"][0]["metrics"]["accuracy"]["estimate"] == pytest.approx(
         second.outcomes[0].estimate("accuracy")

@@ -52,10 +52,8 @@ class Manual(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Foldwise manual")
         self.resize(self.screen().availableSize().boundedTo(QSize(1040, 720)))
-        self.pages, self.text = (
-            PageList("Contents", "The pages of the manual."),
-            explained(_Page(), "Manual", "How to do this job."),
-        )
+        self.pages = PageList("Contents", "The pages of the manual.")
+        self.text = explained(_Page(), "Manual", "How to do this job.")
         self.pages.add_group(
             "Jobs", "results", ((name, label, f"{label}, step by step.") for name, label in JOBS.items())
         )

@@ -70,11 +70,9 @@ def sketch(chart: Chart, width: float, height: float) -> Sketch:
 
 @functools.lru_cache(maxsize=64)
 def _sketch(pickled: bytes, width: int, height: int) -> Sketch:
-    chart, figure, found = (
-        pickle.loads(pickled),
-        Figure((width / 72, height / 72), dpi=72, frameon=False),
-        Sketch(width, height),
-    )
+    chart = pickle.loads(pickled)
+    figure = Figure((width / 72, height / 72), dpi=72, frameon=False)
+    found = Sketch(width, height)
     axes = draw(chart, figure)
     figure.draw(_Recorder(found))
     values = [one for series in chart.series for one in _values(chart, series) if math.isfinite(one[0] + one[1])]

@@ -151,11 +151,9 @@ def _scatter(shapes: Any, chart: Chart, box: list[Pt]) -> Any:
 
 
 def _style(drawn: Any, series: Series) -> None:
-    colour, line, marker = (
-        rgb(LIGHT.colour(-1 if series.kind == "guide" else series.colour)),
-        drawn.format.line,
-        drawn.marker,
-    )
+    colour = rgb(LIGHT.colour(-1 if series.kind == "guide" else series.colour))
+    line = drawn.format.line
+    marker = drawn.marker
     if series.kind == "points":
         line.fill.background()
     else:

@@ -15,9 +15,9 @@ from engine.charts.theme import LIGHT
 
 MARGIN, FOOT = 50, 56
 _FONT = "Text"
-# Chinese, Japanese and Thai have no spaces, and a line may end after any of their letters.
-_UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_PIECE = re.compile(f" *(?:[{_UNSPACED}][\u0e30-\u0e3a\u0e47-\u0e4e]*|[^ {_UNSPACED}]+)")
+# Chinese and Japanese have no spaces, and a line may end after any of their letters.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_PIECE = re.compile(f" *(?:[{_UNSPACED}][。、，]*|[^ {_UNSPACED}]+)")
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 for _noisy in ("fpdf", "fontTools"):  # They log every glyph and table that a font lacks.

@@ -205,10 +205,8 @@ def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Ta
 
 
 def write_forecast_workbook(report: Report, focus: Focus, path: Path) -> list[str]:
-    result, tables = (
-        focus.result,
-        {"Forecast": forecast_table(focus.run, focus.outcome)} if report.has("forecast") else {},
-    )
+    result = focus.result
+    tables = {"Forecast": forecast_table(focus.run, focus.outcome)} if report.has("forecast") else {}
     tables |= (
         {"Backtests": held_out_table(focus.run)} if focus.presentation.row_level and report.has("backtests") else {}
     )

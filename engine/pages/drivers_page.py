@@ -106,7 +106,7 @@ def effect_sentence(focus: Focus, effect: Spread) -> str:
     unit = focus.naming.unit(effect.column)
     extra = "unit" if step == 1 else format(step, ",g")
     if unit.sign:
-        extra = unit.gap(step, 1) if unit.is_fraction else unit.around(format(step, ",g"))
+        extra = f"{100 * step:g} point{'s' * (step != 0.01)}" if unit.is_fraction else unit.around(format(step, ",g"))
     return (
         f'Each extra {extra} of "{focus.called(effect.column)}" goes with {measure} being about '
         f"{amount(sign * change(effect.mean))} {'higher' if sign > 0 else 'lower'} (95% interval {spread}{doubt})."

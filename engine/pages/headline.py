@@ -82,12 +82,10 @@ def _shown(metric: Metric, interval: Interval) -> tuple[str, str]:
 
 
 def _numbers(result: Result, naming: Naming) -> str:
-    best, mae, actual, unit = (
-        result.best,
-        METRICS["mae"],
-        result.actual[result.tested],
-        naming.unit(result.study.target),
-    )
+    best = result.best
+    mae = METRICS["mae"]
+    actual = result.actual[result.tested]
+    unit = naming.unit(result.study.target)
     interval, is_ = result.interval(best, "mae"), tense(result, "is", "was")
     show: Callable[..., str] = unit.gap
     if result.is_duration:  # Below ten seconds, whole ones are too coarse.

@@ -5,6 +5,7 @@ import numpy as np
 from engine.findings.warning import StudyWarning
 from engine.methods.sums import guesses
 from engine.pages.blocks import Axis, Block, Chart, Series, Text
+from engine.pages.display_names import PLAIN, Naming
 from engine.pages.focus import axis_along
 from engine.tables.table import Column
 from engine.use.chosen import Card
@@ -23,22 +24,26 @@ def predicted_words(card: Card, value: float) -> str:
     return clock(value) if card.is_duration else figure(value, 4 if abs(value) >= 1000 else 3)
 
 
-def row_page(found: WhatIf, threshold: float) -> list[Block]:
+def row_page(found: WhatIf, threshold: float, naming: Naming = PLAIN) -> list[Block]:
     row = found.row
     if np.isnan(row.of_interest[0]):
         return [Text(f'A prediction needs "{row.model.card.study.exposure}", and it cannot be below zero.', "lead")]
     warnings = [StudyWarning(mismatch.code, mismatch.words_for_one_row) for mismatch in row.mismatches if mismatch.rows]
     curve = [_curve(row, found.column, found.varied)] if found.column and found.varied else []
-    return [Text(_sentence(row, threshold), "lead"), *warnings, waterfall(row), *curve]
+    return [Text(_sentence(row, threshold, naming), "lead"), *warnings, waterfall(row), *curve]
 
 
-def _sentence(row: Scored, threshold: float) -> str:
+def _sentence(row: Scored, threshold: float, naming: Naming) -> str:
     card, value = row.model.card, predicted_words(row.model.card, float(row.of_interest[0]))
+    target, unit = naming.called(card.study.target), naming.unit(card.study.target)
     if card.ranges and row.limits:
-        low, high = (predicted_words(card, float(limit[0])) for limit in row.limits)
-        return f"Predicted {card.study.target}: {value}, with a {card.ranges.level:.0%} range of {low} to {high}."
+        amounts = (float(line[0]) for line in (row.of_interest, *row.limits))
+        value, low, high = (
+            unit.value(at) if unit.is_fraction else unit.around(predicted_words(card, at)) for at in amounts
+        )
+        return f"Predicted {target}: {value}, with a {card.ranges.level:.0%} range of {low} to {high}."
     task = card.task.at(threshold)
-    guess = f'Predicted {card.study.target}: "{task.classes[guesses(row.predicted, task.positive, threshold)[0]]}".'
+    guess = f'Predicted {target}: "{task.classes[guesses(row.predicted, task.positive, threshold)[0]]}".'
     return " ".join([guess, f'The chance of "{task.positive_label}" is {value}.', *task.note_on_outputs()])
 
 

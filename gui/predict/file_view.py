@@ -40,10 +40,8 @@ class FileView(QStackedWidget):
         super().__init__()
         self._work, self._ask_for_file = work, ask_for_file
         self._table: Table | None = None  # As it is sorted now.
-        self.notes, self.why = (
-            BlocksView(self.remedy),
-            BlocksView(lambda _: ("Try changes", _TRYING, self._try_changes)),
-        )
+        self.notes = BlocksView(self.remedy)
+        self.why = BlocksView(lambda _: ("Try changes", _TRYING, self._try_changes))
         self.view = TableView("Scored rows", "Click a heading to sort, and a row to see why.")
         self.view.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.view.doubleClicked.connect(self._try_changes)

@@ -94,10 +94,11 @@ class Composer(FormDialog):
 
     def presentation(self) -> Presentation:
         before = [section.name for section in ticked(self._subject.sections, self._settings)]
-        ticks = {name: box.isChecked() for name, box in self.sections.items() if box.isChecked() != (name in before)}
+        ticks = {name: box.isChecked() for name, box in self.sections.items()}
+        is_changed = before != [name for name, is_ticked in ticks.items() if is_ticked]
         title, author, note = self.title.text(), self.author.text(), self.note.toPlainText()
         settings = replace(self._settings, title=title, author=author, note=note, row_level=self.row_level.isChecked())
-        return self.labels.applied_to(settings.ticking(ticks))
+        return self.labels.applied_to(settings.ticking(ticks) if is_changed else settings)
 
     def _follow(self, *_: object) -> None:
         if not any(box.isChecked() for box in self.sections.values()):

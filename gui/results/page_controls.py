@@ -30,11 +30,9 @@ class PageControls(QWidget):
         self.groups = Picker("Groups of", tip, self._announce, 12)
         self.series = Picker("Series", "The series to show. The largest come first.", self._announce, 17)
         self.beside = Picker("Beside", "The run to set this one beside.", self._announce, 10)
-        self._title, self._candidate, self._series = (
-            Label(style="heading", wrap=False),
-            captioned(self.candidate),
-            captioned(self.series),
-        )
+        self._title = Label(style="heading", wrap=False)
+        self._candidate = captioned(self.candidate)
+        self._series = captioned(self.series)
         for picker in (self.candidate, self.against, self.series):  # As wide as their names, where there is room.
             picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
             picker.setMinimumWidth(130)

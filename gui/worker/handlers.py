@@ -9,11 +9,9 @@ from pathlib import Path
 
 from engine import workflow
 from engine.explain.costs import Costs
-from engine.explain.outlooks import forecast_table, largest_first, series_names
-from engine.explain.predictions import held_out_columns, held_out_table
+from engine.explain.outlooks import largest_first, series_names
+from engine.explain.predictions import held_out_columns
 from engine.explain.run import Run
-from engine.exports.logo import read_logo
-from engine.exports.table_files import write_encoded, write_table
 from engine.findings.result import Result
 from engine.methods.metrics import METRICS
 from engine.pages.answer import answer_so_far
@@ -23,8 +21,6 @@ from engine.pages.focus import Focus
 from engine.pages.folds_page import fold_chart
 from engine.pages.preview import Preview
 from engine.pages.profile import profile
-from engine.pages.relativities_page import relativities_table
-from engine.pages.reports import report
 from engine.pages.runs_page import named_score, runs_page
 from engine.planning.defaults import with_models_last_run
 from engine.planning.rerun import columns_used
@@ -39,7 +35,7 @@ from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
 from engine.wording import counted
 from gui.worker import requests
-from gui.worker.replies import Answer, EarlyAnswer, Opened, Picked, Proofs, Rows, ShownTable, Status, Unmatched, Written
+from gui.worker.replies import Answer, EarlyAnswer, Opened, Picked, Rows, ShownTable, Status, Unmatched, Written
 from gui.worker.store import Store
 from gui.workspace import KeptRun, Workspace, fitted_to, lost_steps
 
@@ -91,14 +87,6 @@ class Handlers:
             if (fuller := workflow.with_page(run, name, outcome, watch=self._watch)) is not run:
                 self._store.put_run(run := fuller, kept.result)
         return Focus(run, outcome, presentation)
-
-    def _for_report(self, request: requests.WriteReport | requests.ProofReport, suffix: str) -> Focus:
-        needed = workflow.pages_for_report(request.run.study, request.presentation, suffix)
-        return self._focus(request.run, request.candidate, request.presentation, *needed)
-
-    def _at_cut_off(self, kept: KeptRun, presentation: Presentation) -> Run:
-        run = self._store.run(kept)
-        return Focus(run, run.result.best, presentation).at_cut_off().run
 
     @handle.register
     def open_project(self, request: requests.OpenProject) -> Opened:
@@ -194,7 +182,7 @@ class Handlers:
         table, study = self._store.table(request.table), request.study
         new = read_like(request.new, table)
         if request.purpose == "encode":
-            expected = Expected.of_rows(table, _categories(table, study), study)
+            expected = Expected.of_rows(table, categories_of(table, study), study)
             absent, steps = expected.lacking_in(new), expected.joining_steps
         else:
             absent, steps = Expected.of(table, columns_used(study), ()).absent_from(new), study.steps
@@ -213,48 +201,8 @@ class Handlers:
         save_project(replace(project, model=model, checks=workspace.checks), request.destination)
         return Written()
 
-    @handle.register
-    def write_held_out(self, request: requests.WriteHeldOut) -> Written:
-        return Written(
-            write_table(held_out_table(self._at_cut_off(request.run, request.presentation)), request.destination)
-        )
 
-    @handle.register
-    def write_relativities(self, request: requests.WriteRelativities) -> Written:
-        focus = self._focus(request.run, request.candidate, Presentation())
-        return Written(write_table(relativities_table(focus), request.destination))
-
-    @handle.register
-    def write_forecast(self, request: requests.WriteForecast) -> Written:
-        run = self._store.run(request.run)
-        return Written(write_table(forecast_table(run, run.result.by_id[request.candidate]), request.destination))
-
-    @handle.register
-    def write_report(self, request: requests.WriteReport) -> Written:
-        return Written(
-            workflow.write_report(self._for_report(request, request.destination.suffix), request.destination)
-        )
-
-    @handle.register
-    def proof_report(self, request: requests.ProofReport) -> Proofs:
-        return Proofs(*workflow.proof_pages(report(self._for_report(request, ".pdf")), request.pixels_across))
-
-    @handle.register
-    def read_logo(self, request: requests.ReadLogo) -> bytes:
-        return read_logo(request.path)
-
-    @handle.register
-    def write_encoded(self, request: requests.WriteEncoded) -> Written:
-        table, study = self._store.table(request.run.table), request.run.study
-        names = _categories(table, study)
-        new = read_like(request.source, table) if request.source else None
-        with_folds = request.encoder.name == "target" and new is None
-        encoded = workflow.encode(table, study, names, request.encoder, new, with_folds)
-        notes = write_encoded(encoded, request.destination, table.source_paths)
-        return Written([*notes, *encoded.notes, *(new.notes[:5] if new else [])])
-
-
-def _categories(table: Table, study: Study) -> list[str]:
+def categories_of(table: Table, study: Study) -> list[str]:
     prepared = apply_steps(table, study.steps)
     return [name for name in study.input_columns if prepared.column(name).kind == "category"]
 

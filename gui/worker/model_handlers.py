@@ -118,7 +118,11 @@ class ModelHandlers(TableHandlers):
     @Handlers.handle.register
     def show_row(self, request: requests.ShowRow) -> list[Block]:
         model = self._model(request.workspace)
-        return row_page(what_if(model, request.values, request.along), _threshold(request.workspace, model))
+        found, naming = (
+            what_if(model, request.values, request.along),
+            naming_of(model.card, request.workspace.presentation),
+        )
+        return row_page(found, _threshold(request.workspace, model), naming)
 
     @Handlers.handle.register
     def show_history(self, request: requests.ShowHistory) -> list[Block]:

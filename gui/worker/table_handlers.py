@@ -18,6 +18,7 @@ from engine.tables.steps.joins import with_lookup
 from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
 from gui.worker import requests
+from gui.worker.export_handlers import ExportHandlers
 from gui.worker.handlers import Handlers
 from gui.worker.replies import EarlyAnswer, Opened, Profiles, Status
 from gui.workspace import Workspace
@@ -29,7 +30,7 @@ def changed_at(*sheets: Sheet) -> tuple[int, ...]:
     return tuple(sheet.path.stat().st_mtime_ns if sheet.path.exists() else 0 for sheet in sheets)
 
 
-class TableHandlers(Handlers):
+class TableHandlers(ExportHandlers):
     def __init__(self, folder: Path, report: Callable[[Status | EarlyAnswer], None]) -> None:
         super().__init__(folder, report)
         # A preview asks for the same files again and again.

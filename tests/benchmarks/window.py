@@ -73,6 +73,11 @@ class Stalls:
         self.longest, self.last = 0, time.perf_counter()
 
 
+def pause(user, seconds):
+    until = time.perf_counter() + seconds
+    user.wait(lambda: time.perf_counter() > until)
+
+
 def large_table(user, path):
     window, session, stalls = user.window, user.session, Stalls()
     window.begin()
@@ -102,8 +107,7 @@ def large_table(user, path):
 
     session.change(models=(Choice("forest"),))
     user.click("Run")
-    until = time.perf_counter() + 12
-    user.wait(lambda: time.perf_counter() > until)
+    pause(user, 12)
     worker = psutil.Process(session.worker.process_id)
     processes, start = [worker, *worker.children(recursive=True)], time.perf_counter()
     user.click("Cancel")
@@ -130,10 +134,9 @@ def house_report(user, folder):
     """Each form after a run of its own, so that each pays for finding the drivers."""
     user.window.begin(sample="houses")
     user.settle()
+    pause(user, 10)  # The worker and its pool load their libraries once, when the window opens.
     for seed, suffix in enumerate(PAGE_FORMATS):
         user.run(seed=seed)
-        until = time.perf_counter() + 3  # While the user reads the answer.
-        user.wait(lambda until=until: time.perf_counter() > until)
         answer, workspace, seconds = user.session.answers[-1], user.session.workspace, []
         for _ in range(2):
             start = time.perf_counter()

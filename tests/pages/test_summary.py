@@ -167,3 +167,10 @@ def test_the_method_says_each_thing_once():
         if one.name == "method"
     ]
     assert [words(method.blocks).count(f"{name} encoding for") for name in ("Leave-one-out", "One-hot")] == [1, 1]
+
+
+def test_a_lead_is_called_more_than_luck_only_if_the_figure_that_is_shown_proves_it():
+    focus = studied(mixed_columns(300, classes=2), "logistic", pages=())
+    assert "The difference is more than luck" in words(summary(focus))
+    timid = replace(focus, presentation=Presentation().deciding(focus.result.study, threshold=0.9999))
+    assert "but this figure does not prove it" in words(summary(timid))

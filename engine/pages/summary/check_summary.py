@@ -83,7 +83,8 @@ def _of_classes(found: Monitoring, naming: Naming, shifted: tuple[str, str]) -> 
         figures.append((percent(recall), f'of the rows of "{label}" were found'))
     figures += [(amount, f"{side} error in its chances than in its test"), shifted]
     comparison = (
-        f"Guessing the commonest class of these rows is right {percent(1 - (found.blind_miss or 0))} of the time."
+        f"Guessing the commonest class of these rows is right {percent(1 - (found.blind_miss or 0))} of the "
+        "time, but tells no row from another."
     )
     blocks: list[Block] = [Text(lead, "lead"), KeyFigures(figures), Text(TODAY, "heading"), Text(comparison)]
     return blocks, [_then_and_now(Axis("Error in its chances, lower is better"), promised, now)]
@@ -97,10 +98,8 @@ def _then_and_now(axis: Axis, promised: Interval, now: Interval) -> Chart:
 
 def _weights_chart(references: list[Reference], naming: Naming) -> list[Chart]:
     bars = Series("bars", [one.weight for one in references], list(range(len(references))))
-    names, axis = (
-        Axis(names=[naming.called(one.name) for one in references]),
-        Axis("Share of what moves the predictions", style="share"),
-    )
+    names = Axis(names=[naming.called(one.name) for one in references])
+    axis = Axis("Share of what moves the predictions", style="share")
     return [Chart("What the model leans on", axis, names, [bars])] * bool(references)
 
 
@@ -123,6 +122,8 @@ def _reliance(found: Monitoring, naming: Naming) -> Callout:
         cautions.append(Caution(GRAVE, "Its error is clearly larger than promised. Fit it again on recent rows."))
     if found.is_biased:
         cautions.append(Caution(GRAVE, f"{bias_words(found, naming)} That is clearly more than in its test."))
+    if "mae" in found.metrics and (found.metrics["mae"].estimate or 0) >= (found.blind_miss or 0):
+        cautions.append(Caution(SERIOUS, "On these rows it did no better than one guess for them all."))
     if not found.metrics:
         cautions.append(
             Caution(SERIOUS, "Only outcomes can show whether it still holds. Check again once they are known.")

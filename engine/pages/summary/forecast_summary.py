@@ -7,8 +7,8 @@ from engine.pages.focus import Focus
 from engine.pages.forecast_answer import expectation, forecast_amount
 from engine.pages.forecast_pages import recent_chart
 from engine.pages.headline import share_of_mean
-from engine.pages.summary.main_drivers import forecast_drivers
 from engine.pages.summary.reliance import GRAVE, MINOR, SERIOUS, Caution, cautions_of, concerns, reliance
+from engine.pages.summary.series_drivers import forecast_drivers
 from engine.pages.summary.yardsticks import TODAY, Yardstick, against, lead_words, yardstick
 from engine.wording import counted, percent
 
@@ -22,13 +22,13 @@ def forecast_summary(focus: Focus) -> list[Block]:
         today = replace(today, conclusion="too uncertain to tell")
     own, theirs = (one.estimate("mae") or 0.0 for one in (outcome, today.outcome))
     lead, share = 1 - own / theirs if theirs else 0.0, share_of_mean(result, own)
-    (amount, side), record = lead_words(lead), f"off by {unit.gap(own)} on average"
+    amount, side = lead_words(lead)
+    record = f"off by {unit.gap(own)} on average" + (f", or {share} of the average value" if share else "")
     comparison = f"{today.opening} was off by {unit.gap(theirs)} on average. The forecast's miss was {amount} {side}. "
-    comparison += today.sureness(lead)
+    comparison += today.sureness(result.interval(outcome, "mae"), theirs, -1)
     figures = [_first_figure(focus), (unit.gap(own), "average miss in past tests")]
-    figures += [(share, "of the average value")] * bool(share) + [(amount, f"{side} miss than {today.words}")] * (
-        not is_rule
-    )
+    figures += [(share, "of the average value")] if share else []
+    figures += [] if is_rule else [(amount, f"{side} miss than {today.words}")]
     if is_rule:
         comparison = f'This forecast is the simple rule "{outcome.name.lower()}". '
         comparison += f"The best model was off by {unit.gap(theirs)} on average."
@@ -37,13 +37,9 @@ def forecast_summary(focus: Focus) -> list[Block]:
     known = ", and that its inputs turn out as planned" * bool(result.study.input_columns)
     detail = f"The same forecast was made from {counted(result.splits, 'earlier date')}, each time from what was known "
     detail += f"then. Its 95% ranges held {percent(float(outlook.held.mean()))} of the values that followed."
-    answer = (
-        f"The forecast of {focus.target} {expectation(focus.run, outcome, focus.naming, ('looks', 'is', 'averages'))}"
-    )
+    coming = expectation(focus.run, outcome, focus.naming, ("looks", "is", "averages"))
     return [
-        Text(
-            f"{answer} In past tests it was {record}" + f", or {share} of the average value" * bool(share) + ".", "lead"
-        ),
+        Text(f"The forecast of {focus.target} {coming} In past tests it was {record}.", "lead"),
         KeyFigures(figures),
         Text(f"{detail} {result.hindsight}".strip().replace("backtests", "past tests")),
         Text(TODAY, "heading"),
@@ -63,14 +59,12 @@ def _first_figure(focus: Focus) -> tuple[str, str]:
     assert outlook
     if len(panel) > 1:
         return f"{len(panel):,}", f"series, each {panel.calendar.counted(panel.horizon)} ahead"
-    reach, when = (
-        float(outlook.high[0] - outlook.predicted[0]),
-        panel.calendar.label(int(panel.ticks_of(panel.coming_rows)[0])),
-    )
+    reach = float(outlook.high[0] - outlook.predicted[0])
+    when = panel.calendar.label(int(panel.ticks_of(panel.coming_rows)[0]))
     value, low, high = (
         forecast_amount(focus.unit, float(line[0]), reach) for line in (outlook.predicted, outlook.low, outlook.high)
     )
-    return value, f"for {when}, likely {low} to {high}"
+    return value, f"for {when}, with a range of {low} to {high}"
 
 
 def _doubts(focus: Focus, today: Yardstick) -> list[Caution]:

@@ -69,8 +69,6 @@ def _found_by_class(focus: Focus) -> list[Chart]:
     shown = np.argsort(-counts, kind="stable")[: min(_MOST_CLASSES, np.count_nonzero(counts >= focus.fewest_rows))]
     shares = np.bincount(focus.actual, weights * is_right)[shown] / np.bincount(focus.actual, weights)[shown]
     names = Axis(names=[f"{shortened(result.classes[code], 24)} ({counts[code]:,})" for code in shown])
-    bars, right = (
-        Series("bars", shares.tolist(), list(range(len(shown)))),
-        Axis("Predicted correctly", style="share", limits=(0, 1)),
-    )
+    bars = Series("bars", shares.tolist(), list(range(len(shown))))
+    right = Axis("Predicted correctly", style="share", limits=(0, 1))
     return [Chart("How often each class is found", right, names, [bars], "Rows are in brackets.")] * bool(len(shown))

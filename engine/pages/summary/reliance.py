@@ -46,7 +46,7 @@ _PLAIN_WORDS = {
     "not-converged": (SERIOUS, "The model did not finish learning, so it may change when it is fitted again."),
     "loo-leak": (SERIOUS, "The way that this model reads categories misleads it. Another way would do better."),
     "duplicate-rows": (SERIOUS, "Some tested rows were copies of rows that the model learnt from, which flatters it."),
-    "grouped-rows": (SERIOUS, "The figures hold only for a {columns} that is already in the data, not for a new one."),
+    "grouped-rows": (SERIOUS, "The figures hold only for values of {columns} that are in the data, not for new ones."),
     "time-order": (
         SERIOUS,
         "The test mixed earlier and later values of {columns}, so errors on later rows may be larger.",

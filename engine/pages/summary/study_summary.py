@@ -107,7 +107,7 @@ def _numbers(focus: Focus, today: Yardstick) -> _Answer:
         f"{_between(interval, low, high, 'average')} The average is no limit: "
         f"half of the misses {tense(result, 'are', 'were')} under {half}, but one in ten {is_} over {most}.".strip(),
         f"{today.opening} {is_} off by {unit.gap(theirs)} on average. "
-        f"With {_subject(focus)}, the miss {is_} {amount} {side}. {today.sureness(lead)}",
+        f"With {_subject(focus)}, the miss {is_} {amount} {side}. {today.sureness(interval, theirs, -1)}",
         cautions,
     )
 
@@ -132,22 +132,20 @@ def _classes(focus: Focus, today: Yardstick) -> _Answer:
         [*figures, (percent(theirs), f"are right by {today.words}")],
         " ".join([_between(interval, low, high), *cut_off]).strip(),
         f"{opening} is right {percent(theirs)} of the time, so {_subject(focus)} is right {gain}. "
-        f"{today.sureness(lead)}",
+        f"{today.sureness(interval, theirs, 1)}",
         [] if outcome.is_constant else doubts_of_size(lead / (1 - theirs or 1), today),
     )
 
 
 def _ranking(focus: Focus, today: Yardstick) -> _Answer:
     interval, label = focus.result.interval(focus.outcome, "auc"), focus.result.task.positive_label
-    (share, low, high), theirs = (
-        map(percent, astuple(interval)),
-        0.5 if today.outcome.is_constant else today.outcome.estimate("auc") or 0.5,
-    )
+    share, low, high = map(percent, astuple(interval))
+    theirs = 0.5 if today.outcome.is_constant else today.outcome.estimate("auc") or 0.5
     return _Answer(
         f'{_subject(focus)} rates a row of "{label}" above one of the others {share} of the time',
         [(share, "of such pairs are in the right order"), (percent(theirs), f"are so by {today.words}")],
         _between(interval, low, high),
-        f"{today.opening} does so {percent(theirs)} of the time. {today.sureness((interval.estimate or 0) - theirs)}",
+        f"{today.opening} does so {percent(theirs)} of the time. {today.sureness(interval, theirs, 1)}",
     )
 
 
@@ -171,7 +169,7 @@ def _rare_class(focus: Focus, today: Yardstick, tenth: TopTenth) -> _Answer:
         f'of those where {focus.target} is "{tenth.label}"',
         figures,
         _between(tenth.found, low, high),
-        f"{other} holds {percent(theirs)} of them. {today.sureness(own - theirs)}",
+        f"{other} holds {percent(theirs)} of them. {today.sureness(tenth.found, theirs, 1)}",
     )
 
 

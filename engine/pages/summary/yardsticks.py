@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engine.findings.comparison import Conclusion
+from engine.findings.intervals import Interval
 from engine.findings.result import Result
 from engine.pages.focus import Focus
 from engine.pages.summary.reliance import GRAVE, SERIOUS, Caution
@@ -12,7 +13,6 @@ from engine.wording import percent
 TODAY = "Compared with today's way"
 _WORTH_HAVING = 0.2  # Over a blind guess.
 _SURENESS: dict[Conclusion | None, str] = {
-    "better": "The lead is more than luck.",
     "too uncertain to tell": "The difference may be luck.",
     "as good": "The difference is too small to matter.",
 }
@@ -28,11 +28,18 @@ class Yardstick:
     def opening(self) -> str:
         return self.words[0].upper() + self.words[1:]
 
-    def sureness(self, lead: float) -> str:
-        """The conclusion is by the study's own measure, which need not be the one that the lead is in."""
-        if self.conclusion in ("better", "worse") and (lead > 0) != (self.conclusion == "better"):
-            return f"By the measure that this study ranks on, it is clearly {self.conclusion} all the same."
-        return _SURENESS.get(self.conclusion, "")
+    def sureness(self, own: Interval, theirs: float, direction: int) -> str:
+        """The conclusion is by the study's own measure, so the figure that is shown must bear it out by itself."""
+        if self.conclusion not in ("better", "worse"):
+            return _SURENESS.get(self.conclusion, "")
+        side = direction if self.conclusion == "better" else -direction
+        limit = own.low if side > 0 else own.high
+        if limit is not None and (limit - theirs) * side > 0:
+            return "The difference is more than luck."
+        return (
+            f"By the measure that this study ranks on it is clearly {self.conclusion}, "
+            "but this figure does not prove it."
+        )
 
 
 def yardstick(focus: Focus) -> Yardstick:

@@ -25,7 +25,7 @@ from engine.fitting.tuning import fitted_on_all_rows
 from engine.methods.looks import LOOKS
 from engine.methods.models import model_of
 from engine.methods.schemes import is_assessment
-from engine.pages.blocks import Report
+from engine.pages.blocks import Axis, Chart, Report, Section, Series
 from engine.pages.catalogue import sections_for, ticked
 from engine.pages.focus import Focus
 from engine.pages.preview import Preview, codes_listing, preview
@@ -120,7 +120,7 @@ def with_page(
         return run
     if page == "drivers" and not outcome.is_constant and not run.explanation(outcome):
         plan = (with_few_splits if in_full else with_fewest_fits)(make_plan(table, result.study))
-        explanation = explain(plan, outcome.candidate, result.subjects, machines, watch)
+        explanation = explain(plan, outcome.candidate, result.subjects, machines, watch, in_full)
         return replace(run, explanations=(*run.explanations, explanation))
     if page in LOOKS.names and not run.look(page, outcome):
         look = take_look(page, make_plan(table, result.study), result, outcome, machines, watch)
@@ -257,3 +257,9 @@ def proof_pages(pages: Report, pixels_across: int) -> tuple[list[bytes], int]:
     from engine.exports.proofs import proofs_of
 
     return proofs_of(pages, pixels_across)
+
+
+def warm_up_reports() -> None:
+    """The first PDF loads fonts and libraries, which takes as long as a whole report."""
+    chart = Chart("Title", Axis("x"), Axis("y"), [Series("line", [0, 1], [0, 1], "line")])
+    proof_pages(Report("Title", "", "", "", [Section("data", "Data", [chart])]), 50)

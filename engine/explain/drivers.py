@@ -7,11 +7,13 @@ import numpy as np
 
 from engine.explain.effects import with_effects
 from engine.explain.run import Dependence, Explanation, Spread
-from engine.explain.telling_words import Predict, telling_words
+from engine.explain.telling_words import telling_words
 from engine.fitting.fit import Fitter
+from engine.fitting.predictor import Predictor
 from engine.fitting.tuning import fit_tuned, fitted_on_all_rows
 from engine.methods.inputs import Columns, Input
 from engine.methods.measures import spread_sample
+from engine.methods.splits import Split
 from engine.methods.text_inputs import TextInput
 from engine.planning.dataset import Dataset
 from engine.planning.plan import Plan
@@ -28,28 +30,41 @@ _MOST_AVERAGED_ROWS = 400
 _MOST_CHARTS = 4
 
 
-def explain(plan: Plan, candidate: Candidate, subjects: str | None, machines: Machines, watch: Watcher) -> Explanation:
-    recipe, count, rises = plan.recipe(candidate), len(plan.splits), []
+def explain(
+    plan: Plan, candidate: Candidate, subjects: str | None, machines: Machines, watch: Watcher, in_full: bool
+) -> Explanation:
+    """Unless it is `in_full`, the curves come from the splits' own models, which saves a fit on all the rows."""
+    recipe, count, found = plan.recipe(candidate), len(plan.splits), []
     work, seconds = Workload(plan.dataset, plan.splits, (recipe,)), seconds_per_split(plan.dataset, recipe)
-    for in_split in run_batches(_rises_in_loss, work, range(count), 2 * count * seconds, machines):
-        rises.append(in_split)
-        watch(Progress("Finding what drives it", len(rises), count + 1))
-    importance = tuple(sorted(_spreads(rises), key=lambda spread: -spread.mean))
+    texts = [input for input, _ in recipe.inputs if isinstance(input, TextInput)]
+    # In time order, the first splits' models know little of the later rows.
+    has_own_curves = not (in_full or texts or plan.study.scheme.time)
+    for in_split in run_batches(partial(_in_split, has_own_curves), work, range(count), 2 * count * seconds, machines):
+        found.append(in_split)
+        watch(Progress("Finding what drives it", len(found), count + 1))
+    importance = tuple(sorted(_spreads([rises for rises, _ in found]), key=lambda spread: -spread.mean))
     explanation = Explanation(candidate.id, plan.dataset.task.loss, count, importance)
     explanation = with_effects(explanation, plan, recipe, subjects)
     told = {told.column for told in explanation.effects} | {told.column for told in explanation.categories}
     numbers = [spread.column for spread in importance if plan.table.column(spread.column).levels is None]
     charted = [name for name in numbers if name not in told][:_MOST_CHARTS]
-    texts = [input for input, _ in recipe.inputs if isinstance(input, TextInput)]
-    if not charted and not texts:
-        return explanation
+    if has_own_curves or not (charted or texts):
+        return replace(explanation, dependence=_averaged([one for _, curves in found for one in curves], charted))
     with fitted_on_all_rows(plan, recipe, machines.cores if seconds > 1 else 1) as predictor:
+        words = tuple(telling_words(plan.dataset, input, partial(_predict, predictor)) for input in texts)
+        rows = spread_sample(plan.dataset.own, _MOST_AVERAGED_ROWS)
+        return replace(explanation, dependence=_dependence(plan.dataset, charted, predictor, rows), words=words)
 
-        def predict(columns: Columns, rows: int) -> np.ndarray:
-            return predictor.task.of_interest(predictor.predict_columns(columns, rows))
 
-        words = tuple(telling_words(plan.dataset, input, predict) for input in texts)
-        return replace(explanation, dependence=_dependence(plan.dataset, charted, predict), words=words)
+def _predict(predictor: Predictor, columns: Columns, rows: int) -> np.ndarray:
+    return predictor.task.of_interest(predictor.predict_columns(columns, rows))
+
+
+def _averaged(curves: list[Dependence], names: list[str]) -> tuple[Dependence, ...]:
+    by_name = filter(None, ([curve for curve in curves if curve.column == name] for name in names))
+    return tuple(
+        replace(own[0], predictions=tuple(np.mean([one.predictions for one in own], 0).tolist())) for own in by_name
+    )
 
 
 def _spreads(per_split: list[dict[str, float]]) -> list[Spread]:
@@ -57,10 +72,23 @@ def _spreads(per_split: list[dict[str, float]]) -> list[Spread]:
     return [Spread(name, float(np.mean(values)), min(values), max(values)) for name, values in lists.items() if values]
 
 
-def _rises_in_loss(work: Workload, index: int) -> dict[str, float]:
-    """How much the held-out loss rises when each column is shuffled."""
+def _in_split(with_curves: bool, work: Workload, index: int) -> tuple[dict[str, float], tuple[Dependence, ...]]:
+    """Each split averages its curves over its own share of the rows, and for a few more columns than are charted."""
     dataset, split, (recipe,) = work.dataset, work.splits[index], work.recipes
     predictor, _ = fit_tuned(fitter := Fitter(dataset, split), recipe)
+    rises = _rises_in_loss(work, split, fitter, predictor)
+    if not with_curves:
+        return rises, ()
+    numbers = sorted((name for name in rises if dataset.columns[name].levels is None), key=lambda name: -rises[name])
+    rows = spread_sample(dataset.own, _MOST_AVERAGED_ROWS)
+    return rises, _dependence(
+        dataset, numbers[: _MOST_CHARTS + 2], predictor, rows[index % len(rows) :: len(work.splits)]
+    )
+
+
+def _rises_in_loss(work: Workload, split: Split, fitter: Fitter, predictor: Predictor) -> dict[str, float]:
+    """How much the held-out loss rises when each column is shuffled."""
+    dataset, (recipe,) = work.dataset, work.recipes
     names = list(dict.fromkeys(name for input, _ in recipe.inputs for name in input.sources))
     most = max(min(_MOST_SHUFFLED_ROWS, _MOST_SHUFFLED_CELLS // len(names)), _FEWEST_SHUFFLED_ROWS)
     rows = split.test[spread_sample(len(split.test), most)]
@@ -92,16 +120,16 @@ def _shuffled_values(dataset: Dataset, rows: np.ndarray, orders: dict[str, np.nd
     return input.values(columns)
 
 
-def _dependence(dataset: Dataset, names: list[str], predict: Predict) -> tuple[Dependence, ...]:
+def _dependence(dataset: Dataset, names: list[str], predictor: Predictor, rows: np.ndarray) -> tuple[Dependence, ...]:
     """The mean prediction when every row is given the same value of one column."""
-    columns, rows, found = dataset.columns, spread_sample(dataset.own, _MOST_AVERAGED_ROWS), []
+    columns, found = dataset.columns, []
     for name in names:
         known = columns[name].values[columns[name].present]
         grid = np.unique(np.quantile(known, np.linspace(0.02, 0.98, 20), method="nearest")) if len(known) else known
         if len(grid) > 1:
             tiled = {key: column.holding(np.tile(column.values[rows], len(grid))) for key, column in columns.items()}
             tiled[name] = columns[name].holding(np.repeat(grid, len(rows)))
-            predicted = predict(tiled, len(grid) * len(rows)).reshape(len(grid), -1)
+            predicted = _predict(predictor, tiled, len(grid) * len(rows)).reshape(len(grid), -1)
             means = np.average(predicted, 1, dataset.target.sizes_of(rows))
             found.append(Dependence(name, tuple(grid.tolist()), tuple(means.tolist())))
     return tuple(found)

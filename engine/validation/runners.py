@@ -1,6 +1,7 @@
 """Where batches run: here, on threads, in a pool of processes or on a cluster. Results always come back in order."""
 
 import functools
+import importlib
 import itertools
 import multiprocessing
 import pickle
@@ -103,10 +104,15 @@ def load_models() -> None:
             model.imported(task.predicts)
 
 
-def warm_up() -> list["Future[int]"]:
-    """Start the pool ahead of need. More processes than these start when a run calls for them."""
+def warm_up(*modules: str) -> list["Future[None]"]:
+    """Start the pool ahead of need, and load these in it. More processes start when a run calls for them."""
     cores = ALL_CORES.cores
-    return [_pool().submit(int) for _ in range(min(cores, 4))] if cores > 1 else []
+    return [_pool().submit(_load, modules) for _ in range(min(cores, 4))] if cores > 1 else []
+
+
+def _load(modules: tuple[str, ...]) -> None:
+    for name in modules:
+        importlib.import_module(name)
 
 
 def _on_processes(

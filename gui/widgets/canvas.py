@@ -76,6 +76,7 @@ class ChartCanvas(FigureCanvasQTAgg):
     def _drawing_steps(self) -> Iterator[None]:
         if not self.isVisible() or min(self.width(), self.height()) < 80:
             return  # Being shown or resized asks again.
+        yield  # What showed it may have taken a while itself.
         if self._axes is None or self._drawn_for != self.size():
             paper = self.palette().color(QPalette.ColorRole.Base)
             theme = replace(DARK if paper.lightness() < 128 else LIGHT, paper=paper.name())

@@ -1,5 +1,6 @@
 """The worker's loop: one request at a time, answered with statuses and then a value or a UserError."""
 
+import gc
 import importlib
 import tempfile
 import time
@@ -22,6 +23,7 @@ def serve(connection: Connection, folder: Path, is_spare: bool) -> None:
     follow_parent()
     tempfile.tempdir = str(folder)  # So that a kill leaves nothing behind that the window cannot clear away.
     from engine.validation.runners import load_models, warm_up
+    from engine.workflow import warm_up_reports
     from gui.worker.model_handlers import ModelHandlers
 
     sent = 0.0
@@ -37,7 +39,12 @@ def serve(connection: Connection, folder: Path, is_spare: bool) -> None:
     connection.send(None)  # Ready. Until now a large request would have blocked the window.
     # Getting ready for Run is done in small pieces, and only while nothing is asked.
     chores: list[Callable[[], object]] = [partial(importlib.import_module, name) for name in _SLOW_IMPORTS]
-    chores += [load_models, warm_up, *(partial(importlib.import_module, name) for name in _FOR_REPORTS)]
+    chores += [
+        load_models,
+        partial(warm_up, "engine.explain.drivers"),
+        *(partial(importlib.import_module, name) for name in _FOR_REPORTS),
+    ]
+    chores += [warm_up_reports, gc.freeze]  # Else each full collection would walk all those libraries.
     while True:
         while chores and not is_spare and not connection.poll(0.1):
             chores.pop(0)()

@@ -5,10 +5,11 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 
 from engine.explain.decisions import Ranking
+from engine.explain.run import Run
 from engine.pages.drivers_page import drivers_page
 from engine.study import Scheme
-from engine.workflow import run_study
-from tests.support import focus_of, labels, make_study, make_table
+from engine.workflow import run_study, with_page
+from tests.support import focus_of, labels, make_study, make_table, mixed_columns
 
 RANDOM = np.random.default_rng(1)
 ROWS = 3000
@@ -98,3 +99,15 @@ def test_the_roc_curve_has_scikit_learns_area():
     truth, scores = TOWN > 12, (TOWN + 8 * INPUTS["noise"]).round()
     ranking = Ranking(truth, scores)
     assert np.trapezoid(ranking.recall, ranking.false_alarm_rate) == pytest.approx(roc_auc_score(truth, scores))
+
+
+def test_the_quick_explanation_agrees_with_the_full_one():
+    table = make_table(mixed_columns(1500))
+    run = Run(table, run_study(table, make_study("y", "boosting", features="x,z,small", scheme=Scheme("kfold", 10))))
+    quick, full = (with_page(run, "drivers", run.result.best, in_full=full).explanations[0] for full in (False, True))
+    assert (quick.splits, full.splits) == (4, 10)
+    assert [one.column for one in quick.importance] == [one.column for one in full.importance]
+    assert [one.mean for one in quick.importance] == pytest.approx([one.mean for one in full.importance], abs=0.06)
+    for ours, theirs in zip(quick.dependence, full.dependence, strict=True):
+        assert (ours.column, ours.values) == (theirs.column, theirs.values)
+        assert np.abs(np.subtract(ours.predictions, theirs.predictions)).mean() < 0.05 * np.ptp(theirs.predictions)

@@ -78,8 +78,9 @@ def test_cancel_a_long_fit_and_run_again_although_the_source_has_vanished(houses
 def test_folds_appear_as_they_finish_with_the_time_left(houses):
     houses.session.change(models=(Choice("tree"),), scheme=Scheme("subsampling", repeats=100_000))
     houses.click("Run")
-    houses.wait(lambda: houses.window.results.progress.live._canvas and "left" in houses.window.status.label.text())
-    assert houses.window.results.progress.live.isVisible() and houses.window.results.live._canvas.chart.series[0].y
+    live = houses.window.results.progress.live
+    houses.wait(lambda: live._canvas and "left" in houses.window.status.label.text())
+    assert live.isVisible() and live._canvas.chart.series[0].y
 
 
 @pytest.mark.parametrize("is_killed", [False, True])

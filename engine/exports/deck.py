@@ -1,6 +1,7 @@
 """The report as a short PowerPoint deck: all of the summary, and then one slide for each section."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby
@@ -11,7 +12,7 @@ from pptx.util import Pt
 
 from engine.exports.deck_charts import add_chart, printable
 from engine.exports.office_charts import caption_of, matrix_listing
-from engine.exports.slides import FOOT, HEIGHT, INSIDE, MARGIN, TOP, WIDTH, Slide, callout_texts, height_of
+from engine.exports.slides import FOOT, HEIGHT, INSIDE, MARGIN, TOP, WIDTH, Slide, callout_height, height_of
 from engine.files import replacing
 from engine.pages.blocks import Block, Callout, Chart, KeyFigures, Listing, Report, Section, Text, charts_in
 
@@ -75,14 +76,11 @@ def _flow(start: Starter, slide: Slide, title: str, blocks: Sequence[Block]) -> 
 
 def _callout(start: Starter, slide: Slide, title: str, callout: Callout) -> Slide:
     count = len(callout.points)
-    while (
-        count > 1
-        and height_of(callout_texts(Callout("good", "", callout.points[:count])), INSIDE - 28) + 16 > slide.room
-    ):
+    while count > 1 and callout_height(replace(callout, points=callout.points[:count])) > slide.room:
         count -= 1
-    slide.callout(Callout(callout.tone, callout.title, callout.points[:count]))
+    slide.callout(replace(callout, points=callout.points[:count]))
     if rest := callout.points[count:]:
-        return _callout(start, start(f"{title}, continued"), title, Callout(callout.tone, callout.title, rest))
+        return _callout(start, start(f"{title}, continued"), title, replace(callout, points=rest))
     return slide
 
 

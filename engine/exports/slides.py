@@ -115,9 +115,8 @@ class Slide:
         self.y += 108 + 20
 
     def callout(self, callout: Callout) -> None:
-        (edge, tint), texts = TONES[callout.tone], callout_texts(callout)
-        height = height_of(texts, INSIDE - 28) + 16
-        _fill(self._box((MARGIN, self.y, INSIDE, height), tint), texts, edge)
+        (edge, tint), height = TONES[callout.tone], callout_height(callout)
+        _fill(self._box((MARGIN, self.y, INSIDE, height), tint), _callout_texts(callout), edge)
         self._box((MARGIN, self.y, 4, height), edge)
         self.y += height + 16
 
@@ -147,7 +146,11 @@ class Slide:
             self.texts([Text(f"The first {most_rows} of {len(listing.rows):,} rows.", "quiet")])
 
 
-def callout_texts(callout: Callout) -> list[Text]:
+def callout_height(callout: Callout) -> float:
+    return height_of(_callout_texts(callout), INSIDE - 28) + 16
+
+
+def _callout_texts(callout: Callout) -> list[Text]:
     return [
         Text(callout.title, "heading"),
         *(Text(one, "item" if callout.points[1:] else "body") for one in callout.points),

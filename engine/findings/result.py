@@ -35,6 +35,10 @@ class Result(Scores):
     time: str = ""  # Of day, by the user's clock.
     versions: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def when(self) -> str:
+        return f"{self.date} {self.time}".strip()
+
     @cached_property
     def metric(self) -> Metric:
         return METRICS[self.comparison.metric]

@@ -9,7 +9,7 @@ from engine.methods.forecasting.panel import Panel
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
 from engine.pages.focus import Focus
 from engine.pages.forecast_pages import MOST_POINTS, positions, shown_series, subject, time_axis, value_axis
-from engine.tables.formulas.date_functions import weekdays_of
+from engine.tables.formulas.date_functions import months_of, weekdays_of
 from engine.tables.periods.calendars import MONTH_NAMES, WEEKDAY_NAMES, Months, Season, days_of
 from engine.wording import figure
 
@@ -59,7 +59,7 @@ def season_names(panel: Panel, season: Season, rows: np.ndarray) -> tuple[np.nda
         places = calendar.times(ticks).astype(np.int64) % 86_400
         return places, [f"{second // 3600:02}:{second // 60 % 60:02}" for second in places]
     if calendar.days and season.name == "year":
-        months = calendar.times(ticks).astype("datetime64[s]").astype("datetime64[M]").astype(int) % 12
+        months = months_of(days_of(calendar.times(ticks))) % 12
         return ticks, [f"in {MONTH_NAMES[month]}" for month in months]
     return ticks, [calendar.label(int(tick)) for tick in ticks]
 

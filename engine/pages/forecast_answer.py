@@ -8,7 +8,7 @@ from engine.findings.result import Result
 from engine.methods.metrics import METRICS
 from engine.pages.display_names import PLAIN, Naming, Unit
 from engine.pages.headline import small_share
-from engine.validation.scores import Outcome
+from engine.validation.scores import Outcome, Outlook
 from engine.wording import counted, figure, listed, percent
 
 _IS_FORECAST = "is forecast", "is forecast at", "is forecast to average"
@@ -29,8 +29,14 @@ def forecast_headline(run: Run, outcome: Outcome, naming: Naming = PLAIN) -> str
     return f"{naming.called(target)} {coming} {_record(run, outcome, naming.unit(target))}"
 
 
-def forecast_amount(unit: Unit, value: float, reach: float) -> str:
+def _forecast_amount(unit: Unit, outlook: Outlook, value: float) -> str:
+    reach = float(outlook.high[0] - outlook.predicted[0])
     return unit.value(value) if unit.is_duration or unit.is_fraction else unit.around(amount(value, reach))
+
+
+def first_period(unit: Unit, outlook: Outlook) -> list[str]:
+    """Its forecast, and the two ends of its range."""
+    return [_forecast_amount(unit, outlook, float(line[0])) for line in (outlook.predicted, outlook.low, outlook.high)]
 
 
 def expectation(run: Run, outcome: Outcome, naming: Naming, verbs: tuple[str, str, str]) -> str:
@@ -44,13 +50,10 @@ def expectation(run: Run, outcome: Outcome, naming: Naming, verbs: tuple[str, st
     if len(panel) > 1:
         when = f" ({span})" if panel.is_current.all() else ""
         return f"{looks} {calendar.counted(panel.horizon)} ahead{when} for each of {len(panel):,} series."
-    reach = float(outlook.high[0] - outlook.predicted[0])
-    value, low, high = (
-        forecast_amount(unit, float(line[0]), reach) for line in (outlook.predicted, outlook.low, outlook.high)
-    )
     if panel.horizon == 1:
+        value, low, high = first_period(unit, outlook)
         return f"{is_} {value} for {first}, with a 95% range of {low} to {high}."
-    mean = forecast_amount(unit, float(outlook.predicted.mean()), reach)
+    mean = _forecast_amount(unit, outlook, float(outlook.predicted.mean()))
     return f"{averages} {mean} over the next {calendar.counted(panel.horizon)}, {span}."
 
 

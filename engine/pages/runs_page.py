@@ -56,7 +56,7 @@ def _facts(focus: Focus) -> dict[str, str]:
     result, outcome = focus.result, focus.outcome
     facts = {
         "File": f"{focus.run.original.source.label}, {result.row_count:,} rows",
-        "Time": f"{result.date} {result.time}".strip(),
+        "Time": result.when,
         "Predicts": focus.target,
         "Tested by": focus.naming.in_text(describe_scheme(result.study.scheme)),
         "Inputs": listed(map(focus.called, outcome.candidate.columns), 30),

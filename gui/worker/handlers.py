@@ -219,7 +219,7 @@ def _answer(kept: KeptRun, run: Run, presentation: Presentation) -> Answer:
     return Answer(
         run=kept,
         file=run.original.source.label,
-        time=f"{result.date} {result.time}".strip(),
+        time=result.when,
         score=named_score(focus),
         presentation=presentation,
         models=[(outcome.name, outcome.id) for outcome in fitted],

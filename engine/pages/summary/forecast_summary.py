@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from engine.pages.blocks import Block, Chart, KeyFigures, Text
 from engine.pages.focus import Focus
-from engine.pages.forecast_answer import expectation, forecast_amount
+from engine.pages.forecast_answer import expectation, first_period
 from engine.pages.forecast_pages import recent_chart
 from engine.pages.headline import share_of_mean
 from engine.pages.summary.reliance import GRAVE, MINOR, SERIOUS, Caution, cautions_of, concerns, reliance
@@ -59,11 +59,8 @@ def _first_figure(focus: Focus) -> tuple[str, str]:
     assert outlook
     if len(panel) > 1:
         return f"{len(panel):,}", f"series, each {panel.calendar.counted(panel.horizon)} ahead"
-    reach = float(outlook.high[0] - outlook.predicted[0])
     when = panel.calendar.label(int(panel.ticks_of(panel.coming_rows)[0]))
-    value, low, high = (
-        forecast_amount(focus.unit, float(line[0]), reach) for line in (outlook.predicted, outlook.low, outlook.high)
-    )
+    value, low, high = first_period(focus.unit, outlook)
     return value, f"for {when}, with a range of {low} to {high}"
 
 

@@ -56,6 +56,7 @@ def test_its_figures_are_those_of_the_held_out_predictions_in_the_users_words():
     ]
     assert [value for value, _ in one(blocks, KeyFigures).figures] == figures
     assert f"predictions of rent are off by {figures[0]} on average, or {figures[1]}" in blocks[0].text
+    assert "The true average miss is probably between €" in words(blocks)  # Not the average rent.
     first, *others = [block for block in blocks if isinstance(block, Text) and block.label]
     assert first.label == "Area" and re.search(
         r'1\sm² of "Area" goes with rent being about €(1,9|2,0|2,1)\d0 higher', first.text

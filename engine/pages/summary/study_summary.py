@@ -104,7 +104,7 @@ def _numbers(focus: Focus, today: Yardstick) -> _Answer:
         f"{whose} {tense(result, 'are', 'were')} off by {error} on average"
         + f", or {share} of its average value" * bool(share),
         [*figures, (amount, f"{side} miss than {today.words}")],
-        f"{_between(interval, low, high, 'average')} The average is no limit: "
+        f"{_between(interval, low, high, 'average miss')} The average is no limit: "
         f"half of the misses {tense(result, 'are', 'were')} under {half}, but one in ten {is_} over {most}.".strip(),
         f"{today.opening} {is_} off by {unit.gap(theirs)} on average. "
         f"With {_subject(focus)}, the miss {is_} {amount} {side}. {today.sureness(interval, theirs, -1)}",

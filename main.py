@@ -1,10 +1,13 @@
 """Starts the window or a command."""
 
+import os
 import sys
 from collections.abc import Sequence
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Every fit uses one BLAS thread, but BLAS reserves memory for each core as it loads, and Windows commits it.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if getattr(sys, "frozen", False):
         import multiprocessing
 

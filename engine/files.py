@@ -7,8 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from engine.errors import UserError
+from engine.held_files import CAN_BE_HELD, patiently
 from engine.leftovers import draft_beside
 from engine.wording import listed
+
+_ANYONE_WRITES = 0o222
 
 
 def check_output(path: Path, suffixes: Iterable[str], sources: Iterable[str | Path] = ()) -> None:
@@ -22,14 +25,21 @@ def check_output(path: Path, suffixes: Iterable[str], sources: Iterable[str | Pa
         raise UserError(f'"{path}" cannot be written: it is a folder.', "Choose another name.")
     if path.exists() and any(Path(source).is_file() and path.samefile(source) for source in sources):
         raise UserError(f'"{path.name}" is the source of the data, and is never overwritten.', "Choose another name.")
+    _refuse_read_only(path)
+
+
+def _refuse_read_only(path: Path) -> None:
+    """Windows cannot replace such a file, and no other system should."""
+    if path.exists() and not path.stat().st_mode & _ANYONE_WRITES:
+        raise UserError(f'"{path}" cannot be written: it is read-only.', "Choose another name.")
 
 
 def check_writable(path: Path) -> None:
     """Try the folder, and the file if there is one, before a long run rather than after it."""
     with _naming_failure(path), draft_beside(path.resolve()) as draft:
         draft.write_bytes(b"\0")
-        if path.exists() and os.name == "nt":  # Which cannot replace a file that Excel has open.
-            path.open("rb+").close()
+        if path.exists() and CAN_BE_HELD:  # A file that Excel has open cannot be replaced.
+            patiently(lambda: path.open("rb+").close())
 
 
 @contextmanager
@@ -37,12 +47,13 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft beside `path` that takes its place only once it is complete."""
     destination = path.resolve()
     with _naming_failure(path), draft_beside(destination) as draft:
+        _refuse_read_only(path)
         yield draft
-        with draft.open("rb+") as written:
+        with patiently(lambda: draft.open("rb+")) as written:
             os.fsync(written.fileno())
         if destination.exists():
             shutil.copymode(destination, draft)
-        draft.replace(destination)
+        patiently(lambda: draft.replace(destination))
 
 
 @contextmanager
@@ -50,7 +61,8 @@ def _naming_failure(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        cause = (error.strerror or str(error)).rstrip(".")
         remedy = "Check the space on the disk, or choose another folder."
         if isinstance(error, PermissionError):
             remedy = "If it is open in Excel or another program, close it there. Otherwise choose another folder."
-        raise UserError(f'"{path}" cannot be written: {error.strerror or error}.', remedy) from error
+        raise UserError(f'"{path}" cannot be written: {cause}.', remedy) from error

@@ -1,5 +1,6 @@
 """Temporary files, named for their process so that those of one that was killed can be swept away later."""
 
+import itertools
 import os
 import re
 import shutil
@@ -8,9 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from engine.held_files import patiently
 from engine.home import home_folder
 
-_OURS = re.compile(r"foldwise-(\d{1,9})-\w{8}|\.foldwise-(\d{1,9})\.part")
+_OURS = re.compile(r"foldwise-(\d{1,9})-\w{8}|\.foldwise-(\d{1,9})(?:-\d+)?\.part")
+_DRAFTS = itertools.count()  # A draft that a virus scanner still holds must not block the next.
 
 
 def temporary_folder() -> "tempfile.TemporaryDirectory[str]":
@@ -20,7 +23,8 @@ def temporary_folder() -> "tempfile.TemporaryDirectory[str]":
 @contextmanager
 def draft_beside(path: Path) -> Iterator[Path]:
     """A name to write under. Its folder is recorded meanwhile, or no later start would know where to look."""
-    draft, record = path.with_name(f".foldwise-{os.getpid()}.part"), home_folder() / "drafts" / str(os.getpid())
+    draft = path.with_name(f".foldwise-{os.getpid()}-{next(_DRAFTS)}.part")
+    record = home_folder() / "drafts" / str(os.getpid())
     sweep_folder(path.parent)
     with suppress(OSError):
         record.parent.mkdir(parents=True, exist_ok=True)
@@ -28,9 +32,10 @@ def draft_beside(path: Path) -> Iterator[Path]:
     try:
         yield draft
     finally:
-        for file in (draft, record):
-            with suppress(OSError):
-                file.unlink()
+        with suppress(OSError):
+            if draft.exists():
+                patiently(draft.unlink)
+            record.unlink()  # It stays if the draft does, for the next start.
 
 
 def sweep(killed: int | None = None) -> None:

@@ -22,4 +22,5 @@ def record_fault(error: BaseException) -> str:
         details = (type(error), error, error.__traceback__)
         handler.emit(logging.makeLogRecord({"msg": "Unexpected fault", "exc_info": details}))
         handler.close()
-    return f"Foldwise met a fault of its own ({type(error).__name__}: {error}). The details are in {log_path()}."
+    cause = " ".join(str(error).split())  # One line, which is what a message box is given.
+    return f"Foldwise met a fault of its own ({type(error).__name__}: {cause}). The details are in {log_path()}."

@@ -11,7 +11,10 @@ SPAWN = multiprocessing.get_context("spawn")
 
 def follow_parent() -> None:
     """Call first in a child: it then leaves Ctrl-C to its parent, and exits when the parent does."""
+    from engine.quiet import silence_libraries  # Deferred, for the window's start-up.
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    silence_libraries()
     parent = multiprocessing.parent_process()
 
     def wait_and_exit() -> None:

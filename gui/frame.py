@@ -11,6 +11,8 @@ from gui.widgets.notice import Notice
 from gui.widgets.picker import Picker
 
 TAB_NAMES = ("Data", "Method", "Results", "Predict")
+_USUAL_SIZE = QSize(1280, 800)
+_BORDERS = QSize(16, 48)  # Enough for the title bar and the edges, which a size leaves out.
 
 
 class Frame(QMainWindow):
@@ -46,7 +48,17 @@ class Frame(QMainWindow):
         self.setTabOrder(self.target, self.run_button)
         self.setAcceptDrops(True)
         self.setWindowTitle("Foldwise[*]")
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        self.resize(self._room().boundedTo(_USUAL_SIZE))
+
+    def _room(self) -> QSize:
+        return self.screen().availableSize() - _BORDERS
+
+    def show_on_screen(self) -> None:
+        """Maximised on a small screen, where only the system knows just how much fits above the taskbar."""
+        if self._room().boundedTo(_USUAL_SIZE) == _USUAL_SIZE:
+            self.show()
+        else:
+            self.showMaximized()
 
     def install_tab(self, position: int, tab: QWidget) -> None:
         if self.tabs.count() == len(TAB_NAMES):  # Otherwise this tab has taken the welcome page out, into itself.

@@ -38,12 +38,15 @@ def _run_window(file: Path | None, sample: str | None) -> int:
 
     from gui.frame import Frame
     from gui.look import apply_look
+    from gui.open_requests import OpenRequests
     from resources import FOLDER
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl-C; unsaved work is recovered next time.
     application = QApplication(sys.argv[:1])
     application.setApplicationName("Foldwise")
     application.setDesktopFileName("foldwise")
+    # Only there, since the filter sees every event.
+    requests = OpenRequests(application) if sys.platform == "darwin" else None
     apply_look(application)
     frame = Frame()
     signal.signal(signal.SIGTERM, lambda *_: application.exit(143))
@@ -55,12 +58,15 @@ def _run_window(file: Path | None, sample: str | None) -> int:
     def fill() -> None:
         gc.enable()
         application.setWindowIcon(QIcon(str(FOLDER / "icons" / "foldwise.png")))
+        from engine.quiet import silence_libraries
         from gui.window import MainWindow
 
+        silence_libraries()
         window = MainWindow(frame)
         application.aboutToQuit.connect(window.session.suspend)  # Windows emits it at sign-out, without a question.
-        window.begin(file, sample)
+        handed_over = requests.deliver_to(window.files.open) if requests else None
+        window.begin(file or handed_over, sample)
 
     frame.first_painted.connect(lambda: QTimer.singleShot(0, fill))
-    frame.show()
+    frame.show_on_screen()
     return application.exec()

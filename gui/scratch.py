@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
+from engine.held_files import patiently
 from engine.home import home_folder
 from engine.leftovers import sweep_folder
 from engine.projects import records
@@ -52,11 +53,11 @@ class Scratch:
     def remember(self, unsaved: Workspace | None) -> None:
         with suppress(OSError):  # A full disk must not stop the user from saving elsewhere.
             if unsaved is None:
-                (self.folder / _UNSAVED).unlink()
+                patiently((self.folder / _UNSAVED).unlink)
             else:
                 draft = self.folder / "draft.json"
                 draft.write_bytes(encode(unsaved, _StoredWorkspace))
-                draft.replace(self.folder / _UNSAVED)
+                patiently(lambda: draft.replace(self.folder / _UNSAVED))
 
     def prune(self, needed: Collection[str]) -> None:
         sweep_folder(self.folder)

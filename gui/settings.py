@@ -8,6 +8,7 @@ import msgspec
 
 from engine.errors import UserError
 from engine.files import replacing
+from engine.held_files import patiently
 from engine.home import home_folder
 
 _MOST_RECENT = 6
@@ -37,7 +38,7 @@ class Settings:
 def load_settings() -> tuple[Settings, str]:
     """The settings, and what to tell the user if they could not be read."""
     try:
-        return msgspec.json.decode(settings_path().read_bytes(), type=Settings), ""
+        return msgspec.json.decode(patiently(settings_path().read_bytes), type=Settings), ""
     except FileNotFoundError:
         return Settings(), ""
     except (OSError, ValueError, msgspec.MsgspecError):

@@ -23,11 +23,18 @@ def _terminate(*_: object) -> None:
     raise _Terminated
 
 
+def _set_encoding(stream: io.TextIOWrapper) -> None:
+    """UTF-8 into a pipe or a file, where Windows would use its code page."""
+    is_chosen = stream.isatty() or ("PYTHONIOENCODING" in os.environ and not sys.flags.ignore_environment)
+    # A console that lacks a letter must not lose the whole answer.
+    stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
+
+
 def exit_status(work: Callable[[], int]) -> int:
     """Run a command, and turn whatever stops it into one plain message."""
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # A console that lacks a letter must not lose the whole answer.
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            _set_encoding(stream)
     try:
         return work()
     except UserError as error:
@@ -48,7 +55,9 @@ def exit_status(work: Callable[[], int]) -> int:
 
 def run_command(arguments: Sequence[str]) -> int:
     from engine.commands.parser import command_parser  # Deferred, for the window's start-up.
+    from engine.quiet import silence_libraries
 
+    silence_libraries()
     flags = command_parser().parse_args(arguments)
     from engine.commands import actions, using  # Deferred, so that --help and a mistyped flag are answered at once.
     from engine.leftovers import sweep

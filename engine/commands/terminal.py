@@ -1,5 +1,6 @@
 """Showing pages and progress in a terminal."""
 
+import errno
 import json
 import sys
 import time
@@ -30,22 +31,31 @@ def tell_warnings(warnings: Iterable[StudyWarning]) -> None:
     tell(f"Warning ({warning.code}): {warning}" for warning in warnings)
 
 
+def _print(text: str = "") -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL:  # Its word for a pipe whose reader has gone.
+            raise BrokenPipeError from error
+        raise
+
+
 def print_json(document: object) -> None:
-    print(json.dumps(document, allow_nan=False, indent=1))
+    _print(json.dumps(document, allow_nan=False, indent=1))
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
     for block in blocks:
         if isinstance(block, Text):
-            print(_printable(("- " if block.style == "item" else "") + block.text))
+            _print(_printable(("- " if block.style == "item" else "") + block.text))
         elif isinstance(block, Listing):
             rows = [[_printable(str(cell)) for cell in row] for row in (block.header, *block.rows)]
             columns = [(max(map(len, cells)), block.is_numeric(position)) for position, cells in enumerate(zip(*rows))]
-            print(f"\n{_printable(block.title)}".rstrip(" ") if block.title else "")
+            _print(f"\n{_printable(block.title)}".rstrip(" ") if block.title else "")
             for row in rows:
                 cells = (f"{cell:{'>' if right else '<'}{width}}" for cell, (width, right) in zip(row, columns))
-                print("  ".join(cells).rstrip())
-            print()
+                _print("  ".join(cells).rstrip())
+            _print()
 
 
 class ProgressLine:

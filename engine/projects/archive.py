@@ -30,6 +30,7 @@ from engine.projects.conversion import DamagedError, NewerError, blaming_the_fil
 from engine.projects.format_1 import migrated
 from engine.projects.model_storage import model_from_json, model_to_json
 from engine.projects.table_storage import from_arrow, to_arrow
+from engine.sources import open_source
 from engine.study import FORECAST, Decision, Presentation, Study
 from engine.tables.limits import require_size_within_limit, require_within_limits
 from engine.tables.table import Table
@@ -140,11 +141,7 @@ def _presentation(stored: records.Presentation, project: Project) -> Presentatio
 
 @contextmanager
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        message = f'"{path}" cannot be read: {error.strerror}.'
-        raise UserError(message, "Check whether it was moved or renamed.") from error
+    file = open_source(path)
     try:
         with blaming_the_file():
             archive = zipfile.ZipFile(file)

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from engine.projects.records import FORMAT_1_KEYS
+from engine.sources import UnreachableError
 
 T = TypeVar("T")
 Loader = Callable[[str], np.ndarray]
@@ -29,7 +30,7 @@ def blaming_the_file() -> Iterator[None]:
     """Only around a library's call on stored bytes, which may raise all manner of things."""
     try:
         yield
-    except MemoryError:
+    except (MemoryError, UnreachableError):
         raise
     except Exception as error:
         if isinstance(error, msgspec.ValidationError) and (unknown := _UNKNOWN.match(str(error))):

@@ -1,6 +1,7 @@
 """From a file to a Table."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import UserError
+from engine.sources import open_source
 from engine.tables.assembling import table_from_grid
 from engine.tables.formats.choosing import read_grid
 from engine.tables.like import NOTHING_KNOWN, Like
@@ -35,13 +37,9 @@ def require_columns(table: Table, options: ReadOptions) -> None:
 
 def _read_one(path: Path, options: ReadOptions, like: Like) -> Table:
     """A kind may be asked of a column that another file has."""
-    try:
-        require_size_within_limit(path.name, path.stat().st_size)
-        data = path.read_bytes()
-    except FileNotFoundError as error:
-        raise UserError(f'There is no file "{path}".', "Check whether it was moved or renamed.") from error
-    except OSError as error:
-        raise UserError(f'"{path}" cannot be read: {error.strerror}.', "Check that you may open it.") from error
+    with open_source(path) as file:
+        require_size_within_limit(path.name, os.fstat(file.fileno()).st_size)
+        data = file.read()
     with ThreadPoolExecutor(1) as pool:
         checksum = pool.submit(hashlib.sha256, data)
         grid = read_grid(path, data, options)

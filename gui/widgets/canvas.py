@@ -3,7 +3,6 @@
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import shiboken6
 from matplotlib.axes import Axes
@@ -17,6 +16,7 @@ from engine.charts.drawing import draw, picture, save_chart
 from engine.charts.theme import DARK, LIGHT
 from engine.errors import UserError
 from engine.pages.blocks import Chart
+from gui.settings import load_settings
 from gui.widgets.basics import explained
 from gui.widgets.dialogs import ask_where_to_save, message_box
 
@@ -120,7 +120,8 @@ class ChartCanvas(FigureCanvasQTAgg):
 
     def _ask_and_save(self) -> None:
         formats = {".png": "PNG picture", ".svg": "SVG drawing"}
-        if path := ask_where_to_save(self, "Save the chart", Path("chart.png"), formats):
+        settings, _ = load_settings()
+        if path := ask_where_to_save(self, "Save the chart", settings.folder / "chart.png", formats):
             try:
                 save_chart(self.chart, path)
             except UserError as error:

@@ -12,7 +12,6 @@ import pytest
 
 import main
 from engine.charts.drawing import picture
-from engine.commands import no_console
 from engine.errors import UserError
 from engine.exports import html
 from engine.pages.blocks import Axis, Chart, Series
@@ -102,15 +101,6 @@ def test_a_full_disk_gives_the_message_alone(tmp_path, flag):
     said = process.communicate()[1].decode()
     assert process.returncode == 2 and "cannot be written" in said.splitlines()[-1] and "Traceback" not in said
     assert (names(tmp_path), names(tmp_path / "temp")) == (["t.csv", "temp"], [])
-
-
-def test_a_failure_with_no_console_is_shown_in_a_box(monkeypatch):
-    monkeypatch.setattr(no_console, "show_failure", (shown := []).append)
-    with monkeypatch.context() as streams:
-        streams.setattr(sys, "stdout", None)
-        streams.setattr(sys, "stderr", None)
-        assert main.main(["one.csv", "two.csv"]) == 2
-    assert "two.csv" in shown[0]
 
 
 def test_too_many_one_hot_columns_name_their_cause(foldwise, tmp_path):

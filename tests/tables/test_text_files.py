@@ -112,6 +112,11 @@ def test_short_rows_are_filled_and_listed(read):
     assert table.notes == ["Rows that end early were filled with missing values: 3."]
 
 
+def test_one_bad_byte_does_not_turn_a_marked_file_into_another_encoding(read):
+    with pytest.raises(UserError, match="marked as utf-8, but part of it is not"):
+        read("café,n\nZoë,1\n".encode("utf-8-sig") + "Noël,2\n".encode("cp1252"))
+
+
 def test_limits(read, monkeypatch):
     with pytest.raises(UserError, match="10,001 columns, past the limit of 10,000"):
         read(",".join(["a"] * 10_001) + "\n" + ",".join(["1"] * 10_001))

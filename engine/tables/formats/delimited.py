@@ -76,6 +76,9 @@ def _decode(name: str, data: bytes, encoding: str | None) -> tuple[str, str]:
             message = f'"{name}" cannot be read in the encoding "{encoding}".'
             raise UserError(message, "Try another, such as utf-8 or cp1252.", "encoding") from error
     decoded = UnicodeDammit(data, user_encodings=["utf-8", system_code_page()])
+    if (marked := decoded.detector.sniffed_encoding) not in (None, decoded.original_encoding):
+        message = f'"{name}" is marked as {marked}, but part of it is not, as when rows are added in another encoding.'
+        raise UserError(message, "Export it again, or open it in Excel and save it as CSV UTF-8.", "encoding")
     return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from engine.errors import UserError
+from engine.sources import open_source
 from engine.tables.formats.delimited import system_code_page
 from engine.tables.formats.statistical_dates import as_times
 from engine.tables.formats.typed_columns import typed_grid
@@ -33,7 +34,8 @@ def read_statistical(path: Path, data: bytes, options: ReadOptions) -> Grid:
         values, facts = read(io.BytesIO(data), disable_datetime_conversion=True, **settings)
         labels = facts.variable_value_labels
         if catalogue := _sas_catalogue(path):
-            formats = pyreadstat.read_sas7bcat(catalogue, **settings)[1].value_labels
+            with open_source(catalogue) as file:
+                formats = pyreadstat.read_sas7bcat(io.BytesIO(file.read()), **settings)[1].value_labels
             labels = {name: formats[named] for name, named in facts.variable_to_label.items() if named in formats}
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):

@@ -2,7 +2,7 @@
 
 python resources/tasks.py demo        open the window on a sample
 python resources/tasks.py test        run the tests; further arguments go to pytest
-python resources/tasks.py build       build the executable
+python resources/tasks.py build       build the application, and on Windows its installer
 python resources/tasks.py lint        run ruff, mypy and import-linter
 python resources/tasks.py pins        check that the pinned versions have wheels for every supported Python
 python resources/tasks.py smoke       drive the executable that was built
@@ -30,7 +30,7 @@ EXTRAS = {
     "build": "[package]",
     "lint": "[lint]",
     "pins": "[lint]",
-    "smoke": "[test]",
+    "smoke": "[test,package]",
     "benchmark": "[test,benchmarks]",
     "screenshot": "[test]",
 }
@@ -78,7 +78,7 @@ def commands(task: str, arguments: list[str]) -> list[list[str]]:
         return [[PYTHON, "-m", "pytest", "-q", "-n", "2", *without_window_tests(), *arguments]]
     return {
         "demo": [[PYTHON, "main.py", "--sample", *(arguments or ["houses"])]],
-        "build": [[PYTHON, "-m", "resources.frozen.build"]],
+        "build": [[PYTHON, "-m", "resources.frozen.build", *arguments]],
         "smoke": [[PYTHON, "-m", "pytest", "-q", "tests/frozen", *arguments]],
         "benchmark": [[PYTHON, "-m", f"tests.benchmarks.{(arguments or ['speed'])[0]}", *arguments[1:]]],
         "screenshot": [[PYTHON, "-m", "tests.gui.screenshot"]],

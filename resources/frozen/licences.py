@@ -1,67 +1,57 @@
-"""Gathering the licences of everything that the executable carries."""
+"""The notices of everything that the build carries."""
 
 import re
-import sys
-import sysconfig
-from importlib import metadata
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
-from packaging.requirements import Requirement
-
 from resources import FOLDER
+from resources.frozen.owners import Owner, owners_of
 
-_LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+_NOTICES = Path(__file__).parent / "notices"
+_RULE = "=" * 100
+_LIBRARY = re.compile(r"\.(dll|pyd|dylib|so(\.[\d.]+)?)$", re.IGNORECASE)
+_CITED_BY_DEBIAN = re.compile(r"/usr/share/common-licenses/[\w.-]*\w")
 _PREFACE = """Foldwise carries the software and data below, each under its own licence.
 
-Qt, PySide6 and fpdf2 are under the GNU Lesser General Public License, version 3. They are unmodified, and their
-sources are at https://code.qt.io and https://github.com/py-pdf/fpdf2. Qt's libraries are separate files in this
-folder, which you may replace."""
+Qt, PySide6, fpdf2 and some of the system's libraries are under the GNU Lesser General Public License. Their code is
+unmodified, and each is a separate file or folder among the application's own, which you may replace with your own
+version; you may also reverse-engineer Foldwise to debug that. The same goes for lxml, which holds libiconv. Their
+sources are at https://code.qt.io, https://github.com/py-pdf/fpdf2 and https://github.com/lxml/lxml, and in the system's
+source packages.
 
-
-def _dependencies(name: str, found: dict[str, metadata.Distribution]) -> dict[str, metadata.Distribution]:
-    for requirement in map(Requirement, metadata.requires(name) or []):
-        if requirement.marker is None or requirement.marker.evaluate({"extra": ""}):
-            distribution = metadata.distribution(requirement.name)
-            if distribution.name not in found:
-                found[distribution.name] = distribution
-                _dependencies(requirement.name, found)
-    return found
+GCC's run-time libraries and PyInstaller's starter are under the GNU General Public License with exceptions that let
+any program carry them. No other part is under that licence alone."""
+_INSTALLER = "Copyright (C) 1999-2021 Nullsoft and Contributors. Under the zlib/libpng licence."
 
 
 def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace")
 
 
-def _system_licences(folder: Path) -> dict[str, str]:
-    """Of the Debian or Ubuntu libraries that PyInstaller copied in."""
-    bundled = {file.name for file in folder.glob("_internal/*.so*") if not file.is_symlink()}
-    packages = (
-        listing.stem.partition(":")[0]
-        for listing in sorted(Path("/var/lib/dpkg/info").glob("*.list"))
-        if not bundled.isdisjoint(line.rpartition("/")[2] for line in _read(listing).splitlines())
-    )
-    notices = {package: Path("/usr/share/doc") / package / "copyright" for package in packages}
-    return {
-        package: _read(notice) if notice.is_file() else "See its Debian package." for package, notice in notices.items()
+def _notice(owner: Owner, names: list[str]) -> str:
+    libraries = sorted({Path(name).name for name in names if _LIBRARY.search(name)})
+    texts = dict.fromkeys(_read(file) for file in owner.licence_files if file.is_file())
+    listing = f"Files: {' '.join(libraries)}" if libraries else ""
+    return "\n\n".join(filter(None, [listing, owner.declared, *texts]))
+
+
+def licences_text(sources: Mapping[str, Path]) -> str:
+    """From where each file and module of the build came, by its name there."""
+    owners, owned = owners_of(sources.values()), defaultdict(list)
+    for name, source in sources.items():
+        owned[owners[source]].append(name)
+    parts = {
+        "The samples": _read(FOLDER / "samples" / "CREDITS.md"),
+        "Noto Sans, Noto Sans Thai and Noto Sans Devanagari": _read(FOLDER / "fonts" / "OFL.txt"),
+        "Qt": _read(_NOTICES / "qt.txt"),
     }
-
-
-def licences_text(folder: Path) -> str:
-    parts = {"The samples": _read(FOLDER / "samples" / "CREDITS.md")}
-    parts["Noto Sans, Noto Sans Thai and Noto Sans Devanagari"] = _read(FOLDER / "fonts" / "OFL.txt")
-    candidates = (Path(sysconfig.get_path("stdlib")) / "LICENSE.txt", Path(sys.base_prefix) / "LICENSE.txt")
-    parts["Python"] = next((_read(path) for path in candidates if path.is_file()), "Python Software Foundation License")
-    for name, distribution in sorted(_dependencies("foldwise", {}).items()):
-        files = [
-            Path(str(file.locate()))
-            for file in distribution.files or []
-            if _LICENCE_FILE.search(str(file)) and file.suffix not in (".py", ".pyc")
-        ]
-        declared = "".join(
-            distribution.metadata.get_all("License-Expression") or distribution.metadata.get_all("License") or []
-        )
-        parts[f"{name} {distribution.version}"] = "\n\n".join(
-            [declared, *(_read(file) for file in files if file.is_file())]
-        )
-    parts |= _system_licences(folder)
-    return "\n\n".join([_PREFACE, *(f"{'=' * 100}\n{name}\n{'=' * 100}\n{text}" for name, text in parts.items())])
+    if any("libicu" in name for name in sources):
+        parts["ICU"] = _read(_NOTICES / "icu.txt")
+    if any(name.endswith(".pyd") for name in sources):
+        parts["NSIS, in the installer"] = _INSTALLER
+    parts |= {one.name: _notice(one, owned[one]) for one in sorted(owned, key=lambda one: one.name.lower())}
+    cited = map(Path, sorted(set(_CITED_BY_DEBIAN.findall("\n".join(parts.values())))))
+    parts |= {path.name: _read(path) for path in cited if path.is_file()}
+    parts |= {path.stem: _read(path) for path in sorted(_NOTICES.glob("*GPL*.txt"))}
+    return "\n\n".join([_PREFACE, *(f"{_RULE}\n{name}\n{_RULE}\n{text}" for name, text in parts.items())])

@@ -99,4 +99,6 @@ def _holds_work(folder: Path) -> bool:
 
 
 def discard(folder: Path) -> None:
+    with suppress(OSError):
+        patiently(lambda: shutil.rmtree(folder))  # A worker that was killed lets go of its files a moment later.
     shutil.rmtree(folder, ignore_errors=True)

@@ -8,11 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from engine.errors import UserError
+from engine.held_files import CAN_BE_HELD
 from engine.projects import records
 from engine.projects.conversion import blaming_the_file, decode, encode, restore
 from engine.tables.habits import Habits
 from engine.tables.options import Source
 from engine.tables.table import Column, Table
+
+_WORTH_MAPPING = 50_000_000  # Bytes.
 
 
 def to_arrow(table: Table) -> pa.Table:
@@ -84,5 +87,7 @@ def map_snapshot(path: Path) -> Table:
 
 
 def _mapped(path: Path) -> Table:
-    stored = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+    # Windows cannot delete a mapped file, so it would outlast the window. Only a large one is worth that.
+    is_copied = CAN_BE_HELD and path.stat().st_size < _WORTH_MAPPING
+    stored = pa.ipc.open_file(pa.py_buffer(path.read_bytes()) if is_copied else pa.memory_map(str(path))).read_all()
     return from_arrow(stored, lambda number: _mapped(_lookup_path(path, number)))

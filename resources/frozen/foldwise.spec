@@ -1,5 +1,6 @@
 # The PyInstaller recipe. Run it through `python resources/tasks.py build`.
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -29,6 +30,9 @@ UNUSED = re.compile(
 )
 # Parts of Windows 10, which PyInstaller takes if it finds a copy. An ICU from elsewhere would stop Qt from loading.
 WINDOWS_OWN = re.compile(r"(ucrtbase|api-ms-win-.*|icu(uc|in|dt)?\d*)\.dll", re.IGNORECASE)
+
+if sys.platform == "win32":  # Where conda's Python keeps the libraries of its standard modules.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.base_prefix, "Library", "bin")), os.environ["PATH"]])
 
 analysis = Analysis(
     [str(ROOT / "main.py")],

@@ -16,11 +16,12 @@ def main():
     apply_look(application)
     user, places = Driver(), {}
     window = user.window
+    user.frame.show_on_screen()
     window.begin()
 
     def note(name, widget):
         application.processEvents()
-        places[name] = widget.mapTo(user.frame, widget.rect().center()).toTuple()
+        places[name] = (widget.mapTo(user.frame, widget.rect().center()) * widget.devicePixelRatio()).toTuple()
 
     user.settle()
     note("Open a file…", user.button("Open a file…"))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -21,7 +22,7 @@ def frozen(executable, tmp_path):
     def run(words):
         environment = {
             name: os.environ[name]
-            for name in ("FOLDWISE_HOME", "HOME", "SYSTEMROOT", "USERPROFILE", "TEMP")
+            for name in ("FOLDWISE_HOME", "HOME", "SYSTEMROOT", "USERPROFILE", "LOCALAPPDATA", "TEMP")
             if name in os.environ
         }
         finished = subprocess.run(
@@ -29,10 +30,11 @@ def frozen(executable, tmp_path):
             cwd=tmp_path,
             env=environment | {"PATH": str(tmp_path)},
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             check=False,
         )
         assert finished.returncode == 0, finished.stderr
+        assert not re.search(r"\wWarning|Traceback|\.(py|cc)\b.{0,7}[:,] ?(line )?\d", finished.stderr), finished.stderr
         return finished.stdout
 
     return run
@@ -47,6 +49,7 @@ def test_every_reader(frozen, tmp_path, suffix):
 def test_code_pages(frozen, tmp_path):
     (tmp_path / "t.csv").write_bytes("東京;n\n大阪;1,5\n京都;2\n".encode("cp932"))
     assert json.loads(frozen("inspect t.csv --encoding cp932 --json"))["columns"][0]["name"] == "東京"
+    assert "東京" in frozen("inspect t.csv --encoding cp932")
     assert json.loads(frozen("inspect t.csv --json"))["rows"] == 2
 
 
@@ -102,13 +105,24 @@ def test_sparse_columns_and_the_pool(frozen, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The desktop entry is Linux's")
-def test_the_folder_has_its_licences_and_a_desktop_entry(executable, tmp_path):
-    licences = executable.with_name("THIRD-PARTY-LICENCES.txt").read_text(encoding="utf-8")
-    assert all(name in licences for name in ("scikit-learn", "PySide6", "tidymodels", "LESSER GENERAL PUBLIC LICENSE"))
-    subprocess.run(
-        [executable.with_name("add-to-menu.sh")], env=os.environ | {"XDG_DATA_HOME": str(tmp_path)}, check=True
-    )
+def test_the_desktop_entry_opens_projects(executable, tmp_path):
+    environment = os.environ | {"XDG_DATA_HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path), "LC_ALL": "C.UTF-8"}
+
+    def output(*command):
+        return subprocess.check_output(command, env=environment, encoding="utf-8")
+
+    assert "It opens .foldwise files" in output(executable.with_name("add-to-menu.sh"))
     assert f'Exec="{executable}" %f' in (tmp_path / "applications" / "foldwise.desktop").read_text(encoding="utf-8")
+    assert "application/x-foldwise" in output("gio", "info", "-a", "standard::content-type", DATA / "model-1.foldwise")
+    assert output("gio", "mime", "application/x-foldwise").splitlines()[0].endswith("foldwise.desktop")
+
+
+def test_the_automatic_model_finds_what_only_its_trees_can(frozen, tmp_path):
+    """With a faulty OpenMP library, LightGBM grows useless trees and says nothing."""
+    a, b = np.random.default_rng(0).normal(size=(2, 1500))
+    write_csv(tmp_path / "t.csv", {"a": a, "b": b, "y": np.sign(a) * np.sign(b)})
+    (candidate,) = json.loads(frozen("validate t.csv --target y --model blend --scheme holdout --json"))["candidates"]
+    assert candidate["metrics"]["r2"]["estimate"] > 0.85
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Once is enough")

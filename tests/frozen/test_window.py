@@ -1,7 +1,6 @@
-"""The packaged window under Xvfb, by mouse and keyboard alone."""
+"""The packaged window, by mouse and keyboard alone."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -14,65 +13,13 @@ import pytest
 
 from engine.processes import usable_cores
 from engine.projects.archive import open_project
+from tests.frozen.screens import wait
 from tests.processes import alive
 from tests.support import DATA, codes_of, mixed_columns
 
 
-def wait(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "Still waiting"
-        time.sleep(0.1)
-    return found
-
-
-class Screen:
-    def __init__(self, environment):
-        self.environment, self.places, self.window = environment, {}, None
-
-    def do(self, *words):
-        return subprocess.run(
-            ["xdotool", *map(str, words)], env=self.environment, capture_output=True, text=True, check=False
-        ).stdout.strip()
-
-    def title(self):
-        return self.do("getactivewindow", "getwindowname")
-
-    def click(self, name):
-        time.sleep(0.5)
-        self.do("mousemove", "--window", self.window, *self.places[name], "click", 1)
-
-    def answer(self, title, *keys, text=None):
-        wait(lambda: self.title() == title)
-        time.sleep(0.4)
-        if text:
-            self.do("key", "ctrl+a", "type", "--delay", 4, text)
-        self.do("key", *keys, "Return")
-        wait(lambda: self.title() != title)
-
-
-@pytest.fixture
-def screen(tmp_path):
-    read, write = os.pipe()
-    server = subprocess.Popen(
-        ["Xvfb", "-displayfd", str(write), "-noreset", "-nolisten", "tcp", "-screen", "0", "1400x1000x24"],
-        pass_fds=[write],
-        stderr=subprocess.DEVNULL,
-    )
-    os.close(write)
-    with os.fdopen(read) as numbers:  # Xvfb gives up if the pipe closes before its whole line is written.
-        environment = {"DISPLAY": f":{numbers.readline().strip()}", "LANG": "C.UTF-8", "HOME": str(tmp_path)}
-    environment |= {name: os.environ[name] for name in ("PATH", "FOLDWISE_HOME")}
-    manager = subprocess.Popen(["openbox"], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    yield Screen(environment)
-    for process in (manager, server):
-        process.terminate()
-        process.wait()
-
-
-def test_it_starts_and_keeps_running(executable, home):
+def test_it_starts_and_keeps_running(windowed, home):
     """All that can be checked of the window on every system."""
-    windowed = executable.with_name("Foldwise.exe") if sys.platform == "win32" else executable
     with subprocess.Popen([windowed, "--sample", "cars"]) as application:
         try:
             wait(lambda: list(home.glob("scratch/*/*.table")))
@@ -81,8 +28,7 @@ def test_it_starts_and_keeps_running(executable, home):
             application.kill()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Needs Xvfb")
-def test_the_whole_job(executable, screen, tmp_path, home):
+def test_the_whole_job(windowed, screen, tmp_path, home):
     noise = {f"n{number}": line for number, line in enumerate(np.random.default_rng(1).normal(size=(40, 2000)))}
     frame = pd.DataFrame(mixed_columns(2000) | noise)
     frame.to_excel(workbook := tmp_path / "book.xlsx", index=False)
@@ -93,16 +39,16 @@ def test_the_whole_job(executable, screen, tmp_path, home):
         )
     )
 
-    application = psutil.Popen([executable], cwd=tmp_path, env=screen.environment | {"PATH": str(tmp_path)})
+    application = psutil.Popen([windowed], cwd=tmp_path, env=screen.environment | {"PATH": str(tmp_path)})
     try:
         wait(lambda: screen.title() == "Foldwise")
-        screen.window = screen.do("getactivewindow")
+        screen.window = screen.active()
         screen.click("Open a file…")
         screen.answer("Open", text=workbook)
         wait(lambda: screen.title().startswith("book.xlsx"))
         screen.click("target")
         time.sleep(0.5)
-        screen.do("key", "y", "Return")
+        screen.press("y", "Return")
 
         def busy_pool():
             pool = [process for child in application.children() for process in child.children()]
@@ -132,9 +78,9 @@ def test_the_whole_job(executable, screen, tmp_path, home):
             screen.answer("Save a report", *["Down"] * form)
             screen.answer("Save the report", text=tmp_path / name)
             wait((tmp_path / name).exists)
-        screen.do("key", "F1")
+        screen.press("F1")
         wait(lambda: screen.title() == "Foldwise manual")
-        screen.do("key", "Escape")
+        screen.press("Escape")
         wait(lambda: screen.title() != "Foldwise manual")
         exports = {
             "Encoded data…": [("Save the encoded data", None), ("Save the encoded", "e.csv")],
@@ -153,7 +99,7 @@ def test_the_whole_job(executable, screen, tmp_path, home):
             wait((tmp_path / name).exists)
 
         everything = application.children(recursive=True)
-        screen.do("key", "ctrl+q")
+        screen.press("ctrl+q")
         screen.answer("Foldwise")
         screen.answer("Save the project", text=tmp_path / "s.foldwise")
         assert application.wait(60) == 0

@@ -1,0 +1,121 @@
+"""The installer, and what only the Windows application does."""
+
+import filecmp
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from engine import __version__
+from tests.frozen.installing import INSTALLED, LISTING, SETUP, SHORTCUT, install, registered, uninstall
+from tests.frozen.screens import wait
+from tests.processes import alive
+from tests.support import DATA, SAMPLES
+
+pytestmark = [pytest.mark.skipif(sys.platform != "win32", reason="Windows' own"), pytest.mark.usefixtures("executable")]
+
+
+def running():
+    return [process for process in psutil.process_iter(["name"]) if process.info["name"] == "Foldwise.exe"]
+
+
+def end_all():
+    for process in (processes := running()):
+        with suppress(psutil.Error):
+            process.kill()
+    wait(lambda: not alive(processes))
+
+
+@pytest.fixture(autouse=True)
+def as_from_the_desktop(monkeypatch):
+    assert not running(), "These tests would end your own Foldwise."
+    monkeypatch.delenv("QT_QPA_PLATFORM")
+    yield
+    end_all()
+
+
+@pytest.fixture
+def usual_home(home, monkeypatch):
+    """Where a user's settings and unsaved work really are, since the installer must spare that very folder."""
+    if (folder := Path(os.environ["LOCALAPPDATA"], "Foldwise")).exists():
+        pytest.skip("It holds your own settings.")
+    monkeypatch.delenv("FOLDWISE_HOME")
+    yield folder
+    end_all()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def test_the_installer_asks_for_no_administrator_and_lists_itself_for_this_user():
+    assert b'level="asInvoker"' in SETUP.read_bytes()[:1_000_000]
+    assert registered(LISTING, "DisplayVersion") == __version__
+    assert registered(LISTING, "InstallLocation") == str(INSTALLED)
+
+
+def test_the_portable_zip_has_the_same_files_and_runs(unpacked):
+    names = [str(file.relative_to(unpacked)) for file in unpacked.rglob("*") if file.is_file()]
+    assert len(names) > 500 and filecmp.cmpfiles(unpacked, INSTALLED, names, shallow=False)[0] == names
+    assert __version__.encode() in subprocess.check_output([unpacked / "foldwise-cli.exe", "--version"])
+
+
+def test_the_start_menu_opens_it_with_nothing_of_another_python(screen):
+    os.startfile(SHORTCUT)
+    wait(lambda: screen.title() == "Foldwise")
+    wait(lambda: any("lightgbm" in loaded.path for process in running() for loaded in process.memory_maps()))
+    libraries = {Path(loaded.path) for process in running() for loaded in process.memory_maps()}
+    assert not [path for path in libraries if path.is_relative_to(sys.prefix) or path.is_relative_to(sys.base_prefix)]
+
+
+def test_a_project_opens_by_double_click(screen, tmp_path):
+    os.startfile(shutil.copy(DATA / "version-1.foldwise", tmp_path / "Zoë's 2 études.foldwise"))
+    assert wait(lambda: screen.title().startswith("Zoë's 2 études"))
+
+
+def test_the_window_fits_a_small_screen(screen, windowed):
+    """Scaled so that the screen is as low as a laptop's."""
+    _, room = screen.edges()
+    subprocess.Popen([windowed, "--sample", "cars"], env=screen.environment | {"QT_SCALE_FACTOR": str(room / 700)})
+    wait(lambda: ".csv" in screen.title())
+    lowest, room = screen.edges()
+    assert 0.9 * room < lowest <= room
+
+
+def test_a_failure_with_no_console_is_shown(screen, windowed):
+    application = subprocess.Popen([windowed, "one.csv", "two.csv"], creationflags=subprocess.DETACHED_PROCESS)
+    assert "two.csv" in wait(screen.message)
+    screen.press("Return")
+    assert application.wait(30) == 2
+
+
+def test_an_upgrade_waits_for_the_window_and_keeps_settings_and_unsaved_work(screen, windowed, usual_home, tmp_path):
+    subprocess.Popen([windowed, shutil.copy(SAMPLES / "mtcars.csv", tmp_path)])
+    wait((usual_home / "settings.json").exists)
+    end_all()
+    subprocess.Popen([windowed, "--sample", "cars"])
+    wait(lambda: ".csv" in screen.title())
+    wait(lambda: screen.press("ctrl+r") or list(usual_home.glob("scratch/*/unsaved.json")))
+    (outdated := INSTALLED / "_internal" / "outdated.dll").touch()
+    assert install() != 0 and outdated.exists() and running()
+
+    end_all()
+    assert install() == 0 and not outdated.exists()
+    assert "mtcars.csv" in (usual_home / "settings.json").read_text(encoding="utf-8")
+    subprocess.Popen([windowed])
+    wait(lambda: screen.press("alt+y") or ".csv*" in screen.title().replace(" ", ""))
+
+
+def test_the_uninstaller_removes_only_its_own(usual_home):
+    usual_home.mkdir()
+    for file in (theirs := [usual_home / "settings.json", INSTALLED / "mine.foldwise"]):
+        file.touch()
+    uninstall()
+    try:
+        assert all(map(Path.exists, theirs)) and list(INSTALLED.iterdir()) == theirs[1:] and not SHORTCUT.exists()
+        assert not registered(r"Software\Classes\.foldwise") and not registered(r"Software\Classes\Foldwise.Project")
+    finally:
+        theirs[1].unlink()
+        install()

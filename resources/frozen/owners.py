@@ -41,7 +41,7 @@ def _real(path: Path) -> Path:
 def _unlisted(path: Path) -> Owner:
     if path.is_relative_to(_real(Path(sys.base_prefix) / "any").parent):
         folders = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
-        return Owner("Python", "PSF-2.0", tuple(folder / "LICENSE.txt" for folder in folders))
+        return Owner("Python", "PSF-2.0", tuple(file for folder in folders for file in folder.glob("LICENSE*.txt")))
     if _MICROSOFTS.fullmatch(path.name):
         return Owner("Microsoft Visual C++ runtime", _MICROSOFTS_TERMS)
     raise LookupError(f"The licence of {path} is not known. Leave it out in foldwise.spec, or teach owners.py.")

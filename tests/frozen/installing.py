@@ -31,6 +31,4 @@ def install():
 
 def uninstall():
     subprocess.run(registered(LISTING, "QuietUninstallString"), check=True)
-    wait(
-        lambda: not registered(LISTING, "DisplayName")
-    )  # It hands over to a copy of itself, and that is the last step.
+    wait(lambda: not registered(LISTING, "DisplayName"), 40)  # A copy of it does the work, and this last.

@@ -3,7 +3,7 @@
 import time
 
 
-def wait(condition, seconds=180):
+def wait(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "Still waiting"

@@ -120,7 +120,7 @@ def test_the_desktop_entry_opens_projects(executable, tmp_path):
 def test_the_automatic_model_finds_what_only_its_trees_can(frozen, tmp_path):
     """With a faulty OpenMP library, LightGBM grows useless trees and says nothing."""
     a, b = np.random.default_rng(0).normal(size=(2, 1500))
-    write_csv(tmp_path / "t.csv", {"a": a, "b": b, "y": np.sign(a) * np.sign(b)})
+    write_csv(tmp_path / "t.csv", {"a": a, "b": b, "y": np.sin(2 * a) * np.sign(b)})
     (candidate,) = json.loads(frozen("validate t.csv --target y --model blend --scheme holdout --json"))["candidates"]
     assert candidate["metrics"]["r2"]["estimate"] > 0.85
 

@@ -16,7 +16,11 @@ LIBRARY = re.compile(r"\.(dll|pyd|so(\.[\d.]+)?)$", re.IGNORECASE)
 # Qt's other modules are not all under the LGPL.
 QT_MODULES = {"Core", "DBus", "Gui", "Network", "OpenGL", "Svg", "WaylandClient", "Widgets", "WlShellIntegration"}
 QT_MODULES |= {"XcbQpa"}
-WINDOWS_OWN = """kernel32"""
+WINDOWS_OWN = """
+advapi32 authz bcrypt bcryptprimitives comdlg32 crypt32 d3d11 d3d12 d3d9 dbghelp dnsapi dwmapi dwrite dxgi gdi32 icuuc
+imm32 iphlpapi kernel32 mpr mscms netapi32 ntdll ole32 oleaut32 pdh powrprof psapi rpcrt4 secur32 setupapi shell32
+shlwapi uiautomationcore user32 userenv usp10 uxtheme version winhttp winmm ws2_32 wtsapi32
+"""
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +47,8 @@ def notices(executable):
 
 
 def distributions(packages):
-    names = {name for package in packages for name in metadata.packages_distributions().get(package, ())}
+    providers = metadata.packages_distributions()
+    names = {name for package in packages for name in providers.get(package, ())}
     return [metadata.distribution(name) for name in names - {"foldwise"}]
 
 
@@ -102,11 +107,11 @@ def test_every_library_that_is_linked_to_is_in_the_build_or_is_part_of_windows(l
     assert not [name for name in own if re.match("ucrtbase|api-ms-|icu", name)]
     linked = set()
     for file in libraries:
-        with pefile.PE(file, fast_load=True) as library:
-            assert b"Wine builtin" not in library.header
-            library.parse_data_directories(
-                [pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_IMPORT"]], import_dllnames_only=True
-            )
-            linked |= {one.dll.decode().lower() for one in getattr(library, "DIRECTORY_ENTRY_IMPORT", [])}
+        library = pefile.PE(data=file.read_bytes(), fast_load=True)
+        assert b"Wine builtin" not in library.header
+        library.parse_data_directories(
+            [pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_IMPORT"]], import_dllnames_only=True
+        )
+        linked |= {one.dll.decode().lower() for one in getattr(library, "DIRECTORY_ENTRY_IMPORT", [])}
     outside = {name.removesuffix(".dll") for name in linked - own if not name.startswith("api-ms-win-")}
     assert outside <= set(WINDOWS_OWN.split())

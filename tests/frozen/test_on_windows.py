@@ -1,10 +1,12 @@
 """The installer, and what only the Windows application does."""
 
+import ctypes
 import filecmp
 import os
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,21 +16,32 @@ import pytest
 from engine import __version__
 from tests.frozen.installing import INSTALLED, LISTING, SETUP, SHORTCUT, install, registered, uninstall
 from tests.frozen.screens import wait
-from tests.processes import alive
 from tests.support import DATA, SAMPLES
 
 pytestmark = [pytest.mark.skipif(sys.platform != "win32", reason="Windows' own"), pytest.mark.usefixtures("executable")]
 
 
+def of_each_running(ask):
+    """A process that is just starting or ending may not answer."""
+    answers = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.name() == "Foldwise.exe":
+                answers.append(ask(process))
+    return answers
+
+
 def running():
-    return [process for process in psutil.process_iter(["name"]) if process.info["name"] == "Foldwise.exe"]
+    return of_each_running(lambda process: process.pid)
+
+
+def loaded_libraries():
+    return {Path(one.path) for maps in of_each_running(psutil.Process.memory_maps) for one in maps}
 
 
 def end_all():
-    for process in (processes := running()):
-        with suppress(psutil.Error):
-            process.kill()
-    wait(lambda: not alive(processes))
+    while of_each_running(psutil.Process.kill):
+        time.sleep(1)
 
 
 @pytest.fixture(autouse=True)
@@ -65,12 +78,14 @@ def test_the_portable_zip_has_the_same_files_and_runs(unpacked):
 def test_the_start_menu_opens_it_with_nothing_of_another_python(screen):
     os.startfile(SHORTCUT)
     wait(lambda: screen.title() == "Foldwise")
-    wait(lambda: any("lightgbm" in loaded.path for process in running() for loaded in process.memory_maps()))
-    libraries = {Path(loaded.path) for process in running() for loaded in process.memory_maps()}
-    assert not [path for path in libraries if path.is_relative_to(sys.prefix) or path.is_relative_to(sys.base_prefix)]
+    wait(lambda: INSTALLED / "_internal" / "lightgbm" / "bin" / "lib_lightgbm.dll" in loaded_libraries(), 90)
+    assert not [path for path in loaded_libraries() if any(map(path.is_relative_to, (sys.prefix, sys.base_prefix)))]
 
 
 def test_a_project_opens_by_double_click(screen, tmp_path):
+    if hasattr(ctypes.WinDLL("ntdll"), "wine_get_version"):  # Wine reads the machine's file types, but not the user's.
+        for key in (r"Software\Classes\.foldwise", r"Software\Classes\Foldwise.Project"):
+            subprocess.run(["reg", "copy", rf"HKCU\{key}", rf"HKLM\{key}", "/s", "/f"], check=True)
     os.startfile(shutil.copy(DATA / "version-1.foldwise", tmp_path / "Zoë's 2 études.foldwise"))
     assert wait(lambda: screen.title().startswith("Zoë's 2 études"))
 

@@ -18,15 +18,15 @@ def apply_look(application: QApplication) -> None:
     QDir.addSearchPath("icons", str(FOLDER / "icons"))
     for weight in ("Regular", "Bold"):
         QFontDatabase.addApplicationFont(str(FOLDER / "fonts" / f"NotoSans-{weight}.ttf"))
-    font = application.font()
-    font.setFamilies([TYPEFACE, *font.families()])
-    application.setFont(font)
 
     def follow(scheme: Qt.ColorScheme) -> None:
         use_theme(application, DARK if scheme == Qt.ColorScheme.Dark else LIGHT)
 
     application.styleHints().colorSchemeChanged.connect(follow)
     follow(application.styleHints().colorScheme())
+    font = application.font()
+    font.setFamilies([TYPEFACE, *font.families()])
+    application.setFont(font)  # Last, since a style sheet brings back Windows' own font for tables and menus.
 
 
 def use_theme(application: QApplication, theme: Theme) -> None:

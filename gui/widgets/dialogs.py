@@ -48,7 +48,21 @@ def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, formats: Ma
     dialog.selectFile(suggestion.name)
     dialog.setDefaultSuffix(suggestion.suffix)
     dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(suffixes[name]))
-    return next(iter(_chosen(dialog)), None)
+    chosen = next(iter(_chosen(dialog)), None)
+    return chosen and _as_typed(parent, chosen, formats)
+
+
+def _as_typed(parent: QWidget, chosen: Path, formats: Mapping[str, str]) -> Path | None:
+    """Windows' dialog can make "rows.csv.xlsx" of "rows.csv", when its list of types says Excel."""
+    typed = chosen.with_suffix("")
+    if typed.suffix.lower() not in formats or chosen.exists():  # The dialog has asked about one that exists.
+        return chosen
+    if not typed.exists():
+        return typed
+    box = message_box(parent, f'"{typed.name}" already exists. Replace it?')
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
+    box.setDefaultButton(QMessageBox.StandardButton.No)
+    return typed if box.exec() == QMessageBox.StandardButton.Yes else None
 
 
 def ask_for_output(parent: QWidget, what: str, suffix: str, formats: Mapping[str, str], beside: Path) -> Path | None:

@@ -18,6 +18,20 @@ from tests.processes import alive
 from tests.support import DATA, codes_of, mixed_columns
 
 
+def load_of(processes, seconds):
+    """The share of a core that each takes. By threads, since Wine gives a caller its own time for any process's."""
+
+    def used(process):
+        try:
+            return sum(thread.user_time + thread.system_time for thread in process.threads())
+        except psutil.NoSuchProcess:
+            return 0
+
+    before = list(map(used, processes))
+    time.sleep(seconds)
+    return [max(used(process) - earlier, 0) / seconds for process, earlier in zip(processes, before)]
+
+
 def test_it_starts_and_keeps_running(windowed, home):
     """All that can be checked of the window on every system."""
     with subprocess.Popen([windowed, "--sample", "cars"]) as application:
@@ -52,7 +66,7 @@ def test_the_whole_job(windowed, screen, tmp_path, home):
 
         def busy_pool():
             pool = [process for child in application.children() for process in child.children()]
-            return [process for process in pool if process.cpu_percent(0.2) > 25]
+            return [load for load in load_of(pool, 0.4) if load > 0.25]
 
         wait(lambda: any(child.children() for child in application.children()) or usable_cores() == 1)
         wait(lambda: not busy_pool())
@@ -65,10 +79,7 @@ def test_the_whole_job(windowed, screen, tmp_path, home):
         wait(lambda: not alive(working), 10)
 
         def is_at_work():
-            family = [application, *application.children(recursive=True)]
-            before = sum(sum(process.cpu_times()[:2]) for process in family)
-            time.sleep(2)
-            return sum(sum(process.cpu_times()[:2]) for process in family) - before > 0.2
+            return sum(load_of([application, *application.children(recursive=True)], 2)) > 0.1
 
         screen.click("Run")
         wait(lambda: len(busy_pool()) >= 2 or usable_cores() == 1)

@@ -5,12 +5,13 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QMessageBox
 
 from engine.pages.blocks import Axis, Chart, Series
 from gui.frame import Frame
 from gui.open_requests import OpenRequests
 from gui.settings import Settings
-from gui.widgets import canvas
+from gui.widgets import canvas, dialogs
 
 
 # The room above the taskbar: 1366 by 768, 1080p at 150%, 1080p at 125%, and 1080p.
@@ -43,3 +44,24 @@ def test_a_chart_is_saved_beside_the_last_file_and_not_in_the_programs_folder(
     qtbot.addWidget(chart := canvas.ChartCanvas(Chart("Line", Axis(), Axis(), [Series("line", [0, 1], [0, 1])])))
     chart.actions()[1].trigger()
     assert (tmp_path / "chart.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "existing", "answer", "expected"),
+    [
+        ("a.csv.xlsx", None, None, "a.csv"),
+        ("a.2024.xlsx", None, None, "a.2024.xlsx"),
+        ("a.csv.xlsx", "a.csv.xlsx", None, "a.csv.xlsx"),
+        ("a.csv.xlsx", "a.csv", "Yes", "a.csv"),
+        ("a.csv.xlsx", "a.csv", "No", None),
+    ],
+)
+def test_a_typed_format_outranks_the_one_that_windows_adds(
+    application, monkeypatch, tmp_path, given, existing, answer, expected
+):
+    if existing:
+        (tmp_path / existing).touch()
+    monkeypatch.setattr(dialogs, "_chosen", lambda _: [tmp_path / given])
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton[answer])
+    chosen = dialogs.ask_where_to_save(None, "Save", tmp_path / "a.xlsx", {".xlsx": "Excel", ".csv": "CSV"})
+    assert chosen == (expected and tmp_path / expected)

@@ -1,5 +1,7 @@
 """Helpers that the tests and benchmarks share."""
 
+import ctypes
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from engine.workflow import with_page
 
 DATA = Path(__file__).parent / "data"
 SAMPLES = Path(__file__).parent.parent / "resources" / "samples"
+UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
 
 
 def make_table(columns):

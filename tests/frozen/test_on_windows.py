@@ -1,6 +1,5 @@
 """The installer, and what only the Windows application does."""
 
-import ctypes
 import filecmp
 import os
 import shutil
@@ -16,7 +15,7 @@ import pytest
 from engine import __version__
 from tests.frozen.installing import INSTALLED, LISTING, SETUP, SHORTCUT, install, registered, uninstall
 from tests.frozen.screens import wait
-from tests.support import DATA, SAMPLES
+from tests.support import DATA, SAMPLES, UNDER_WINE
 
 pytestmark = [pytest.mark.skipif(sys.platform != "win32", reason="Windows' own"), pytest.mark.usefixtures("executable")]
 
@@ -83,7 +82,7 @@ def test_the_start_menu_opens_it_with_nothing_of_another_python(screen):
 
 
 def test_a_project_opens_by_double_click(screen, tmp_path):
-    if hasattr(ctypes.WinDLL("ntdll"), "wine_get_version"):  # Wine reads the machine's file types, but not the user's.
+    if UNDER_WINE:  # Wine reads the machine's file types, but not the user's.
         for key in (r"Software\Classes\.foldwise", r"Software\Classes\Foldwise.Project"):
             subprocess.run(["reg", "copy", rf"HKCU\{key}", rf"HKLM\{key}", "/s", "/f"], check=True)
     os.startfile(shutil.copy(DATA / "version-1.foldwise", tmp_path / "Zoë's 2 études.foldwise"))

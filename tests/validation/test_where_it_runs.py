@@ -14,7 +14,7 @@ from engine.study import Scheme, Study
 from engine.validation import runners
 from engine.validation.runners import Machines
 from engine.workflow import run_study
-from tests.support import daily_sales, make_study, make_table, mixed_columns
+from tests.support import UNDER_WINE, daily_sales, make_study, make_table, mixed_columns
 
 TABLE = make_table(mixed_columns(300))
 STUDY = make_study(
@@ -25,6 +25,9 @@ STUDY = make_study(
     scheme=Scheme("kfold", 12),
 )
 needs_two_cores = pytest.mark.skipif(usable_cores() < 2, reason="one core")
+needs_dask = pytest.mark.skipif(
+    UNDER_WINE, reason="Dask waits for the clock to stand still, as Windows' does between ticks. Wine's never does."
+)
 
 
 def assert_identical(one, other):
@@ -45,6 +48,15 @@ def eager_pool(monkeypatch):
     monkeypatch.setattr(runners, "_WORTH_A_WARM_POOL", 0)
     yield
     runners._stop_pool()
+
+
+@pytest.fixture(params=[pytest.param("pool", marks=needs_two_cores), pytest.param("cluster", marks=needs_dask)])
+def elsewhere(request, eager_pool):
+    if request.param == "pool":
+        yield Machines(jobs=2)
+    else:
+        with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+            yield Machines(scheduler=cluster.scheduler_address)
 
 
 @needs_two_cores
@@ -70,25 +82,16 @@ def test_threads(model, scheme):
     assert_identical(run_study(table, study, Machines(jobs=2)), run_study(table, study, Machines(jobs=1)))
 
 
-@needs_two_cores
-def test_the_automatic_model_in_a_pool_and_on_a_cluster(eager_pool):
-    distributed = pytest.importorskip("distributed")
+def test_the_automatic_model(elsewhere):
     study = make_study("y", "blend", scheme=Scheme("kfold", 2))
-    here = run_study(TABLE, study, Machines(jobs=1))
-    assert_identical(run_study(TABLE, study, Machines(jobs=2)), here)
-    with distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        assert_identical(run_study(TABLE, study, Machines(scheduler=cluster.scheduler_address)), here)
+    assert_identical(run_study(TABLE, study, elsewhere), run_study(TABLE, study, Machines(jobs=1)))
 
 
-@needs_two_cores
-def test_a_forecast_in_a_pool_and_on_a_cluster(eager_pool):
+def test_a_forecast(elsewhere):
     table, study = make_table(daily_sales(120, shops=3)), Study("y", scheme=Scheme("forecast", horizon=7, folds=3))
-    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        places = Machines(jobs=1), Machines(jobs=2), Machines(scheduler=cluster.scheduler_address)
-        here, *elsewhere = (run_study(table, study, machines) for machines in places)
-    for result in elsewhere:
-        assert_identical(result, here)
-        assert result.best.outlook.high.tolist() == here.best.outlook.high.tolist()
+    there, here = (run_study(table, study, machines) for machines in (elsewhere, Machines(jobs=1)))
+    assert_identical(there, here)
+    assert there.best.outlook.high.tolist() == here.best.outlook.high.tolist()
 
 
 def test_a_small_job_starts_no_pool(monkeypatch):
@@ -96,6 +99,7 @@ def test_a_small_job_starts_no_pool(monkeypatch):
     assert run_study(TABLE, make_study("y", "tree", scheme=Scheme("kfold", 3))).splits == 3
 
 
+@needs_dask
 def test_a_cluster_is_sent_the_table_once_and_survives_a_killed_worker(alone):
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         victim, sent = psutil.Process(cluster.workers[0].pid), set()
@@ -110,6 +114,7 @@ def test_a_cluster_is_sent_the_table_once_and_survives_a_killed_worker(alone):
         assert len(sent) == 1
 
 
+@needs_dask
 def test_an_unreachable_scheduler_gets_a_message(monkeypatch):
     monkeypatch.setattr("engine.validation.cluster._CONNECT_SECONDS", 1)
     with socket.socket() as ours:

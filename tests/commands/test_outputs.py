@@ -80,7 +80,8 @@ def test_a_signal_leaves_nothing_that_the_next_start_does_not_sweep(tmp_path, ho
     while not list((tmp_path / "temp").glob("foldwise-*/*")):
         assert process.poll() is None
         time.sleep(0.01)
-    (tmp_path / f".foldwise-{process.pid}.part").touch()
+    # A workbook makes its draft only at the end. Number 0 was the trial of the folder.
+    (tmp_path / f".foldwise-{process.pid}-1.part").touch()
     process.send_signal(getattr(signal, name))
     assert process.communicate()[1] == b""
     if name == "SIGKILL":

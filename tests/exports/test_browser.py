@@ -60,7 +60,11 @@ def test_the_contents_lead_to_a_table_that_sorts_by_value(page):
 def test_a_point_gives_its_values_on_hover(page, report):
     focus = report[2]
     row, tip = int(focus.actual.argmax()), page.get_by_role("tooltip")
-    page.locator("#summary svg.whole circle").nth(row).hover(force=True)
+    point = page.locator("#summary svg.whole circle").nth(row)
+    point.scroll_into_view_if_needed()
+    # A scroll hides the tip, and its event comes a frame late.
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    point.hover(force=True)
     assert tip.inner_text() == f"Actual y: {focus.actual[row]:.2f}\nPredicted y: {focus.predicted[row]:.2f}"
     page.mouse.move(5, 5)
     assert not tip.is_visible()

@@ -3,7 +3,7 @@
 A field left at None or empty is Foldwise's to choose; `planning` fills those in.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, Literal
@@ -17,6 +17,7 @@ Setting = float | str | bool
 Sources = tuple[str, ...]  # The column behind an input, or the columns of an interaction.
 ForecastPeriod = Literal["hour", "day", "week", "month", "quarter", "year"]
 FORECAST = "forecast"  # The name of that scheme, and of its task.
+ROW_ORDER = "(row order)"  # It stands for the time column of a table that has none.
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Scheme:
     time: str | None = None
     fold_column: str | None = None
     companion: Literal["splits", "test", "future"] | None = None  # What the table's companion file holds.
+    keeps_copies: bool | None = None  # Rows that are copies of each other stay in one fold.
     # For a forecast
     horizon: int | None = None
     series: tuple[str, ...] | None = None  # The columns that name each series.
@@ -58,6 +60,10 @@ class Scheme:
     @property
     def is_forecast(self) -> bool:
         return self.name == FORECAST
+
+    @property
+    def is_by_row_order(self) -> bool:
+        return self.time == ROW_ORDER
 
     @property
     def gaps_mean(self) -> str:
@@ -120,8 +126,16 @@ class Study:
     @property
     def steps_for_new_rows(self) -> tuple[Step, ...]:
         """A row to predict is never filtered out, unless that decides what a summary counts."""
-        last_summary = max((at for at, step in enumerate(self.steps) if step.summary), default=0)
-        return tuple(step for at, step in enumerate(self.steps) if at < last_summary or not step.drops_rows)
+        return tuple(step for at, step in enumerate(self.steps) if at < self._last_summary or not step.drops_rows)
+
+    @property
+    def steps_left_for_checks(self) -> tuple[Step, ...]:
+        """The others. A model is checked only on the kind of row that it was tested on."""
+        return tuple(step for step in self.steps[self._last_summary :] if step.drops_rows)
+
+    @property
+    def _last_summary(self) -> int:
+        return max((at for at, step in enumerate(self.steps) if step.summary), default=0)
 
     def derived_from(self, *names: str) -> set[str]:
         """The keys of these columns, and of those that are computed from them, however indirectly."""
@@ -165,7 +179,8 @@ class Study:
     @property
     def splitting_columns(self) -> list[str]:
         scheme = self.scheme
-        return [name for name in (scheme.group, scheme.time, scheme.fold_column, *(scheme.series or ())) if name]
+        names = scheme.group, scheme.time, scheme.fold_column, *(scheme.series or ())
+        return [name for name in names if name and name != ROW_ORDER]
 
     @property
     def counting_columns(self) -> list[str]:
@@ -183,7 +198,7 @@ class Decision:
 
     target: str
     positive: str | None
-    threshold: float = 0.5
+    threshold: float | None = None  # Until it is set, each row gets its likeliest class.
     miss_cost: float = 1.0
     false_alarm_cost: float = 1.0
     miss_column: str | None = None  # If there is one, the cost multiplies it.
@@ -214,6 +229,9 @@ class Presentation:
     labels: tuple[ColumnLabel, ...] = ()
     sections: tuple[tuple[str, bool], ...] = ()  # Each that the user has ticked or unticked.
     logo: bytes = b""  # As a PNG.
+    beforehand: tuple[
+        tuple[str, str], ...
+    ] = ()  # Each target, with a column that the user will know when predicting it.
 
     def label(self, column: str) -> ColumnLabel:
         return next((one for one in self.labels if name_key(one.column) == name_key(column)), ColumnLabel(column))
@@ -233,3 +251,12 @@ class Presentation:
     def deciding(self, study: Study, **changes: Any) -> "Presentation":
         old = self.decision(study)
         return replace(self, decisions=(*(one for one in self.decisions if one != old), replace(old, **changes)))
+
+    def confirms(self, study: Study, names: Iterable[str]) -> bool:
+        known = {name_key(name) for target, name in self.beforehand if name_key(target) == name_key(study.target)}
+        return known.issuperset(map(name_key, names))
+
+    def confirming(self, study: Study, names: Iterable[str], is_known: bool = True) -> "Presentation":
+        pairs = [(study.target, name) for name in names]
+        others = (pair for pair in self.beforehand if pair not in pairs)
+        return replace(self, beforehand=(*others, *(dict.fromkeys(pairs) if is_known else ())))

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 
 def figure(value: float | None, digits: int = 3) -> str:
@@ -19,7 +19,28 @@ def figure(value: float | None, digits: int = 3) -> str:
 
 
 def percent(share: float | None, decimals: int = 0) -> str:
-    return "n/a" if share is None or not math.isfinite(share) else f"{share:z.{decimals}%}"
+    """Only what is whole reads as 100%."""
+    if share is None or not math.isfinite(share):
+        return "n/a"
+    while share < 1 - 1e-9 and round(100 * share, decimals) >= 100:
+        decimals += 1
+    return f"{share:z.{decimals}%}"
+
+
+def more_digits_to_part(values: Iterable[float | None], show: Callable[[float | None, int], str]) -> int:
+    """How many more digits than usual keep an estimate and its limits from reading the same."""
+    distinct = {value and float(f"{value:.9g}") for value in values}
+    return next((more for more in range(7) if len({show(at, more) for at in distinct}) == len(distinct)), 0)
+
+
+def percents(*shares: float | None) -> list[str]:
+    """An estimate and its limits."""
+    return [percent(share, more_digits_to_part(shares, percent)) for share in shares]
+
+
+def tally(count: float) -> str:
+    """A count of rows, which weights can make a fraction."""
+    return f"{count:,.0f}" if count >= 100 or not count % 1 else figure(count)
 
 
 def spelt(setting: float | str | bool) -> str:

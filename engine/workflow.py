@@ -13,6 +13,7 @@ from engine.errors import UserError
 from engine.explain.closer_looks import take_look
 from engine.explain.drivers import explain
 from engine.explain.encoded import Encoded, encoded_table, level_codes
+from engine.explain.foundations import with_foundations
 from engine.explain.outlooks import hindsight
 from engine.explain.predictions import held_out_table
 from engine.explain.run import Run
@@ -33,7 +34,7 @@ from engine.pages.reports import report
 from engine.planning.advice import advise, cheaper_scheme
 from engine.planning.completion import with_command_models
 from engine.planning.encoding import plan_encoding
-from engine.planning.making import make_plan, with_few_splits, with_fewest_fits, with_scheme
+from engine.planning.making import make_plan, with_fewest_fits, with_scheme
 from engine.planning.plan import Plan
 from engine.progress import Watcher, unwatched
 from engine.projects.archive import Project
@@ -95,7 +96,8 @@ def run_plan(
         with limited_threads():
             return judge(plan, scores)
 
-    return judged(evaluate(plan, machines, watch, (lambda scores: on_early(judged(scores))) if on_early else None))
+    scores = evaluate(plan, machines, watch, (lambda scores: on_early(judged(scores))) if on_early else None)
+    return with_foundations(plan, judged(scores))
 
 
 def with_hindsight(run: Run, earlier: Iterable[Run]) -> Run:
@@ -112,15 +114,14 @@ def with_page(
     outcome: Outcome,
     machines: Machines = ALL_CORES,
     watch: Watcher = unwatched,
-    in_full: bool = False,
 ) -> Run:
-    """The run with whatever this page needs that takes fitting. JSON has always had the drivers `in_full`."""
+    """The run with whatever this page needs that takes fitting."""
     table, result = run.original, run.result
     if outcome.given or result.backtests:
         return run
     if page == "drivers" and not outcome.is_constant and not run.explanation(outcome):
-        plan = (with_few_splits if in_full else with_fewest_fits)(make_plan(table, result.study))
-        explanation = explain(plan, outcome.candidate, result.subjects, machines, watch, in_full)
+        plan = with_fewest_fits(make_plan(table, result.study))
+        explanation = explain(plan, outcome.candidate, result.subjects, machines, watch)
         return replace(run, explanations=(*run.explanations, explanation))
     if page in LOOKS.names and not run.look(page, outcome):
         look = take_look(page, make_plan(table, result.study), result, outcome, machines, watch)
@@ -142,7 +143,10 @@ def pick_of(runs: Sequence[Run], name: str | None) -> Pick:
 
 def fit_model(run: Run, pick: Pick) -> ChosenModel:
     plan, outcome = make_plan(run.original, run.result.study), run.result.by_id[pick.candidate]
-    with fitted_on_all_rows(plan, plan.recipe(outcome.candidate), ALL_CORES.cores) as predictor:
+    recipe = plan.recipe(outcome.candidate)
+    with fitted_on_all_rows(
+        plan, recipe.as_earlier() if run.result.is_earlier else recipe, ALL_CORES.cores
+    ) as predictor:
         return chosen_model(plan, run.result, outcome, predictor, pick.date)
 
 
@@ -169,17 +173,25 @@ def model_in(project: Project, name: str | None = None, watch: Watcher = unwatch
     return fit_model(runs[pick.run], pick)
 
 
+def with_promises(model: ChosenModel, runs: Iterable[Run], threshold: float | None) -> ChosenModel:
+    """With what its test found at this cut-off, if its run is among these. They are read only if need be."""
+    own = (run.result for run in runs if model.card.is_from(run.result))
+    result = next(own, None) if model.card.lacks_promises(threshold) else None
+    return replace(model, card=model.card.promising(result, threshold)) if result else model
+
+
 def _names_of(candidate: Candidate) -> tuple[str, ...]:
     return name_key(candidate.name), candidate.id, str(candidate.model)
 
 
-def model_alone(model: ChosenModel, presentation: Presentation) -> Project:
+def model_alone(model: ChosenModel, runs: Iterable[Run], presentation: Presentation) -> Project:
     """A copy for a colleague, with no training row."""
     if not model.is_plain:
         message = f"{model.card.candidate.name} is fitted afresh from the training rows, so it cannot go without them."
         raise UserError(message, "Choose the automatic model or a linear one.")
-    study = model.card.study
-    return Project(None, study, presentation=Presentation(decisions=(presentation.decision(study),)), model=model)
+    study, decision = model.card.study, presentation.decision(model.card.study)
+    model = with_promises(model, runs, decision.threshold)
+    return Project(None, study, presentation=Presentation(decisions=(decision,)), model=model)
 
 
 def encode(
@@ -214,7 +226,9 @@ def write_report(focus: Focus, path: Path) -> list[str]:
         case ".py":
             from engine.exports.script import write_script
 
-            return write_script(make_plan(run.original, study), run.result, path, focus.presentation.row_level)
+            return write_script(
+                make_plan(run.original, study), focus.as_decided().result, path, focus.presentation.row_level
+            )
         case ".xlsx" if focus.result.backtests:
             from engine.exports.xlsx import write_forecast_workbook
 
@@ -222,7 +236,7 @@ def write_report(focus: Focus, path: Path) -> list[str]:
         case ".xlsx":
             from engine.exports.xlsx import write_workbook
 
-            pages, focus = report(focus), focus.at_cut_off()
+            pages, focus = report(focus), focus.as_decided()
             codes = level_codes(
                 make_plan(run.original, study), focus.outcome.candidate, len(run.table), focus.fewest_rows
             )

@@ -100,7 +100,8 @@ def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
 
 
 def as_forecast(draft: Study) -> Study:
-    return draft if draft.scheme.is_forecast else draft.with_scheme(Scheme(FORECAST, time=draft.scheme.time))
+    time = None if draft.scheme.is_by_row_order else draft.scheme.time
+    return draft if draft.scheme.is_forecast else draft.with_scheme(Scheme(FORECAST, time=time))
 
 
 def with_afterwards(draft: Study, names: Collection[str]) -> Study:
@@ -118,6 +119,8 @@ def with_step(study: Study, step: Step, position: int | None = None, inputs: Col
         measures = (one.name for one in step.summary.measures if one.column == study.target)
         if target := next(measures, None):
             study = replace(study, target=target, task=None, positive=None, metric=None)
+    if step.summary and len(step.summary.by) == 1 and not step.summary.periods:
+        study = study.without(step.summary.by)  # It now names the rows.
     new = [name for name in (step.made if inputs is None else inputs) if name not in before and name != study.target]
     if study.input_sets and not study.scheme.is_forecast:
         first, *rest = study.input_sets

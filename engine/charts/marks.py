@@ -8,6 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 
 from engine.charts.theme import Theme
 from engine.pages.blocks import Series
+from engine.wording import tally
 
 _MARKERS = "osD^vP"
 _MOST_NUMBERED_CELLS = 12
@@ -72,7 +73,7 @@ def map_colours(theme: Theme) -> list[str]:
 
 
 def _draw_matrix(axes: Axes, counts: np.ndarray, theme: Theme) -> None:
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)  # By actual class, so that a rare one shows.
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(1e-300)  # By actual class, so that a rare one shows.
     edges = np.arange(len(counts) + 1) - 0.5
     shades = LinearSegmentedColormap.from_list("", [theme.rule, theme.colour(0)])
     is_small = len(counts) <= _MOST_NUMBERED_CELLS
@@ -80,4 +81,4 @@ def _draw_matrix(axes: Axes, counts: np.ndarray, theme: Theme) -> None:
     axes.pcolormesh(edges, edges, shares, cmap=shades, vmin=0, vmax=1, edgecolors=theme.paper, linewidth=gap)
     for (row, column), count in np.ndenumerate(counts if is_small else []):
         ink = theme.paper if shares[row, column] > 0.6 else theme.ink
-        axes.text(column, row, f"{count:,}", ha="center", va="center", color=ink, fontsize=12 if len(counts) < 5 else 8)
+        axes.text(column, row, tally(count), ha="center", va="center", color=ink, fontsize=12 if len(counts) < 5 else 8)

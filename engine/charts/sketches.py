@@ -20,6 +20,7 @@ from engine.charts.fonts import text_width
 from engine.charts.marks import column_edges
 from engine.charts.ticks import value_on
 from engine.pages.blocks import Axis, Chart, Series
+from engine.wording import tally
 
 Points = list[list[float]]  # In points, from the top left corner.
 
@@ -145,7 +146,7 @@ def _values(chart: Chart, series: Series) -> Iterator[tuple[float, float, str]]:
 
     if series.kind == "matrix":
         for (row, column), count in np.ndenumerate(series.grid):
-            yield column, row, f"{said(chart.y, row)}\n{said(chart.x, column)}\nRows: {count:,}"
+            yield column, row, f"{said(chart.y, row)}\n{said(chart.x, column)}\nRows: {tally(count)}"
     elif series.kind == "boxes":
         middle = said(chart.x, series.x[2], (series.x[0], series.x[4]))
         yield series.x[2], series.y[0], f"{said(chart.y, series.y[0])}\n{middle}"

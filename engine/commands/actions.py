@@ -11,6 +11,7 @@ from engine.commands.arguments import (
     assessment_from,
     column_list,
     column_matches,
+    listed_columns,
     parse_choice,
     study_from,
 )
@@ -37,6 +38,7 @@ from engine.pages.drivers_page import importance_listing, words_listing
 from engine.pages.expectations_page import expectations_listing
 from engine.pages.focus import Focus, count_cell
 from engine.planning.families import advise_family
+from engine.planning.plan import Plan
 from engine.planning.rerun import carry_over
 from engine.projects.archive import Project, open_project
 from engine.study import MOST_SEED, Presentation, Study
@@ -127,6 +129,7 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     for name in filter(None, (flags.compare_groups, flags.miss_column, flags.false_alarm_column)):
         plan.table.column(name)
     presentation = composed(flags, project.presentation, sections_for(plan.study), plan.prepared.names)
+    presentation = _with_confirmed(flags, presentation, plan)
     may_be_long = not machines.scheduler and total_seconds(plan, machines.cores) > _LONG_SECONDS / 3
     seconds = workflow.expected_seconds(plan, machines.cores) if may_be_long else 0
     if seconds > _LONG_SECONDS:
@@ -136,7 +139,7 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     outcome = result.outcome(flags.candidate)
     for_reports = (workflow.pages_for_report(result.study, presentation, path.suffix) for path in flags.report)
     for name in chain(flags.pages, *for_reports):
-        run = workflow.with_page(run, name, outcome, machines, watch, in_full=flags.json or name in flags.pages)
+        run = workflow.with_page(run, name, outcome, machines, watch)
     watch.clear()
     against = result.rival(flags.compare_with) if flags.compare_with else None
     presentation = _with_decision(flags, presentation, run, outcome)
@@ -148,12 +151,19 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     tell(f"Note: {note}" for note in (*result.notes, *_unused_flags(project.study, result.study)))
     if (family := advise_family(result.target, result.study)) and not result.target.power and result.study.models:
         tell([f"Note: {family.reason} Add --model {family.model}."])
-    tell_warnings(result.warnings)
+    tell_warnings(focus.as_decided().result.warnings)
     with suppress(BrokenPipeError):  # A reader such as `head` has all it wants, but the files are still wanted.
         _print_result(flags, focus)
     project = replace(project, study=result.study, runs=(*project.runs, run), presentation=presentation)
     looks = dict.fromkeys(flags.pages if flags.sections is None else (), True)  # For these reports alone.
     write_outputs(flags, project, replace(focus, presentation=presentation.ticking(looks)))
+
+
+def _with_confirmed(flags: Namespace, presentation: Presentation, plan: Plan) -> Presentation:
+    names = [plan.prepared.column(name).name for name in listed_columns(flags.known_beforehand)]
+    if both := [name for name in names if name in plan.study.afterwards]:
+        raise UserError(f'"{both[0]}" cannot be known both beforehand and only afterwards.', "Name it in one flag.")
+    return presentation.confirming(plan.study, names)
 
 
 def _with_decision(flags: Namespace, new: Presentation, run: Run, outcome: Outcome) -> Presentation:
@@ -180,8 +190,13 @@ def _print_result(flags: Namespace, focus: Focus) -> None:
     if focus.result.backtests:
         print_forecast(focus)
         return
-    focus = focus.at_cut_off()
-    print_blocks([*answer(focus.result), Text(f"Tested by {describe_scheme(focus.result.study.scheme)}.")])
+    focus = focus.as_decided()
+    print_blocks(
+        [
+            *answer(replace(focus, presentation=replace(focus.presentation, labels=()))),
+            Text(f"Tested by {describe_scheme(focus.result.study.scheme)}."),
+        ]
+    )
     if focus.column or focus.decision != Presentation().decision(focus.result.study):
         print_blocks(page(focus, "decisions"))
     if focus.column and focus.task.has_units:

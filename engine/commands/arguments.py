@@ -60,7 +60,7 @@ def parse_choice(text: str, catalogue: Catalogue) -> Choice:
     return choice
 
 
-def _columns(texts: list[str]) -> tuple[str, ...]:
+def listed_columns(texts: list[str]) -> tuple[str, ...]:
     return tuple(name for text in texts for name in column_list(text))
 
 
@@ -69,7 +69,7 @@ def assessment_from(flags: Namespace, steps: tuple[Step, ...]) -> Study:
         **{key: getattr(flags, key) for key in ("target", "task", "positive", "seed", "metric", "weight", "exposure")},
         scheme=Scheme("all-rows", group=flags.group, time=flags.time),
         steps=steps,
-        given=_columns(flags.predicted),
+        given=listed_columns(flags.predicted),
     )
 
 
@@ -91,6 +91,6 @@ def study_from(flags: Namespace, table: Table, steps: tuple[Step, ...]) -> Study
         encoders=tuple(parse_choice(text, ENCODERS) for text in flags.encoder),
         scheme=scheme,
         steps=steps,
-        afterwards=_columns(flags.known_afterwards),
-        given=_columns(flags.predicted),
+        afterwards=listed_columns(flags.known_afterwards),
+        given=listed_columns(flags.predicted),
     )

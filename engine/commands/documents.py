@@ -15,6 +15,7 @@ from engine.findings.result import Result, Verdict
 from engine.findings.warning import StudyWarning
 from engine.methods.encoders import ENCODERS
 from engine.methods.models import model_of
+from engine.pages.assembly import reliance_of
 from engine.pages.catalogue import PAGES
 from engine.pages.expectations_page import expectations_by, is_by_ratio
 from engine.pages.focus import Focus
@@ -76,6 +77,7 @@ def prediction_document(rows: int, notes: list[str], warnings: tuple[StudyWarnin
 
 
 def result_document(focus: Focus) -> Json:
+    focus = focus.as_decided()
     run, result, study, comparison = focus.run, focus.result, focus.result.study, focus.result.comparison
     scheme = _keys(study.scheme, "name", "folds", "repeats", "test_size", "gap", "group", "time", "fold_column")
     pair = comparison.of(focus.outcome.id, focus.against.id) if focus.against else None
@@ -91,6 +93,8 @@ def result_document(focus: Focus) -> Json:
         "weight": study.weight,
         "exposure": study.exposure,
         "headline": forecast_headline(run, focus.outcome) if result.backtests else headline(result),
+        "reliance": reliance_of(focus).word,
+        "rests_on": _rests_on(focus),
         "warnings": list(map(_warning, result.warnings)),
         "notes": result.notes,
         "candidates": [_outcome(result, outcome) for outcome in result.outcomes],
@@ -116,6 +120,17 @@ def result_document(focus: Focus) -> Json:
         "decision": _decision(focus) if PAGES["decisions"].suits(study) else None,
         "actual_against_expected": _expectations(focus) if focus.column and result.task.has_units else None,
     }
+
+
+def _rests_on(focus: Focus) -> Json | None:
+    """Of the candidate in focus, or else of the best one that has any."""
+    result = focus.result
+    for outcome in filter(result.beats_baseline, (focus.outcome, *result.ranked)):
+        if found := result.foundation(outcome):
+            own, without = result.with_and_without(outcome, result.metric.name)
+            figures = {"metric": result.metric.name, "with": _number(own), "without": _number(without)}
+            return {"columns": found.columns, **figures, "confirmed": focus.confirms(found.columns)}
+    return None
 
 
 def _forecast(focus: Focus) -> Json:
@@ -220,16 +235,13 @@ def _category(means: LevelMeans) -> Json:
 
 
 def _decision(focus: Focus) -> Json:
-    costs, cut = Costs(focus.run, focus.outcome, focus.decision), focus.at_cut_off()
+    result, costs = focus.result, Costs(focus.run, focus.outcome, focus.decision)
     chosen, cheapest = (
-        {
-            **_keys(costs.ranking.at(threshold), "threshold", "found", "missed", "false_alarms"),
-            "cost": costs.at(threshold),
-        }
-        for threshold in (focus.decision.threshold, costs.cheapest)
+        {"threshold": at, **_keys(costs.flagging(at), "found", "missed", "false_alarms"), "cost": costs.at(at)}
+        for at in (result.task.cut_off, costs.cheapest)
     )
-    blind, choosing = costs.saving(focus.decision.threshold), costs.saving_of_choosing()
-    guessing = [metric.name for metric in cut.result.metrics if metric.rests_on_guesses]
+    blind, choosing = costs.saving(result.task.cut_off), costs.saving_of_choosing()
+    guessing = [metric.name for metric in result.metrics if metric.rests_on_guesses]
     return {
         "candidate": focus.outcome.name,
         "chosen": chosen,
@@ -237,7 +249,7 @@ def _decision(focus: Focus) -> Json:
         "cost_of_none": blind.of_none,
         "cost_of_all": blind.of_all,
         "saving": choosing and _interval(Interval(*(choosing.amount + side * choosing.reach for side in (0, -1, 1)))),
-        "metrics": {name: _interval(cut.result.interval(cut.outcome, name)) for name in guessing},
+        "metrics": {name: _interval(result.interval(focus.outcome, name)) for name in guessing},
         "groups": list(map(_group, groups_of(focus))),
     }
 

@@ -49,7 +49,9 @@ def with_future(path: Path | None, table: Table, study: Study) -> tuple[Table, S
 def refuse_unsuited(flags: Namespace, study: Study) -> None:
     """`run` has the flags of every kind of study."""
     names = (
-        ("save_model", "choose", "relativities", "compare_groups") if study.scheme.is_forecast else ("output", "future")
+        ("save_model", "choose", "relativities", "compare_groups", "known_beforehand")
+        if study.scheme.is_forecast
+        else ("output", "future")
     )
     if given := [f"--{name.replace('_', '-')}" for name in names if getattr(flags, name)]:
         kind = "a forecast" if study.scheme.is_forecast else "no forecast"

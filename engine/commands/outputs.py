@@ -62,13 +62,13 @@ def write_outputs(flags: Namespace, project: Project, focus: Focus) -> None:
 
     def save_model() -> None:
         model = workflow.model_in(replace(chosen(), model_problem=None))
-        save_project(workflow.model_alone(model, project.presentation), flags.save_model)
+        save_project(workflow.model_alone(model, project.runs, project.presentation), flags.save_model)
 
     writers: list[tuple[Path, Callable[[], list[str] | None]]] = [
         (flags.output, lambda: write_table(forecast_table(focus.run, focus.outcome), flags.output)),
         (flags.save, lambda: save_project(chosen(), flags.save)),
         (flags.save_model, save_model),
-        (flags.predictions, lambda: write_table(held_out_table(focus.at_cut_off().run), flags.predictions)),
+        (flags.predictions, lambda: write_table(held_out_table(focus.as_decided().run), flags.predictions)),
         (flags.relativities, lambda: write_table(relativities_table(focus), flags.relativities)),
         *((path, partial(workflow.write_report, focus, path)) for path in flags.report),
     ]

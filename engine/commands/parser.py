@@ -176,7 +176,7 @@ def _add_study(parser: argparse.ArgumentParser) -> None:
     repeatable("--encoder", metavar="NAME[:SETTING=VALUE]", help="repeatable; default: auto")
     repeatable("--predicted", metavar="A,B", help=f"{_PREDICTED}; each is a candidate as it stands")
     add("--tune", action="store_true", help="choose the main settings inside each split")
-    add("--metric", choices=_ranking(), metavar="NAME", help="rank by this; default: rmse or brier")
+    add("--metric", choices=_ranking(), metavar="NAME", help="rank by this; default: mae or brier")
 
     add = parser.add_argument_group("scheme").add_argument
     add("--scheme", choices=ROW_SCHEMES.names, metavar="NAME", help="default: the one recommended for the table")
@@ -261,6 +261,8 @@ def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
     add = _add_reports(parser, ".pdf, .html, .pptx, .xlsx or .py" if fits else _PAGES)
     add("--relativities", type=Path, metavar="OUT", help="for counts and costs, each input's factors with intervals")
     if fits:
+        known = "you will know these columns when you predict; the verdict waits for those that the score rests on"
+        parser.add_argument("--known-beforehand", action="append", default=[], metavar="A,B", help=known)
         add("--choose", metavar="NAME", help="the model to save, which later runs keep; default: the best")
         add("--save-model", type=Path, metavar="MODEL.foldwise", help="the model alone, without the training rows")
         _add_machines(parser)
@@ -270,7 +272,7 @@ def _add_looks(parser: argparse.ArgumentParser, fits: bool) -> None:
     """Every command that runs a study comes here, so the flags that only some have get their defaults here."""
     absent = ["choose", "save_model", "jobs", "scheduler", "relativities", "output", "future", "compare_groups"]
     absent += ["threshold", "act_on", "cheapest", "miss_column", "false_alarm_column"]
-    parser.set_defaults(pages=[], **dict.fromkeys(absent))
+    parser.set_defaults(pages=[], known_beforehand=[], **dict.fromkeys(absent))
     add = parser.add_argument_group("closer looks").add_argument
     if fits:
         page = partial(add, dest="pages", action="append_const", default=[])

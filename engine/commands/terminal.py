@@ -1,13 +1,17 @@
 """Showing pages and progress in a terminal."""
 
+import csv
 import errno
+import io
 import json
+import re
+import shlex
 import sys
 import time
 from collections.abc import Iterable
 
 from engine.findings.warning import StudyWarning
-from engine.pages.blocks import Block, Listing, Text
+from engine.pages.blocks import Ask, Block, Callout, Listing, Text
 from engine.progress import Progress
 from engine.tables.table import Table
 from engine.wording import duration
@@ -44,10 +48,23 @@ def print_json(document: object) -> None:
     _print(json.dumps(document, allow_nan=False, indent=1))
 
 
+def _as_a_flag(names: Iterable[str]) -> str:
+    """One CSV record, in quotes where a shell would part it."""
+    csv.writer(record := io.StringIO(), lineterminator="").writerow(names)
+    text = record.getvalue()
+    return text if re.fullmatch(r"[\w.,-]+", text) else shlex.quote(text) if '"' in text else f'"{text}"'
+
+
 def print_blocks(blocks: Iterable[Block]) -> None:
     for block in blocks:
         if isinstance(block, Text):
             _print(_printable(("- " if block.style == "item" else "") + block.text))
+        elif isinstance(block, Callout):
+            print_blocks([Text(""), Text(f"{block.title}."), *(Text(point, "item") for point in block.points)])
+        elif isinstance(block, Ask):
+            names = _as_a_flag(block.columns)
+            replies = f"If so, add --known-beforehand {names}. If not, add --known-afterwards {names}."
+            print_blocks([Text(block.text), *[Text(replies)] * (not block.is_confirmed), Text("")])
         elif isinstance(block, Listing):
             rows = [[_printable(str(cell)) for cell in row] for row in (block.header, *block.rows)]
             columns = [(max(map(len, cells)), block.is_numeric(position)) for position, cells in enumerate(zip(*rows))]

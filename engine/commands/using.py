@@ -1,6 +1,7 @@
 """The commands that put a project's model to work."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import replace
 
 from engine import workflow
@@ -9,6 +10,7 @@ from engine.commands.documents import monitoring_document, prediction_document
 from engine.commands.preparing import later_file, other_files, prepared_later_file
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
 from engine.errors import UserError
+from engine.explain.run import Run
 from engine.exports.formats import PAGE_FORMATS, PROJECT_SUFFIX, TABLE_FORMATS
 from engine.exports.table_files import write_table
 from engine.exports.worksheets import require_fit
@@ -19,27 +21,39 @@ from engine.pages.watch_page import watch_page
 from engine.projects.archive import Project, open_project, save_project
 from engine.tables.options import NewFile
 from engine.use import monitoring
+from engine.use.chosen import ChosenModel
 from engine.use.history import with_check
 from engine.use.outcomes import Lookup
 from engine.use.scoring import Scored, score, scored_table
 
 
-def _scored(flags: Namespace, project: Project) -> tuple[Scored, float]:
+def _model(flags: Namespace, project: Project) -> tuple[ChosenModel, float | None]:
     """With the cut-off."""
     model = workflow.model_in(project, flags.candidate, ProgressLine())
+    return model, project.presentation.decision(
+        model.card.study
+    ).threshold if flags.threshold is None else flags.threshold
+
+
+def _runs(flags: Namespace, project: Project) -> Iterator[Run]:
+    """The newest first. They may have been left unread."""
+    yield from reversed((project if project.table else open_project(flags.file)).runs)
+
+
+def _scored(flags: Namespace, model: ChosenModel) -> Scored:
     known = model.card.known
     new = known.read(later_file(flags, flags.new, known, known.joining_steps))
     new = model.card.expected.shaped(prepared_later_file(flags, new, known.joining_steps))
     tell_notes(new)
-    threshold = project.presentation.decision(model.card.study).threshold
-    return score(model, new), threshold if flags.threshold is None else flags.threshold
+    return score(model, new)
 
 
 def predict(flags: Namespace) -> None:
     project = open_project(flags.file, for_its_model=flags.candidate is None)
     check_output(flags.output, TABLE_FORMATS, [flags.new, *other_files(flags), *project.source_paths])
     check_writable(flags.output)
-    scored, threshold = _scored(flags, project)
+    model, threshold = _model(flags, project)
+    scored = _scored(flags, model)
     require_fit(scored.new, flags.output)
     predicted = scored_table(
         scored, scored.cut_off_for(flags.act_on) if flags.act_on else threshold, flags.reasons, flags.contributions
@@ -61,7 +75,8 @@ def monitor(flags: Namespace) -> None:
         if path:
             check_output(path, formats, sources)
             check_writable(path)
-    scored, threshold = _scored(flags, project)
+    model, threshold = _model(flags, project)
+    scored = _scored(flags, workflow.with_promises(model, _runs(flags, project), threshold))
     card, lookup = scored.model.card, None
     own = replace(project.presentation, title="", note="")  # Those are the study's.
     presentation = composed(

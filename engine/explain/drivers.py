@@ -30,15 +30,13 @@ _MOST_AVERAGED_ROWS = 400
 _MOST_CHARTS = 4
 
 
-def explain(
-    plan: Plan, candidate: Candidate, subjects: str | None, machines: Machines, watch: Watcher, in_full: bool
-) -> Explanation:
-    """Unless it is `in_full`, the curves come from the splits' own models, which saves a fit on all the rows."""
+def explain(plan: Plan, candidate: Candidate, subjects: str | None, machines: Machines, watch: Watcher) -> Explanation:
+    """Where they can, the curves come from the splits' own models, which saves a fit on all the rows."""
     recipe, count, found = plan.recipe(candidate), len(plan.splits), []
     work, seconds = Workload(plan.dataset, plan.splits, (recipe,)), seconds_per_split(plan.dataset, recipe)
     texts = [input for input, _ in recipe.inputs if isinstance(input, TextInput)]
     # In time order, the first splits' models know little of the later rows.
-    has_own_curves = not (in_full or texts or plan.study.scheme.time)
+    has_own_curves = not (texts or plan.study.scheme.time)
     for in_split in run_batches(partial(_in_split, has_own_curves), work, range(count), 2 * count * seconds, machines):
         found.append(in_split)
         watch(Progress("Finding what drives it", len(found), count + 1))

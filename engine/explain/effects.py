@@ -172,7 +172,7 @@ class _Regressions:
     ) -> dict[_Term, Coefficients]:
         target, counts = self._task.modelled(self._rates), self._target.sizes_of(slice(None))
         if link == "log":
-            target, counts = self._target.values, self._target.weights
+            target, counts = self._target.values, self._target.relative_weights()
         for may_bend in (not self._is_linear, False):
             blocks = [term.lines(may_bend) for term in terms]
             if 0 < sum(map(len, blocks)) <= self._most_lines:

@@ -112,10 +112,11 @@ class LevelCode:
 def level_codes(plan: Plan, candidate: Candidate, most_levels: int, fewest_rows: int = 1) -> Iterator[LevelCode]:
     """What a new row would get in each category's largest levels."""
     dataset, fitter = plan.dataset, Fitter(plan.dataset, plan.dataset.whole(plan.study.seed))
-    for input, encoder in plan.recipe(candidate).inputs:
+    for input, encoder in (recipe := plan.recipe(candidate)).inputs:
         if not (encoder and isinstance(input, CategoryInput)):
             continue
-        (fitted, _), counts = fitter.fit_input(input, encoder), np.bincount(dataset.values[input][: dataset.own])
+        fitted, _ = fitter.fit_input(input, encoder, recipe)
+        counts = np.bincount(dataset.values[input][: dataset.own])
         for level in np.argsort(-counts, kind="stable")[: min(most_levels, np.count_nonzero(counts >= fewest_rows))]:
             codes = fitted.codes[:, level].tolist() if isinstance(fitted, Coded) else [None]
             kinds = [f"{encoder.name}: {label}" for label in dataset.task.classes] if codes[1:] else [encoder.name]

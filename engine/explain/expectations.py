@@ -67,7 +67,7 @@ def expectations(result: Result, outcome: Outcome, slots: np.ndarray) -> list[Ex
 def bands_by_prediction(result: Result, outcome: Outcome, count: int) -> np.ndarray:
     """From the lowest predicted rate to the highest, with equal exposure or weight in each. Ties stay together."""
     tested = result.target.take(result.tested)
-    rates = result.held_out(outcome)[1] / (1.0 if tested.exposure is None else tested.exposure)
+    rates = result.held_out(outcome).predicted / (1.0 if tested.exposure is None else tested.exposure)
     ties = np.unique(rates.astype(np.float32), return_inverse=True)[1]
     sizes = np.bincount(ties, tested.sizes)
     return np.minimum((count * (np.cumsum(sizes) - sizes / 2) / sizes.sum()).astype(int), count - 1)[ties]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.findings.intervals import Interval, share_interval
+from engine.validation.scores import HeldOutRows
 
 
 @dataclass(frozen=True)
@@ -17,13 +18,18 @@ class Group:
 
 
 def compare_groups(
-    slots: np.ndarray, labels: list[str], is_positive: np.ndarray, is_flagged: np.ndarray, fewest_rows: int
+    slots: np.ndarray, labels: list[str], rows: HeldOutRows, is_flagged: np.ndarray, fewest_rows: int
 ) -> list[Group]:
     """`slots` is each row's place among the labels."""
-    counts = np.bincount(4 * slots + 2 * is_positive.astype(int) + is_flagged, minlength=4 * len(labels)).reshape(-1, 4)
-    groups = []
-    for label, (cleared, false_alarms, missed, found) in zip(labels, counts.tolist()):
-        if (rows := cleared + false_alarms + missed + found) >= fewest_rows:
-            shares = (found + false_alarms, rows), (found, found + missed), (false_alarms, false_alarms + cleared)
-            groups.append(Group(label, rows, *(share_interval(*share) for share in shares)))
-    return groups
+
+    def flagged_among(counts: np.ndarray) -> list[Interval]:
+        weights = rows.weights * counts
+        flagged, sizes, squares = (
+            np.bincount(slots, one, len(labels)) for one in (weights * is_flagged, weights, weights**2)
+        )
+        sums = zip(flagged.tolist(), sizes.tolist(), squares.tolist())
+        return [share_interval(own / size, size**2 / square) if size else Interval(None) for own, size, square in sums]
+
+    counts = np.bincount(slots, minlength=len(labels)).tolist()
+    groups = map(Group, labels, counts, *map(flagged_among, (np.ones(len(slots)), rows.actual, 1 - rows.actual)))
+    return [group for group in groups if group.rows >= fewest_rows]

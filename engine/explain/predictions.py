@@ -40,7 +40,7 @@ def output_column(name: str, values: np.ndarray, is_duration: bool, decimals: in
 
 
 def cut_off_columns(task: Task, rows: int) -> list[Column]:
-    return [number_column("cut_off", np.full(rows, task.threshold))] if task.note_on_outputs() else []
+    return [] if task.cut_off is None else [number_column("cut_off", np.full(rows, task.cut_off))]
 
 
 def held_out_columns(result: Result, outcome: Outcome, tested: np.ndarray, prefix: str = "") -> list[Column]:

@@ -1,6 +1,6 @@
 """Relativities: the factor by which each category, or more of a number, multiplies the target, all else being equal.
 
-They come from an unpenalised model with a log link, fitted on all the rows.
+They come from an unpenalised model with a log link, fitted on all the rows but a test file's.
 """
 
 import math
@@ -43,6 +43,7 @@ class Relativity:
 @dataclass(frozen=True)
 class Relativities:
     power: float
+    rows: int
     base: Interval  # In every base category, with each number at its mean.
     levels: tuple[Relativity, ...]
     is_robust: bool
@@ -53,28 +54,31 @@ class Relativities:
 def relativities(run: Run, outcome: Outcome) -> Relativities:
     from scipy import sparse  # Deferred: it is slow to load.
 
-    result, target = run.result, run.result.target
+    result = run.result
+    own = np.flatnonzero((result.first_split < 0) | (result.study.scheme.companion != "test"))
+    target, table_rows = result.target.take(own), result.rows[own]
     if not target.task.has_units or target.values.min() < 0 or outcome.given:
         raise UserError("Relativities need a fitted model of a number that is never below zero.")
     columns = [run.table.column(name) for name in outcome.candidate.columns or result.study.input_columns]
-    terms = [term for one in columns if one.kind != "text" for term in _terms(one, one.values[result.rows], target)]
+    terms = [term for one in columns if one.kind != "text" for term in _terms(one, one.values[table_rows], target)]
     lines = [line for _, line in terms if line is not None]
     if len(lines) > min(_MOST_LINES, len(target.values) - 2):
         message = f"The relativities would need {len(lines):,} factors, too many for {len(target.values):,} rows"
         raise UserError(f"{message} or past the limit of {_MOST_LINES:,}.", "Use fewer inputs.")
     design = sparse.hstack([_line(np.ones(len(target.values))), *lines], format="csr")
-    power, groups = _power(run, outcome), result.part_of_row if result.study.scheme.group or result.subjects else None
+    power, groups = _power(run, outcome), result.part_of_row[own] if result.study.scheme.group else None
     if result.subjects and not result.study.scheme.group:
-        groups = np.unique(run.table.column(result.subjects).values[result.rows], return_inverse=True)[1]
+        groups = np.unique(run.table.column(result.subjects).values[table_rows], return_inverse=True)[1]
     is_fitted = np.ones(len(target.values), bool)
     for line in lines:  # The factor of a category with only zeros would run off to zero, and its rows say no more.
         is_fitted[line.indices] &= bool(target.values[line.indices].any() or line.data.min() < 0)
     rows = np.flatnonzero(is_fitted)
-    found, is_robust = _factors(design[rows], target.take(rows), power, None if groups is None else groups[rows])
+    fitted = replace(target, weights=target.relative_weights()).take(rows)
+    found, is_robust = _factors(design[rows], fitted, power, None if groups is None else groups[rows])
     factors = iter(found[1:])
     levels = (level if line is None else replace(level, factor=next(factors)) for level, line in terms)
     left_out = tuple(column.name for column in columns if column.kind == "text")
-    return Relativities(power, found[0], tuple(levels), is_robust, groups is not None, left_out)
+    return Relativities(power, len(own), found[0], tuple(levels), is_robust, groups is not None, left_out)
 
 
 def _power(run: Run, outcome: Outcome) -> float:

@@ -92,5 +92,5 @@ def matrix_listing(chart: Chart) -> Listing | None:
     if not chart.series or chart.series[0].kind != "matrix":
         return None
     lines = zip(chart.y.names, chart.series[0].grid)
-    rows: list[list[Cell]] = [[name, *(count_cell(int(count)) for count in line)] for name, line in lines]
+    rows: list[list[Cell]] = [[name, *(count_cell(count) for count in line)] for name, line in lines]
     return Listing(chart.title, ["Actual, and predicted as", *chart.x.names], rows)

@@ -15,8 +15,10 @@ from engine.exports.table_files import write_table
 from engine.exports.templates import render
 from engine.files import replacing
 from engine.findings.result import Result
+from engine.fitting import bounds
 from engine.fitting.preparation import WIDEST_DENSE
 from engine.methods import blend
+from engine.methods.codes import SMOOTHING_LIMITS
 from engine.methods.encoders import ENCODERS
 from engine.methods.inputs import CategoryInput, Input
 from engine.methods.schemes import describe_scheme
@@ -33,7 +35,7 @@ from engine.wording import name_key, unused_name
 
 _ENCODER_CALLS = {"loo": "leave_one_out", "onehot": "one_hot"}  # The others go by their own names.
 # What the script does too, or has a caveat for.
-_KNOWN_NEEDS = PLAIN_NEEDS | {Classes, *ENCODERS.names, "tune", "min_level", "weight", "exposure", TextInput}
+_KNOWN_NEEDS = PLAIN_NEEDS | {Classes, *ENCODERS.names, "tune", "min_level", "pooling", "weight", "exposure", TextInput}
 _KNOWN_NEEDS |= {"loo:smoothing", "loo:sigma", "target:smoothing", "target:folds"}
 
 
@@ -45,6 +47,13 @@ def write_script(plan: Plan, result: Result, path: Path, with_rows: bool) -> lis
     target, unit = unused_name(result.study.target, taken), unused_name("unit", taken)
     units = np.arange(len(dataset)) if dataset.groups is None else dataset.groups
     columns += [number_column(target, dataset.actual), number_column(unit, units)]
+    counting = {"weight": dataset.target.weights, "exposure": dataset.target.exposure}
+    names_of = {key: None if values is None else unused_name(key, taken) for key, values in counting.items()}
+    columns += [
+        number_column(name, values)
+        for name, values in zip(names_of.values(), counting.values())
+        if name and values is not None
+    ]
 
     recipes = {outcome: plan.recipe(outcome.candidate) for outcome in result.shown if not outcome.error}
     left_out = [f"The script leaves out {one.name}, which was made elsewhere." for one in recipes if one.given]
@@ -63,7 +72,12 @@ def write_script(plan: Plan, result: Result, path: Path, with_rows: bool) -> lis
         unit=unit,
         time=time,
         scheme=describe_scheme(result.study.scheme),
-        task=task,
+        **names_of,
+        is_weighted=dataset.target.sizes is not None,
+        trends=[input.name for input in dataset.values if input in dataset.trends],
+        bounds=bounds,
+        smoothing_limits=SMOOTHING_LIMITS,
+        task=result.task,
         is_loo=isinstance(plan.splits, LeaveOneOut),
         recipes={outcome.name: recipe for outcome, recipe in recipes.items()},
         caveats=caveats,
@@ -122,7 +136,7 @@ def _encoder_call(input: Input, encoder: Choice | None) -> str:
         return "words"
     if encoder and encoder.name == "target":
         settings = ENCODERS.settings(encoder)
-        return f"partial(cross_fitted, smooth={settings['smoothing'] or 'auto'!r}, folds={settings['folds']})"
+        return f"partial(cross_fitted, smooth={settings['smoothing']}, folds={settings['folds']})"
     return _ENCODER_CALLS.get(encoder.name, encoder.name) if encoder else "number"
 
 
@@ -130,10 +144,8 @@ def _caveats(plan: Plan, outcome: Outcome, recipe: Recipe) -> list[str]:
     needs, has_loo, is_wide = recipe.needs, "loo" in recipe.needs, recipe.width > WIDEST_DENSE
     caveats = {
         "it does not tune the settings": bool(outcome.chosen),
-        "it counts every row once, whatever its weight": "weight" in needs,
-        "it makes no use of the exposure": "exposure" in needs,
         "it reads text by its themes alone": TextInput in needs,
-        "it does not merge rare categories": "min_level" in needs,
+        "it does not merge rare categories": not needs.isdisjoint({"min_level", "pooling"}),
         "category_encoders has no smoothing for leave-one-out codes": "loo:smoothing" in needs,
         "it adds no noise to the leave-one-out codes": "loo:sigma" in needs,
         "category_encoders gives leave-one-out codes for one class only": has_loo

@@ -71,25 +71,26 @@ def compare(scores: Scores) -> Comparison:
 def lead_over(scores: Scores, outcome: Outcome, rival: Outcome) -> float:
     """By what share its error is the lower."""
     own, other = (one.estimate(scores.metric.name) or 0.0 for one in (outcome, rival))
-    return 1 - own / other if other > 0 else -1.0
+    return 1 - own / other if other > 0 else -float(own > 0)
 
 
 def _of_forecasts(scores: Scores) -> Comparison:
     """The best of a few backtests is mostly the luckiest, so a combination gives way only to one clearly better."""
     best, found = scores.best, _around(scores.best, scores)
     usual = next((outcome for outcome in scores.succeeded if model_of(outcome.candidate).members), best)
-    rival = scores.best_naive
-    winners = [
-        pair.candidate for pair in found.against_naive if (pair.against, pair.conclusion) == (rival.id, "better")
-    ]
-    beats_naive_alone = best.id in winners and lead_over(scores, usual, rival) < FAIR_LEAD
-    if usual is not best and found.against_best(usual.id) != "worse" and not beats_naive_alone:
+    if usual is not best and found.against_best(usual.id) != "worse":
         best, found = usual, _around(usual, scores)
-    # It was named beforehand and must beat both, so these two tests need no allowance for the others.
-    own = [pair for naive in scores.naive for pair in _differences(scores, [(best, naive)])]
-    found = replace(found, against_naive=own + [pair for pair in found.against_naive if pair.candidate != best.id])
-    is_clear = any(pair.against == rival.id and pair.conclusion == "better" for pair in own)
-    return found if is_clear or lead_over(scores, best, rival) >= _OF_ERROR else replace(found, instead=rival.id)
+    # A naive forecast is one of many rivals, so its lead must bear the allowance for them all.
+    rival = scores.best_naive
+    is_beaten = (pair := found.of(best.id, rival.id)) and pair.conclusion == "worse"
+    if is_beaten:
+        return replace(found, instead=rival.id)
+    # The model was named beforehand and must beat both, so its own lead needs no such allowance.
+    own = [
+        pair for naive in scores.naive for pair in _differences(scores, [(best, naive)]) if pair.conclusion == "better"
+    ]
+    proven = {(pair.candidate, pair.against): pair for pair in own}
+    return replace(found, against_naive=[proven.get((one.candidate, one.against), one) for one in found.against_naive])
 
 
 def _around(best: Outcome, scores: Scores) -> Comparison:
@@ -164,9 +165,10 @@ def _differences(scores: Scores, pairs: list[tuple[Outcome, Outcome]]) -> list[D
         difference = Difference(gap.candidate, gap.against, gap.difference(), None, None, "too uncertain to tell")
         if math.isfinite(reach):
             difference = replace(difference, low=low, high=high)
-        if abs(gap.size) > reach:
+        remaining -= abs(gap.size) > reach
+        # A gap that is sure but within the margin is one that "as good" allows.
+        if abs(gap.size) > reach and abs(difference.estimate) > margin:
             difference = replace(difference, conclusion="better" if gap.size * scores.metric.direction > 0 else "worse")
-            remaining -= 1
         elif math.isfinite(reach) and max(-low, high) <= margin:
             difference = replace(difference, conclusion="as good")
         differences.append(difference)

@@ -146,9 +146,9 @@ def rate_interval(share: float, error: float, rows: int, evidence: Evidence, out
     return Interval(share, _wilson(share, error, down, rows)[0], _wilson(share, error, up, rows)[1])
 
 
-def share_interval(count: int, rows: int) -> Interval:
+def share_interval(share: float, rows: float) -> Interval:
     """Wilson's, for independent rows."""
-    return Interval(count / rows, *_wilson(count / rows, 0.0, _NORMAL_REACH, rows)) if rows else Interval(None)
+    return Interval(share, *_wilson(share, 0.0, _NORMAL_REACH, rows))
 
 
 def rows_behind(scores: Scores, metric: Metric) -> int:
@@ -181,7 +181,7 @@ def _log_limits(estimate: float, error: float, reach: float) -> tuple[float, flo
     return estimate / factor, estimate * factor
 
 
-def _wilson(share: float, error: float, reach: float, rows: int) -> tuple[float, float]:
+def _wilson(share: float, error: float, reach: float, rows: float) -> tuple[float, float]:
     variance = share * (1 - share)
     size = variance / error**2 if error > 1e-9 and variance > 0 else rows
     centre = share + reach**2 / (2 * size)

@@ -75,6 +75,8 @@ def _notes(plan: Plan, scores: Scores) -> Iterator[str]:
     if study.scheme.is_forecast:
         yield from forecast_notes(plan, usable)
         return
+    if study.scheme.is_by_row_order:
+        yield "No column dates the rows, so their order stands for time, with the first row as the earliest."
     for column in map(table.column, study.counting_columns):
         if zeros := int(np.count_nonzero(usable & (column.values == 0))):
             yield f'Left out because "{column.name}" is zero: {counted(zeros, "row")}.'

@@ -15,9 +15,9 @@ from engine.study import Candidate, Study
 from engine.validation.scores import Outcome, Score, Scores
 
 
-def at_cut_off(result: Result, threshold: float) -> Result:
+def at_cut_off(result: Result, threshold: float | None) -> Result:
     """With the metrics that count right and wrong guesses worked out again, from each row's first test."""
-    if threshold == result.threshold or not result.task.has_class_of_interest:
+    if result.task.at(threshold).cut_off == result.task.cut_off:
         return result
     cut, metrics = (
         replace(result, threshold=threshold),
@@ -33,6 +33,12 @@ def at_cut_off(result: Result, threshold: float) -> Result:
             verdicts[id] = replace(verdicts[id], intervals=verdicts[id].intervals | intervals(only, again[id]))
     comparison = compare(only) if result.metric.rests_on_guesses else result.comparison
     return replace(_with_outcomes(cut, outcomes), verdicts=verdicts, comparison=comparison)
+
+
+def without_weights(result: Result, outcome: Outcome) -> tuple[Scores, dict[str, Interval]]:
+    """With every row counted once, and that candidate's intervals."""
+    scores = replace(result, weights=None)
+    return scores, intervals(scores, _rescored(scores, outcome, scores.metrics))
 
 
 def intervals_of_predictions(
@@ -70,12 +76,14 @@ def _rescored(scores: Scores, outcome: Outcome, metrics: list[Metric]) -> Outcom
     if outcome.error:
         return outcome
     rows, found = scores.tested, {}
-    terms = scores.target.terms(rows, outcome.predictions[rows])
+    terms = scores.target.terms(rows, outcome.predictions[rows], scores.first_split[rows])
     distinct, parts = np.unique(scores.part_of_row[rows], return_inverse=True)
     by_split = each(terms, lambda values: sum_by(scores.first_split[rows], values, scores.splits))
     for metric in metrics:
         old = outcome.scores.get(metric.name)
         estimate = float(metric.score(totals(terms), scores.positive))
         folds = None if old is None or old.folds is None else metric.score(by_split, scores.positive)
+        if folds is not None and old and old.passes is not None:  # Later passes' predictions are not kept.
+            folds[len(folds) // len(old.passes) :] = np.nan
         found[metric.name] = Score(estimate if np.isfinite(estimate) else None, folds)
     return replace(outcome, scores=found, sums=each(terms, lambda values: sum_by(parts, values, len(distinct))))

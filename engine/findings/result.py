@@ -6,6 +6,7 @@ from functools import cached_property
 from engine.errors import UserError
 from engine.findings.comparison import Comparison
 from engine.findings.intervals import Interval
+from engine.findings.rests_on import TOP_TENTH, RestsOn
 from engine.findings.tenths import TopTenth
 from engine.findings.warning import StudyWarning
 from engine.methods.metrics import METRICS, Metric
@@ -28,8 +29,10 @@ class Result(Scores):
     comparison: Comparison
     subjects: str | None = None  # The column whose subjects had rows on both sides of a split.
     is_duration: bool = False  # The target is seconds that were written as h:mm:ss.
+    rests_on: tuple[RestsOn, ...] = ()  # For each set of inputs with which some candidate beats the baseline.
     warnings: tuple[StudyWarning, ...] = ()
     notes: tuple[str, ...] = ()
+    is_earlier: bool = False  # Its candidates were fitted as up to Foldwise 1.9, and are again when they are used.
     hindsight: str = ""  # How the project's earlier forecast has turned out.
     date: str = ""  # Of the run, in ISO form.
     time: str = ""  # Of day, by the user's clock.
@@ -88,6 +91,27 @@ class Result(Scores):
 
     def interval(self, outcome: Outcome, metric: str) -> Interval:
         return self.verdicts[outcome.id].intervals.get(metric, Interval(None))
+
+    def beats_baseline(self, outcome: Outcome) -> bool:
+        pair = self.comparison.of(outcome.id, self.baseline.id)
+        return pair is not None and pair.conclusion == "better"
+
+    def foundation(self, outcome: Outcome) -> RestsOn | None:
+        """What this candidate's score rests on, if that was worked out."""
+        own = (one for one in self.rests_on if list(one.inputs) == outcome.candidate.columns)
+        return next(own, None) if outcome in self.fitted and not outcome.is_constant else None
+
+    def with_and_without(self, outcome: Outcome, metric: str) -> tuple[float | None, float | None]:
+        """Its figure, and an estimate of that figure without the columns that it rests on."""
+
+        def figure(one: Outcome) -> float | None:
+            tenth = self.verdicts[one.id].top_tenth
+            return tenth.found.estimate if metric == TOP_TENTH and tenth else one.estimate(metric)
+
+        found, own, blind = self.foundation(outcome), figure(outcome), figure(self.baseline)
+        if found is None or own is None or blind is None:
+            return own, None
+        return own, found.estimate_without(self, outcome, metric, own, blind)
 
     def has_warning(self, code: str) -> bool:
         return any(warning.code == code for warning in self.warnings)

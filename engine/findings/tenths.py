@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.findings.intervals import Evidence, Interval, rate_interval, standard_error
+from engine.methods.measures import effective_rows, weighted_quantile
 from engine.validation.scores import Outcome, Scores
 
 
@@ -16,13 +17,13 @@ class TopTenth:
 
 def in_top_tenth(ratings: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """1 for each row in the highest tenth; rows that tie at the cut count in proportion."""
-    cut = -np.quantile(-ratings, 0.1, method="inverted_cdf", weights=weights if np.ptp(weights) else None)
+    cut = -weighted_quantile(-ratings, 0.1, weights)
     above, tied = ratings > cut, ratings == cut
     return above + tied * (weights.sum() / 10 - weights[above].sum()) / weights[tied].sum()
 
 
 def top_tenth(scores: Scores, outcome: Outcome) -> TopTenth | None:
-    rare = scores.task.rare_class(scores.actual)
+    rare = scores.rare_class
     if rare is None or outcome.error or not (is_rare := scores.actual[scores.tested] == rare).any():
         return None
     if outcome.is_constant:  # It ranks nothing: only its splits tell its rows apart.
@@ -40,11 +41,12 @@ def top_tenth(scores: Scores, outcome: Outcome) -> TopTenth | None:
 
 def end_tenths(scores: Scores, outcome: Outcome) -> tuple[float, float] | None:
     """The mean target in the tenths predicted lowest and highest, if the predictions clearly rank the rows."""
-    actual, predicted = scores.held_out(outcome)
-    if len(actual) < 200 or scores.target.sizes is not None:  # The lift chart allows for sizes.
+    rows = scores.held_out(outcome)
+    if len(rows.actual) < 200 or scores.exposure is not None:  # The lift chart allows for an exposure.
         return None
-    low, high = (actual[in_top_tenth(sign * predicted, scores.tested_weights) == 1] for sign in (-1, 1))
-    if min(len(low), len(high)) < 10:
+    ends = [rows.take(in_top_tenth(sign * rows.predicted, rows.weights) == 1) for sign in (-1, 1)]
+    if min(effective_rows(end.weights) for end in ends) < 10:
         return None
-    error = np.sqrt(low.var() / len(low) + high.var() / len(high))
-    return (float(low.mean()), float(high.mean())) if high.mean() - low.mean() > 3 * error else None
+    low, high = means = [end.mean(end.actual) for end in ends]
+    variance = sum(end.mean((end.actual - mean) ** 2) / effective_rows(end.weights) for end, mean in zip(ends, means))
+    return (low, high) if high - low > 3 * np.sqrt(variance) else None

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from engine.study import Study
 
+MOST_ASKED = 5  # Columns.
+
 
 @dataclass(frozen=True)
 class StudyWarning:
@@ -14,6 +16,13 @@ class StudyWarning:
     values: dict[str, float | str | list[str]] = field(default_factory=dict)
     action: str = ""  # The label of a button that applies `fixed`.
     fixed: Study | None = None
+
+    @property
+    def asks_about(self) -> list[str]:
+        """The columns that it doubts only for as long as they may be unknown when predicting."""
+        columns = self.values.get("columns")
+        is_a_question = self.code in ("target-leak", "target-parts") and "formula" not in self.values
+        return columns[:MOST_ASKED] if is_a_question and isinstance(columns, list) else []
 
     def __str__(self) -> str:
         return f"{self.message} {self.remedy}".strip()

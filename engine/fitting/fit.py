@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from engine.errors import UserError
+from engine.fitting.bounds import Bounds, Span, Values, rise_along, target_slack, widened
 from engine.fitting.inner_splits import sides_to_choose_by
 from engine.fitting.predictor import Constant, Estimator, Predictor, Slopes, suited
-from engine.fitting.preparation import Preparation, Values, prepare, widest_dense
+from engine.fitting.preparation import Preparation, prepare, widest_dense
 from engine.methods import least_squares
 from engine.methods.inputs import FittedInput, Input, Unchanged
 from engine.methods.scales import robust_scale, snapped
@@ -32,6 +33,7 @@ warnings.filterwarnings("ignore", module=r"sklearn\..*")
 class _Prepared:
     preparation: Preparation
     matrix: Any  # Of the training rows.
+    spans: dict[Input, Span]
     roots: np.ndarray | None  # Of their weights.
 
     @cached_property
@@ -65,13 +67,23 @@ class Fitter:
         if model.is_constant or task.is_settled(self._actual) or is_all_zero:
             return Predictor(replace(task, is_log=False), _NO_INPUTS, Constant(self._baseline))
         prepared = self._prepare(recipe)
+        bounds = Bounds() if recipe.is_earlier else self._bounds(prepared.spans, recipe)
         if recipe.penalty is not None and not prepared.preparation.sparse:
             slopes = prepared.slopes(self.training.centred[0], recipe.penalty)
-            return Predictor(task, prepared.preparation, Slopes(slopes, self.training.prior[0, 0]))
+            return Predictor(task, prepared.preparation, Slopes(slopes, self.training.prior[0, 0]), bounds)
         learnt = self._fit_estimator(prepared.matrix, recipe)
         rounds, most_rounds = getattr(learnt.fitted, "n_iter_", None), getattr(learnt.fitted, "max_iter", None)
         is_stuck = model.is_linear and rounds is not None and most_rounds is not None and np.max(rounds) >= most_rounds
-        return Predictor(task, prepared.preparation, learnt, converged=not is_stuck)
+        return Predictor(task, prepared.preparation, learnt, bounds, converged=not is_stuck)
+
+    def _bounds(self, spans: dict[Input, Span], recipe: Recipe) -> Bounds:
+        task, values, actual = self.dataset.task, self._values(self.split.train), self._actual
+        trends = [input for input in spans if input in self.dataset.trends]
+        if not task.has_units:
+            return Bounds(spans, dict.fromkeys(trends, 0.0))
+        rises = {input: rise_along(values(input), actual, self.training.weights) for input in trends}
+        low, high = widened((actual.min(), actual.max()), target_slack(recipe, task.is_log))
+        return Bounds(spans, rises, (float(low), float(high)))
 
     def _require_suited(self, recipe: Recipe) -> None:
         model, target = recipe.model, self.dataset.target
@@ -90,11 +102,17 @@ class Fitter:
                 f"{name} needs a target {need}, which {counted(unfit, 'row lacks', 'rows lack')}.", remedy, "model"
             )
 
-    def fit_input(self, input: Input, encoder: Choice | None) -> tuple[FittedInput, np.ndarray | None]:
+    def fit_input(
+        self, input: Input, encoder: Choice | None, recipe: Recipe | None = None
+    ) -> tuple[FittedInput, np.ndarray | None]:
+        """With no recipe, the encoder works as the textbook has it."""
         if type(input).fit is Input.fit:  # It learns nothing, so its training rows need not be gathered.
             return Unchanged(), None
         if (input, encoder) not in self._inputs:
-            self._inputs[input, encoder] = input.fit(self._values(self.split.train)(input), encoder, self.training)
+            training = replace(self.training, is_earlier=True) if recipe and recipe.is_earlier else self.training
+            if recipe and input in recipe.pooled:
+                training = replace(training, lone=self.dataset.level_sizes(input) == 1)
+            self._inputs[input, encoder] = input.fit(self._values(self.split.train)(input), encoder, training)
         return self._inputs[input, encoder]
 
     def predict(self, predictor: Predictor, rows: np.ndarray) -> np.ndarray:
@@ -130,7 +148,7 @@ class Fitter:
         if key not in self._prepared:
             if len(train) > 100_000:  # Large matrices are kept one at a time; the codes that they are built from stay.
                 self._prepared.clear()
-            fits = {input: self.fit_input(input, encoder) for input, encoder in recipe.inputs}
+            fits = {input: self.fit_input(input, encoder, recipe) for input, encoder in recipe.inputs}
             fitted = {input: fitted for input, (fitted, _) in fits.items()}
             own_lines = {input: lines for input, (_, lines) in fits.items() if lines is not None}
             prepared = prepare(fitted, own_lines, self._values(train), len(train), scale, widest, weights)
@@ -166,7 +184,8 @@ class Fitter:
                 (origin,), (weight,) = robust_scale(target)
                 return snapped((target - origin) * weight), origin, 1 / weight if weight else 0.0
             case "spread":
-                origin, unit = target.mean(), target.std() or 1.0
+                origin = np.average(target, weights=self.training.weights)
+                unit = np.sqrt(np.average((target - origin) ** 2, weights=self.training.weights)) or 1.0
                 return (target - origin) / unit, origin, unit
             case "mean":
                 return target / float(self._baseline), 0.0, float(self._baseline)

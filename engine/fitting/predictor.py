@@ -1,12 +1,13 @@
 """A fitted candidate that stands alone: it holds no closure and no training table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from engine.errors import UserError
-from engine.fitting.preparation import LARGEST_DENSE, Preparation, Values
+from engine.fitting.bounds import Bounds, Values
+from engine.fitting.preparation import LARGEST_DENSE, Preparation
 from engine.methods.inputs import Columns
 from engine.methods.models import MODELS, Model
 from engine.methods.scales import snapped
@@ -47,6 +48,7 @@ class Predictor:
     task: Task
     preparation: Preparation
     learnt: Constant | Slopes | Estimator
+    bounds: Bounds = field(default_factory=Bounds)
     converged: bool = True
     tuned: str = ""  # What tuning chose.
 
@@ -55,7 +57,20 @@ class Predictor:
         return self.predict_values(lambda input: input.values(columns), rows)
 
     def predict_values(self, values: Values, rows: int) -> np.ndarray:
-        return self.task.from_model(self.learnt.predict(self.preparation.matrix(values, rows), self.task))
+        return self.bounds.held(self._freely(values, rows), values)
+
+    def predict_and_mark(self, columns: Columns, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """Also says which predictions were held back for straying from the training targets."""
+        free = self._freely(values := lambda input: input.values(columns), rows)
+        held = self.bounds.held(free, values)
+        has_strayed = replace(self.bounds, floor=None).held(free, values) != free
+        return held, has_strayed if self.task.has_units else np.zeros(rows, bool)
+
+    def _freely(self, values: Values, rows: int) -> np.ndarray:
+        return self.task.from_model(self.learnt.predict(self.matrix(values, rows), self.task))
+
+    def matrix(self, values: Values, rows: int) -> Any:
+        return self.preparation.matrix(self.bounds.fenced(values), rows)
 
 
 def suited(matrix: Any, model: Model) -> Any:

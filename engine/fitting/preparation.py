@@ -1,21 +1,21 @@
 """Inputs to a model's matrix. It is learnt from training rows, and held-out and new rows all pass through it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
+from engine.fitting.bounds import Span, Values
 from engine.methods.encoders import MOST_ONEHOT_LEVELS
-from engine.methods.inputs import FittedInput, Input, OneHot
+from engine.methods.inputs import FittedInput, Input, OneHot, Unchanged
 from engine.methods.models import Scale
 from engine.methods.scales import inverse, robust_scale
 from engine.planning.recipes import Recipe
 
 WIDEST_DENSE = 600
 LARGEST_DENSE = 250_000_000
-
-Values = Callable[[Input], np.ndarray]  # An input's values on some rows.
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +82,10 @@ def prepare(
     scale: Scale,
     widest: int,
     sizes: np.ndarray | None,
-) -> tuple[Preparation, Any]:
-    """Learn from the training rows, and return their matrix too. Some inputs have `own_lines` for those rows.
+) -> tuple[Preparation, Any, dict[Input, Span]]:
+    """Learn from the training rows, and return their matrix and each number's span too.
 
-    `sizes` are the rows' weights, with a mean of 1.
+    Some inputs have `own_lines` for those rows. `sizes` are the rows' weights, with a mean of 1.
     """
     onehot = {input: form for input, form in fitted.items() if isinstance(form, OneHot)}
     is_large = _width(onehot) > widest or rows * _width(fitted) > LARGEST_DENSE / 4
@@ -100,6 +100,9 @@ def prepare(
         line, gaps = lines[position], np.isnan(lines[position])
         line[gaps] = 0.0 if gaps.all() else np.average(line[~gaps], weights=None if sizes is None else sizes[~gaps])
         means[position] = np.average(line, weights=sizes)
+    starts = accumulate((form.width for form in dense.values()), initial=0)
+    numbers = {input: lines[at] for (input, form), at in zip(dense.items(), starts) if isinstance(form, Unchanged)}
+    spans = {input: (float(line.min()), float(line.max())) for input, line in numbers.items()}
     if scale == "quartiles":
         origins, weights = robust_scale(lines)
         lines -= origins
@@ -108,7 +111,7 @@ def prepare(
         squares = np.einsum("ij,ij->i", lines, lines if sizes is None else lines * sizes)
         origins, weights = means, inverse(np.sqrt(squares[:, None] / rows), means)
     preparation = Preparation(dense, sparse, means, origins, weights)
-    return preparation, preparation.finish(lines, values)
+    return preparation, preparation.finish(lines, values), spans
 
 
 def _width(fitted: Mapping[Input, FittedInput]) -> int:

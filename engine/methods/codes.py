@@ -6,10 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.methods.earlier_codes import earlier_codes
 from engine.methods.encoders import ENCODERS
 from engine.methods.splits import inner_folds
 from engine.methods.sums import sum_by
 from engine.study import Choice
+
+SMOOTHING_LIMITS = 1e-3, 100.0  # Of an estimated one.
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Training:
     units: np.ndarray | None = None  # Rows that inner folds must keep together share a number.
     min_level: int = 0  # Levels with fewer rows are merged.
     weights: np.ndarray | None = None  # With a mean of 1.
+    lone: np.ndarray | None = None  # For each level of one category, whether it counts as unseen.
+    is_earlier: bool = False  # See `earlier_codes.py`.
 
     @cached_property
     def prior(self) -> np.ndarray:
@@ -52,6 +57,10 @@ class Codes:
 def fit_codes(encoder: Choice, name: str, levels: np.ndarray, size: int, training: Training) -> Codes:
     """Encode the training rows' `levels`, which are below `size`. One-hot needs no fitting and is not here."""
     settings = ENCODERS.settings(encoder)
+    if encoder.name == "target" and training.is_earlier:
+        folds, targets = training.folds(settings["folds"]), training.targets - training.origin
+        own, of_levels = earlier_codes(levels, size, targets, training.weights, folds, settings["smoothing"])
+        return Codes(own + training.origin, of_levels + training.origin)
     if encoder.name == "target":
         return _cross_fitted(levels, size, training, **settings)
     counts = np.bincount(levels, training.weights, size)
@@ -93,36 +102,43 @@ def _leave_one_out(levels: np.ndarray, counts: np.ndarray, training: Training, s
 
 
 def _cross_fitted(levels: np.ndarray, size: int, training: Training, smoothing: float, folds: int) -> Codes:
-    fold_of_row, targets = training.folds(folds), training.targets - training.origin
-    codes = np.tile(training.prior - training.origin, len(levels))
+    """Every fold is pulled towards the one prior: the mean of the other folds would move against a row's own target."""
+    fold_of_row, weights = training.folds(folds), training.weights
+    weighted = training.centred if weights is None else training.centred * weights
+    pull = smoothing or estimated_smoothing(levels, size, training)
+
+    def shrunk_means(rows: np.ndarray) -> np.ndarray:
+        counts = np.bincount(levels.take(rows), None if weights is None else weights.take(rows), size)
+        return training.prior + sum_by(levels.take(rows), weighted.take(rows, axis=1), size) / (counts + pull)
+
+    codes = np.empty(weighted.shape)
     for fold in range(folds):
-        inside, outside = np.flatnonzero(fold_of_row == fold), np.flatnonzero(fold_of_row != fold)
-        if len(inside) and len(outside):
-            weights = None if training.weights is None else training.weights.take(outside)
-            means = _smoothed_means(levels.take(outside), targets.take(outside, axis=1), weights, size, smoothing)
-            codes[:, inside] = means.take(levels.take(inside), axis=1)
-    of_levels = _smoothed_means(levels, targets, training.weights, size, smoothing)
-    return Codes(codes + training.origin, of_levels + training.origin)
+        inside = np.flatnonzero(fold_of_row == fold)
+        codes[:, inside] = shrunk_means(np.flatnonzero(fold_of_row != fold)).take(levels.take(inside), axis=1)
+    return Codes(codes, shrunk_means(np.arange(len(levels))))
 
 
-def _smoothed_means(
-    levels: np.ndarray, targets: np.ndarray, weights: np.ndarray | None, size: int, smoothing: float
-) -> np.ndarray:
-    counts, prior = np.bincount(levels, weights, size), np.average(targets, 1, weights, keepdims=True)
+def estimated_smoothing(levels: np.ndarray, size: int, training: Training) -> np.ndarray:
+    """For each line, the variance within levels over that between them, by analysis of variance.
 
-    def by_level(values: np.ndarray) -> np.ndarray:
-        return _divide(sum_by(levels, values if weights is None else values * weights, size), counts)
+    It is pooled over the levels, because the rows of a tiny one agree by chance, and a single row always does.
+    """
+    rows, weights, centred = len(levels), training.weights, training.centred
+    weighted = centred if weights is None else centred * weights
+    counts = np.bincount(levels, weights, size)
+    seen, distinct = np.count_nonzero(counts), rows if training.copies is None else round(np.sum(1 / training.copies))
+    if not 1 < seen < distinct:
+        return np.full((len(centred), 1), SMOOTHING_LIMITS[1])
+    explained = _divide(sum_by(levels, weighted, size) ** 2, counts).sum(axis=1)
+    noise = (np.einsum("ij,ij->i", centred, weighted) - explained) / (distinct - seen)
+    between = (explained - (seen - 1) * noise) / (rows - counts @ counts / rows)
+    pull = np.divide(noise * distinct / rows, between, np.full(len(centred), np.inf), where=between > 0)
+    return np.clip(pull, SMOOTHING_LIMITS[0], SMOOTHING_LIMITS[1])[:, None]
 
-    means = by_level(targets)
-    if smoothing:
-        trust = counts / (counts + smoothing)
-    else:  # Empirical Bayes (Micci-Barreca, 2001): trust a mean by its count and by how little its rows vary.
-        evidence = np.average((targets - prior) ** 2, 1, weights, keepdims=True) * counts
-        trust = _divide(evidence, evidence + by_level((targets - means.take(levels, axis=1)) ** 2))
-    return trust * means + (1 - trust) * prior
 
-
-def merge_rare(levels: np.ndarray, size: int, fewest: int) -> np.ndarray:
-    """New numbers for the levels, in which those with too few training rows share the last one."""
-    common = np.bincount(levels, minlength=size) >= fewest
+def merge_rare(levels: np.ndarray, size: int, training: Training) -> np.ndarray:
+    """New numbers for the levels, in which lone ones and those with too few training rows share the last one."""
+    common = np.bincount(levels, minlength=size) >= max(training.min_level, 1)
+    if training.lone is not None:
+        common &= ~training.lone
     return np.where(common, np.cumsum(common) - 1, common.sum())

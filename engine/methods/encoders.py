@@ -8,6 +8,8 @@ from engine.study import Choice
 MOST_ONEHOT_LEVELS = 12
 CROSS_FITTING_FOLDS = 5
 _ALMOST_ALL = 0.9
+_FEWEST_LONE_ROWS = 20
+_LONE_IF_NAMED, _LONE_IF_SHRUNK = 0.03, 0.8  # Shares of the rows.
 
 _SMOOTHING = "Rows' worth of the overall mean added to each category."
 _LOO_PARAMETERS = (
@@ -77,3 +79,14 @@ def resolve_encoder(encoder: Choice, model_is_linear: bool, level_counts: Sequen
     if model_is_linear and max(level_counts) < _ALMOST_ALL * sum(level_counts):
         return Choice("loo", encoder.parameters)
     return Choice("target", tuple(setting for setting in encoder.parameters if setting[0] == "smoothing"))
+
+
+def pools_lone_levels(encoder: Choice, singles: int, pairs: int, rows: int) -> bool:
+    """Whether the levels that have one row in the whole table count as unseen. `pairs` are those that have two.
+
+    Only a pair can test what a model makes of meeting such a level again. Where they are too few, it must make nothing.
+    """
+    if encoder.name == "target" or (encoder.name == "loo" and dict(encoder.parameters).get("smoothing")):
+        return singles >= max(_FEWEST_LONE_ROWS, _LONE_IF_SHRUNK * rows)
+    # The other encoders give them all one code anyway.
+    return encoder.name in ("onehot", "ordinal") and singles - pairs >= max(_FEWEST_LONE_ROWS, _LONE_IF_NAMED * rows)

@@ -10,7 +10,7 @@ from engine.errors import UserError
 from engine.methods.inputs import BLANK, CategoryInput, Columns, Input
 from engine.methods.text_inputs import TextInput
 from engine.study import Sources
-from engine.tables.roles import is_tick_box
+from engine.tables.roles import is_tick_box, names_a_time
 from engine.tables.table import SECONDS_PER_DAY
 from engine.tables.words import answer_separator
 from engine.wording import name_key, unused_name
@@ -140,3 +140,11 @@ def make_inputs(wanted: Iterable[Sources], columns: Columns, own_rows: int) -> d
         sources: [input if input in plain else replace(input, name=unused_name(input.name, taken)) for input in inputs]
         for sources, inputs in made.items()
     }
+
+
+def is_trend(input: Input, columns: Columns, time: str | None) -> bool:
+    """Whether it says how late a row is. `time` is the column that the study is ordered by."""
+    if type(input) is not Input or len(input.sources) > 1:
+        return isinstance(input, TimeInput) and not input.cycle
+    column = columns[input.sources[0]]
+    return column.name == time or names_a_time(column) or column.is_year

@@ -140,8 +140,8 @@ class CategoryInput(Input):
     ) -> tuple[FittedInput, np.ndarray | None]:
         assert encoder
         merged = np.arange(self.size + 1)
-        if training.min_level:
-            merged = merge_rare(values, self.size + 1, training.min_level)
+        if training.min_level or training.lone is not None:
+            merged = merge_rare(values, self.size + 1, training)
             values = merged[values]
         size = int(merged[:-1].max()) + 1
         if encoder.name == "onehot":

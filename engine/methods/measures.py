@@ -5,10 +5,22 @@ import numpy as np
 SAMPLE = 2_000
 
 
-def ranks_of(values: np.ndarray) -> np.ndarray:
+def ranks_of(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """Ranks from 0 to 1, shared by ties."""
-    _, tie, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return ((np.cumsum(counts) - counts / 2) / len(values))[tie]
+    tie = np.unique(values, return_inverse=True)[1]
+    counts = np.bincount(tie, weights)
+    return ((np.cumsum(counts) - counts / 2) / counts.sum())[tie]
+
+
+def weighted_quantile(values: np.ndarray, shares: float | np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Always one of the values, so that a weight of two and a copied row give the same."""
+    is_even = weights is None or not np.ptp(weights)
+    return np.quantile(values, shares, method="inverted_cdf", weights=None if is_even else weights)
+
+
+def effective_rows(weights: np.ndarray) -> float:
+    """Kish's: what rows with unequal weights are worth as evidence."""
+    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
 
 
 def spread_sample(size: int, most: int = SAMPLE) -> np.ndarray:

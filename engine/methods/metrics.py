@@ -10,7 +10,7 @@ import numpy as np
 from engine.methods import sums
 from engine.methods.declarations import Catalogue, Method
 from engine.methods.sums import HeldOut, Sums, mean_of
-from engine.wording import figure, percent
+from engine.wording import figure, more_digits_to_part, percent
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,7 @@ class Metric(Method):
         return figure(value, 3 + more_digits)
 
     def digits_to_tell_apart(self, *values: float | None) -> int:
-        """How many more digits than usual keep an estimate and its limits from reading the same."""
-        distinct = set(values)
-        return next((more for more in range(3) if len({self.show(at, more) for at in distinct}) == len(distinct)), 0)
+        return more_digits_to_part(values, self.show)
 
     def bootstrap_estimates(self, out_of_bag: float, apparent: float, unrelated: float) -> tuple[float, float]:
         """The .632 and .632+ estimates (Efron and Tibshirani, 1997), combined on the scale of the per-row loss."""

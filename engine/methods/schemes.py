@@ -107,7 +107,9 @@ def is_assessment(study: Study) -> bool:
 def describe_scheme(scheme: Scheme) -> str:
     """A completed scheme as a noun phrase."""
     repeated = f", repeated {scheme.repeats} times" if (scheme.repeats or 1) > 1 else ""
+    repeated += ", with copies of a row in one fold" * bool(scheme.keeps_copies)
     own = {"splits": "the splits in your file", "test": "your test file"}
+    order = "the rows" if scheme.is_by_row_order else f'"{scheme.time}"'
     return {
         "kfold": f"{scheme.folds}-fold cross-validation{repeated}",
         "stratified": f"stratified {scheme.folds}-fold cross-validation{repeated}",
@@ -116,7 +118,7 @@ def describe_scheme(scheme: Scheme) -> str:
         "loo": "leave-one-out cross-validation",
         "bootstrap": counted(scheme.repeats or 0, "bootstrap sample"),
         "group": f'{scheme.folds}-fold cross-validation grouped by "{scheme.group}"',
-        "time": f'{counted(scheme.folds or 0, "forward test")} in the order of "{scheme.time}"'
+        "time": f"{counted(scheme.folds or 0, 'forward test')} in the order of {order}"
         + (f", with a gap of {scheme.gap}" if scheme.gap else ""),
         "all-rows": "comparing each row's prediction with its outcome",
         "custom": own.get(scheme.companion or "", f'the folds in "{scheme.fold_column}"'),

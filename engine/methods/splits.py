@@ -57,6 +57,7 @@ class KFold(Splits):
     folds: int
     repeats: int = 1
     strata: np.ndarray | None = None
+    copies: np.ndarray | None = None  # Rows that share a number share a fold.
     _dealt: tuple[int, np.ndarray] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
@@ -70,10 +71,16 @@ class KFold(Splits):
         repeat, fold = divmod(index, self.folds)
         dealt = self._dealt  # Read once: another thread may be on another repeat.
         if dealt is None or dealt[0] != repeat:
-            fold_of_row = np.empty(self.rows, np.int32)
-            fold_of_row[self._shuffled(repeat, self.strata)] = np.arange(self.rows, dtype=np.int32) % self.folds
-            dealt = self._dealt = (repeat, fold_of_row)
+            dealt = self._dealt = (repeat, self._deal(repeat))
         return _sides_of(dealt[1] == fold)
+
+    def _deal(self, repeat: int) -> np.ndarray:
+        order, units = self._shuffled(repeat, self.strata), self.copies
+        if units is not None:
+            order = units[order[np.sort(np.unique(units[order], return_index=True)[1])]]
+        folds = np.empty(len(order), np.int32)
+        folds[order] = np.arange(len(order), dtype=np.int32) % self.folds
+        return folds if units is None else folds[units]
 
 
 class _OnePass(Splits):

@@ -23,7 +23,7 @@ class HeldOut:
     positive: int
     centre: float  # Near the mean target, so that squares keep their precision.
     is_above_zero: bool  # The target, in every row of the study.
-    threshold: float = 0.5
+    threshold: float | None = None
     weights: np.ndarray | None = None
     exposure: np.ndarray | None = None
     power: float | None = None  # Of the deviance: 1 for Poisson, 2 for Gamma, and between them for Tweedie.
@@ -115,9 +115,14 @@ def deviance_terms(rows: HeldOut) -> Sums:
     return {"deviance": deviances(rows.actual, rows.predicted, rows.power) * scale}
 
 
-def guesses(chances: np.ndarray, positive: int, threshold: float) -> np.ndarray:
-    """At a half, the likeliest class. Else the class of interest from that chance, and below it the likeliest other."""
-    if threshold == 0.5:
+def cut_off_of(threshold: float | None, classes: int) -> float | None:
+    """Until the user sets one, two classes part at a half, and more have none."""
+    return 0.5 if threshold is None and classes == 2 else threshold
+
+
+def guesses(chances: np.ndarray, positive: int, threshold: float | None) -> np.ndarray:
+    """The class of interest from the cut-off, and below it the likeliest other. With none, the likeliest class."""
+    if (threshold := cut_off_of(threshold, chances.shape[1])) is None:
         return chances.argmax(axis=1)
     others = np.where(np.arange(chances.shape[1]) == positive, -1, chances).argmax(axis=1)
     return np.where(chances[:, positive] >= threshold, positive, others)

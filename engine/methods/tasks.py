@@ -13,9 +13,18 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 
 from engine.errors import UserError
-from engine.methods.measures import SAMPLE, ranks_of, spread_sample
+from engine.methods.measures import SAMPLE, ranks_of, spread_sample, weighted_quantile
 from engine.methods.metrics import METRICS, Metric
-from engine.methods.sums import HeldOut, Sums, guesses, probability_terms, totals, unrelated_errors, unrelated_guesses
+from engine.methods.sums import (
+    HeldOut,
+    Sums,
+    cut_off_of,
+    guesses,
+    probability_terms,
+    totals,
+    unrelated_errors,
+    unrelated_guesses,
+)
 from engine.study import FORECAST, Choice, Study
 from engine.wording import counted, figure, name_key, percent, quoted
 
@@ -23,7 +32,6 @@ if TYPE_CHECKING:  # The window imports this before Arrow has loaded.
     from engine.tables.table import Column
 
 MOST_CLASSES = 100
-AT_CUT_OFF = "predicted_at_cut_off"
 _LOPSIDED = 0.8  # From this share of the rows in one class, accuracy says little.
 _YES = ("yes", "true", "1", "y", "t", "ja", "wahr", "oui", "vrai", "si", "sí")
 
@@ -36,7 +44,7 @@ class _AnyTask:
     classes: tuple[str, ...] = ()
     positive: int = 0
     is_log: bool = False
-    threshold: float = 0.5  # The chance from which a row is given the class of interest.
+    threshold: float | None = None  # As the user set it; see `cut_off`.
 
     predicts = ""  # "numbers", "classes" or "series". Models, metrics and pages say which of these they serve.
     linear_model = ""
@@ -60,7 +68,12 @@ class _AnyTask:
     def positive_label(self) -> str | None:
         return self.classes[self.positive] if self.classes else None
 
-    def at(self, threshold: float) -> Self:
+    @property
+    def cut_off(self) -> float | None:
+        """The chance from which a row is given the class of interest, unless it gets its likeliest class."""
+        return cut_off_of(self.threshold, len(self.classes)) if self.classes else None
+
+    def at(self, threshold: float | None) -> Self:
         return replace(self, threshold=threshold)
 
     def modelled(self, actual: np.ndarray) -> np.ndarray:
@@ -73,9 +86,8 @@ class _AnyTask:
 class Numbers(_AnyTask):
     name, label, predicts = "regression", "A number (regression)", "numbers"
     linear_model, shuffling = "ridge", "kfold"
-    loss = "rmse"  # Always defined. It ranks candidates by default, and measures importance.
-    watched = "mae"  # A model in use is held to it. Its interval holds even where a few rows carry the error.
-    steadiness = "rmse"  # Its swings between splits are warned of.
+    loss = "rmse"  # Always defined. It measures importance.
+    watched = "mae"  # It leads, and a model in use is held to it. Its interval holds where a few rows carry the error.
     leading_metrics: tuple[str, ...] = ("mae", "rmse", "r2")
     link: Link = "identity"
     has_units = True  # So it can be rescaled, logged, set against a size, and given an error and a range.
@@ -119,6 +131,10 @@ class Numbers(_AnyTask):
         """What encoders average."""
         return self.modelled(actual)[None]
 
+    def from_lines(self, lines: np.ndarray, actual: np.ndarray) -> np.ndarray:
+        """Estimates of `encoder_lines` as predictions, within what the target can be."""
+        return self.from_model(lines[0]).clip(actual.min(), actual.max())
+
     def sturdy_lines(self, actual: np.ndarray) -> np.ndarray:
         """The target with its outliers tamed."""
         if len(actual) <= SAMPLE:
@@ -130,7 +146,14 @@ class Numbers(_AnyTask):
         """What every split should have the same mix of."""
         return None
 
-    def rare_class(self, actual: np.ndarray) -> int | None:
+    def usual_metric(self, actual: np.ndarray, weights: np.ndarray | None) -> str:
+        """Where most rows have one value, such as zero, the average miss would reward guessing it for every row."""
+        sample = spread_sample(len(actual), 50_000)
+        values, weights = actual[sample], None if weights is None else weights[sample]
+        is_usual = values == weighted_quantile(values, 0.5, weights)
+        return self.loss if np.average(is_usual, weights=weights) > 0.5 else self.watched
+
+    def rare_class(self, actual: np.ndarray, weights: np.ndarray | None) -> int | None:
         return None
 
     def is_settled(self, actual: np.ndarray) -> bool:
@@ -159,7 +182,7 @@ class Numbers(_AnyTask):
 class Classes(_AnyTask):
     name, label, predicts = "classification", "A class (classification)", "classes"
     linear_model, shuffling = "logistic", "stratified"
-    loss, watched, steadiness = "brier", "brier", "accuracy"
+    loss, watched = "brier", "brier"
     leading_metrics: tuple[str, ...] = ("accuracy", "recall", "precision", "auc")
     link: Link = "logit"
     has_units, may_follow_subjects, has_class_of_interest = False, False, True
@@ -208,16 +231,25 @@ class Classes(_AnyTask):
     def encoder_lines(self, actual: np.ndarray) -> np.ndarray:
         return self.sturdy_lines(actual)[[self.positive] if len(self.classes) == 2 else slice(None)]
 
+    def from_lines(self, lines: np.ndarray, actual: np.ndarray) -> np.ndarray:
+        if len(self.classes) == 2:
+            lines = np.where(np.arange(2)[:, None] == self.positive, lines, 1 - lines)
+        chances = np.logaddexp(0, 100 * lines) + 1e-6  # Above zero, and still in their order.
+        return (chances / chances.sum(axis=0)).T
+
     def sturdy_lines(self, actual: np.ndarray) -> np.ndarray:
         return (actual == np.arange(len(self.classes))[:, None]).astype(float)
 
     def strata(self, actual: np.ndarray) -> np.ndarray | None:
         return actual.astype(np.int8)
 
-    def rare_class(self, actual: np.ndarray) -> int | None:
+    def usual_metric(self, actual: np.ndarray, weights: np.ndarray | None) -> str:
+        return self.watched
+
+    def rare_class(self, actual: np.ndarray, weights: np.ndarray | None) -> int | None:
         """Where one class has most of the rows: the class of interest or, if it is that one, the rarest."""
-        counts = np.bincount(actual)
-        if counts.max() < _LOPSIDED * len(actual):
+        counts = np.bincount(actual, weights)
+        if counts.max() < _LOPSIDED * counts.sum():
             return None
         return self.positive if self.positive != counts.argmax() else int(counts.argmin())
 
@@ -233,17 +265,13 @@ class Classes(_AnyTask):
     def outputs(self, predicted: np.ndarray) -> dict[str, np.ndarray]:
         labels, guessed = np.array(self.classes, object), guesses(predicted, self.positive, self.threshold)
         chances = {f"probability_{label}": line for label, line in zip(self.classes, predicted.T)}
-        if len(self.classes) == 2 or self.threshold == 0.5:
-            return {"predicted": labels[guessed], **chances}
-        # Among three or more classes, scripts rely on `predicted` being the likeliest.
-        return {"predicted": labels[predicted.argmax(axis=1)], **chances, AT_CUT_OFF: labels[guessed]}
+        return {"predicted": labels[guessed], **chances}
 
     def note_on_outputs(self) -> list[str]:
-        note = f'Rows are predicted "{self.positive_label}" from a chance of {100 * self.threshold:g}%.'
-        if len(self.classes) == 2:
-            return [note]
-        columns = f'In tables of rows that is "{AT_CUT_OFF}", and "predicted" is the likeliest class.'
-        return [f"{note} {columns}"] if self.threshold != 0.5 else []
+        if self.cut_off is None:
+            return []
+        others = ", and otherwise as the likeliest other class" * (len(self.classes) > 2)
+        return [f'Rows are predicted "{self.positive_label}" from a chance of {100 * self.cut_off:g}%{others}.']
 
     def measure_words(self, target: str = "") -> str:
         return f'share of "{self.positive_label}"'
@@ -294,7 +322,7 @@ class Target:
 
     values: np.ndarray  # Numbers, or the classes' positions.
     task: Task
-    weights: np.ndarray | None = None  # With a mean of 1.
+    weights: np.ndarray | None = None  # As the table has them.
     exposure: np.ndarray | None = None
     power: float | None = None  # Of its deviance.
     scales: np.ndarray | None = None  # Of a forecast's errors; see HeldOut.
@@ -329,6 +357,10 @@ class Target:
 
     def weights_of(self, rows: Rows) -> np.ndarray:
         return np.ones(len(self.values[rows])) if self.weights is None else self.weights[rows]
+
+    def relative_weights(self) -> np.ndarray | None:
+        """With a mean of 1."""
+        return None if self.weights is None else self.weights / self.weights.mean()
 
     def totals(self, rates: np.ndarray, rows: Rows) -> np.ndarray:
         return rates if self.exposure is None else rates * self.exposure[rows]

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from engine.findings.intervals import Interval
 from engine.findings.result import Result
@@ -10,22 +10,28 @@ from engine.methods.metrics import METRICS, Metric
 from engine.pages.blocks import Block, Cell, Listing, Number, Text
 from engine.pages.compare_page import recommendation
 from engine.pages.display_names import NO_UNIT, PLAIN, Naming, Unit
-from engine.pages.focus import interval_cells, metric_cell, metric_heading
+from engine.pages.focus import Focus, interval_cells, metric_cell, metric_heading
 from engine.pages.headline import headline
+from engine.pages.rests_on_words import questions
+from engine.pages.summary.study_summary import study_reliance
 from engine.validation.scores import Outcome
 from engine.wording import percent
 
 
-def answer(result: Result, naming: Naming = PLAIN) -> list[Block]:
-    return [Text(headline(result, naming), "lead"), *standings(result, naming)]
+def answer(focus: Focus) -> list[Block]:
+    """The verdict and the question are about the candidate in focus, as a report's first page is."""
+    result, naming, verdict = focus.result, focus.naming, study_reliance(focus).in_brief()
+    if focus.outcome is not result.recommended:
+        verdict = replace(verdict, title=f"{focus.outcome.name}: {verdict.title}")
+    return [Text(headline(result, naming), "lead"), verdict, *questions(focus), *standings(result, naming)]
 
 
 def standings(result: Result, naming: Naming) -> list[Block]:
-    """Which candidate is recommended, the warnings, and the table."""
+    """The warnings, which candidate is recommended, and the table."""
     sentences = [Text(words) for words in filter(None, [recommendation(result)])]
     unit = [Text("Errors in tables and charts are in seconds.", "quiet")] if result.is_duration else []
     unit += [Text(note, "quiet") for note in result.task.note_on_outputs()]
-    return [*sentences, *map(naming.warning, result.warnings), candidates_listing(result, naming), *unit]
+    return [*map(naming.warning, result.warnings), *sentences, candidates_listing(result, naming), *unit]
 
 
 def answer_so_far(result: Result, naming: Naming) -> list[Block]:
@@ -36,7 +42,7 @@ def answer_so_far(result: Result, naming: Naming) -> list[Block]:
 
 def span_words(metric: Metric, interval: Interval, more_digits: int) -> str:
     low, high = metric.show(interval.low, more_digits), metric.show(interval.high, more_digits)
-    return "n/a" if interval.low is None else f"{low} to {high}"
+    return "n/a" if interval.low is None else low if low == high else f"{low} to {high}"
 
 
 def _standing(result: Result, outcome: Outcome) -> str:
@@ -56,16 +62,16 @@ def _tenth_cell(result: Result, outcome: Outcome) -> Number:
 
 
 def leading_metrics(result: Result) -> list[Metric]:
-    is_lopsided = result.task.rare_class(result.actual) is not None
-    leading = ("auc", "accuracy") if is_lopsided else result.task.leading_metrics
+    """The one that ranks the candidates comes first."""
+    leading = ("auc", "accuracy") if result.rare_class is not None else result.task.leading_metrics
     if result.study.exposure:  # R² would mostly measure size.
         leading = tuple(name for name in leading if name != "r2")
     leading += tuple(metric.name for metric in result.metrics if metric.needs_family)
-    return [METRICS[name] for name in dict.fromkeys((*leading, result.metric.name))]
+    return [METRICS[name] for name in dict.fromkeys((result.metric.name, *leading))]
 
 
 def candidates_listing(result: Result, naming: Naming = PLAIN) -> Listing:
-    is_lopsided, unit = result.task.rare_class(result.actual) is not None, naming.unit(result.study.target)
+    is_lopsided, unit = result.rare_class is not None, naming.unit(result.study.target)
     (first, *rest), outcomes = leading_metrics(result), result.ranked
     rough = [name for outcome in result.succeeded for name in result.verdicts[outcome.id].rough]
     intervals = [result.interval(outcome, first.name) for outcome in outcomes]

@@ -19,7 +19,10 @@ from engine.pages.look_page import look_page
 from engine.pages.method_page import method_page
 from engine.pages.provenance import data_page
 from engine.pages.relativities_page import relativities_page
+from engine.pages.summary.forecast_summary import forecast_reliance
 from engine.pages.summary.pictures import telling_chart
+from engine.pages.summary.reliance import Reliance
+from engine.pages.summary.study_summary import study_reliance
 
 
 def _answer_page(focus: Focus) -> list[Block]:
@@ -53,7 +56,7 @@ _MAKERS: dict[str, Callable[[Focus], list[Block]]] = {
 
 
 def page(focus: Focus, name: str) -> list[Block]:
-    focus = focus.at_cut_off()
+    focus = focus.as_decided()
     if PAGES[name].is_slow and focus.outcome.given:
         return [Text(f"{focus.outcome.name} was made elsewhere, so it cannot be fitted again.", "quiet")]
     if look := focus.run.look(name, focus.outcome):
@@ -63,4 +66,8 @@ def page(focus: Focus, name: str) -> list[Block]:
 
 def opening(focus: Focus) -> list[Block]:
     """The answer and its warnings, which stand above the first page."""
-    return forecast_answer(focus) if focus.result.backtests else answer(focus.at_cut_off().result, focus.naming)
+    return forecast_answer(focus) if focus.result.backtests else answer(focus.as_decided())
+
+
+def reliance_of(focus: Focus) -> Reliance:
+    return forecast_reliance(focus) if focus.result.backtests else study_reliance(focus.as_decided())

@@ -32,6 +32,15 @@ class Callout:
 
 
 @dataclass(frozen=True)
+class Ask:
+    """Whether the user will know these columns when predicting. Only the window and the terminal can be answered."""
+
+    text: str
+    columns: tuple[str, ...]
+    is_confirmed: bool
+
+
+@dataclass(frozen=True)
 class Number:
     """A cell that a spreadsheet holds as a number, and a page as `text`."""
 
@@ -131,7 +140,7 @@ class Chart:
         return (inside[0] & inside[-1]).nonzero()[0]
 
 
-Block = Text | KeyFigures | Callout | StudyWarning | Listing | Chart
+Block = Text | KeyFigures | Callout | Ask | StudyWarning | Listing | Chart
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.explain.decisions import Ranking
 from engine.methods.sums import guesses
-from engine.pages.blocks import Axis, Block, Chart, Placement, Series, Text
+from engine.pages.blocks import Axis, Block, Chart, Placement, Series
 from engine.pages.focus import Focus, in_slots
 
 _CURVE_POINTS = 300
@@ -19,9 +19,11 @@ def share_axis(label: str) -> Axis:
     return Axis(label, style="share", limits=(-0.02, 1.02))
 
 
-def confusion_chart(title: str, names: list[str], actual: np.ndarray, guessed: np.ndarray) -> Chart:
+def confusion_chart(
+    title: str, names: list[str], actual: np.ndarray, guessed: np.ndarray, weights: np.ndarray
+) -> Chart:
     size = len(names)
-    counts = np.bincount(actual * size + guessed, minlength=size**2).reshape(size, size)
+    counts = np.bincount(actual * size + guessed, weights, size**2).reshape(size, size)
     chart = Chart(title, Axis("Predicted", names), Axis("Actual", names), [Series("matrix", grid=counts.tolist())])
     return replace(chart, rows_x=in_slots(guessed, size), rows_y=in_slots(actual, size))
 
@@ -38,17 +40,16 @@ def ranking_curve(
     return Chart(title, share_axis(x[0]), share_axis(y[0]), series, f"The dashed line is {means}.", *rows)
 
 
+def cut_off_title(cut_off: float | None) -> str:
+    return "taking the likeliest class" if cut_off is None else f"flagging from {100 * cut_off:g}%"
+
+
 def class_predictions(focus: Focus) -> list[Block]:
-    ranking = Ranking(*focus.result.held_out(focus.outcome))
+    result, rows = focus.result, focus.result.held_out(focus.outcome)
+    ranking, guessed = Ranking(rows), guesses(focus.predicted, result.positive, focus.task.threshold)
     x, y = ("False alarms, as a share of the other rows", ranking.false_alarm_rate), ("Recall", ranking.recall)
-    threshold = focus.task.threshold
-    guessed = guesses(focus.predicted, focus.result.positive, threshold)
-    title = "Confusion matrix" + (f", flagging from {100 * threshold:g}%" if threshold != 0.5 else "")
-    note = (
-        [Text("These charts count every row once, whatever its weight.", "quiet")] if focus.result.study.weight else []
-    )
+    title = "Confusion matrix" + f", {cut_off_title(focus.task.cut_off)}" * (focus.task.threshold is not None)
     return [
-        *note,
-        confusion_chart(title, list(focus.result.classes), focus.actual, guessed),
-        ranking_curve(f'ROC curve for "{focus.result.study.positive}"', ranking, x, y),
+        confusion_chart(title, list(result.classes), focus.actual, guessed, rows.weights),
+        ranking_curve(f'ROC curve for "{result.study.positive}"', ranking, x, y),
     ]

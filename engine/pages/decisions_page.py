@@ -1,60 +1,69 @@
 """What a cut-off finds, costs and saves."""
 
+from dataclasses import astuple
+
 import numpy as np
 
 from engine.explain.costs import Costs, Saving
 from engine.explain.decisions import Flagging, Ranking
 from engine.pages.blocks import Axis, Block, Chart, Placement, Series, Text
-from engine.pages.class_pages import CHANCE, confusion_chart, ranking_curve, share_axis
+from engine.pages.class_pages import CHANCE, confusion_chart, cut_off_title, ranking_curve, share_axis
 from engine.pages.display_names import NO_UNIT, Unit
 from engine.pages.focus import Focus
 from engine.pages.groups_page import groups_page
 from engine.study import Decision
-from engine.wording import counted, figure, percent
+from engine.validation.scores import HeldOutRows
+from engine.wording import figure, percent, tally
 
 _LIKELIEST = "Share of rows, likeliest first"
 
 
 def decisions_page(focus: Focus) -> list[Block]:
-    result, threshold, costs = focus.result, focus.decision.threshold, Costs(focus.run, focus.outcome, focus.decision)
-    actual, chances, ranking, positive = (
-        costs.is_positive,
-        costs.chances,
-        costs.ranking,
-        result.classes[result.positive],
-    )
+    result, costs = focus.result, Costs(focus.run, focus.outcome, focus.decision)
+    rows, ranking, positive = costs.rows, costs.ranking, result.classes[result.positive]
+    cut_off = result.task.at(focus.decision.threshold).cut_off
     names = [result.classes[1 - result.positive] if len(result.classes) == 2 else f"not {positive}", positive]
-    top, is_flagged = max(int(float(f"{ranking.rows / 10:.1g}")), 1), chances >= threshold
+    top, flagged = float(f"{ranking.rows / 10:.1g}"), costs.flagged(cut_off).astype(int)
+    top = max(top, float(rows.weights.min()))
     taken, found = (_LIKELIEST, ranking.flagged / ranking.rows), (f'Share of "{positive}" found', ranking.recall)
     recall, precision = ("Recall", ranking.recall), ("Precision", ranking.precision)
+    weighted = f' Each row counts as its "{result.study.weight}".' * bool(result.study.weight)
+    found_in_top = float(ranking.found_in_top(top))
     return [
-        Text(_flagging_words(ranking.at(threshold), positive)),
-        Text(focus.naming.in_text(_cost_words(costs, focus.decision))),
-        *[Text("On this page and in its curves, every row counts once, whatever its weight.", "quiet")]
-        * bool(result.study.weight),
-        *groups_page(focus),
-        confusion_chart(f"Flagging from {100 * threshold:g}%", names, actual.astype(int), is_flagged.astype(int)),
-        _cost_chart(costs, threshold),
         Text(
-            f"The top {top:,} rows hold {ranking.found_in_top(top):,.0f} of the {ranking.positives:,} that "
-            f'are "{positive}", {ranking.lift(top):.1f} times as many as a random {top:,} would.'
+            _flagging_words(costs.flagging(cut_off), cut_off, result.classes, positive) + focus.naming.in_text(weighted)
+        ),
+        Text(focus.naming.in_text(_cost_words(costs, focus.decision))),
+        *groups_page(focus),
+        confusion_chart(cut_off_title(cut_off).capitalize(), names, rows.actual.astype(int), flagged, rows.weights),
+        _cost_chart(costs, cut_off),
+        Text(
+            f"The top {tally(top)} rows hold {tally(round(found_in_top) if top >= 1 else found_in_top)} of the "
+            f'{tally(ranking.positives)} that are "{positive}", {ranking.lift(top):.1f} times as many as a random '
+            f"{tally(top)} would."
         ),
         ranking_curve("Cumulative gains", ranking, taken, found, means="picking at random"),
         _lift_chart(ranking),
         ranking_curve(
-            "Precision against recall", ranking, recall, precision, Series("guide", [0, 1], [actual.mean()] * 2)
+            "Precision against recall",
+            ranking,
+            recall,
+            precision,
+            Series("guide", [0, 1], [rows.mean(rows.actual)] * 2),
         ),
-        *([] if focus.outcome.given in ("score", "class") else [_calibration_chart(actual, chances, positive)]),
+        *([] if focus.outcome.given in ("score", "class") else [_calibration_chart(rows, positive)]),
     ]
 
 
-def _flagging_words(flagging: Flagging, positive: str) -> str:
+def _flagging_words(flagging: Flagging, cut_off: float | None, classes: tuple[str, ...], positive: str) -> str:
+    """Among more than two classes, the accuracy also rests on the others."""
+    which = "whose likeliest class it is" if cut_off is None else f"with a chance of {100 * cut_off:g}% or more"
+    right = (flagging.found + flagging.cleared) / sum(astuple(flagging))
     return (
-        f"Flagging rows with a chance of {100 * flagging.threshold:g}% or more finds {flagging.found:,} of the "
-        f'{flagging.found + flagging.missed:,} that are "{positive}", '
-        f"with {counted(flagging.false_alarms, 'false alarm')}: "
-        f"recall {percent(flagging.recall)}, precision {percent(flagging.precision)}, "
-        f"accuracy {percent(flagging.accuracy)}."
+        f'Flagging as "{positive}" the rows {which} finds {tally(flagging.found)} of the '
+        f"{tally(flagging.found + flagging.missed)} that are, with {tally(flagging.false_alarms)} false "
+        f"{'alarm' if flagging.false_alarms == 1 else 'alarms'}: recall {percent(flagging.recall)}, "
+        f"precision {percent(flagging.precision)}" + f", accuracy {percent(right)}" * (len(classes) == 2) + "."
     )
 
 
@@ -93,12 +102,12 @@ def saving_words(saving: Saving, unit: Unit = NO_UNIT) -> str:
     return f"{words} (95% interval {low} to {high})" if saving.reach > 0 else words
 
 
-def _cost_chart(costs: Costs, threshold: float) -> Chart:
+def _cost_chart(costs: Costs, cut_off: float | None) -> Chart:
     thresholds = np.linspace(0, 1, 101).tolist()
     curve = Series("curve", thresholds, list(map(costs.at, thresholds)))
-    marker = Series("line", [min(threshold, 1)], [costs.at(threshold)], colour=1)
+    marker = [] if cut_off is None else [Series("line", [min(cut_off, 1)], [costs.at(cut_off)], colour=1)]
     axes = share_axis("Threshold"), Axis("Total cost")
-    return Chart("Cost at each threshold", *axes, [curve, marker], rows_x=Placement(costs.chances))
+    return Chart("Cost at each threshold", *axes, [curve, *marker], rows_x=Placement(costs.rows.predicted))
 
 
 def _lift_chart(ranking: Ranking) -> Chart:
@@ -109,13 +118,16 @@ def _lift_chart(ranking: Ranking) -> Chart:
     return Chart("Lift", *axes, [curve, Series("guide", [0, 1], [1, 1])], rows_x=rows)
 
 
-def _calibration_chart(actual: np.ndarray, chances: np.ndarray, positive: str) -> Chart:
-    from sklearn.calibration import calibration_curve  # Deferred: it is slow to load.
-
-    edges = np.linspace(0, 1, 11 if len(chances) >= 300 else 6)
-    observed, predicted = calibration_curve(actual, chances.clip(0, 1), pos_label=1, n_bins=len(edges) - 1)
-    series = [Series("line", predicted.tolist(), observed.tolist()), CHANCE]
+def _calibration_chart(rows: HeldOutRows, positive: str) -> Chart:
+    edges = np.linspace(0, 1, 11 if len(rows.actual) >= 300 else 6)
+    edges[1:] = np.nextafter(edges[1:], 2)  # A chance on an edge is in the lower bin.
+    bins = np.unique(edges[1:-1].searchsorted(rows.predicted, side="right"), return_inverse=True)[1]
+    predicted, observed = (
+        (np.bincount(bins, line * rows.weights) / np.bincount(bins, rows.weights)).tolist()
+        for line in (rows.predicted, rows.actual)
+    )
     axes = share_axis("Predicted chance"), share_axis(f'Share that are "{positive}"')
     caption = "On the dashed line, the probabilities can be taken at face value."
-    edges[1:] = np.nextafter(edges[1:], 2)  # A chance on an edge is in the lower bin.
-    return Chart("Calibration", *axes, series, caption, Placement(chances, edges))
+    return Chart(
+        "Calibration", *axes, [Series("line", predicted, observed), CHANCE], caption, Placement(rows.predicted, edges)
+    )

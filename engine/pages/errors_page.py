@@ -8,7 +8,7 @@ from engine.methods.sums import guesses
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Placement, Series, Text
 from engine.pages.expectations_page import expectations_page, lift_chart
 from engine.pages.focus import Focus, axis_along, in_slots, log_start
-from engine.pages.slots import in_listed_order, slots_of
+from engine.pages.slots import in_listed_order
 from engine.tables.roles import naming_column
 from engine.tables.table import Column
 from engine.wording import figure, percent, shortened
@@ -21,7 +21,7 @@ _WORST = 10
 def number_predictions(focus: Focus) -> list[Block]:
     if focus.presentation.row_level:  # A point is a row.
         return [*scatter_charts(focus), *lift_chart(focus)]
-    counts, edges = np.histogram(focus.predicted - focus.actual, 20)
+    counts, edges = np.histogram(focus.predicted - focus.actual, 20, weights=focus.result.tested_weights)
     bars = Series("columns", ((edges[1:] + edges[:-1]) / 2).tolist(), counts.tolist())
     across = Axis(focus.unit.heading(f"Predicted minus actual {focus.target}"))
     return [Chart("Errors", across, Axis("Rows", style="count"), [bars]), *lift_chart(focus)]
@@ -77,8 +77,7 @@ def errors_page(focus: Focus) -> list[Block]:
 
 
 def _errors_along(focus: Focus, name: str) -> Chart:
-    task, column, values = focus.result.task, focus.run.table.column(name), focus.values(name)
-    slots, labels = slots_of(column, values)
+    task, column, (slots, labels) = focus.result.task, focus.run.table.column(name), focus.slots(name)
     counts = np.bincount(slots)
     shown = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_BARS, np.sum(counts >= focus.fewest_rows))])
     if column.is_ordered:

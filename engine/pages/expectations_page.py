@@ -8,7 +8,7 @@ from engine.explain.expectations import Expectation, bands_by_prediction, expect
 from engine.findings.intervals import Interval
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
 from engine.pages.focus import Focus, count_cell, in_slots, spanned
-from engine.pages.slots import in_listed_order, slots_of
+from engine.pages.slots import in_listed_order
 from engine.wording import figure, percent, shortened
 
 _MOST_LISTED, _MOST_CHARTED = 200, 12
@@ -42,7 +42,7 @@ def expectations_by(focus: Focus, name: str, most: int = _MOST_LISTED) -> dict[s
 
 def _grouped(focus: Focus, name: str, most: int) -> tuple[np.ndarray, dict[str, Expectation]]:
     column = focus.run.table.column(name)
-    slots, labels = slots_of(column, focus.values(name))
+    slots, labels = focus.slots(name)
     groups = [one for one in expectations(focus.result, focus.outcome, slots) if one.rows >= focus.fewest_rows]
     largest = {one.slot: one for one in sorted(groups, key=lambda one: -one.size)[:most]}
     return slots, {labels[slot]: largest[slot] for slot in in_listed_order(column, list(largest))}

@@ -14,9 +14,11 @@ from engine.methods.metrics import Metric
 from engine.methods.tasks import Task
 from engine.pages.blocks import Axis, Number, Placement, Series
 from engine.pages.display_names import NO_UNIT, Naming, Unit
+from engine.pages.slots import slots_of
 from engine.study import Decision, Presentation
 from engine.tables.table import SECONDS_PER_DAY, Column
 from engine.validation.scores import Outcome
+from engine.wording import tally
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,20 @@ class Focus:
     def decision(self) -> Decision:
         return self.presentation.decision(self.result.study)
 
-    def at_cut_off(self) -> "Focus":
-        """With every count of right and wrong guesses made at the user's cut-off."""
+    def as_decided(self) -> "Focus":
+        """At the user's cut-off, and without the doubts that the user has answered."""
         result = at_cut_off(self.result, self.decision.threshold)
+        doubts = tuple(one for one in result.warnings if not (one.asks_about and self.confirms(one.asks_about)))
+        result = result if doubts == result.warnings else replace(result, warnings=doubts)
         return self if result is self.result else self._of(result)
 
+    def confirms(self, names: Sequence[str]) -> bool:
+        """Whether the user will know these columns when predicting."""
+        return self.presentation.confirms(self.result.study, names)
+
     def for_readers(self) -> "Focus":
-        """At the cut-off, and with the candidates under the names that the window and the reports give them."""
-        focus = self.at_cut_off()
+        """As decided, and with the candidates under the names that the window and the reports give them."""
+        focus = self.as_decided()
         if not (result := focus.result).study.encoders[1:]:
             return focus
         outcomes = (
@@ -105,6 +113,10 @@ class Focus:
     def table_rows(self) -> np.ndarray:
         return self.result.rows[self.result.tested]
 
+    def slots(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """Each tested row's category or band in that column, and their labels."""
+        return slots_of(self.run.table.column(name), self.values(name), self.result.tested_weights)
+
     def values(self, column: str) -> np.ndarray:
         return self.run.table.column(column).values[self.table_rows]
 
@@ -120,8 +132,8 @@ def interval_cells(metric: Metric, *values: float | None) -> list[Number]:
     return [metric_cell(metric, value, more_digits) for value in values]
 
 
-def count_cell(count: int) -> Number:
-    return Number(count, f"{count:,}")
+def count_cell(count: float) -> Number:
+    return Number(count, tally(count))
 
 
 def metric_heading(metric: Metric, unit: Unit) -> str:

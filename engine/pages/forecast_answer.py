@@ -7,9 +7,9 @@ from engine.findings.comparison import lead_over
 from engine.findings.result import Result
 from engine.methods.metrics import METRICS
 from engine.pages.display_names import PLAIN, Naming, Unit
-from engine.pages.headline import small_share
+from engine.pages.headline import lead_in_error, small_share
 from engine.validation.scores import Outcome, Outlook
-from engine.wording import counted, figure, listed, percent
+from engine.wording import counted, figure, percent
 
 _IS_FORECAST = "is forecast", "is forecast at", "is forecast to average"
 
@@ -62,15 +62,12 @@ def _record(run: Run, outcome: Outcome, unit: Unit) -> str:
     error, share = outcome.estimate(mae.name) or 0.0, ""
     if result.actual.min() >= 0 and result.actual.any():
         share = f" ({small_share(error / result.actual.mean())} of the mean)"
-    rivals = [
-        one
-        for one in (*result.naive, result.best)
-        if one is not outcome and (one in result.naive or outcome in result.naive)
-    ]
-    others = listed(f"{unit.gap(one.estimate(mae.name))} for {_named(result, one)}" for one in rivals)
+    rival, metric = result.best if outcome in result.naive else result.best_naive, result.metric
+    own, theirs = (metric.show(one.estimate(metric.name)) for one in (outcome, rival))
     return (
-        f"In {counted(result.splits, 'backtest')}, {_named(result, outcome)} was off by "
-        f"{unit.gap(error)} on average{share}, against {others}."
+        f"In {counted(result.splits, 'backtest')}, {_named(result, outcome)} had "
+        f"{lead_in_error(lead_over(result, outcome, rival))} {_named(result, rival)} "
+        f"({metric.label} {own} against {theirs}). It was off by {unit.gap(error)} on average{share}."
     )
 
 
@@ -79,14 +76,16 @@ def forecast_recommendation(result: Result) -> str:
     assert chosen.outlook
     pair, lead = result.comparison.of(best.id, rival.id), lead_over(result, best, rival)
     if chosen is rival:
-        sentences = [f'"{rival.name}" is recommended, because no model beat it by enough to count.']
+        sentences = [f'"{rival.name}" is recommended, because it did clearly better than {best.name}.']
     else:
         is_sure = pair and pair.conclusion == "better" and not result.has_warning("rough-interval")
         sureness = "which is more than luck" if is_sure else "though these backtests are too few to prove it"
-        sentences = [
-            f"{best.name} is recommended: by {result.metric.label} its error was {percent(lead)} lower than the better "
-            f"naive forecast's, {sureness}."
-        ]
+        reason = (
+            f"by {result.metric.label} its error was {percent(lead)} lower than the better naive forecast's, {sureness}"
+        )
+        if lead < 0.005:
+            reason = f'"{rival.name}" did as well or better in these backtests, but not by more than luck could give'
+        sentences = [f"{best.name} is recommended: {reason}."]
         if (lowest := max(result.succeeded, key=result.merit)) is not best:
             sentences.append(f"{lowest.name} scored better still, but not clearly so, and a combination is steadier.")
     sentences.append(f"The 95% ranges held {percent(float(chosen.outlook.held.mean()))} of the backtested values.")

@@ -8,12 +8,14 @@ from engine.pages.blocks import Block, Text
 from engine.pages.focus import Focus
 from engine.pages.forecast_answer import forecast_headline, forecast_recommendation
 from engine.pages.forecast_pages import backtests_page, forecast_listing, recent_chart, series_listing
+from engine.pages.summary.forecast_summary import forecast_reliance
 
 _MOST_CHARTED, _MOST_LISTED, _MOST_PERIODS = 3, 25, 60
 
 
 def forecast_answer(focus: Focus) -> list[Block]:
-    return [Text(forecast_headline(focus.run, focus.outcome, focus.naming), "lead"), *_standings(focus)]
+    headline = Text(forecast_headline(focus.run, focus.outcome, focus.naming), "lead")
+    return [headline, forecast_reliance(focus).in_brief(), *_standings(focus)]
 
 
 def _standings(focus: Focus) -> list[Block]:

@@ -4,10 +4,10 @@ from dataclasses import astuple
 
 from engine.explain.fairness import Group, compare_groups
 from engine.findings.intervals import Interval
+from engine.methods.sums import guesses
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Text
 from engine.pages.focus import Focus, count_cell, spanned
-from engine.pages.slots import slots_of
-from engine.wording import percent, shortened
+from engine.wording import percent, percents, shortened
 
 _MOST_LISTED, _MOST_CHARTED = 200, 15
 _NOTE = (
@@ -20,9 +20,9 @@ def groups_of(focus: Focus) -> list[Group]:
     """Those of the column in focus, if there is one."""
     if not focus.column or not focus.run.table.has(focus.column):
         return []
-    (is_positive, chances), column = focus.result.held_out(focus.outcome), focus.run.table.column(focus.column)
-    slots, labels = slots_of(column, focus.values(column.name))
-    groups = compare_groups(slots, labels, is_positive, chances >= focus.decision.threshold, focus.fewest_rows)
+    result, column = focus.result, focus.run.table.column(focus.column)
+    is_flagged = guesses(focus.predicted, result.positive, focus.decision.threshold) == result.positive
+    groups = compare_groups(*focus.slots(column.name), result.held_out(focus.outcome), is_flagged, focus.fewest_rows)
     if column.is_ordered:
         return sorted(groups, key=lambda group: column.rank_of(group.label))
     return groups if column.levels is None else sorted(groups, key=lambda group: -group.rows)
@@ -46,7 +46,7 @@ def groups_page(focus: Focus) -> list[Block]:
 
 
 def _cells(rate: Interval) -> list[Cell]:
-    span = "" if rate.estimate is None else f"{percent(rate.low)} to {percent(rate.high)}"
+    span = "" if rate.estimate is None else " to ".join(percents(rate.low, rate.high))
     return [Number(rate.estimate, percent(rate.estimate, 1), is_share=True), span]
 
 

@@ -8,12 +8,13 @@ import numpy as np
 from engine.findings.intervals import Interval
 from engine.findings.result import Result
 from engine.findings.tenths import TopTenth
+from engine.methods.measures import weighted_quantile
 from engine.methods.metrics import METRICS, Metric
 from engine.methods.schemes import is_assessment
 from engine.pages.display_names import PLAIN, Naming
 from engine.tables.table import SECONDS_PER_DAY, number_column
-from engine.validation.scores import Horizon
-from engine.wording import clock, counted, figure, name_words, percent
+from engine.validation.scores import Horizon, Outcome
+from engine.wording import clock, counted, figure, name_words, percent, percents
 
 _UNITS = ("year", "quarter", "month", "week", "day", "hour")
 _CAVEATS = {
@@ -23,13 +24,49 @@ _CAVEATS = {
 
 
 def headline(result: Result, naming: Naming = PLAIN) -> str:
-    if tenth := result.verdicts[result.best.id].top_tenth:
-        sentences = _rare_class(result, tenth, naming.called(result.study.target))
-    else:
-        sentences = {"numbers": _numbers, "classes": _classes}[result.task.predicts](result, naming)
+    sentences = {"numbers": _numbers, "classes": _classes}[result.task.predicts](result, naming)
     caveat = next((words for code, words in _CAVEATS.items() if result.has_warning(code)), "")
     weighted = f'Each row counts by its "{naming.called(result.study.weight)}".' if result.study.weight else ""
     return " ".join(filter(None, (f"{question(result, naming)}, {sentences}", weighted, caveat)))
+
+
+def standing_words(result: Result, outcome: Outcome, naming: Naming) -> str:
+    """How it does by the measure that ranks the candidates, as a clause that lacks its subject."""
+    metric, target = result.metric, naming.called(result.study.target)
+    own, blind = outcome.estimate(metric.name), result.baseline.estimate(metric.name)
+    if own is None:
+        return ""
+    if metric.name == "auc":
+        return f"{tense(result, 'ranks', 'ranked')} the rows by {target} with an AUC of {metric.show(own)}"
+    what = f'whether {target} is "{result.task.positive_label}"' if len(result.classes) == 2 else target
+    opening = f"{tense(result, 'predicts', 'predicted')} {what} with"
+    if metric.direction > 0 or not blind:
+        return f"{opening} {metric.label} {metric.show(own)}"
+    return f"{opening} {lead_in_error(1 - own / blind)} {_blind_words(result, naming)}"
+
+
+def lead_in_error(lead: float) -> str:
+    return (
+        f"{percent(abs(lead))} {'less' if lead > 0 else 'more'} error than"
+        if abs(lead) >= 0.005
+        else "as much error as"
+    )
+
+
+def _blind_words(result: Result, naming: Naming) -> str:
+    return naming.in_text(result.baseline_words) if result.task.has_units else "guessing"
+
+
+def _by_its_measure(result: Result, naming: Naming) -> str:
+    """For a measure that has no plainer sentence of its own."""
+    best, metric = result.best, result.metric
+    (own, span), blind = _shown(metric, result.interval(best, metric.name)), result.baseline.estimate(metric.name)
+    words = f"{best.name} {standing_words(result, best, naming)}"
+    if metric.direction > 0 or not blind:
+        return f"{words}{span}." + f" Guessing {tense(result, 'has', 'had')} {metric.show(blind)}." * (
+            blind is not None
+        )
+    return f"{words} ({metric.label} {own} against {metric.show(blind)}{span})."
 
 
 def question(result: Result, naming: Naming = PLAIN) -> str:
@@ -43,6 +80,8 @@ def _question(result: Result) -> str:
         return f"On these {counted(len(result.actual), 'row')}"
     if scheme.name == "group":
         return f'For rows of a new "{scheme.group}"'
+    if scheme.is_by_row_order:
+        return "In past tests on later rows" + (f", up to {result.horizon.length:,.0f} ahead" if result.horizon else "")
     if scheme.name == "time":
         later = "later periods" if result.horizon and not result.horizon.is_date else "later dates"
         ahead = f", up to {_ahead(result.horizon, scheme.time or '')}" if result.horizon else ""
@@ -78,7 +117,7 @@ def _shown(metric: Metric, interval: Interval) -> tuple[str, str]:
     """The estimate, and the clause that gives its interval."""
     more = metric.digits_to_tell_apart(interval.estimate, interval.low, interval.high)
     span = f"; 95% interval {metric.show(interval.low, more)} to {metric.show(interval.high, more)}"
-    return metric.show(interval.estimate, more), "" if interval.low is None else span
+    return metric.show(interval.estimate, more), "" if interval.low == interval.high else span
 
 
 def _numbers(result: Result, naming: Naming) -> str:
@@ -92,7 +131,9 @@ def _numbers(result: Result, naming: Naming) -> str:
         show = (lambda value, *_: clock(value)) if (interval.estimate or 0) >= 10 else figure
     digits = 3 + mae.digits_to_tell_apart(interval.estimate, interval.low, interval.high)
     span = (
-        "" if interval.low is None else f"; 95% interval {show(interval.low, digits)} to {show(interval.high, digits)}"
+        ""
+        if interval.low == interval.high
+        else f"; 95% interval {show(interval.low, digits)} to {show(interval.high, digits)}"
     )
     exposure, share = result.study.exposure, share_of_mean(result, interval.estimate)
     guess = f'One flat rate for each unit of "{naming.called(exposure)}"' if exposure else "Guessing the mean"
@@ -102,6 +143,10 @@ def _numbers(result: Result, naming: Naming) -> str:
         f"on average{span}.",
         f"{guess} {is_} off by {show(result.baseline.estimate('mae'))}{_rival(result, mae, 'by', show)}.",
     ]
+    if result.metric is not mae:
+        sentences[0] = (
+            f"{_by_its_measure(result, naming)} It {tense(result, 'misses', 'missed')} by {error} on average."
+        )
     if result.verdicts[best.id].rough:
         median = tested_quantile(result, np.abs(best.predictions[result.tested] - actual))
         sentences.append(f"Half the errors {tense(result, 'are', 'were')} under {show(median)}.")
@@ -131,9 +176,7 @@ def error_of_the_median(result: Result, own_error: float) -> float | None:
 
 
 def tested_quantile(result: Result, values: np.ndarray, share: float = 0.5) -> float:
-    if result.weights is None:
-        return float(np.quantile(values, share))
-    return float(np.quantile(values, share, method="inverted_cdf", weights=result.tested_weights))
+    return float(weighted_quantile(values, share, result.tested_weights))
 
 
 def _rival(result: Result, metric: Metric, link: str, show: Callable[[Any], str]) -> str:
@@ -146,26 +189,32 @@ def _rival(result: Result, metric: Metric, link: str, show: Callable[[Any], str]
 
 def _classes(result: Result, naming: Naming) -> str:
     best, accuracy, target = result.best, METRICS["accuracy"], naming.called(result.study.target)
-    if best.estimate("accuracy") is None:  # A score, which only ranks.
-        auc, span = _shown(METRICS["auc"], result.interval(best, "auc"))
-        return f"{best.name} ranks the rows by {target} with an AUC of {auc}{span}. Guessing has 0.5."
+    is_, tenth = tense(result, "is", "was"), result.verdicts[best.id].top_tenth
     right, span = _shown(accuracy, result.interval(best, "accuracy"))
+    if result.metric is accuracy:
+        sentences = [f"{best.name} {tense(result, 'gets', 'got')} {target} right {right} of the time{span}."]
+    else:
+        sentences = [_by_its_measure(result, naming)]
+    if tenth:
+        return " ".join([*sentences, _top_tenth(result, tenth, target)])
+    if best.estimate("accuracy") is None:  # A score, which only ranks.
+        return sentences[0]
+    blind = f"{accuracy.show(result.baseline.estimate('accuracy'))}{_rival(result, accuracy, 'for', accuracy.show)}"
+    if result.metric is accuracy:
+        sentences.append(f"Guessing the commonest class {is_} right for {blind}.")
+    else:
+        sentences.append(f"It {is_} right {right} of the time, and guessing the commonest class for {blind}.")
     precision, are = best.estimate("precision"), tense(result, "are", "were")
     flags = f"{percent(precision)} of the rows that it picks {are} right" if precision is not None else "picks none"
-    return (
-        f"{best.name} {tense(result, 'gets', 'got')} {target} right {right} of the time{span}. "
-        f"Guessing the commonest class {tense(result, 'is', 'was')} right for "
-        f"{accuracy.show(result.baseline.estimate('accuracy'))}{_rival(result, accuracy, 'for', accuracy.show)}. "
-        f"The model {tense(result, 'finds', 'found')} {percent(best.estimate('recall'))} of the rows where "
-        f'{target} is "{result.classes[result.positive]}", and {flags}.'
-    )
+    found = f"{tense(result, 'finds', 'found')} {percent(best.estimate('recall'))} of the rows"
+    return " ".join([*sentences, f'It {found} where {target} is "{result.task.positive_label}", and {flags}.'])
 
 
-def _rare_class(result: Result, tenth: TopTenth, target: str) -> str:
-    found, holds = tenth.found, tense(result, "holds", "held")
-    span = "" if found.low is None else f"; 95% interval {percent(found.low)} to {percent(found.high)}"
+def _top_tenth(result: Result, tenth: TopTenth, target: str) -> str:
+    low, high = percents(tenth.found.low, tenth.found.high)
+    span = "" if low == high else f"; 95% interval {low} to {high}"
     return (
-        f"the tenth that {result.best.name} {tense(result, 'rates', 'rated')} likeliest {holds} "
-        f'{percent(found.estimate)} of the rows where {target} is "{tenth.label}"{span}. '
+        f"The tenth that it {tense(result, 'rates', 'rated')} likeliest {tense(result, 'holds', 'held')} "
+        f'{percent(tenth.found.estimate)} of the rows where {target} is "{tenth.label}"{span}. '
         f"A tenth picked at random holds 10%."
     )

@@ -13,7 +13,7 @@ from engine.pages.blocks import Axis, Cell, Chart, Listing, Number, Series
 from engine.pages.focus import count_cell
 from engine.planning.advice import Advice
 from engine.planning.plan import Plan
-from engine.study import Scheme, Study
+from engine.study import ROW_ORDER, Scheme, Study
 from engine.wording import counted, duration, figure
 
 _DRAWN_SPLITS = 10
@@ -73,8 +73,11 @@ def _picture(plan: Plan) -> Chart:
     dataset, splits = plan.dataset, plan.splits
     order, label = np.arange(len(dataset)), "Rows"
     for ranks, column in ((dataset.groups, plan.study.scheme.group), (dataset.time_rank, plan.study.scheme.time)):
-        if ranks is not None:
-            order, label = np.argsort(ranks, kind="stable"), f"Rows, in the order of {column}"
+        if ranks is not None and column:
+            order, label = (
+                np.argsort(ranks, kind="stable"),
+                "Rows" + f", in the order of {column}" * (column != ROW_ORDER),
+            )
     if len(order) > _DRAWN_ROWS:
         is_loo = isinstance(splits, LeaveOneOut)
         order = order[:_DRAWN_ROWS] if is_loo else order[np.linspace(0, len(order) - 1, _DRAWN_ROWS).astype(int)]

@@ -10,7 +10,7 @@ from engine.explain.relativities import MOST_LEVELS, Relativities, Relativity, r
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
 from engine.pages.focus import Focus, count_cell, spanned
 from engine.tables.table import Table, computed_column
-from engine.wording import figure, quoted, shortened, spelt
+from engine.wording import counted, figure, quoted, shortened, spelt
 
 _MOST_CHARTS, _MOST_CHARTED = 4, 15
 _FAMILIES = {1.0: "Poisson", 2.0: "Gamma"}
@@ -45,8 +45,8 @@ def relativities_page(focus: Focus) -> list[Block]:
 
 def _method(found: Relativities) -> str:
     family = _FAMILIES.get(found.power, f"Tweedie (power {spelt(found.power)})")
-    words = f"They come from a {family} regression with no penalty, on all the rows. They describe these rows, "
-    words += "and are not a test on new ones. The intervals "
+    words = f"They come from a {family} regression with no penalty, on {counted(found.rows, 'row')}. "
+    words += "They describe these rows, and are not a test on new ones. The intervals "
     words += "allow for how much the rows scatter" if found.is_robust else "are Poisson's, as the rows scatter no more"
     words += ", and for their groups." if found.has_groups else ", and take the rows as independent."
     if any(level.factor.estimate is None for level in found.levels):
@@ -93,8 +93,8 @@ def _listing(focus: Focus, levels: list[Relativity]) -> Listing:
 
 def relativities_table(focus: Focus) -> Table:
     """The first row is the base, which the others multiply."""
-    found, rows = relativities(focus.run, focus.outcome), len(focus.result.actual)
-    base = Relativity("(base)", focus.measure_words, rows, np.nan, None, found.base)
+    found = relativities(focus.run, focus.outcome)
+    base = Relativity("(base)", focus.measure_words, found.rows, np.nan, None, found.base)
     levels = [base, *shown_levels(focus, found)]
     factors = np.array([astuple(level.factor) for level in levels], float).T
     columns = {

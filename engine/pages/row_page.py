@@ -24,7 +24,7 @@ def predicted_words(card: Card, value: float) -> str:
     return clock(value) if card.is_duration else figure(value, 4 if abs(value) >= 1000 else 3)
 
 
-def row_page(found: WhatIf, threshold: float, naming: Naming = PLAIN) -> list[Block]:
+def row_page(found: WhatIf, threshold: float | None, naming: Naming = PLAIN) -> list[Block]:
     row = found.row
     if np.isnan(row.of_interest[0]):
         return [Text(f'A prediction needs "{row.model.card.study.exposure}", and it cannot be below zero.', "lead")]
@@ -33,7 +33,7 @@ def row_page(found: WhatIf, threshold: float, naming: Naming = PLAIN) -> list[Bl
     return [Text(_sentence(row, threshold, naming), "lead"), *warnings, waterfall(row), *curve]
 
 
-def _sentence(row: Scored, threshold: float, naming: Naming) -> str:
+def _sentence(row: Scored, threshold: float | None, naming: Naming) -> str:
     card, value = row.model.card, predicted_words(row.model.card, float(row.of_interest[0]))
     target, unit = naming.called(card.study.target), naming.unit(card.study.target)
     if card.ranges and row.limits:

@@ -64,6 +64,7 @@ def _facts(focus: Focus) -> dict[str, str]:
         "Recommended": outcome.name,
     }
     for metric in _scoring(focus):
-        span = span_words(metric, result.interval(outcome, metric.name), 0)
+        interval = result.interval(outcome, metric.name)
+        span = span_words(metric, interval, metric.digits_to_tell_apart(interval.low, interval.high))
         facts[metric.label] = score_words(focus, metric) + f" ({span})" * (span != "n/a")
     return facts | {"Warnings": str(len(result.warnings))}

@@ -5,18 +5,20 @@ import itertools
 import numpy as np
 
 from engine.methods.inputs import BLANK
+from engine.methods.measures import weighted_quantile
 from engine.tables.roles import is_whole
 from engine.tables.table import Column
 
 
-def slots_of(column: Column, values: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def slots_of(column: Column, values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, list[str]]:
     """Each value's place among the labels, and those labels."""
     if column.levels is not None:
         slots, labels = values + 1, [BLANK, *column.labels]
     else:
-        known = values[~np.isnan(values)]
-        some = known[:: len(known) // 50_000 + 1]
-        edges = np.unique(np.quantile(some, np.linspace(0, 1, 7)[1:-1], method="lower")) if len(known) else known
+        rows = np.flatnonzero(~np.isnan(values))
+        known, some = values[rows], rows[:: len(rows) // 50_000 + 1]
+        shares, weights = np.linspace(0, 1, 7)[1:-1], None if weights is None else weights[some]
+        edges = np.unique(weighted_quantile(values[some], shares, weights)) if len(known) else known
         slots = np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1)
         labels = [BLANK, *_range_names(edges, column, is_whole(known))]
     return slots, labels

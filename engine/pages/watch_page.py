@@ -22,7 +22,12 @@ VERDICTS = {
 
 
 def _span(metric: Metric, interval: Interval) -> str:
-    return "" if interval.low is None else f"{metric.show(interval.low)} to {metric.show(interval.high)}"
+    more = metric.digits_to_tell_apart(interval.low, interval.high)
+    return (
+        ""
+        if interval.low == interval.high
+        else f"{metric.show(interval.low, more)} to {metric.show(interval.high, more)}"
+    )
 
 
 def _shower(card: Card, metric: Metric, naming: Naming) -> Callable[[float | None], str]:
@@ -30,7 +35,8 @@ def _shower(card: Card, metric: Metric, naming: Naming) -> Callable[[float | Non
 
 
 def _with_span(show: Callable[[float | None], str], interval: Interval) -> str:
-    span = "" if interval.low is None else f" (95% interval {show(interval.low)} to {show(interval.high)})"
+    low, high = show(interval.low), show(interval.high)
+    span = "" if low == high else f" (95% interval {low} to {high})"
     return show(interval.estimate) + span
 
 
@@ -59,6 +65,10 @@ def verdict_words(found: Monitoring, naming: Naming = PLAIN) -> str:
         f"{_with_span(show, found.metrics[metric.name])}, "
         f"against {show(card.promise.loss.estimate)} in its test.",
     ]
+    recall, promised = found.metrics.get("recall", Interval(None)), card.intervals.get("recall", Interval(None))
+    if recall.estimate is not None and promised.estimate is not None:
+        rows = f'of the rows of "{card.task.positive_label}"'
+        sentences.append(f"It found {percent(recall.estimate)} {rows}, against {percent(promised.estimate)}.")
     if found.is_biased:
         sentences.append(bias_words(found, naming))
     return " ".join([*sentences, shifted]).strip()
@@ -97,15 +107,14 @@ def watch_details(found: Monitoring, naming: Naming) -> list[Block]:
         ]
         tips = "", "Its share of what moves the predictions.", "The largest change that is more than luck."
         blocks.append(Listing("Inputs that have shifted, worst first", ["Input", "Weight", "What changed"], rows, tips))
-    return [*blocks, _promised_and_achieved(found)] if found.metrics else blocks
+    cut_off = [Text(note, "quiet") for note in card.task.at(found.threshold).note_on_outputs()]
+    return [*blocks, _promised_and_achieved(found), *cut_off] if found.metrics else blocks
 
 
 def _promised_and_achieved(found: Monitoring) -> Listing:
     rows: list[list[Cell]] = []
     for name, achieved in found.metrics.items():
         metric, promised = METRICS[name], found.card.intervals.get(name, Interval(None))
-        if metric.rests_on_guesses and found.threshold != 0.5:  # The test counted its guesses at another cut-off.
-            promised = Interval(None)
         if achieved.estimate is not None:
             cells = ((metric_cell(metric, one.estimate), _span(metric, one)) for one in (promised, achieved))
             rows.append([metric.label, *(cell for pair in cells for cell in pair)])

@@ -13,10 +13,12 @@ from engine.planning.families import Family, advise_family
 from engine.planning.subjects import find_subjects
 from engine.planning.timeline import find_timeline, time_columns
 from engine.study import FORECAST, Scheme, Study
+from engine.tables.steps.copies import find_copies
 from engine.tables.table import Table
 from engine.wording import quoted
 
 _SMALL, _LARGE = 200, 100_000
+_FEW_COPIES, _MOST_COPIED = 10, 0.02
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def advise(table: Table, study: Study) -> Advice:
         scheme=scheme,
         scheme_reason=reason,
         encoder_reason=f"Automatic encoding is recommended: {_encoder_reason(table, study)}.",
-        shuffled=_advise_shuffling(len(rows), target)[0],
+        shuffled=_advise_shuffling(table, rows, target)[0] if scheme.time else scheme,
         subjects=find_subjects(table, rows, target, study.target),
         time=scheme.time or next((column.name for column in time_columns(table, study.target)), None),
         family=advise_family(counted_target(table, study, usable_rows(table, study)), study),
@@ -59,10 +61,19 @@ def advise_scheme(table: Table, rows: np.ndarray, target: Target, target_name: s
     """Never groups: only the user knows whether the subjects to come are new ones."""
     if timeline := find_timeline(table, rows, target, target_name):
         return Scheme("time", time=timeline.column), f"Time order is recommended: {timeline.reason}."
-    return _advise_shuffling(len(rows), target)
+    return _advise_shuffling(table, rows, target)
 
 
-def _advise_shuffling(rows: int, target: Target) -> tuple[Scheme, str]:
+def _advise_shuffling(table: Table, rows: np.ndarray, target: Target) -> tuple[Scheme, str]:
+    scheme, reason = _advise_folds(len(rows), target)
+    copies = find_copies(table, rows)
+    # A row that very many others repeat is a common kind of row, which new rows will repeat too.
+    if copies is None or np.bincount(copies).max() > max(_FEW_COPIES, _MOST_COPIED * len(rows)):
+        return scheme, reason
+    return replace(scheme, keeps_copies=True), f"{reason} Rows that are copies of each other stay in one fold."
+
+
+def _advise_folds(rows: int, target: Target) -> tuple[Scheme, str]:
     name = target.task.shuffling
     mix = ", with the same mix of classes in each fold" if name == "stratified" else ""
     reason = f"{SCHEMES[name].label} is recommended: it tests every row{mix}"
@@ -78,4 +89,8 @@ def cheaper_scheme(study: Study, splits: int) -> Scheme | None:
         return replace(study.scheme, folds=3) if splits > 3 else None
     if study.scheme.name == "custom" or splits == 1:
         return None
-    return replace(shuffled_scheme(study), folds=5, repeats=1) if splits > 5 else Scheme("holdout", test_size=0.2)
+    return (
+        replace(shuffled_scheme(study), folds=5, repeats=1, keeps_copies=study.scheme.keeps_copies)
+        if splits > 5
+        else Scheme("holdout", test_size=0.2)
+    )

@@ -23,6 +23,7 @@ from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from engine.wording import listed, name_key, quoted
 
+_ROWS_FOR_A_FACTOR = 5  # With fewer for each input, a model of factors fits their noise and multiplies it.
 _COLUMN_NEEDED = {
     "group": "Grouped folds need a group column (--group).",
     "time": "Time order needs a time column (--time).",
@@ -63,15 +64,20 @@ def complete(table: Table, study: Study) -> Study:
     given = [read_given(table.column(name), usable, target.task) for name in study.given]
     study = replace(study, models=study.models or _default_models(table, study, target.task.default_models()))
     is_of_a_family = all(MODELS[model.name].power(model) for model in study.models) and not given
-    study = replace(
-        study, metric=study.metric or fair_metric(given) or ("deviance" if is_of_a_family else target.task.loss)
-    )
+    study = replace(study, metric=study.metric or fair_metric(given) or _usual_metric(table, study, is_of_a_family))
     if is_assessment(study):
         study = replace(study, models=(), input_sets=((),))
     input_sets = tuple(dict.fromkeys(_checked_inputs(table, study, inputs) for inputs in study.input_sets))
     study = replace(study, input_sets=input_sets or (default_inputs(unfit_columns(table), study),))
     _check(study)
     return study
+
+
+def _usual_metric(table: Table, study: Study, is_of_a_family: bool) -> str:
+    if is_of_a_family:
+        return "deviance"
+    target = counted_target(table, study, usable_rows(table, study))
+    return target.task.usual_metric(target.values, target.weights)
 
 
 def with_command_models(original: Table, draft: Study) -> Study:
@@ -90,9 +96,12 @@ def _default_models(table: Table, study: Study, usual: tuple[Choice, ...]) -> tu
     """A model for counts or costs follows the usual ones, or with an exposure takes their place."""
     if is_assessment(study):
         return usual
-    if not (family := advise_family(counted_target(table, study, usable_rows(table, study)), study)):
+    if not (family := advise_family(counted_target(table, study, rows := usable_rows(table, study)), study)):
         return usual
-    return (family.model, blend_like(family.model)) if study.exposure else (*usual, family.model)
+    if study.exposure:
+        return family.model, blend_like(family.model)
+    inputs = study.input_columns or default_inputs(unfit_columns(table), study)
+    return (*usual, family.model) if len(rows) >= _ROWS_FOR_A_FACTOR * len(inputs) else usual
 
 
 def _check(study: Study) -> None:
@@ -137,7 +146,9 @@ def _implied_scheme(scheme: Scheme) -> str | None:
 def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
     """Only the settings that apply, each with a value."""
     method = SCHEMES[scheme.name]
-    completed = Scheme(method.name)
+    completed = Scheme(
+        method.name, keeps_copies=scheme.keeps_copies if method.name in ("kfold", "stratified") else None
+    )
     most_folds = rows
     if not method.trains:  # Groups and times then only say which rows share their luck.
         group, time = (name and table.column(name).name for name in (scheme.group, scheme.time))

@@ -9,13 +9,14 @@ import numpy as np
 from engine.errors import UserError
 from engine.methods.codes import Training
 from engine.methods.forecasting.panel import Panel
-from engine.methods.input_kinds import make_inputs
-from engine.methods.inputs import Columns, Input
+from engine.methods.input_kinds import is_trend, make_inputs
+from engine.methods.inputs import CategoryInput, Columns, Input
 from engine.methods.models import deviance_power
 from engine.methods.splits import Split
 from engine.methods.tasks import TASKS, Numbers, Target, Task, task_of
 from engine.planning.given import Given, read_given
 from engine.study import Choice, Sources, Study
+from engine.tables.steps.copies import find_copies
 from engine.tables.table import Column, Table
 from engine.wording import counted
 
@@ -31,9 +32,10 @@ class Dataset:
     inputs: dict[Sources, list[Input]]
     values: dict[Input, np.ndarray]
     given: dict[str, Given]
-    groups: np.ndarray | None
+    groups: np.ndarray | None  # Rows that stay on one side of a split share a number: a group's, or copies.
     time_rank: np.ndarray | None
     min_level: int
+    trends: frozenset[Input] = frozenset()  # Those that say how late a row is.
     panel: Panel | None = None  # A forecast's series. Each backtest then has its own copy of the rows that it tests.
 
     def __len__(self) -> int:
@@ -63,6 +65,11 @@ class Dataset:
             units = self.groups[split.train]
         targets, weights = self.encoder_lines.take(split.train, axis=1), self.target.sizes_of(split.train)
         return Training(targets, split.seed, copies, units, self.min_level, weights)
+
+    def level_sizes(self, input: Input) -> np.ndarray:
+        """How many of the table's own rows each level of a category has."""
+        assert isinstance(input, CategoryInput)
+        return np.bincount(self.values[input][: self.own], minlength=input.size + 1)
 
     def plain_lines(self, input: Input, encoder: Choice | None) -> np.ndarray:
         """Of every row, for a number or one-hot, which are the same in every split."""
@@ -99,8 +106,7 @@ def counted_target(table: Table, study: Study, rows: np.ndarray) -> Target:
     if study.exposure and not target.task.has_units:
         message = f'An exposure needs a number to predict, but "{study.target}" is read as classes.'
         raise UserError(message, f'Make "{study.exposure}" a weight or an input instead.', "task")
-    weights, power = None if weights is None else weights / weights.mean(), deviance_power(study)
-    return replace(target, weights=weights, exposure=exposure, power=power)
+    return replace(target, weights=weights, exposure=exposure, power=deviance_power(study))
 
 
 def task_for(target: Column, study: Study) -> type[Task]:
@@ -150,8 +156,9 @@ def make_dataset(table: Table, study: Study, own_rows: int) -> Dataset:
         columns=columns,
         inputs=inputs,
         values={input: input.values(columns) for input in chain(*inputs.values())},
-        given={name: read_given(table.column(name), rows, target.task) for name in study.given},
-        groups=ranks(study.scheme.group),
+        given={name: read_given(table.column(name), rows, target.task, target.weights) for name in study.given},
+        groups=find_copies(table, rows) if study.scheme.keeps_copies else ranks(study.scheme.group),
         time_rank=ranks(study.scheme.time),
         min_level=study.min_level,
+        trends=frozenset(one for one in chain(*inputs.values()) if is_trend(one, columns, study.scheme.time)),
     )

@@ -33,7 +33,7 @@ def class_positions(column: Column, classes: tuple[str, ...]) -> np.ndarray:
     return np.append(match_levels(labels, pa.array(classes, pa.string())), -1)[codes]
 
 
-def read_given(column: Column, rows: np.ndarray, task: Task) -> Given:
+def read_given(column: Column, rows: np.ndarray, task: Task, weights: np.ndarray | None = None) -> Given:
     """These rows all have a value."""
     name, column = column.name, column.holding(column.values[rows])
     if task.has_units:
@@ -52,7 +52,7 @@ def read_given(column: Column, rows: np.ndarray, task: Task) -> Given:
         raise UserError(message, "Give the predicted classes, or a target with two.", "features")
     if column.values.min() >= 0 and column.values.max() <= 1:
         return Given("probability", _both_chances(column.values, task))
-    return Given("score", _both_chances(ranks_of(column.values), task))
+    return Given("score", _both_chances(ranks_of(column.values, weights), task))
 
 
 def _both_chances(chances: np.ndarray, task: Task) -> np.ndarray:

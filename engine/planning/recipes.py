@@ -1,9 +1,9 @@
 """A study's candidates, and for each the recipe that a fit follows."""
 
 import itertools
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
-from engine.methods.encoders import ENCODERS
+from engine.methods.encoders import ENCODERS, pools_lone_levels
 from engine.methods.input_kinds import PLAIN_INPUTS
 from engine.methods.inputs import Input
 from engine.methods.models import GIVEN, MODELS, Model, model_for
@@ -28,6 +28,8 @@ class Recipe:
     # All else that a fit must heed: the task, kinds of input, encoders and their settings, and the study's options.
     needs: frozenset[object] = frozenset()
     given: str = ""  # The column that holds its predictions, if nothing is fitted.
+    pooled: frozenset[Input] = frozenset()  # The categories whose levels of one row count as unseen.
+    is_earlier: bool = False  # It is fitted as up to Foldwise 1.9: with its codes, and with no bounds.
 
     @property
     def model(self) -> Model:
@@ -42,6 +44,9 @@ class Recipe:
     def is_arithmetic(self) -> bool:
         """Whether fitting it takes no more than sums."""
         return bool(self.given) or self.model.is_constant or self.model.penalty is not None
+
+    def as_earlier(self) -> "Recipe":
+        return replace(self, pooled=frozenset(), is_earlier=True)
 
     def encoded_by(self, name: str) -> list[Input]:
         return [input for input, encoder in self.inputs if encoder and encoder.name == name]
@@ -80,10 +85,18 @@ def make_recipe(dataset: Dataset, study: Study, candidate: Candidate) -> Recipe:
     needs: set[object] = {type(dataset.task), *map(type, inputs), *options}
     for encoder in filter(None, inputs.values()):
         needs |= {encoder.name, *(f"{encoder.name}:{name}" for name, value in encoder.parameters if value)}
+    pooled = frozenset(input for input, encoder in inputs.items() if encoder and _is_pooled(dataset, input, encoder))
+    if pooled:
+        needs.add("pooling")
     if not any(inputs.values()):
         needs.discard("min_level")
     if model.is_constant:
         needs.discard("tune")
     width = sum(input.width(encoder, len(dataset.encoder_lines)) for input, encoder in inputs.items())
     tune_for = study.metric if "tune" in needs else None
-    return Recipe(candidate.model, tuple(inputs.items()), width, tune_for, frozenset(needs))
+    return Recipe(candidate.model, tuple(inputs.items()), width, tune_for, frozenset(needs), pooled=pooled)
+
+
+def _is_pooled(dataset: Dataset, input: Input, encoder: Choice) -> bool:
+    sizes = dataset.level_sizes(input)
+    return pools_lone_levels(encoder, int((sizes == 1).sum()), int((sizes == 2).sum()), dataset.own)

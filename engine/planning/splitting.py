@@ -22,7 +22,11 @@ def make_splits(original: Table, table: Table, dataset: Dataset, study: Study) -
             if scheme.name == "stratified" and strata is None:
                 ranks = np.argsort(np.argsort(dataset.actual, kind="stable"))
                 strata = (ranks * min(10, rows // folds) // rows).astype(np.int8)
-            return splits.KFold(rows, seed, folds, repeats, strata if scheme.name == "stratified" else None)
+            if dataset.groups is not None:
+                distinct = int(dataset.groups.max()) + 1
+                _require(folds, distinct, f"{folds} folds need {folds} different rows, but there are only {distinct}.")
+            strata = strata if scheme.name == "stratified" else None
+            return splits.KFold(rows, seed, folds, repeats, strata, dataset.groups)
         case "holdout" | "subsampling":
             if (kept := splits.training_rows(rows, scheme.test_size or 0)) < 2:
                 message = f"A test share of {scheme.test_size:g} leaves {counted(kept, 'row')} of {rows} to train on."

@@ -6,12 +6,13 @@ import numpy as np
 
 from engine.methods.measures import explained, ranks_of, spread_sample
 from engine.methods.tasks import Target
+from engine.planning.row_order import runs_through_time
 from engine.planning.series import series_columns
-from engine.tables.roles import names_a_time
+from engine.study import ROW_ORDER
+from engine.tables.roles import names_a_time, names_an_origin
 from engine.tables.table import Column, Table
 from engine.wording import name_words, quoted
 
-_NOT_WHEN_OBSERVED = {"birth", "born", "dob", "built", "founded"}
 _MAY_COME_ROUND = {"month", "quarter"}  # A level that differs between them may be a season, and no drift.
 _PARTS = {"day": (31, "week month year"), "week": (53, "year"), "month": (12, "year"), "quarter": (4, "year")}
 _FEWEST_ROWS = 30
@@ -32,7 +33,7 @@ def time_columns(table: Table, target_name: str) -> list[Column]:
 
 
 def _dates_the_rows(column: Column, table: Table) -> bool:
-    if not names_a_time(column) or _NOT_WHEN_OBSERVED.intersection(name_words(column.name)):
+    if not names_a_time(column) or names_an_origin(column):
         return False
     return column.missing <= len(table) / 20 and column.distinct >= _FEWEST_TIMES and not _starts_again(column, table)
 
@@ -58,6 +59,9 @@ def find_timeline(table: Table, rows: np.ndarray, target: Target, target_name: s
             return Timeline(column.name, f'the table follows each {series} by "{column.name}"')
         if time_rank.max() + 1 == len(known) and _echoes(target.lines(known[np.argsort(time_rank)])):
             return Timeline(column.name, f'"{target_name}" follows its own past along "{column.name}"')
+    has_echoes = len(rows) >= _FEWEST_ROWS and _echoes(target.lines(np.arange(min(len(rows), 5_000))))
+    if has_echoes and runs_through_time(table, rows, target_name):
+        return Timeline(ROW_ORDER, f'"{target_name}" follows on from row to row, as it would through time')
     return None
 
 

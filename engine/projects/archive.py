@@ -28,10 +28,11 @@ from engine.methods.tasks import TASKS
 from engine.projects import records
 from engine.projects.conversion import DamagedError, NewerError, blaming_the_file, decode, encode, restore
 from engine.projects.format_1 import migrated
+from engine.projects.format_2 import migrated_presentation, migrated_run
 from engine.projects.model_storage import model_from_json, model_to_json
 from engine.projects.table_storage import from_arrow, to_arrow
 from engine.sources import open_source
-from engine.study import FORECAST, Decision, Presentation, Study
+from engine.study import FORECAST, Presentation, Study
 from engine.tables.limits import require_size_within_limit, require_within_limits
 from engine.tables.table import Table
 from engine.use.chosen import ChosenModel
@@ -101,6 +102,7 @@ def open_project(path: Path, for_its_model: bool = False) -> Project:
         if index.has_table and not (for_its_model and index.model_checksum):
             tables = {at: _read_table(archive, f"tables/{at}") for at in {0, *(entry.table for entry in index.runs)}}
             runs = tuple(read_run(archive, entry.result, tables[entry.table]) for entry in index.runs)
+            runs = runs if version == records.FORMAT_VERSION else tuple(map(migrated_run, runs))
             if index.pick and index.pick.candidate not in dict(enumerate(run.result.by_id for run in runs)).get(
                 index.pick.run, ()
             ):
@@ -108,7 +110,11 @@ def open_project(path: Path, for_its_model: bool = False) -> Project:
             project = replace(
                 project, table=tables[0], runs=runs, pick=restore(index.pick, Pick) if index.pick else None
             )
-    return replace(project, presentation=_presentation(index.presentation, project))
+    presentation = restore(index.presentation, Presentation)
+    if version < records.FORMAT_VERSION:
+        studies = [run.result.study for run in project.runs if run.result.study.positive] or [project.study]
+        presentation = migrated_presentation(presentation, index.presentation, studies)
+    return replace(project, presentation=presentation)
 
 
 def _with_model(project: Project, archive: zipfile.ZipFile, index: records.Index, path: Path) -> Project:
@@ -125,18 +131,6 @@ def _with_model(project: Project, archive: zipfile.ZipFile, index: records.Index
     except DamagedError:
         message = f'The model in "{path.name}" is damaged: it has been changed or cut off since it was saved.'
         return replace(project, model_problem=UserError(message, "Get a fresh copy, or choose the model again."))
-
-
-def _presentation(stored: records.Presentation, project: Project) -> Presentation:
-    """One decision for every target becomes that of each target that the project has classes of."""
-    presentation = restore(stored, Presentation)
-    old = stored.threshold, stored.miss_cost, stored.false_alarm_cost
-    if old == (0.5, 1, 1):
-        return presentation
-    studies = [run.result.study for run in project.runs if run.result.study.positive] or [project.study]
-    return replace(
-        presentation, decisions=tuple(dict.fromkeys(Decision(one.target, one.positive, *old) for one in studies))
-    )
 
 
 @contextmanager

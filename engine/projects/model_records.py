@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec import field
+
 from engine.projects.records import Candidate, Habits, Interval, Kind, Number, Record, Step, Study
 
 Vector = list[float]
@@ -63,6 +65,13 @@ class Tree(Record):
     rows: list[int]
 
 
+class Growth(Record):
+    most: float
+    power: float
+    dispersion: float
+    of_the_fit: float
+
+
 class Ranges(Record):
     level: float
     columns: list[Reference]
@@ -73,6 +82,7 @@ class Ranges(Record):
     above: Vector
     least: Number
     is_share: bool
+    growth: Growth | None = None
 
 
 class Card(Record):
@@ -90,6 +100,9 @@ class Card(Record):
     ranges: Ranges | None
     decimals: int
     is_duration: bool
+    threshold: Number = None
+    unweighted_promise: Promise | None = None
+    unweighted_intervals: dict[str, Interval] = field(default_factory=dict)
 
 
 class Input(Record):
@@ -116,6 +129,8 @@ class FittedInput(Record):
     terms: list[int] | None = None
     rarities: Vector | None = None
     loadings: Matrix | None = None
+    span: tuple[float, float] | None = None  # Without one it is never held back.
+    rise: Number = None
 
 
 class Link(Record):
@@ -140,3 +155,5 @@ class Model(Record):
     baseline: Vector | float
     curve_means: Matrix
     probe: Vector  # What it predicts for its typical row.
+    limits: tuple[float, float] | None = None
+    floor: Number = None

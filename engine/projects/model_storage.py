@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
+from engine.fitting.bounds import Bounds
 from engine.fitting.predictor import Estimator, Predictor
 from engine.fitting.preparation import Preparation
 from engine.fitting.summed import Summed
@@ -38,7 +39,7 @@ def model_to_json(model: ChosenModel) -> bytes:
     summed = explainer.summed
     stored = {
         "card": _attributes(model.card) | {"known": _stored_known(model.card.known)},
-        "inputs": [_stored_fitted(input, form, preparation) for input, form in preparation.inputs.items()],
+        "inputs": [_stored_fitted(input, form, model.predictor) for input, form in preparation.inputs.items()],
         **{name: getattr(preparation, name).ravel() for name in ("means", "origins", "weights")},
         "link": {"kind": _name_of(summed.link, _LINKS), "settings": asdict(summed.link)},
         "intercept": summed.curves.intercept,
@@ -49,6 +50,8 @@ def model_to_json(model: ChosenModel) -> bytes:
         **{name: getattr(learnt, name) for name in ("origin", "unit", "baseline")},
         "curve_means": explainer.means,
         "probe": _probe(model),
+        "limits": model.predictor.bounds.target,
+        "floor": model.predictor.bounds.floor,
     }
     plain = msgspec.to_builtins(stored, enc_hook=lambda array: array.tolist())
     return msgspec.json.encode(msgspec.convert(plain, records.Model))
@@ -89,16 +92,18 @@ def _stored_input(input: Input) -> dict[str, Any]:
     return own | {"kind": _name_of(input, _INPUTS)}
 
 
-def _stored_fitted(input: Input, form: FittedInput, preparation: Preparation) -> dict[str, Any]:
-    weights = preparation.sparse[input][1] if input in preparation.sparse else None
-    return vars(form) | {"input": _stored_input(input), "width": form.width, "sparse_weights": weights}
+def _stored_fitted(input: Input, form: FittedInput, predictor: Predictor) -> dict[str, Any]:
+    sparse, bounds = predictor.preparation.sparse, predictor.bounds
+    stored = vars(form) | {"input": _stored_input(input), "width": form.width}
+    stored["sparse_weights"] = sparse[input][1] if input in sparse else None
+    return stored | {"span": bounds.spans.get(input), "rise": bounds.rises.get(input)}
 
 
 def _restored(stored: records.Model, lookups: dict[str, Table]) -> ChosenModel:
     card = _restored_card(stored.card, lookups)
     dense, sparse = dict[Input, FittedInput](), {}
-    for entry in stored.inputs:
-        input = _restored_input(entry.input)
+    entries = {_restored_input(entry.input): entry for entry in stored.inputs}
+    for input, entry in entries.items():
         if entry.terms is not None:
             loadings = np.reshape(entry.loadings or [], (-1, entry.width))
             dense[input] = Projection(np.array(entry.terms, int), np.array(entry.rarities), loadings)
@@ -117,7 +122,10 @@ def _restored(stored: records.Model, lookups: dict[str, Table]) -> ChosenModel:
         np.array(stored.classes_seen, int),
     )
     learnt = Estimator(card.candidate.model.name, summed, stored.origin, stored.unit, np.array(stored.baseline))
-    predictor = Predictor(card.task, Preparation(dense, sparse, *scaling), learnt)
+    spans = {input: entry.span for input, entry in entries.items() if entry.span}
+    rises = {input: entry.rise for input, entry in entries.items() if entry.rise is not None}
+    bounds = Bounds(spans, rises, stored.limits, stored.floor)
+    predictor = Predictor(card.task, Preparation(dense, sparse, *scaling), learnt, bounds)
     return ChosenModel(card, Exact(predictor, summed, np.array(stored.curve_means)))
 
 

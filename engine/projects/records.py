@@ -1,4 +1,4 @@
-"""Format 2, as it is stored. These are not the values in memory, which may change freely.
+"""Format 3, as it is stored. These are not the values in memory, which may change freely.
 
 A key that is not listed here is refused. Earlier formats share most of these, so a field may only be added, with a
 default that means what its absence did. See docs/project-files.md.
@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FORMAT_1_KEYS = {"feature_sets": "input_sets", "features": "inputs", "figures": "scores", "part_sums": "sums"}
 FORMAT_1_KEYS |= {"findings": "warnings", "views": "looks"}
 
@@ -36,6 +36,7 @@ class Scheme(Record):
     time: str | None
     fold_column: str | None
     companion: Literal["splits", "test", "future"] | None
+    keeps_copies: bool | None = None
     horizon: int | None = None
     series: list[str] | None = None
     period: Literal["hour", "day", "week", "month", "quarter", "year"] | None = None
@@ -121,7 +122,7 @@ class Study(Record):
 class Decision(Record):
     target: str
     positive: str | None
-    threshold: float
+    threshold: Number
     miss_cost: float
     false_alarm_cost: float
     miss_column: str | None
@@ -143,6 +144,7 @@ class Presentation(Record):
     labels: tuple[ColumnLabel, ...] = ()
     sections: tuple[tuple[str, bool], ...] = ()
     logo: bytes = b""
+    beforehand: tuple[tuple[str, str], ...] = ()
     # Up to 1.4.0 there was one decision, for every target.
     threshold: float = 0.5
     miss_cost: float = 1.0
@@ -243,6 +245,15 @@ class StudyWarning(Record):
     values: dict[str, Number | str | list[str]] = {}
 
 
+class RestsOn(Record):
+    inputs: list[str]
+    columns: list[str]
+    rows: Array
+    with_them: Array
+    without_them: Array
+    blind: Array
+
+
 class Scores(Record, kw_only=True):
     study: Study
     rows: Array
@@ -269,8 +280,10 @@ class Scores(Record, kw_only=True):
 class Result(Scores):
     verdicts: dict[str, Verdict]
     comparison: Comparison
+    rests_on: tuple[RestsOn, ...] = ()
     is_duration: bool = False
-    threshold: float = 0.5
+    threshold: Number = None
+    is_earlier: bool = False
     hindsight: str = ""
     date: str = ""
     time: str = ""
@@ -436,6 +449,7 @@ class Habits(Record):
     is_outdated: bool
     has_words: bool = False
     names_the_file: bool = False
+    is_key: bool = False
 
 
 class Column(Record):

@@ -19,3 +19,4 @@ class Habits:
     is_outdated: bool = False  # An earlier release read these cells to other values than this one would.
     has_words: bool = False  # It is free text, or lists answers, and the user wants its words as inputs.
     names_the_file: bool = False  # Stacking added it.
+    is_key: bool = False  # A summary was grouped by it, and most of its values now have one row.

@@ -22,6 +22,7 @@ _ROW_WORDS = {
 _CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "postal", "plz", "sku", "store", "branch", "dept", "region"}
 _CODE_WORDS |= {"department", "type", "category", "class", "group", "site", "no", "nr", "key", "flight", "district"}
 _TIME_WORDS = {"year", "date", "timestamp", "period", "week", "day", "month", "quarter"}
+_ORIGIN_WORDS = {"birth", "born", "dob", "built", "founded"}
 _QUALIFIERS = {"no", "nr", "num", "number", "index", "id", "fiscal", "calendar", "iso"}
 
 
@@ -35,6 +36,8 @@ def reason_to_leave_out(column: Column) -> str | None:
         return "it has only one value, apart from blanks"
     if column.habits.names_the_file:
         return "it only names the file that each row came from"
+    if column.habits.is_key:
+        return "it names the group that each row summarises"
     if column.kind == "text" and not column.habits.has_words:
         return "it is free text or an id, different in nearly every row"
     if column.kind == "number" and is_row_id(column):
@@ -84,6 +87,15 @@ def is_label(column: Column) -> bool:
 def names_a_time(column: Column) -> bool:
     words = set(name_words(column.name)) - _QUALIFIERS
     return column.kind == "date" or (column.kind == "number" and len(words) == 1 and words <= _TIME_WORDS)
+
+
+def names_an_origin(column: Column) -> bool:
+    """Such as a date of birth, which does not say when its row was observed."""
+    return bool(_ORIGIN_WORDS.intersection(name_words(column.name)))
+
+
+def dates_an_event(column: Column) -> bool:
+    return column.kind == "date" and not names_an_origin(column)
 
 
 def is_whole(values: np.ndarray) -> bool:

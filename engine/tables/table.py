@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.errors import UserError
+from engine.study import ROW_ORDER
 from engine.tables.habits import DURATION, Habits
 from engine.tables.options import Kind, Source
 from engine.tables.orders import natural_ranks
@@ -205,6 +206,8 @@ class Table:
     def column(self, name: str, setting: str = "") -> Column:
         if self.has(name):
             return self._by_key[name_key(name)]
+        if name == ROW_ORDER:
+            return number_column(name, np.arange(1.0, len(self) + 1))
         close = difflib.get_close_matches(name_key(name), self._by_key, n=1)
         remedy = f'Did you mean "{self._by_key[close[0]].name}"?' if close else f"It has {quoted(self.names, 12)}."
         raise UserError(f'"{self.source.name}" has no column "{name}".', remedy, setting)

@@ -1,12 +1,13 @@
 """The model that the user chose, with all that is needed to use it and none of its training rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from engine.explain.predictions import decimals_of
 from engine.findings.intervals import Interval
+from engine.findings.rescoring import at_cut_off, without_weights
 from engine.findings.result import Result
 from engine.fitting.predictor import Predictor
 from engine.fitting.summed import in_plain_form, summed_of
@@ -14,6 +15,7 @@ from engine.methods.inputs import CategoryInput, Columns
 from engine.methods.measures import spread_sample
 from engine.methods.models import model_of
 from engine.methods.tasks import Task, task_of
+from engine.planning.families import advise_family
 from engine.planning.plan import Plan
 from engine.study import Candidate, Study
 from engine.tables.matching import Expected
@@ -44,6 +46,10 @@ class Card:
     ranges: Ranges | None
     decimals: int  # Of the target.
     is_duration: bool
+    threshold: float | None = None  # At which `intervals` count the guesses.
+    # Of a study with weights, the same with every row counted once, for a new file that lacks them.
+    unweighted_promise: Promise | None = None
+    unweighted_intervals: dict[str, Interval] = field(default_factory=dict)
 
     @cached_property
     def task(self) -> Task:
@@ -60,6 +66,30 @@ class Card:
     @cached_property
     def expected_outcomes(self) -> Expected:
         return self.known.for_columns([self.study.target])
+
+    def is_promised_at(self, threshold: float | None) -> bool:
+        return self.task.at(threshold).cut_off == self.task.at(self.threshold).cut_off
+
+    def lacks_promises(self, threshold: float | None) -> bool:
+        """Whether its run could say more than it holds."""
+        return not self.is_promised_at(threshold) or bool(self.study.weight and not self.unweighted_promise)
+
+    def is_from(self, result: Result) -> bool:
+        outcome = result.by_id.get(self.candidate.id)
+        return bool(
+            outcome and result.study == self.study and result.interval(outcome, self.task.watched) == self.promise.loss
+        )
+
+    def promising(self, result: Result, threshold: float | None) -> "Card":
+        """With what its run found at this cut-off."""
+        result = at_cut_off(result, threshold)
+        outcome = result.by_id[self.candidate.id]
+        card = replace(self, intervals=result.verdicts[outcome.id].intervals, threshold=threshold)
+        if not self.study.weight:
+            return card
+        scores, intervals = without_weights(result, outcome)
+        promise = promise_of(scores, outcome, intervals, self.promise.rows_per_group)
+        return replace(card, unweighted_promise=promise, unweighted_intervals=intervals)
 
     def reference(self, name: str) -> Reference:
         return next(reference for reference in self.references if reference.name == name)
@@ -94,6 +124,8 @@ def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predic
     known = Expected.of_rows(plan.original, plan.prepared.names, study)
     known = known.without_details_beyond(names, [study.target, *study.counting_columns])
     predictor = in_plain_form(predictor, model_of(outcome.candidate))
+    if advise_family(dataset.target, study):  # No count or cost is below zero.
+        predictor = replace(predictor, bounds=replace(predictor.bounds, floor=0.0))
     explainer: Exact | Sampled = Sampled(predictor, columns_on(spread_sample(dataset.own, BACKGROUND_ROWS)))
     sample = spread_sample(dataset.own, MOST_ROWS)
     if (summed := summed_of(predictor)) and (
@@ -110,16 +142,17 @@ def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predic
 
     ranges = None
     if result.task.has_units:
-        rows = result.tested[spread_sample(len(result.tested), MOST_ROWS)]
-        held_out = result.actual[rows], outcome.predictions[rows], result.part_of_row[rows]
+        sample = spread_sample(len(result.tested), MOST_ROWS)
+        rows, held_out = result.tested[sample], result.held_out(outcome).take(sample)
         sizing = [replace(one, weight=1.0) if one.name == study.exposure else one for one in references[: len(names)]]
-        ranges = fit_ranges(sizing, columns_on(rows, names), *held_out, result.task.is_log)
-        ranges = within_what_is_possible(ranges, result.actual)
+        ranges = fit_ranges(sizing, columns_on(rows, names), held_out, result.target.take(rows), outcome.width)
+        ranges = within_what_is_possible(ranges, result.target)
     unseen = []
     for input in predictor.preparation.inputs:
         if isinstance(input, CategoryInput):
-            counts = np.bincount(dataset.values[input][: dataset.own], minlength=input.size + 1)
-            unseen.append((input.name, tuple(np.flatnonzero(counts == 0).tolist())))
+            unseen.append((input.name, tuple(np.flatnonzero(dataset.level_sizes(input) == 0).tolist())))
+    intervals = result.verdicts[outcome.id].intervals
+    group_sizes = np.ones(1) if dataset.groups is None else np.bincount(dataset.groups).astype(float)
     card = Card(
         candidate=outcome.candidate,
         study=result.study,
@@ -130,13 +163,13 @@ def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predic
         known=known,
         references=tuple(references),
         unseen=tuple(unseen),
-        promise=promise_of(result, outcome, dataset.groups),
-        intervals=result.verdicts[outcome.id].intervals,
+        promise=promise_of(result, outcome, intervals, float(group_sizes @ group_sizes / group_sizes.sum())),
+        intervals=intervals,
         ranges=ranges,
         decimals=decimals_of(result.actual),
         is_duration=result.is_duration,
     )
-    return ChosenModel(card, explainer)
+    return ChosenModel(card.promising(result, None), explainer)
 
 
 def _leaning(explainer: Exact | Sampled, columns: Columns, rows: int) -> dict[str, float]:

@@ -29,7 +29,7 @@ class Contributions:
 def model_matrix(predictor: Predictor, columns: Columns, rows: int) -> np.ndarray:
     """Dense, and as the fitted model sees it."""
     assert isinstance(predictor.learnt, Estimator)
-    matrix = predictor.preparation.matrix(lambda input: input.values(columns), rows)
+    matrix = predictor.matrix(lambda input: input.values(columns), rows)
     return suited(matrix if isinstance(matrix, np.ndarray) else matrix.toarray(), MODELS[predictor.learnt.model])
 
 
@@ -80,7 +80,13 @@ class Exact:
             shares = self.on_scores(model_matrix(self.predictor, *block))
             blocks.append(np.zeros((len(inputs), block[1])))
             np.add.at(blocks[-1], owners, np.einsum("slr,rs->lr", shares, self._rates(shares.sum(axis=1).T)))
-        return Contributions(float(self._predicted(self.start[None])[0]), inputs, np.hstack(blocks))
+        base, amounts = float(self._predicted(self.start[None])[0]), np.hstack(blocks)
+        # Where the prediction is held back, every contribution gives way in proportion.
+        moves = amounts.sum(axis=0)
+        held = self.predictor.bounds.held(base + moves, lambda input: input.values(columns))
+        return Contributions(
+            base, inputs, amounts * np.divide(held - base, moves, np.ones(rows), where=held != base + moves)
+        )
 
     def _predicted(self, scores: np.ndarray) -> np.ndarray:
         learnt, task, size = self.predictor.learnt, self.predictor.task, len(self.start)

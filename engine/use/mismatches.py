@@ -42,14 +42,17 @@ class Mismatch:
         return computed_column(self.heading, marks)
 
 
-def find_mismatches(new: Table, columns: Columns, inputs: list[Input], card: Card) -> list[Mismatch]:
+def find_mismatches(
+    new: Table, columns: Columns, inputs: list[Input], card: Card, is_held: np.ndarray
+) -> list[Mismatch]:
     """`columns` are those of `new` that the inputs read. Every kind is listed, even if it concerns no row."""
     own = {name: card.reference(name) for input in inputs for name in input.sources}
     ticks = {input.sources[0] for input in inputs if isinstance(input, TickInput)}
     measures = [name for name in own if columns[name].levels is None and name not in ticks]
+    spans = {name: span for name in measures if (span := own[name].span)}
     return [
         _unseen_categories(columns, inputs, dict(card.unseen)),
-        _out_of_range(columns, {name: span for name in measures if (span := own[name].span)}),
+        _out_of_range(columns, spans, card, is_held),
         _blanks({name: columns[name] for name in own if name in measures or not own[name].missing}),
         _changed_units(new, card.expected),
     ]
@@ -66,11 +69,17 @@ def _unseen_categories(columns: Columns, inputs: list[Input], unseen: dict[str, 
     return Mismatch("unseen-categories", "unseen_categories", rows, what, remedy)
 
 
-def _out_of_range(columns: Columns, spans: dict[str, tuple[float, float]]) -> Mismatch:
+def _out_of_range(columns: Columns, spans: dict[str, tuple[float, float]], card: Card, is_held: np.ndarray) -> Mismatch:
     rows = _affected(
         {name: (columns[name].values < low) | (columns[name].values > high) for name, (low, high) in spans.items()}
     )
-    known = (f'"{name}" ran from {" to ".join(columns[name].spelt(end) for end in spans[name])}' for name in rows)
+    exposure, target = card.study.exposure, card.study.target
+    if exposure and (span := card.reference(exposure).span) and (is_larger := columns[exposure].values > span[1]).any():
+        rows[exposure], spans = is_larger, spans | {exposure: span}
+    known = [f'"{name}" ran from {" to ".join(columns[name].spelt(end) for end in spans[name])}' for name in rows]
+    if is_held.any():
+        rows[target] = is_held
+        known.insert(0, f'"{target}" would be predicted far beyond its own, and was held back')
     what = f"a value beyond the training range ({listed(known, 3)})"
     remedy = "The measured error may not hold there."
     return Mismatch("out-of-range", "outside_range", rows, what, remedy)

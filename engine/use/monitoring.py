@@ -4,19 +4,25 @@ from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 
+from engine.errors import UserError
 from engine.findings.intervals import FEWEST_FIRM_ROWS, Interval
 from engine.findings.rescoring import intervals_of_predictions
 from engine.findings.warning import StudyWarning
+from engine.methods.measures import effective_rows
+from engine.methods.metrics import METRICS
 from engine.methods.tasks import Target
 from engine.tables.table import Table
 from engine.use.chosen import Card
+from engine.use.filtering import rows_like_the_study
 from engine.use.history import Check
 from engine.use.outcomes import Lookup, find_outcomes
-from engine.use.promises import Standing, is_biased, loss_and_bias, standing_of_loss
+from engine.use.promises import Standing, is_biased, loss_and_bias, standing_of_loss, tamed
 from engine.use.scoring import Scored
 from engine.use.shifts import find_shifts
 from engine.validation.reduction import parts_of
-from engine.wording import counted
+from engine.wording import counted, figure, listed
+
+_SWOLLEN = 1.2  # Times the average miss with the wild ones capped.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +36,7 @@ class Monitoring:
     bias: float | None = None  # Prediction minus actual, on average.
     is_biased: bool = False
     held: float | None = None  # The share of outcomes within their ranges.
-    threshold: float = 0.5
+    threshold: float | None = None
     mean_outcome: float | None = None  # Of a target with units that is never below zero.
     blind_miss: float | None = None  # What one guess for every row would have missed, chosen with hindsight.
 
@@ -39,53 +45,85 @@ def model_label(card: Card) -> str:
     return f"{card.candidate.name} for {card.study.target}, {card.date}"
 
 
-def monitor(scored: Scored, lookup: Lookup | None, threshold: float, date: str) -> Monitoring:
-    card, new = scored.model.card, scored.new
-    exposure = scored.columns[card.study.exposure].values if card.study.exposure else None
+def monitor(scored: Scored, lookup: Lookup | None, threshold: float | None, date: str) -> Monitoring:
+    card = scored.model.card
+    kept, notes, warnings = rows_like_the_study(card, scored.new, lookup)
+    scored = scored.take(kept) if len(kept) < len(scored.new) else scored
+    new, exposure = scored.new, scored.columns[card.study.exposure].values if card.study.exposure else None
     outcomes = find_outcomes(card, new, lookup, np.ones(len(new), bool) if exposure is None else exposure > 0)
     shifts = tuple(find_shifts(card, scored.columns, len(new)))
     rows, source = outcomes.rows, new.source
     check = Check(
         date, source.name, source.checksum, model_label(card), len(new), len(rows), "no-outcomes", None, shifts
     )
-    found = Monitoring(card, check, (*scored.warnings, *_same_file(card, new)), outcomes.notes, threshold=threshold)
+    found = Monitoring(card, check, (*scored.warnings, *warnings), [*notes, *outcomes.notes], threshold=threshold)
     if not len(rows):
         return found
-    predicted, parts = scored.predicted[rows], _parts(card, new, rows)
-    task, weights = (
-        card.task.at(threshold),
-        None if outcomes.weights is None else outcomes.weights / outcomes.weights.mean(),
+    target = Target(
+        outcomes.actual, card.task.at(threshold), outcomes.weights, None if exposure is None else exposure[rows]
     )
-    target = Target(outcomes.actual, task, weights, None if exposure is None else exposure[rows])
-    loss, bias = loss_and_bias(target, predicted, parts)
-    standing, leans = standing_of_loss(card.promise, loss, len(rows)), is_biased(card.promise, bias, len(rows))
-    metrics = intervals_of_predictions(card.study, target, predicted, parts)
-    check = replace(check, verdict="worse" if leans else standing, achieved=astuple(metrics[task.watched]))
-    found = replace(found, check=check, metrics=metrics, standing=standing, bias=bias.value, is_biased=leans)
-    found = replace(found, blind_miss=_blind_miss(target))
-    if task.has_units and outcomes.actual.min() >= 0:
-        found = replace(found, mean_outcome=float(np.average(outcomes.actual, weights=weights)))
+    found = _like_for_like(found, target)
+    found = _judged(found, target, scored.predicted[rows], _parts(card, new, rows), new.sheet_rows[rows])
     if scored.limits:
         low, high = (limit[rows] for limit in scored.limits)
-        found = replace(found, held=float(np.mean((low <= outcomes.actual) & (outcomes.actual <= high))))
-    if len(rows) < FEWEST_FIRM_ROWS:
-        message = f"With only {counted(len(rows), 'outcome')}, only a large change would show."
+        found = replace(
+            found, held=float(np.average((low <= target.values) & (target.values <= high), weights=target.weights))
+        )
+    if (worth := round(effective_rows(target.weights_of(slice(None))))) < FEWEST_FIRM_ROWS:
+        message = f"With only {counted(worth, 'outcome')}, only a large change would show."
         found = replace(found, warnings=(*found.warnings, StudyWarning("rough-interval", message)))
     return found
 
 
+def _like_for_like(found: Monitoring, target: Target) -> Monitoring:
+    """With the promise that was measured as these rows are: with weights or without, and at the same cut-off."""
+    card = found.card
+    if card.study.weight and target.weights is None:
+        if not card.unweighted_promise:
+            message = f'The model was tested with the weights in "{card.study.weight}", and the file lacks them.'
+            raise UserError(message, "Add that column, or save the model again from its project.")
+        card = replace(card, promise=card.unweighted_promise, intervals=card.unweighted_intervals)
+    if card.is_promised_at(found.threshold):
+        return replace(found, card=card)
+    intervals = {
+        name: Interval(None) if METRICS[name].rests_on_guesses else one for name, one in card.intervals.items()
+    }
+    note = "This copy of the model was saved at another cut-off, so only its project can say what this one promises."
+    return replace(found, card=replace(card, intervals=intervals), notes=[*found.notes, note])
+
+
+def _judged(
+    found: Monitoring, target: Target, predicted: np.ndarray, parts: np.ndarray, sheet_rows: np.ndarray
+) -> Monitoring:
+    card, task, rows = found.card, target.task, len(predicted)
+    calmer = tamed(card.promise, target, predicted)
+    (loss, bias), (calm_loss, calm_bias) = (loss_and_bias(target, line, parts) for line in (predicted, calmer))
+    standing = standing_of_loss(card.promise, loss, rows)
+    standing = "worse" if standing_of_loss(card.promise, calm_loss, rows) == "worse" else standing
+    # Taming the long side of the errors moves their mean, so it may only show a lean that they have anyway.
+    is_same_side = calm_bias.value * bias.value > 0 and abs(calm_bias.value) <= abs(bias.value)
+    leans = is_biased(card.promise, bias, rows) or (is_same_side and is_biased(card.promise, calm_bias, rows))
+    metrics = intervals_of_predictions(card.study, target, predicted, parts)
+    check = replace(found.check, verdict="worse" if leans else standing, achieved=astuple(metrics[task.watched]))
+    found = replace(found, check=check, metrics=metrics, standing=standing, bias=bias.value, is_biased=leans)
+    found = replace(found, blind_miss=_blind_miss(target))
+    if task.has_units and target.values.min() >= 0:
+        found = replace(found, mean_outcome=float(np.average(target.values, weights=target.weights)))
+    wild = sheet_rows[calmer != predicted] if task.has_units else sheet_rows[:0]
+    if 0 < len(wild) <= max(rows / 50, 1) and loss.value > _SWOLLEN * calm_loss.value:
+        which = f"row {wild[0]}" if len(wild) == 1 else f"rows {listed(wild, 4)}"
+        message = f"The miss in {which} is far beyond any that is usual, and swells the average. With it capped, "
+        message += f"the average miss is {figure(calm_loss.value)}."
+        warning = StudyWarning("wild-outcomes", message, "Check the file for a mistyped outcome.", {"rows": len(wild)})
+        found = replace(found, warnings=(*found.warnings, warning))
+    return found
+
+
 def _blind_miss(target: Target) -> float:
-    task, everything = target.task.at(0.5), slice(None)
+    task, everything = target.task.at(None), slice(None)
     usual = np.average(task.perfect(target.rates), axis=0, weights=target.sizes)
     guesses = target.totals(np.repeat(np.asarray(usual)[None], len(target.values), axis=0), everything)
     return float(np.average(task.misses(target.values, guesses), weights=target.weights))
-
-
-def _same_file(card: Card, new: Table) -> list[StudyWarning]:
-    message = "This is the file that the model learnt from, so its error here is too good."
-    return [StudyWarning("training-file", message, "Check it on later rows.")] * (
-        new.source.checksum == card.known.checksum
-    )
 
 
 def _parts(card: Card, new: Table, rows: np.ndarray) -> np.ndarray:

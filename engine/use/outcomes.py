@@ -45,12 +45,10 @@ def find_outcomes(card: Card, new: Table, lookup: Lookup | None, is_predicted: n
                 f"Left out for a class that training did not have ({names}): {counted(int(is_strange.sum()), 'row')}."
             )
         is_known = values >= 0
-    places = _places(new, lookup) if lookup else np.arange(len(new))
+    places = places_in(new, lookup) if lookup else np.arange(len(new))
     weights = _weights(card, new, source, places)
     if card.study.weight and weights is None:
-        notes.append(
-            f'The file has no "{card.study.weight}", so its rows count equally, which those of the test did not.'
-        )
+        notes.append(f'The file has no "{card.study.weight}", so its rows count equally, and so do those of the test.')
     rows = np.flatnonzero(np.append(is_known, False)[places] & is_predicted & (weights is None or weights > 0))
     if 0 < len(rows) < len(new):
         notes.append(f"{len(rows):,} of the {len(new):,} rows have an outcome. If the others differ, so may the error.")
@@ -71,7 +69,7 @@ def _ids(column: Column) -> pa.Array:
     return pc.utf8_trim_whitespace(column.cells).combine_chunks()
 
 
-def _places(new: Table, lookup: Lookup) -> np.ndarray:
+def places_in(new: Table, lookup: Lookup) -> np.ndarray:
     """Where each new row is in the other file, or -1."""
     own, theirs = (_ids(table.column(lookup.key)) for table in (new, lookup.table))
     named = np.flatnonzero(np.asarray(pc.not_equal(theirs, "")))

@@ -7,14 +7,14 @@ from typing import Literal
 import numpy as np
 
 from engine.findings.intervals import Interval, error_of_mean
-from engine.findings.result import Result
 from engine.methods.tasks import Target
-from engine.validation.scores import Outcome
+from engine.validation.scores import Outcome, Scores
 
 Standing = Literal["as-expected", "worse", "better", "no-outcomes"]
 
 # In standard errors. With the tests for shifts, they keep false alarms under 5% in all.
 _REACH_OF_LOSS, _REACH_OF_BIAS = 2.5, 3.0
+_WILD = 8.0  # Spreads of the test's errors.
 _LOSS_THAT_MATTERS, _BIAS_THAT_MATTERS = 0.03, 0.1  # Of the promised loss, and of the errors' spread.
 
 
@@ -51,10 +51,22 @@ def loss_and_bias(target: Target, predicted: np.ndarray, parts: np.ndarray) -> t
     return Mean.of(task.watched_losses(actual, predicted), parts, weights), Mean.of(errors, parts, weights)
 
 
-def promise_of(result: Result, outcome: Outcome, groups: np.ndarray | None) -> Promise:
-    rows, sizes = result.tested, np.ones(1) if groups is None else np.bincount(groups).astype(float)
-    means = loss_and_bias(result.target.take(rows), outcome.predictions[rows], result.part_of_row[rows])
-    return Promise(result.interval(outcome, result.task.watched), *means, float(sizes @ sizes / sizes.sum()))
+def promise_of(scores: Scores, outcome: Outcome, intervals: dict[str, Interval], rows_per_group: float) -> Promise:
+    rows = scores.tested
+    means = loss_and_bias(scores.target.take(rows), outcome.predictions[rows], scores.part_of_row[rows])
+    return Promise(intervals[scores.task.watched], *means, rows_per_group)
+
+
+def tamed(promise: Promise, target: Target, predicted: np.ndarray) -> np.ndarray:
+    """The predictions, moved so that no error is far beyond the test's.
+
+    One wild outcome swells the standard error until no change shows. Taming it can only flatter the model, so a model
+    that is worse even then is worse.
+    """
+    if not target.task.has_units or not promise.bias.spread:
+        return predicted
+    reach = abs(promise.bias.value) + _WILD * promise.bias.spread
+    return np.clip(predicted, target.values - reach, target.values + reach)
 
 
 def standing_of_loss(promise: Promise, achieved: Mean, rows: int) -> Standing:

@@ -14,6 +14,7 @@ from engine.use.chosen import ChosenModel
 from engine.use.contributions import Contributions, block_rows
 from engine.use.mismatches import Mismatch, find_mismatches, outdated_readings
 from engine.use.reasons import reason_columns
+from engine.validation.scores import HeldOutRows
 from engine.wording import counted
 
 
@@ -24,15 +25,22 @@ class Scored:
     columns: Columns  # Those that the inputs read, after the steps.
     predicted: np.ndarray
     limits: tuple[np.ndarray, np.ndarray] | None
+    is_held: np.ndarray  # For each row, whether its prediction was held back.
 
     @cached_property
     def mismatches(self) -> list[Mismatch]:
-        return find_mismatches(self.new, self.columns, list(self.model.predictor.preparation.inputs), self.model.card)
+        inputs = list(self.model.predictor.preparation.inputs)
+        return find_mismatches(self.new, self.columns, inputs, self.model.card, self.is_held)
 
     @property
     def warnings(self) -> tuple[StudyWarning, ...]:
         found = (mismatch.warning for mismatch in self.mismatches if mismatch.rows)
-        return *outdated_readings(self.model.card.expected), *self._without_exposure(), *found
+        return *outdated_readings(self.model.card.expected), *self._same_file(), *self._without_exposure(), *found
+
+    def _same_file(self) -> list[StudyWarning]:
+        message = "This is the file that the model learnt from, so its predictions here are better than for new rows."
+        is_same = bool(self.new.source.checksum) and self.new.source.checksum == self.model.card.known.checksum
+        return [StudyWarning("training-file", message, "Use later rows, or the held-out predictions.")] * is_same
 
     def _without_exposure(self) -> list[StudyWarning]:
         if not (name := self.model.card.study.exposure) or not (rows := int(np.isnan(self.predicted).sum())):
@@ -50,7 +58,8 @@ class Scored:
         return np.argsort(-self.of_interest, kind="stable")
 
     def cut_off_for(self, most_rows: int) -> float:
-        return Ranking(np.zeros(len(self.new)), self.of_interest).at_most(most_rows).threshold
+        ones = np.ones(len(self.new))
+        return Ranking(HeldOutRows(0 * ones, self.of_interest, ones, ones)).at_most(most_rows)
 
     def contributions(self) -> Contributions:
         found, name = self.model.explainer.explain(self.columns, len(self.new)), self.model.card.study.exposure
@@ -65,7 +74,7 @@ class Scored:
     def take(self, rows: np.ndarray) -> "Scored":
         columns = {name: column.holding(column.values[rows]) for name, column in self.columns.items()}
         limits = self.limits and (self.limits[0][rows], self.limits[1][rows])
-        return Scored(self.model, self.new.take(rows), columns, self.predicted[rows], limits)
+        return Scored(self.model, self.new.take(rows), columns, self.predicted[rows], limits, self.is_held[rows])
 
 
 def _exposure(column: Column) -> np.ndarray:
@@ -74,16 +83,19 @@ def _exposure(column: Column) -> np.ndarray:
 
 def score(model: ChosenModel, new: Table) -> Scored:
     new, predictor, ranges = model.card.expected.conform(new), model.predictor, model.card.ranges
-    prepared, predicted, limits = model.card.expected.prepare(new), [], []
-    columns = {name: prepared.column(name) for name in model.card.columns}
+    prepared, name = model.card.expected.prepare(new), model.card.study.exposure
+    columns, predicted, limits, is_held = {name: prepared.column(name) for name in model.card.columns}, [], [], []
     for block, rows in rows_of(columns, len(new), block_rows(predictor)):
-        rates, exposure = predictor.predict_columns(block, rows), model.card.study.exposure
-        predicted.append(rates * _exposure(block[exposure]) if exposure else rates)
-        limits += [ranges.limits(block, predicted[-1])] if ranges else []
-    return Scored(model, new, columns, np.concatenate(predicted), tuple(np.hstack(limits)) if limits else None)
+        rates, held = predictor.predict_and_mark(block, rows)
+        exposure = _exposure(block[name]) if name else None
+        predicted.append(rates if exposure is None else rates * exposure)
+        limits += [ranges.limits(block, predicted[-1], exposure)] if ranges else []
+        is_held.append(held)
+    spans = tuple(np.hstack(limits)) if limits else None
+    return Scored(model, new, columns, np.concatenate(predicted), spans, np.concatenate(is_held))
 
 
-def output_columns(scored: Scored, threshold: float) -> list[Column]:
+def output_columns(scored: Scored, threshold: float | None) -> list[Column]:
     card = scored.model.card
     outputs = card.task.at(threshold).outputs(scored.predicted)
     if scored.limits:
@@ -98,7 +110,7 @@ def rank_column(scored: Scored) -> Column:
     return number_column("rank", ranks)
 
 
-def scoring_notes(scored: Scored, threshold: float, has_reasons: bool) -> list[str]:
+def scoring_notes(scored: Scored, threshold: float | None, has_reasons: bool) -> list[str]:
     card, notes = scored.model.card, []
     if card.study.exposure:
         notes.append(f'"predicted" is the total for each row\'s "{card.study.exposure}".')
@@ -111,7 +123,9 @@ def scoring_notes(scored: Scored, threshold: float, has_reasons: bool) -> list[s
     return [*notes, *card.task.at(threshold).note_on_outputs()]
 
 
-def scored_table(scored: Scored, threshold: float, reasons: int = 0, with_contributions: bool = False) -> NotedTable:
+def scored_table(
+    scored: Scored, threshold: float | None, reasons: int = 0, with_contributions: bool = False
+) -> NotedTable:
     card, rows = scored.model.card, len(scored.new)
     added = [*output_columns(scored, threshold), *(mismatch.column(rows) for mismatch in scored.mismatches)]
     added.append(rank_column(scored))

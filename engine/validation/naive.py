@@ -105,7 +105,12 @@ def _find_season(plan: Plan) -> _Season | None:
 def _season_of_dates(seconds: np.ndarray, days_apart: float) -> _Season | None:
     days = (seconds // SECONDS_PER_DAY).astype(np.int64)
     if days_apart < 0.9:
-        return _Season("day", (seconds % SECONDS_PER_DAY // 3600).astype(np.int64))
+        step = round(days_apart * SECONDS_PER_DAY)
+        is_regular = 0 < step < 3600 and np.mean(np.abs(np.diff(np.unique(seconds)) - step) <= step / 10) >= 0.5
+        if not is_regular:
+            return _Season("day", (seconds % SECONDS_PER_DAY // 3600).astype(np.int64))
+        ticks = np.round((seconds - seconds.min()) % SECONDS_PER_DAY / step).astype(np.int64)
+        return _Season("day", ticks % round(SECONDS_PER_DAY / step))
     if days_apart < 6:
         return _Season("week", days % 7)
     if days_apart < 27:

@@ -5,6 +5,7 @@ import importlib
 import itertools
 import multiprocessing
 import pickle
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -62,6 +63,11 @@ def run_batches(
     else:
         with limited_threads(work.recipes, work.cores):
             yield from (function(work, batch) for batch in batches)
+
+
+def where_models_are_loaded(work: Callable[[], T]) -> T:
+    """For a short piece of work, which would take longer to load them here than to be done in the pool."""
+    return _pool().submit(work).result() if _pool.cache_info().currsize and "lightgbm" not in sys.modules else work()
 
 
 def in_order(submit: Callable[[Any], "Future[T]"], batches: Sequence[Any], ahead: int) -> Iterator[T]:

@@ -1,10 +1,11 @@
 """What the candidates scored, before anything is concluded from it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from engine.methods.measures import effective_rows
 from engine.methods.metrics import METRICS, Metric
 from engine.methods.models import deviance_power, model_of
 from engine.methods.sums import Sums
@@ -88,6 +89,22 @@ class Outcome:
         return self.scores[metric].estimate if metric in self.scores else None
 
 
+@dataclass(frozen=True, eq=False)
+class HeldOutRows:
+    """Each with one number for what happened and one for what was predicted, and never without its weight."""
+
+    actual: np.ndarray  # For classes, 1 in the class of interest.
+    predicted: np.ndarray
+    weights: np.ndarray
+    parts: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "HeldOutRows":
+        return HeldOutRows(self.actual[rows], self.predicted[rows], self.weights[rows], self.parts[rows])
+
+    def mean(self, values: np.ndarray) -> float:
+        return float(np.average(values, weights=self.weights))
+
+
 @dataclass(frozen=True)
 class Horizon:
     """How far ahead the tests in time order looked."""
@@ -111,8 +128,8 @@ class Scores:
     baseline: Outcome
     naive: tuple[Outcome, ...]  # Under time order, the forecasts that need no model.
     horizon: Horizon | None
-    threshold: float = 0.5  # At which the guesses were counted.
-    weights: np.ndarray | None = None  # With a mean of 1.
+    threshold: float | None = None  # At which the guesses were counted.
+    weights: np.ndarray | None = None  # As the table has them.
     exposure: np.ndarray | None = None
     backtests: Backtests | None = None
 
@@ -127,12 +144,15 @@ class Scores:
 
     def task_for(self, outcome: Outcome) -> Task:
         """With the cut-off only if it applies to this candidate."""
-        return self.task if outcome.has_chances else self.task.at(0.5)
+        return self.task if outcome.has_chances else self.task.at(None)
 
     @cached_property
     def target(self) -> Target:
         scales = self.backtests.scales if self.backtests else None
         return Target(self.actual, self.task, self.weights, self.exposure, deviance_power(self.study), scales)
+
+    def target_for(self, outcome: Outcome) -> Target:
+        return replace(self.target, task=self.task_for(outcome))
 
     @cached_property
     def tested(self) -> np.ndarray:
@@ -144,8 +164,12 @@ class Scores:
 
     @cached_property
     def effective_share(self) -> float:
-        """Kish's: unequal weights leave the rows worth only this share of their number."""
-        return 1.0 if self.weights is None else float(self.tested_weights.mean() ** 2 / np.mean(self.tested_weights**2))
+        """Unequal weights leave the rows worth only this share of their number."""
+        return 1.0 if self.weights is None else effective_rows(self.tested_weights) / len(self.tested)
+
+    @cached_property
+    def rare_class(self) -> int | None:
+        return self.task.rare_class(self.actual, self.weights)
 
     @property
     def baseline_words(self) -> str:
@@ -190,7 +214,7 @@ class Scores:
     def best_naive(self) -> Outcome:
         return max(self.naive, key=self.merit)
 
-    def held_out(self, outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
-        """For each tested row, one number for what happened and one for what was predicted."""
-        actual = self.task.perfect(self.actual[self.tested])
-        return self.task.of_interest(actual), self.task.of_interest(outcome.predictions[self.tested])
+    def held_out(self, outcome: Outcome) -> HeldOutRows:
+        actual, predicted = self.task.perfect(self.actual[self.tested]), outcome.predictions[self.tested]
+        lines = self.task.of_interest(actual), self.task.of_interest(predicted)
+        return HeldOutRows(*lines, self.tested_weights, self.part_of_row[self.tested])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from engine.methods.schemes import SCHEMES
-from engine.study import FORECAST, Scheme, Study
+from engine.study import FORECAST, ROW_ORDER, Scheme, Study
 from engine.wording import shortened
 from gui.session import Session
 from gui.widgets.basics import column, explained
@@ -42,6 +42,8 @@ class Question(QWidget):
         time = study.scheme.time or (advice and advice.time)
         labels = {"alike": "More rows like these", "group": "New customers, stores or other groups"}
         labels["time"] = f'Rows that come later in "{shortened(time, 24)}"' if time else "Rows with later dates"
+        if time == ROW_ORDER:
+            labels["time"] = "Rows that come after the last one"
         labels[FORECAST] = "The next periods: a forecast"
         if subjects:
             name = shortened(subjects, 24)

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.methods.schemes import ROW_SCHEMES, SCHEME_PARAMETERS, SCHEMES
-from engine.study import Scheme
+from engine.study import ROW_ORDER, Scheme
 from gui.session import Session
 from gui.widgets.basics import Label, column
 from gui.widgets.dialogs import ask_for_table
@@ -50,7 +50,8 @@ class SchemeForm(QWidget):
             self._form.setRowVisible(picker, method.column == key and not scheme.companion)
             profiles = self._session.profiles if method.column == key else []
             usable = (profile.name for profile in profiles if key != "time" or profile.kind in ("date", "number"))
-            picker.offer((name for name in usable if name != target), getattr(scheme, key))
+            names = [*(name for name in usable if name != target), *[ROW_ORDER] * (key == "time")]
+            picker.offer(names, getattr(scheme, key))
         applying = {parameter.name: parameter.default for parameter in method.parameters}
         for name, box in self._numbers.items():
             self._form.setRowVisible(box, name in applying)

@@ -86,7 +86,7 @@ class FileView(QStackedWidget):
         if scored and model:
             self.notes.show_blocks(scored.notes)
             self._deciding.setVisible(model.study.positive is not None)
-            self.cut_off.show_value(round(100 * self._work.threshold, 9))
+            self.cut_off.show_value(50 if (threshold := self._work.threshold) is None else round(100 * threshold, 9))
             self.view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
             self._sort(0, Qt.SortOrder.AscendingOrder)
 

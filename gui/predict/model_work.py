@@ -27,12 +27,12 @@ class ModelWork(QObject):
         self.session = session
         self.model: ShownModel | None = None
         self.scored: ScoredFile | None = None
-        self._scored_at = 0.5
+        self._scored_at: float | None = None
         session.replaced.connect(self._forget)
 
     @property
-    def threshold(self) -> float:
-        return self.session.workspace.presentation.decision(self.model.study).threshold if self.model else 0.5
+    def threshold(self) -> float | None:
+        return self.session.workspace.presentation.decision(self.model.study).threshold if self.model else None
 
     @property
     def scoring(self) -> ScoreFile:

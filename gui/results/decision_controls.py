@@ -61,9 +61,10 @@ class DecisionControls(QWidget):
         if not self._answer:
             return
         decision = self._session.workspace.presentation.decision(self._answer.run.study)
+        cut_off = self._answer.usual_cut_off if decision.threshold is None else decision.threshold
         with QSignalBlocker(self.threshold):
-            self.threshold.setValue(round(100 * decision.threshold))
-        self._percent.setText(f"{100 * decision.threshold:g}%")
+            self.threshold.setValue(50 if cut_off is None else round(100 * cut_off))
+        self._percent.setText("not set" if cut_off is None else f"{100 * cut_off:g}%")
         for key in _MISTAKES:
             self.costs[key].show_value(getattr(decision, f"{key}_cost"))
             self.cost_columns[key].offer(

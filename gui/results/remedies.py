@@ -13,7 +13,9 @@ _ROWS, _SETTINGS = (("Show the rows", DATA),), (("Change the settings", METHOD),
 # The first that suits the study is offered.
 _WAYS: dict[str, tuple[tuple[str, str], ...]] = {
     **dict.fromkeys(("candidate-failed", "not-converged", "undefined-metric", "reversed-score"), _SETTINGS),
-    **dict.fromkeys(("pooled-auc", "target-leak", "ended-early", "unseen-categories", "mostly-size"), _SETTINGS),
+    **dict.fromkeys(
+        ("pooled-auc", "target-leak", "target-parts", "ended-early", "unseen-categories", "mostly-size"), _SETTINGS
+    ),
     **dict.fromkeys(("duplicate-rows", "rare-class", "unit-changed", "out-of-range", "gaps", "partial-totals"), _ROWS),
     **dict.fromkeys(("heavy-tail", "unstable"), (("Show the worst rows", "errors"),)),
     **dict.fromkeys(("rough-interval", "short-history", "no-better-than-baseline"), _MORE_DATA),

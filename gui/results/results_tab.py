@@ -13,6 +13,7 @@ from engine.errors import UserError
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Block, Text
 from engine.pages.catalogue import ERRS, GOOD, PAGES, SURE, WHY
+from gui.results.confirming import replies_to
 from gui.results.export_bar import ExportBar
 from gui.results.page_controls import PageControls
 from gui.results.picked_rows import PickedRows
@@ -43,7 +44,8 @@ class ResultsTab(QStackedWidget):
         self._asked = self._asked_for_rows = 0  # They number the requests, so that a late reply is known for one.
         self._waiting_for, self._positions = "", np.empty(0, int)
         self.runs = Picker("Run", "Earlier runs stay here for comparison.", self._show_run, letters=30)
-        self.stale, self.answer, self.page, self.picked = Notice(), BlocksView(self._remedy), BlocksView(), PickedRows()
+        self.answer = BlocksView(self._remedy, lambda ask: replies_to(ask, self, session, self._focus()[0].study))
+        self.stale, self.page, self.picked = Notice(), BlocksView(), PickedRows()
         self.pages = PageList("Pages", "Closer looks at this result.")
         self.controls, self.exports = PageControls(session), ExportBar(session, self._focus)
         self.scroll_area = filling(self.runs, self.stale, self.controls, self.answer, self.page, grows=self.page)

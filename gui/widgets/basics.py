@@ -22,7 +22,7 @@ from gui.look import icon
 
 W = TypeVar("W", bound=QWidget)
 B = TypeVar("B", bound=QBoxLayout)
-LabelStyle = Literal["title", "lead", "heading", "body", "item", "quiet"]
+LabelStyle = Literal["title", "lead", "heading", "strong", "body", "item", "quiet"]
 STRETCH = None
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _SCALES = {"title": 1.9, "lead": 1.3, "heading": 1.12}
@@ -49,7 +49,7 @@ class Label(QLabel):
             self.setMinimumWidth(40)  # Else one long name would widen the window.
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * _SCALES.get(style, 1))
-        font.setBold(style in ("title", "heading"))
+        font.setBold(style in ("title", "heading", "strong"))
         self.setFont(font)
         self.setProperty("look", style)
 

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from engine.findings.warning import StudyWarning
-from engine.pages.blocks import Block, Chart, Listing, Text, charts_in, rows_of_blocks
+from engine.pages.blocks import Ask, Block, Callout, Chart, Listing, Text, charts_in, rows_of_blocks
 from gui.widgets.basics import Label, clear, column, panel
 from gui.widgets.chart_slot import ChartSlot
-from gui.widgets.notice import Action, Notice
+from gui.widgets.notice import Action, Notice, Verdict
 from gui.widgets.table_views import ListingModel, TableView
 
 _MOST_ROWS_IN_VIEW = 14
@@ -20,10 +20,14 @@ class BlocksView(QWidget):
     picked = Signal(object)  # Rows chosen on a chart.
     key_chosen = Signal(int)  # That of a listing's row.
 
-    def __init__(self, remedy_for: Callable[[StudyWarning], Action | None] = lambda _: None) -> None:
+    def __init__(
+        self,
+        remedy_for: Callable[[StudyWarning], Action | None] = lambda _: None,
+        replies_to: Callable[[Ask], Sequence[Action]] = lambda _: (),
+    ) -> None:
         """Its charts take whatever height is left over."""
         super().__init__()
-        self._remedy_for = remedy_for
+        self._remedy_for, self._replies_to = remedy_for, replies_to
         self._layout = column(spacing=10)
         self.setLayout(self._layout)
         self.blocks: Sequence[Block] = ()
@@ -44,6 +48,12 @@ class BlocksView(QWidget):
                 case StudyWarning() as warning:
                     self._layout.addWidget(notice := Notice())
                     notice.say(str(warning), "warning", self._remedy_for(warning))
+                case Callout() as callout:
+                    self._layout.addWidget(verdict := Verdict(callout))
+                    verdict.show()
+                case Ask() as ask:
+                    self._layout.addWidget(notice := Notice())
+                    notice.say(ask.text, "news" if ask.is_confirmed else "question", *self._replies_to(ask))
                 case Listing() as listing:
                     self._add_listing(listing)
                 case _:

@@ -24,7 +24,7 @@ class ExportHandlers(Handlers):
 
     def _at_cut_off(self, kept: KeptRun, presentation: Presentation) -> Run:
         run = self._store.run(kept)
-        return Focus(run, run.result.best, presentation).at_cut_off().run
+        return Focus(run, run.result.best, presentation).as_decided().run
 
     @Handlers.handle.register
     def write_held_out(self, request: requests.WriteHeldOut) -> Written:

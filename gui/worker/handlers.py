@@ -233,5 +233,6 @@ def _answer(kept: KeptRun, run: Run, presentation: Presentation) -> Answer:
         best=result.recommended.id,
         metrics=[(metric.label, metric.name) for metric in result.metrics],
         metric=result.metric.name,
+        usual_cut_off=result.task.at(None).cut_off,
         series=[(names[number], int(number)) for number in largest_first(run)] if names[1:] else [],
     )

@@ -1,13 +1,14 @@
 """What the worker does for the requests that use the chosen model."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from engine import workflow
 from engine.errors import UserError
+from engine.explain.run import Run
 from engine.exports.table_files import write_table
 from engine.pages.blocks import Block, Report, Text
 from engine.pages.reports import watch_report
@@ -69,9 +70,13 @@ class ModelHandlers(TableHandlers):
 
     def _monitored(self, request: requests.ScoreFile, scored: Scored, outcomes: tuple[str, str] | None) -> Monitoring:
         lookup = Lookup(self._store.table(outcomes[0]), outcomes[1]) if outcomes else None
-        return monitor(
-            scored, lookup, _threshold(request.workspace, scored.model), request.date or date.today().isoformat()
-        )
+        threshold = _threshold(request.workspace, scored.model)
+        model = workflow.with_promises(scored.model, self._runs(request.workspace), threshold)
+        return monitor(replace(scored, model=model), lookup, threshold, request.date or date.today().isoformat())
+
+    def _runs(self, workspace: Workspace) -> Iterator[Run]:
+        """The newest first, each read when it is asked for."""
+        return map(self._store.run, reversed(workspace.runs))
 
     @Handlers.handle.register
     def show_model(self, request: requests.ShowModel) -> ShownModel:
@@ -158,18 +163,19 @@ class ModelHandlers(TableHandlers):
         workspace = request.workspace
         if workspace.table and workspace.project == str(request.destination.resolve()):
             raise UserError("That is the project itself, which would lose its rows.", "Give the copy another name.")
-        save_project(workflow.model_alone(self._model(workspace), workspace.presentation), request.destination)
+        alone = workflow.model_alone(self._model(workspace), self._runs(workspace), workspace.presentation)
+        save_project(alone, request.destination)
         notes = ["It has no training rows, but does have the categories' names and what was learnt of each."]
         if joined := joined_tables(self._model(workspace).card.expected.joining_steps):
             notes.append(f"It also has the columns that it looks up in {quoted(joined)}.")
         return Written(notes)
 
 
-def _threshold(workspace: Workspace, model: ChosenModel) -> float:
+def _threshold(workspace: Workspace, model: ChosenModel) -> float | None:
     return workspace.presentation.decision(model.card.study).threshold
 
 
-def _for_the_screen(scored: Scored, threshold: float) -> tuple[Table, list[Block]]:
+def _for_the_screen(scored: Scored, threshold: float | None) -> tuple[Table, list[Block]]:
     """The highest rows, with the added columns first, and what to say of it."""
     highest = scored.take(scored.order[: _MOST_SHOWN if scored.model.is_plain else _MOST_SHOWN_BY_SAMPLING])
     marks = [mismatch.column(len(highest.new)) for mismatch in highest.mismatches if mismatch.rows]

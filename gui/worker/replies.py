@@ -92,6 +92,7 @@ class Answer:
     best: str
     metrics: list[tuple[str, str]]  # Labels and names.
     metric: str  # The one that ranked them.
+    usual_cut_off: float | None  # Until the user sets one.
     series: list[tuple[str, int]]  # Of a forecast: names and numbers, the largest first.
 
 

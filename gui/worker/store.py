@@ -38,7 +38,7 @@ class Store:
         """Only a plain one has a file."""
         if not model or not model.is_plain:
             return ""
-        save_project(model_alone(model, Presentation()), self.folder / (name := f"{uuid.uuid4().hex}.foldwise"))
+        save_project(model_alone(model, (), Presentation()), self.folder / (name := f"{uuid.uuid4().hex}.foldwise"))
         return name
 
     def put_table(self, table: Table) -> str:

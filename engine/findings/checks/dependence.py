@@ -22,7 +22,7 @@ def duplicates(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     if copy_of is None:
         return
     exposed = np.bincount(copy_of)[copy_of] > 1
-    if not isinstance(plan.splits, LeaveOneOut):
+    if not isinstance(plan.splits, LeaveOneOut) and not plan.study.scheme.keeps_copies:
         exposed[:] = False
         for index in range(min(len(plan.splits), 10)):
             split = plan.splits[index]
@@ -34,7 +34,13 @@ def duplicates(plan: Plan, result: Result) -> Iterator[StudyWarning]:
         message = f"{counted(rows, 'tested row')} had an exact copy among the training rows "
         message += f"({examples}, for one), which flatters the score."
         remedy = "Remove the copies, or group the folds by whatever they share."
-        warning = StudyWarning("duplicate-rows", message, remedy, {"rows": rows})
+        values: dict[str, float | str | list[str]] = {"rows": rows}
+        if plan.study.scheme.keeps_copies:
+            values["kept_together"] = 1
+            message = f"{counted(rows, 'row')} are exact copies of one another ({examples}, for one). "
+            message += "Copies stayed in one fold, so they do not flatter the score."
+            remedy = "Remove them if they are mistakes."
+        warning = StudyWarning("duplicate-rows", message, remedy, values)
         fixed = replace(plan.study, steps=(*plan.study.steps, Step(copies=usual_copies(plan.table, result.rows))))
         # No step can part a test file's rows from their copies in the table.
         yield replace(warning, action="Remove the copies", fixed=fixed) if plan.table is plan.prepared else warning

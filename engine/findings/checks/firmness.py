@@ -15,6 +15,7 @@ from engine.tables.matching import Expected
 from engine.wording import counted, listed, percent, quoted
 
 _MANY_CANDIDATES = 5
+_SWING_OF_CHANCES = 0.1
 
 
 def failures(_: Plan, result: Result) -> Iterator[StudyWarning]:
@@ -52,7 +53,9 @@ def heavy_tail(_: Plan, result: Result) -> Iterator[StudyWarning]:
             f"The worst {count:,} of {counted(len(result.tested), 'row')} make {percent(share)} of the squared error "
             f'of "{heavy[0].name}", so its RMSE and R² are rough{others}: on other rows they may be far outside '
             f"their intervals.",
-            "Go by the average error (MAE).",
+            f"The candidates are ranked by {result.metric.label}, so that order is rough too."
+            if result.metric.name in result.verdicts[heavy[0].id].rough
+            else f"They are not what the answer goes by, which is {result.metric.label}.",
             {"candidates": [outcome.id for outcome in heavy], "rows": count, "share": share},
         )
 
@@ -74,11 +77,11 @@ def drift(plan: Plan, result: Result) -> Iterator[StudyWarning]:
 
 
 def unstable(_: Plan, result: Result) -> Iterator[StudyWarning]:
-    best, metric = result.best, METRICS[result.task.steadiness]
+    best, metric = result.best, METRICS[result.task.watched]
     folds = best.scores[metric.name].folds
     if folds is None or len(folds) < 3 or np.ptp(folds) <= 1e-9 * result.actual.std():
         return
-    if folds.std(ddof=1) > (0.15 if metric.is_share else 0.5 * folds.mean()):
+    if folds.std(ddof=1) > (0.5 * folds.mean() if metric.has_units else _SWING_OF_CHANCES):
         lowest, highest = float(folds.min()), float(folds.max())
         yield StudyWarning(
             "unstable",

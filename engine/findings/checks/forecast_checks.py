@@ -110,9 +110,9 @@ def naive(_: Plan, result: Result) -> Iterator[StudyWarning]:
         return
     theirs, ours = (metric.show(outcome.estimate(metric.name)) for outcome in (rival, best))
     message = f'No model is clearly better than "{rival.name}", whose {metric.label} was {theirs} against {ours} for '
-    remedy = "The lead may be luck, so keep that forecast beside the model's."
+    remedy = "The difference may be luck, so keep that forecast beside the model's."
     if result.recommended is rival:
-        remedy = "So that naive forecast is recommended, unless you can add inputs that are known in advance."
+        remedy = "It is clearly the better, so it is recommended, unless you can add inputs that are known in advance."
     values: dict[str, float | str | list[str]] = {"candidates": [best.id], "against": rival.id}
     yield StudyWarning("no-better-than-naive", f"{message}{best.name}.", remedy, values)
 

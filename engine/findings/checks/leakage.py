@@ -6,6 +6,7 @@ from dataclasses import replace
 from engine.findings.accomplices import find_accomplices
 from engine.findings.giveaways import find_giveaways
 from engine.findings.lineage import derivations_of, selects_by_target, target_sources
+from engine.findings.parts import find_parts
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
 from engine.planning.plan import Plan
@@ -24,15 +25,22 @@ def target_leak(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     if sources := target_sources(study):
         formula = derivations_of(study)[name_key(study.target)].formula
         message = f'"{study.target}" is computed as {formula}, and the inputs hold {quoted(sources)}, '
-        yield _leak(study, sources, f"{message}so the model is given part of the answer.")
+        warning = _leak(study, sources, f"{message}so the model is given part of the answer.")
+        yield replace(warning, values=warning.values | {"formula": formula})
     exempt = plan.subject_columns(result.subjects) if result.task.may_follow_subjects else []
     columns = map(plan.table.column, study.with_afterwards(*sources).input_columns)
     suspects = [column for column in columns if column not in exempt]
     alone, perfectly = find_giveaways(suspects, result.rows, result.target), f'"{study.target}" almost perfectly'
     for name in alone:
         yield _leak(study, [name], f'"{name}" alone predicts {perfectly}, so it may give the answer away.')
-    if not sources and not alone and (names := find_accomplices(suspects, result)):
+    names = [] if sources or alone else find_accomplices(suspects, result)
+    if names:
         yield _leak(study, names, f"{quoted(names)} together predict {perfectly}, so they may give the answer away.")
+    others = [column for column in suspects if column.name not in (*alone, *names)]
+    if parts := find_parts(others, plan.table.column(study.target), result.rows):
+        verb, noun = ("exceeds", "it may be a part") if len(parts) == 1 else ("exceed", "they may be parts")
+        message = f'{quoted(parts, 5)} never {verb} "{study.target}" and {"rise" + "s" * (len(parts) == 1)} with it, '
+        yield replace(_leak(study, parts, f"{message}so {noun} of it."), code="target-parts")
 
 
 def _leak(study: Study, names: list[str], message: str) -> StudyWarning:

@@ -67,15 +67,14 @@ def impossible_predictions(plan: Plan, result: Result) -> Iterator[StudyWarning]
     best, family = result.best, advise_family(result.target, plan.study)
     if not family or best.given or not (rows := int(np.count_nonzero(best.predictions[result.tested] < 0))):
         return
-    message = (
-        f'{best.name} predicts less than zero for {counted(rows, "row")}, although "{plan.study.target}" never is.'
-    )
+    message = f"In its test, {best.name} predicted less than zero for {counted(rows, 'row')}, although "
+    message += f'"{plan.study.target}" never is. For new rows, such a prediction is raised to zero.'
     label = MODELS[family.model.name].label
     fixed = replace(plan.study, models=(family.model, blend_like(family.model)), metric=None)
     yield StudyWarning(
         "negative-predictions",
         message,
-        f"{label} cannot do so.",
+        f"{label} needs no such mending.",
         {"candidates": [best.id], "rows": rows},
         f"Use {label}",
         fixed,
@@ -90,9 +89,9 @@ def classes(plan: Plan, result: Result) -> Iterator[StudyWarning]:
         message = f"Too few rows of class {names} for every split to train and test on it, "
         remedy = "Merge it with another class, use fewer folds, or collect more rows."
         yield StudyWarning("rare-class", f"{message}so its figures are unreliable.", remedy, {"classes": rare})
-    if result.task.rare_class(result.actual) is not None:
-        commonest = max(counts, key=counts.__getitem__)
-        share = counts[commonest] / len(result.actual)
+    if result.rare_class is not None:
+        sizes = np.bincount(result.actual, result.weights)
+        commonest, share = result.classes[sizes.argmax()], float(sizes.max() / sizes.sum())
         message = f'{percent(share)} of the rows are "{commonest}", so accuracy looks good even for a blind guess.'
-        remedy = "Judge by how well the rows are ranked, and choose a threshold under Decisions."
+        remedy = "Go by the other figures, and choose a cut-off under Decisions."
         yield StudyWarning("imbalance", message, remedy, {"classes": [commonest], "share": share})

@@ -8,7 +8,7 @@ from engine.pages.display_names import Naming
 from engine.pages.focus import spanned
 from engine.pages.headline import small_share
 from engine.pages.summary.main_drivers import DRIVERS
-from engine.pages.summary.reliance import GRAVE, MINOR, SERIOUS, Caution, cautions_of, reliance
+from engine.pages.summary.reliance import GRAVE, MINOR, SERIOUS, Caution, Reliance, cautions_of
 from engine.pages.summary.yardsticks import TODAY, lead_words
 from engine.pages.watch_page import VERDICTS, bias_words
 from engine.use.monitoring import Monitoring
@@ -137,4 +137,4 @@ def _reliance(found: Monitoring, naming: Naming) -> Callout:
     for warning in found.warnings:  # With outcomes, the figures already include what a few odd rows did.
         is_counted = found.metrics and warning.code == "out-of-range"
         cautions += [replace(one, gravity=MINOR) if is_counted else one for one in cautions_of([warning], naming)]
-    return reliance(cautions, "Check it again as new outcomes come in.", "You can go on using it")
+    return Reliance(cautions, "Check it again as new outcomes come in.", "You can go on using it").in_full()

@@ -7,7 +7,7 @@ from engine.pages.focus import Focus
 from engine.pages.forecast_answer import expectation, first_period
 from engine.pages.forecast_pages import recent_chart
 from engine.pages.headline import share_of_mean
-from engine.pages.summary.reliance import GRAVE, MINOR, SERIOUS, Caution, cautions_of, concerns, reliance
+from engine.pages.summary.reliance import GRAVE, SERIOUS, Caution, Reliance, cautions_of, concerns
 from engine.pages.summary.series_drivers import forecast_drivers
 from engine.pages.summary.yardsticks import TODAY, Yardstick, against, lead_words, yardstick
 from engine.wording import counted, percent
@@ -16,25 +16,19 @@ from engine.wording import counted, percent
 def forecast_summary(focus: Focus) -> list[Block]:
     result, outcome, outlook, unit = focus.result, focus.outcome, focus.outcome.outlook, focus.unit
     assert outlook
-    is_rule = outcome in result.naive
-    today = against(focus, result.best) if is_rule else yardstick(focus)
-    if result.has_warning("rough-interval") and today.conclusion == "better":
-        today = replace(today, conclusion="too uncertain to tell")
+    is_rule, today = outcome in result.naive, _today(focus)
     own, theirs = (one.estimate("mae") or 0.0 for one in (outcome, today.outcome))
     lead, share = 1 - own / theirs if theirs else 0.0, share_of_mean(result, own)
     amount, side = lead_words(lead)
     record = f"off by {unit.gap(own)} on average" + (f", or {share} of the average value" if share else "")
     comparison = f"{today.opening} was off by {unit.gap(theirs)} on average. The forecast's miss was {amount} {side}. "
-    comparison += today.sureness(result.interval(outcome, "mae"), theirs, -1)
+    comparison += today.sureness(result, "mae", result.interval(outcome, "mae"), theirs)
     figures = [_first_figure(focus), (unit.gap(own), "average miss in past tests")]
     figures += [(share, "of the average value")] if share else []
     figures += [] if is_rule else [(amount, f"{side} miss than {today.words}")]
     if is_rule:
         comparison = f'This forecast is the simple rule "{outcome.name.lower()}". '
         comparison += f"The best model was off by {unit.gap(theirs)} on average."
-    warnings = [one for one in result.warnings if concerns(one, outcome.candidate)]
-    cautions = [*_doubts(focus, today), *cautions_of(warnings, focus.naming)]
-    known = ", and that its inputs turn out as planned" * bool(result.study.input_columns)
     detail = f"The same forecast was made from {counted(result.splits, 'earlier date')}, each time from what was known "
     detail += f"then. Its 95% ranges held {percent(float(outlook.held.mean()))} of the values that followed."
     coming = expectation(focus.run, outcome, focus.naming, ("looks", "is", "averages"))
@@ -44,14 +38,28 @@ def forecast_summary(focus: Focus) -> list[Block]:
         Text(f"{detail} {result.hindsight}".strip().replace("backtests", "past tests")),
         Text(TODAY, "heading"),
         Text(comparison.strip()),
-        reliance(
-            [replace(one, text=one.text.replace("backtests", "past tests")) for one in cautions],
-            f"It assumes that the future keeps to the patterns of the past{known}. Plan for the range, not one figure.",
-            "You can plan with it",
-        ),
+        forecast_reliance(focus).in_full(),
         *forecast_drivers(focus),
         _chart(focus),
     ]
+
+
+def forecast_reliance(focus: Focus) -> Reliance:
+    warnings = [one for one in focus.result.warnings if concerns(one, focus.outcome.candidate)]
+    cautions = [*_doubts(focus, _today(focus)), *cautions_of(warnings, focus.naming)]
+    known = ", and that its inputs turn out as planned" * bool(focus.result.study.input_columns)
+    return Reliance(
+        [replace(one, text=one.text.replace("backtests", "past tests")) for one in cautions],
+        f"It assumes that the future keeps to the patterns of the past{known}. Plan for the range, not one figure.",
+        "You can plan with it",
+    )
+
+
+def _today(focus: Focus) -> Yardstick:
+    result = focus.result
+    today = against(focus, result.best) if focus.outcome in result.naive else yardstick(focus)
+    is_unsure = result.has_warning("rough-interval") and today.conclusion == "better"
+    return replace(today, conclusion="too uncertain to tell") if is_unsure else today
 
 
 def _first_figure(focus: Focus) -> tuple[str, str]:
@@ -75,11 +83,10 @@ def _doubts(focus: Focus, today: Yardstick) -> list[Caution]:
         )
         return [Caution(GRAVE if is_worse else SERIOUS, words)]
     if outcome in result.naive:
-        return [Caution(SERIOUS, "No model beat this simple rule by enough to count.")]
+        return [Caution(SERIOUS, "This simple rule did clearly better than the models.")]
     if today.conclusion == "better":
         return []
-    gravity = SERIOUS if result.has_warning("no-better-than-naive") else MINOR
-    return [Caution(gravity, f"The past tests do not prove that it is better than {today.words}.")]
+    return [Caution(SERIOUS, f"The past tests do not prove that it is better than {today.words}.")]
 
 
 def _chart(focus: Focus) -> Chart:

@@ -10,6 +10,7 @@ from engine.pages.summary.weak_spots import weak_spots
 from engine.wording import percent, quoted, shortened
 
 DRIVERS = "What drives it"
+_HELD = "with the other inputs held equal"
 _SLIGHT = 0.1  # Of the first input's importance.
 
 
@@ -23,14 +24,17 @@ def main_drivers(focus: Focus) -> list[Block]:
     for spread in leaders:
         weight = "" if spread.mean >= _SLIGHT * leaders[0].mean else "It matters only a little."
         words = " ".join(filter(None, (_direction(focus, explanation, spread.column), weight)))
-        items.append(Text(words or "Its effect has no one clear direction.", "item", focus.called(spread.column)))
+        unclear = "These rows do not show which of its categories goes with more, and which with less."
+        if focus.run.table.column(spread.column).levels is None:
+            unclear = "These rows do not show whether more of it goes with a higher or a lower outcome."
+        items.append(Text(words or unclear, "item", focus.called(spread.column)))
     caution = Text("The most important is first. These go with the outcome, and need not cause it.", "quiet")
     return [Text(DRIVERS, "heading"), *items, caution]
 
 
 def _direction(focus: Focus, explanation: Explanation, name: str) -> str:
     for effect in (one for one in explanation.effects if one.column == name and not one.low < 0 < one.high):
-        return effect_sentence(focus, effect).rpartition(" (95%")[0] + "."
+        return effect_sentence(focus, effect).rpartition(" (95%")[0] + f", {_HELD}."
     for dependence in (one for one in explanation.dependence if one.column == name):
         is_date = focus.run.table.column(name).kind == "date"  # Its curve mixes the trend with the days of the week.
         return "The prediction follows the calendar, or the passing of time." if is_date else _along(focus, dependence)
@@ -65,9 +69,10 @@ def _along(focus: Focus, dependence: Dependence) -> str:
     if predicted(int(curve.argmin())) == predicted(int(curve.argmax())):
         return ""
     if abs(curve[-1] - curve[0]) < 0.7 * np.ptp(curve):
-        return f"On average {subject} is highest at {at(int(curve.argmax()))}, and lowest at {at(int(curve.argmin()))}."
+        highest, lowest = at(int(curve.argmax())), at(int(curve.argmin()))
+        return f"{_HELD.capitalize()}, {subject} is highest at {highest}, and lowest at {lowest}."
     moves = "rises" if curve[-1] > curve[0] else "falls"
-    return f"As it goes from {at(0)} to {at(-1)}, {subject} {moves} from {predicted(0)} to {predicted(-1)}."
+    return f"As it goes from {at(0)} to {at(-1)} {_HELD}, {subject} {moves} from {predicted(0)} to {predicted(-1)}."
 
 
 def _among(focus: Focus, means: LevelMeans) -> str:

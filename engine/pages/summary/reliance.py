@@ -24,6 +24,7 @@ MINOR, SERIOUS, GRAVE = Gravity
 class Caution:
     gravity: Gravity
     text: str
+    is_said_apart: bool = False  # The window and the terminal say it in full, as a warning or a question.
 
 
 # These concern only measures that the page does not show, or the page says them itself.
@@ -34,6 +35,7 @@ _OWN_WORDS = "{message}"
 # Any other warning is serious, and is given in its own words.
 _PLAIN_WORDS = {
     "target-leak": (GRAVE, "{message} If that is known only afterwards, these figures are too good."),
+    "target-parts": (SERIOUS, "{message} A part is known only afterwards, which would make these figures too good."),
     "target-filtered": (GRAVE, "The rows were chosen by their outcome, so these figures do not hold for new ones."),
     "join-future": (GRAVE, "Some inputs were looked up from later dates, so the model may have seen the future."),
     "reversed-score": (GRAVE, _OWN_WORDS),
@@ -60,7 +62,8 @@ _PLAIN_WORDS = {
     ),
     "unfinished": (MINOR, "The run was stopped early, so a better model may have been missed."),
     "heavy-tail": (MINOR, "A few rows have very large errors, so expect an occasional miss far beyond the average."),
-    "negative-predictions": (MINOR, "Some predictions are below zero, although no actual value is."),
+    "negative-predictions": (MINOR, "Some tested predictions were below zero. For new rows they are raised to zero."),
+    "wild-outcomes": (MINOR, _OWN_WORDS),
     "winner-optimistic": (MINOR, "The best of several models is partly lucky, so its figures are a little too good."),
     "unseen-categories": (MINOR, "Some values of {inputs} are new to the model, and are treated as average ones."),
     "gaps": (MINOR, _OWN_WORDS),
@@ -71,7 +74,7 @@ _PLAIN_WORDS = {
 
 def concerns(warning: StudyWarning, candidate: Candidate) -> bool:
     named, columns = _names(warning, "candidates"), _names(warning, "columns")
-    if warning.code == "target-leak" and columns:
+    if warning.code in ("target-leak", "target-parts") and columns:
         return not set(columns).isdisjoint(candidate.columns)
     return not named or warning.code in _OF_THE_WHOLE_RUN or candidate.id in named
 
@@ -84,22 +87,50 @@ def cautions_of(warnings: Iterable[StudyWarning], naming: Naming) -> list[Cautio
     found = []
     for warning in (one for one in warnings if one.code not in _PASSED_OVER):
         gravity, words = _PLAIN_WORDS.get(warning.code, (SERIOUS, _OWN_WORDS))
+        if warning.values.get("kept_together"):
+            gravity, words = MINOR, "Some rows are exact copies of others. The test allowed for that."
         values = {key: quoted(value, 3) for key, value in warning.values.items() if isinstance(value, list)}
         values |= {"share": percent(share)} if isinstance(share := warning.values.get("share"), float) else {}
         message = warning.message.partition(', marked in "')[0].rstrip(".") + "."  # A report has no such column.
         try:
-            found.append(Caution(gravity, naming.in_text(words.format(message=message, **values))))
+            found.append(Caution(gravity, naming.in_text(words.format(message=message, **values)), True))
         except KeyError:  # Format 1 stored no values, and another check may share the code.
-            found.append(Caution(gravity, naming.in_text(message)))
+            found.append(Caution(gravity, naming.in_text(message), True))
     return found
 
 
-def reliance(cautions: Sequence[Caution], condition: str, if_sound: str = "You can rely on these figures") -> Callout:
-    """`condition` is what even sound figures rest on."""
-    ordered = sorted(dict.fromkeys(cautions), key=lambda caution: -caution.gravity)
-    points, gravest = [caution.text for caution in ordered], ordered[0].gravity if ordered else MINOR
-    if gravest is GRAVE:
-        return Callout("bad", "Do not rely on it as it stands", points)
-    if gravest is SERIOUS:
-        return Callout("caution", "Rely on it with care", [*points, condition])
-    return Callout("good", if_sound, [condition, *points])
+@dataclass(frozen=True)
+class Reliance:
+    """The one verdict, which the report, the window, the terminal and the JSON all give."""
+
+    cautions: Sequence[Caution]
+    condition: str  # What even sound figures rest on.
+    if_sound: str = "You can rely on these figures"
+
+    @property
+    def gravest(self) -> Gravity:
+        return max((caution.gravity for caution in self.cautions), default=MINOR)
+
+    @property
+    def word(self) -> str:
+        return {MINOR: "rely", SERIOUS: "care", GRAVE: "do-not-rely"}[self.gravest]
+
+    def in_full(self) -> Callout:
+        points = self._points(self.cautions)
+        return self._box(
+            {MINOR: [self.condition, *points], SERIOUS: [*points, self.condition], GRAVE: points}[self.gravest]
+        )
+
+    def in_brief(self) -> Callout:
+        """To stand above the warnings."""
+        return self._box(self._points([caution for caution in self.cautions if not caution.is_said_apart]))
+
+    def _points(self, cautions: Sequence[Caution]) -> list[str]:
+        return [caution.text for caution in sorted(dict.fromkeys(cautions), key=lambda caution: -caution.gravity)]
+
+    def _box(self, points: list[str]) -> Callout:
+        if self.gravest is GRAVE:
+            return Callout("bad", "Do not rely on it as it stands", points)
+        if self.gravest is SERIOUS:
+            return Callout("caution", "Rely on it with care", points)
+        return Callout("good", self.if_sound, points)

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, field, replace
 import numpy as np
 
 from engine.explain.costs import Costs
-from engine.findings.intervals import Interval
+from engine.findings.rests_on import TOP_TENTH
 from engine.findings.tenths import TopTenth
 from engine.methods.metrics import METRICS
 from engine.methods.models import model_of
@@ -13,10 +13,11 @@ from engine.methods.schemes import is_assessment
 from engine.pages.blocks import Block, KeyFigures, Text
 from engine.pages.decisions_page import saving_words
 from engine.pages.focus import Focus
-from engine.pages.headline import error_of_the_median, question, share_of_mean, tense, tested_quantile
+from engine.pages.headline import error_of_the_median, question, share_of_mean, standing_words, tense, tested_quantile
+from engine.pages.rests_on_words import doubts_of_inputs
 from engine.pages.summary.main_drivers import main_drivers
 from engine.pages.summary.pictures import telling_chart
-from engine.pages.summary.reliance import SERIOUS, Caution, cautions_of, concerns, reliance
+from engine.pages.summary.reliance import SERIOUS, Caution, Reliance, cautions_of, concerns
 from engine.pages.summary.yardsticks import (
     TODAY,
     Yardstick,
@@ -27,12 +28,14 @@ from engine.pages.summary.yardsticks import (
     yardstick,
 )
 from engine.study import Decision
-from engine.wording import counted, percent
+from engine.wording import counted, percent, percents
 
 
 @dataclass(frozen=True)
 class _Answer:
+    metric: str  # That it speaks of.
     clause: str  # It follows the question.
+    sequel: str  # The same, to follow a sentence about another metric.
     figures: list[tuple[str, str]]
     detail: str
     comparison: str
@@ -40,27 +43,43 @@ class _Answer:
 
 
 def study_summary(focus: Focus) -> list[Block]:
+    today = yardstick(focus)
+    answer = _answer(focus, today)
+    return [
+        Text(f"{question(focus.result, focus.naming)}, {answer.clause}.", "lead"),
+        KeyFigures(answer.figures),
+        Text(" ".join(filter(None, (answer.detail, _savings(focus), _test_words(focus))))),
+        Text("Compared with the alternative" if focus.outcome.given else TODAY, "heading"),
+        Text(" ".join(answer.comparison.split())),
+        study_reliance(focus).in_full(),
+        *main_drivers(focus),
+        *telling_chart(focus),
+    ]
+
+
+def study_reliance(focus: Focus) -> Reliance:
+    """docs/reports.md lists what "rely" requires."""
     result, outcome, today = focus.result, focus.outcome, yardstick(focus)
+    warnings = [one for one in result.warnings if concerns(one, outcome.candidate)]
+    warnings = [one for one in warnings if one.code != "winner-optimistic" or outcome is result.best]
+    cautions = [*doubts_of_worth(focus, today), *doubts_of_inputs(focus), *_answer(focus, today).cautions]
+    condition = "The figures hold while new rows are like these, and every input is known when you predict."
+    if result.study.scheme.name == "time":
+        condition = "The figures are past performance, and hold only if every input is known when you predict."
+    return Reliance([*cautions, *cautions_of(warnings, focus.naming)], condition)
+
+
+def _answer(focus: Focus, today: Yardstick) -> _Answer:
+    """It opens with the measure that ranks the candidates. Any other figure only puts that in plainer words."""
+    result, outcome = focus.result, focus.outcome
     if tenth := result.verdicts[outcome.id].top_tenth:
         answer = _rare_class(focus, today, tenth)
     else:
         answer = {"numbers": _numbers, "classes": _classes}[result.task.predicts](focus, today)
-    warnings = [one for one in result.warnings if concerns(one, outcome.candidate)]
-    warnings = [one for one in warnings if one.code != "winner-optimistic" or outcome is result.best]
-    cautions = [*doubts_of_worth(focus, today), *answer.cautions, *cautions_of(warnings, focus.naming)]
-    condition = "The figures hold while new rows are like these, and every input is known when you predict."
-    if result.study.scheme.name == "time":
-        condition = "The figures are past performance, and hold only if every input is known when you predict."
-    return [
-        Text(f"{question(result, focus.naming)}, {answer.clause}.", "lead"),
-        KeyFigures(answer.figures),
-        Text(" ".join(filter(None, (answer.detail, _savings(focus), _test_words(focus))))),
-        Text("Compared with the alternative" if outcome.given else TODAY, "heading"),
-        Text(" ".join(answer.comparison.split())),
-        reliance(cautions, condition),
-        *main_drivers(focus),
-        *telling_chart(focus),
-    ]
+    if answer.metric == result.metric.name or not (lead := standing_words(result, outcome, focus.naming)):
+        return answer
+    opening = _ranking(focus, today).clause if result.metric.name == "auc" else f"{_subject(focus)} {lead}"
+    return replace(answer, clause=f"{opening}. {answer.sequel[0].upper()}{answer.sequel[1:]}")
 
 
 def _subject(focus: Focus) -> str:
@@ -79,8 +98,8 @@ def _test_words(focus: Focus) -> str:
     )
 
 
-def _between(interval: Interval, low: str, high: str, what: str = "share") -> str:
-    return "" if interval.low is None else f"The true {what} is probably between {low} and {high} (95% interval)."
+def _between(low: str, high: str, what: str = "share") -> str:
+    return "" if low == high else f"The true {what} is probably between {low} and {high} (95% interval)."
 
 
 def _numbers(focus: Focus, today: Yardstick) -> _Answer:
@@ -101,13 +120,15 @@ def _numbers(focus: Focus, today: Yardstick) -> _Answer:
     half, most = (unit.gap(tested_quantile(result, misses, part)) for part in (0.5, 0.9))
     whose = f"the predictions of {target} in {_subject(focus)}" if focus.outcome.given else f"predictions of {target}"
     return _Answer(
+        "mae",
         f"{whose} {tense(result, 'are', 'were')} off by {error} on average"
         + f", or {share} of its average value" * bool(share),
+        f"it {is_} off by {error} on average",
         [*figures, (amount, f"{side} miss than {today.words}")],
-        f"{_between(interval, low, high, 'average miss')} The average is no limit: "
+        f"{_between(low, high, 'average miss')} The average is no limit: "
         f"half of the misses {tense(result, 'are', 'were')} under {half}, but one in ten {is_} over {most}.".strip(),
         f"{today.opening} {is_} off by {unit.gap(theirs)} on average. "
-        f"With {_subject(focus)}, the miss {is_} {amount} {side}. {today.sureness(interval, theirs, -1)}",
+        f"With {_subject(focus)}, the miss {is_} {amount} {side}. {today.sureness(result, 'mae', interval, theirs)}",
         cautions,
     )
 
@@ -117,7 +138,7 @@ def _classes(focus: Focus, today: Yardstick) -> _Answer:
     if outcome.estimate("accuracy") is None:  # A score, which only ranks.
         return _ranking(focus, today)
     interval, recall, precision = result.interval(outcome, "accuracy"), *map(outcome.estimate, ("recall", "precision"))
-    right, low, high = map(percent, astuple(interval))
+    right, (low, high) = percent(interval.estimate), percents(interval.low, interval.high)
     figures = [(right, "of the rows are predicted correctly"), (percent(recall), f'of the rows of "{label}" are found')]
     figures += [(percent(precision), f'of its predictions of "{label}" are right')] * (precision is not None)
     if today.outcome.estimate("accuracy") is None:
@@ -125,32 +146,42 @@ def _classes(focus: Focus, today: Yardstick) -> _Answer:
     theirs = today.outcome.estimate("accuracy") or 0.0
     lead = (interval.estimate or 0) - theirs
     opening = today.opening + " the commonest class" * today.outcome.is_constant
-    cut_off = focus.task.note_on_outputs() if len(result.classes) == 2 and outcome.has_chances else []
+    cut_off = focus.task.note_on_outputs() if outcome.has_chances else []
     gain = f"{abs(100 * lead):.{int(abs(lead) < 0.095)}f} points {'more' if lead >= 0 else 'less'} often"
     return _Answer(
+        "accuracy",
         f"{_subject(focus)} {tense(result, 'gets', 'got')} {focus.target} right {right} of the time",
+        f"it {tense(result, 'is', 'was')} right {right} of the time",
         [*figures, (percent(theirs), f"are right by {today.words}")],
-        " ".join([_between(interval, low, high), *cut_off]).strip(),
+        " ".join([_between(low, high), *cut_off]).strip(),
         f"{opening} is right {percent(theirs)} of the time, so {_subject(focus)} is right {gain}. "
-        f"{today.sureness(interval, theirs, 1)}",
+        f"{today.sureness(result, 'accuracy', interval, theirs)}",
         [] if outcome.is_constant else doubts_of_size(lead / (1 - theirs or 1), today),
     )
 
 
 def _ranking(focus: Focus, today: Yardstick) -> _Answer:
     interval, label = focus.result.interval(focus.outcome, "auc"), focus.result.task.positive_label
-    share, low, high = map(percent, astuple(interval))
+    share, (low, high) = percent(interval.estimate), percents(interval.low, interval.high)
     theirs = 0.5 if today.outcome.is_constant else today.outcome.estimate("auc") or 0.5
+    rates = f'rates a row of "{label}" above one of the others {share} of the time'
     return _Answer(
-        f'{_subject(focus)} rates a row of "{label}" above one of the others {share} of the time',
+        "auc",
+        f"{_subject(focus)} {rates}",
+        f"it {rates}",
         [(share, "of such pairs are in the right order"), (percent(theirs), f"are so by {today.words}")],
-        _between(interval, low, high),
-        f"{today.opening} does so {percent(theirs)} of the time. {today.sureness(interval, theirs, 1)}",
+        _between(low, high),
+        f"{today.opening} does so {percent(theirs)} of the time. "
+        f"{today.sureness(focus.result, 'auc', interval, theirs)}",
     )
 
 
 def _rare_class(focus: Focus, today: Yardstick, tenth: TopTenth) -> _Answer:
-    result, (found, low, high) = focus.result, map(percent, astuple(tenth.found))
+    result, found, (low, high) = (
+        focus.result,
+        percent(tenth.found.estimate),
+        percents(tenth.found.low, tenth.found.high),
+    )
     rival = result.verdicts[today.outcome.id].top_tenth
     own, theirs = tenth.found.estimate or 0.0, (rival.found.estimate if rival else None) or 0.1
     share = float(np.average(focus.actual == result.classes.index(tenth.label), weights=result.tested_weights))
@@ -163,13 +194,14 @@ def _rare_class(focus: Focus, today: Yardstick, tenth: TopTenth) -> _Answer:
         (percent(10 * own * share), f'of that tenth are "{tenth.label}"'),
         (percent(share, int(share < 0.095)), f'of all the rows are "{tenth.label}"'),
     ]
+    holds = f"{tense(result, 'rates', 'rated')} likeliest {tense(result, 'holds', 'held')} {found} of those"
     return _Answer(
-        f"the tenth of the rows that {_subject(focus)} {tense(result, 'rates', 'rated')} likeliest "
-        f"{tense(result, 'holds', 'held')} {found} "
-        f'of those where {focus.target} is "{tenth.label}"',
+        TOP_TENTH,
+        f'the tenth of the rows that {_subject(focus)} {holds} where {focus.target} is "{tenth.label}"',
+        f'the tenth of the rows that it {holds} that are "{tenth.label}"',
         figures,
-        _between(tenth.found, low, high),
-        f"{other} holds {percent(theirs)} of them. {today.sureness(tenth.found, theirs, 1)}",
+        _between(low, high),
+        f"{other} holds {percent(theirs)} of them. {today.sureness(result, TOP_TENTH, tenth.found, theirs)}",
     )
 
 

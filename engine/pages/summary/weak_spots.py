@@ -4,7 +4,6 @@ import numpy as np
 
 from engine.pages.blocks import Block, Text
 from engine.pages.focus import Focus
-from engine.pages.slots import slots_of
 from engine.wording import percent, shortened
 
 _FEWEST_ROWS, _CLEAR = 20, 4.0  # In a group, and standard errors: among many groups, some stand out by luck.
@@ -21,7 +20,7 @@ def weak_spots(focus: Focus) -> list[Block]:
         one for one in focus.run.table.columns if one.kind != "text" and one.name not in result.study.required_columns
     ]
     for column in others[:100] if misses.std() else ():
-        slots, labels = slots_of(column, focus.values(column.name))
+        slots, labels = focus.slots(column.name)
         sizes, squares = (np.bincount(slots, line).clip(1e-300) for line in (weights, weights**2))
         means, is_large = np.bincount(slots, weights * misses) / sizes, np.bincount(slots) >= _FEWEST_ROWS
         sureness = np.where(is_large, (means - overall) * sizes / np.sqrt(squares) / misses.std(), 0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from engine.findings.comparison import Conclusion
 from engine.findings.intervals import Interval
 from engine.findings.result import Result
+from engine.methods.metrics import METRICS
 from engine.pages.focus import Focus
 from engine.pages.summary.reliance import GRAVE, SERIOUS, Caution
 from engine.validation.scores import Outcome
@@ -28,18 +29,16 @@ class Yardstick:
     def opening(self) -> str:
         return self.words[0].upper() + self.words[1:]
 
-    def sureness(self, own: Interval, theirs: float, direction: int) -> str:
-        """The conclusion is by the study's own measure, so the figure that is shown must bear it out by itself."""
+    def sureness(self, result: Result, metric: str, own: Interval, theirs: float) -> str:
+        """Of the figure shown. The conclusion is by the study's own measure, so any other must bear it out."""
         if self.conclusion not in ("better", "worse"):
             return _SURENESS.get(self.conclusion, "")
+        direction = METRICS[metric].direction if metric in METRICS.names else 1
         side = direction if self.conclusion == "better" else -direction
         limit = own.low if side > 0 else own.high
-        if limit is not None and (limit - theirs) * side > 0:
+        if metric == result.metric.name or (limit is not None and (limit - theirs) * side > 0):
             return "The difference is more than luck."
-        return (
-            f"By the measure that this study ranks on it is clearly {self.conclusion}, "
-            "but this figure does not prove it."
-        )
+        return f"This figure alone proves no difference, but by the measure that leads it is clearly {self.conclusion}."
 
 
 def yardstick(focus: Focus) -> Yardstick:
@@ -97,6 +96,9 @@ def doubts_of_worth(focus: Focus, today: Yardstick) -> list[Caution]:
             "lowest" in one.values for one in result.warnings if one.code == "no-better-than-baseline"
         )
         use = " Use it to tell groups of rows apart, not to predict single ones." * ranks
+        use += " That is about predicting, and not about whether any input has an effect." * (
+            not own.given and not ranks
+        )
         doubts.append(Caution(SERIOUS if ranks else GRAVE, f"It is not clearly better than {blind.words}.{use}"))
     if today.outcome is not blind.outcome and today.conclusion == "worse":
         doubts.append(Caution(GRAVE, f"It is clearly worse than {today.words}."))
@@ -105,4 +107,6 @@ def doubts_of_worth(focus: Focus, today: Yardstick) -> list[Caution]:
     pair = result.comparison.of(own.id, result.best.id)
     if pair and pair.conclusion == "worse" and result.best is not today.outcome:
         doubts.append(Caution(SERIOUS, "Another of the models that were tried is clearly better."))
+    if result.metric.name in result.verdicts[own.id].rough:
+        doubts.append(Caution(SERIOUS, "A few rows carry the error that it is judged by, so its lead is uncertain."))
     return doubts

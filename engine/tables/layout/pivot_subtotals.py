@@ -8,6 +8,7 @@ from engine.wording import name_key
 _HEADINGS = {"row labels", "zeilenbeschriftungen", "étiquettes de lignes", "etiquetas de fila", "rijlabels"}
 _HEADINGS |= {"etichette di riga", "rótulos de linha"}
 _DEEPEST = 3
+_FEW_VALUES = 4
 _LARGEST_GROUP = 5000
 
 
@@ -24,7 +25,7 @@ def group_rows(columns: list[Column]) -> list[np.ndarray]:
     for sums in [values[:, [column]] for column in range(len(measures))] if is_named else [values]:
         for depth in range(_DEEPEST, 0, -1):
             levels = _nested(np.nan_to_num(sums), depth)
-            if levels and (is_named or _is_beyond_chance(levels, len(values))):
+            if levels and (is_named or _is_beyond_chance(levels, labels, values)):
                 return levels
     return _without_sums(labels, values) if is_named else []
 
@@ -56,8 +57,13 @@ def _heads(values: np.ndarray, levels_below: int) -> list[int] | None:
     return heads
 
 
-def _is_beyond_chance(levels: list[np.ndarray], rows: int) -> bool:
-    return len(levels[0]) >= 2 and rows - sum(map(len, levels)) >= max(2 * len(levels[-1]), 6)
+def _is_beyond_chance(levels: list[np.ndarray], labels: Column, values: np.ndarray) -> bool:
+    """Ticks and small counts add up by accident, and a group's name heads no other group and is in none."""
+    heads, members = levels[0], np.delete(values, np.concatenate(levels), axis=0)
+    if len(heads) < 2 or len(members) < max(2 * len(levels[-1]), 6):
+        return False
+    are_own = np.count_nonzero(np.isin(labels.values, labels.values[heads])) == len(heads)
+    return bool(are_own and len(np.unique(np.nan_to_num(values))) > _FEW_VALUES)
 
 
 def _without_sums(labels: Column, values: np.ndarray) -> list[np.ndarray]:

@@ -16,10 +16,20 @@ def usual_copies(table: Table, rows: np.ndarray | None = None) -> Copies:
     return Copies(tuple(column.name for column in ids if are_many or column.habits.names_the_file))
 
 
-def without_copies(table: Table, copies: Copies) -> Table:
+def _sets_of_copies(table: Table, copies: Copies) -> tuple[np.ndarray, np.ndarray]:
     ignored = set(map(name_key, copies.ignoring))
     compared = [one for one in table.columns if name_key(one.name) not in ignored and not one.habits.names_the_file]
-    groups, first_rows = group_numbers([column.values for column in compared], len(table))
+    return group_numbers([column.values for column in compared], len(table))
+
+
+def is_copy(table: Table, copies: Copies) -> np.ndarray:
+    """For each row, whether it repeats an earlier one."""
+    groups, first_rows = _sets_of_copies(table, copies)
+    return first_rows[groups] != np.arange(len(table))
+
+
+def without_copies(table: Table, copies: Copies) -> Table:
+    groups, first_rows = _sets_of_copies(table, copies)
     dropped = np.flatnonzero(first_rows[groups] != np.arange(len(table)))
     if not len(dropped):
         return table.noting("No row is a copy of another.")

@@ -9,7 +9,7 @@ import numpy as np
 from engine.errors import UserError
 from engine.step_kinds import Join
 from engine.tables.limits import require_within_limits
-from engine.tables.roles import is_row_id, looks_like_codes
+from engine.tables.roles import dates_an_event, is_row_id, looks_like_codes
 from engine.tables.steps.join_keys import Matched, key_words, match_keys
 from engine.tables.table import Column, Table, number_column
 from engine.wording import counted, listed, name_key, percent, quoted, unused_name
@@ -115,17 +115,15 @@ def look_ahead(table: Table, join: Join) -> tuple[Join, int] | None:
     """If rows get something from later ones: the join that would not do so, and how many rows they are."""
     if not join.repeats or join.known_by:
         return None
-    lookup = lookup_of(table, join)
-    mine = next((column for column in table.columns if column.kind == "date"), None)
-    dates = (column for column in lookup.columns if column.kind == "date")
-    theirs = lookup.column(join.dated_by) if join.dated_by else next(dates, None)
-    if not mine or not theirs or theirs.kind != "date":
-        return None
-    matched = _matched(table, join)
-    latest = np.full(matched.count + 1, -np.inf)
-    np.fmax.at(latest, matched.theirs, np.where(matched.theirs < 0, np.nan, theirs.values))
-    rows = int(np.count_nonzero(latest[matched.mine] > mine.values))
-    return (replace(join, known_by=mine.name, dated_by=theirs.name), rows) if rows else None
+    lookup, matched, found = lookup_of(table, join), _matched(table, join), []
+    for theirs in filter(dates_an_event, [lookup.column(join.dated_by)] if join.dated_by else lookup.columns):
+        latest = np.full(matched.count + 1, -np.inf)
+        np.fmax.at(latest, matched.theirs, np.where(matched.theirs < 0, np.nan, theirs.values))
+        for mine in filter(dates_an_event, table.columns):
+            if rows := int(np.count_nonzero(latest[matched.mine] > mine.values)):
+                found.append((replace(join, known_by=mine.name, dated_by=theirs.name), rows))
+    # Any of the dates may be the moment of predicting, so the strictest is the one that is safe.
+    return max(found, key=lambda pair: pair[1], default=None)
 
 
 def _keys(table: Table, join: Join, side: int) -> list[Column]:

@@ -12,7 +12,7 @@ from engine.tables.groups import group_numbers
 from engine.tables.habits import Habits
 from engine.tables.limits import require_within_limits
 from engine.tables.periods.calendars import MONTHS_IN
-from engine.tables.roles import looks_like_codes, reason_to_leave_out
+from engine.tables.roles import looks_like_codes, names_a_time, reason_to_leave_out
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, date_column, number_column
 from engine.wording import counted, name_key, unused_name
 
@@ -58,7 +58,7 @@ def summarised(table: Table, summary: Summary) -> Table:
     require_within_limits(f"The summary of {table.source.name}", len(first_rows), len(keys) + len(summary.measures))
     order = np.lexsort([column.sort_keys[first_rows] for column in reversed(keys)])
     groups, first_rows = np.argsort(order)[groups], first_rows[order]
-    columns = [replace(column.take(first_rows), notes=()) for column in keys]
+    columns = [_as_key(replace(column.take(first_rows), notes=())) for column in keys]
     for measure in summary.measures:
         column = table.column(measure.column, "steps") if measure.column else None
         columns.append(replace(_measured(column, measure.statistic, groups), name=measure.name, notes=(), heading=None))
@@ -66,6 +66,12 @@ def summarised(table: Table, summary: Summary) -> Table:
     source = replace(table.source, notes=(*table.source.notes, *notes))
     made = replace(table, columns=tuple(columns), sheet_rows=np.arange(len(first_rows)) + 1, source=source, places=None)
     return made.noting(f"{counted(len(table), 'row')} were summarised to {len(made):,}, numbered from 1.")
+
+
+def _as_key(column: Column) -> Column:
+    """A time still carries a trend, and a store that comes back each month is still an input."""
+    is_key = not names_a_time(column) and column.distinct > len(column.values) / 2
+    return replace(column, habits=replace(column.habits, is_key=is_key))
 
 
 def _keys(table: Table, summary: Summary) -> list[Column]:

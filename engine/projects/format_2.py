@@ -1,0 +1,28 @@
+"""What formats 1 and 2 stored otherwise than today's does."""
+
+from dataclasses import replace
+
+from engine.explain.run import Run
+from engine.projects import records
+from engine.study import Decision, Presentation, Study
+
+_NOT_SET = 0.5  # It stood for no cut-off: each row got its likeliest class.
+
+
+def migrated_run(run: Run) -> Run:
+    """Weights were stored over their mean, and costs and counts need them as the table has them."""
+    result = replace(run.result, threshold=None, is_earlier=True)
+    if result.study.weight:
+        result = replace(result, weights=run.table.column(result.study.weight).values[result.rows])
+    return replace(run, result=result)
+
+
+def migrated_presentation(
+    presentation: Presentation, stored: records.Presentation, studies: list[Study]
+) -> Presentation:
+    """Up to 1.4.0 there was one decision, which becomes that of each of these studies."""
+    decisions, shared = presentation.decisions, (stored.threshold, stored.miss_cost, stored.false_alarm_cost)
+    if shared != (_NOT_SET, 1, 1):
+        decisions = tuple(dict.fromkeys(Decision(study.target, study.positive, *shared) for study in studies))
+    unset = (replace(one, threshold=None) if one.threshold == _NOT_SET else one for one in decisions)
+    return replace(presentation, decisions=tuple(unset))

@@ -62,7 +62,7 @@ def test_the_naive_forecast_can_be_asked_for(foldwise, tmp_path, sales):
         "forecast", tmp_path / "t.csv", ASK, "--model ets --candidate seasonal --output", tmp_path / "o.parquet"
     )
     last_week = pd.read_csv(tmp_path / "t.csv").sort_values(["shop", "date"]).groupby("shop").tail(7)
-    assert '"Same as last week" was off' in finished.out
+    assert 'backtests, "Same as last week" had' in finished.out
     assert sorted(pd.read_parquet(tmp_path / "o.parquet").predicted) == pytest.approx(sorted(last_week.y))
 
 

@@ -4,12 +4,13 @@ from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 
-from engine.explain.decisions import Ranking
-from engine.explain.run import Run
+from engine.explain.decisions import Flagging, Ranking
 from engine.pages.drivers_page import drivers_page
+from engine.projects.archive import open_project
 from engine.study import Scheme
-from engine.workflow import run_study, with_page
-from tests.support import focus_of, labels, make_study, make_table, mixed_columns
+from engine.validation.scores import HeldOutRows
+from engine.workflow import run_study
+from tests.support import SAMPLES, focus_of, labels, make_study, make_table
 
 RANDOM = np.random.default_rng(1)
 ROWS = 3000
@@ -75,39 +76,39 @@ def test_an_input_in_an_interaction_has_no_single_effect():
     assert list(effects(explain(PRICE, "linear", features="sqft,age,noise,age:noise")[0])) == ["sqft"]
 
 
-WORKED = Ranking(
-    np.array([1, 1, 0, 1, 0, 0, 0, 1, 0, 0], bool), np.array([0.9, 0.8, 0.7, 0.6, 0.5, 0.5, 0.3, 0.2, 0.1, 0.05])
-)
+def rows_of(is_positive, scores):
+    ones = np.ones(len(scores))
+    return HeldOutRows(np.array(is_positive, float), np.array(scores), ones, ones)
+
+
+ROWS = rows_of([1, 1, 0, 1, 0, 0, 0, 1, 0, 0], [0.9, 0.8, 0.7, 0.6, 0.5, 0.5, 0.3, 0.2, 0.1, 0.05])
+WORKED = Ranking(ROWS)
 
 
 def test_gains_and_lift_on_a_worked_example():
     assert WORKED.found_in_top(np.array([2, 4, 10])).tolist() == [2, 3, 4]
     assert WORKED.lift(np.array([2, 4, 10])) == pytest.approx([2.5, 1.875, 1])
-    assert Ranking(np.array([True, False]), np.array([0.5, 0.5])).found_in_top(1) == 0.5
+    assert Ranking(rows_of([1, 0], [0.5, 0.5])).found_in_top(1) == 0.5
 
 
 def test_thresholds_and_costs_on_a_worked_example():
-    half = WORKED.at(0.5)
+    half = Flagging.of(ROWS, ROWS.predicted >= 0.5)
     assert (half.found, half.false_alarms, half.missed, half.cleared) == (3, 3, 1, 3)
-    assert (half.recall, half.precision, half.accuracy) == (0.75, 0.5, 0.6)
-    assert (WORKED.cheapest(10, 1).threshold, WORKED.cheapest(10, 1).missed) == (0.2, 0)
-    assert (WORKED.cheapest(1, 10).threshold, WORKED.cheapest(1, 10).missed) == (0.8, 2)
-    assert WORKED.cheapest(0, 1).found == 0
+    assert (half.recall, half.precision) == (0.75, 0.5)
+    cheapest = [WORKED.cheapest(np.where(ROWS.actual, -miss, alarm)) for miss, alarm in ((10, 1), (1, 10), (0, 1))]
+    assert cheapest[:2] == [0.2, 0.8] and cheapest[2] > 0.9
 
 
 def test_the_roc_curve_has_scikit_learns_area():
     truth, scores = TOWN > 12, (TOWN + 8 * INPUTS["noise"]).round()
-    ranking = Ranking(truth, scores)
+    ranking = Ranking(rows_of(truth, scores))
     assert np.trapezoid(ranking.recall, ranking.false_alarm_rate) == pytest.approx(roc_auc_score(truth, scores))
 
 
-def test_the_quick_explanation_agrees_with_the_full_one():
-    table = make_table(mixed_columns(1500))
-    run = Run(table, run_study(table, make_study("y", "boosting", features="x,z,small", scheme=Scheme("kfold", 10))))
-    quick, full = (with_page(run, "drivers", run.result.best, in_full=full).explanations[0] for full in (False, True))
-    assert (quick.splits, full.splits) == (4, 10)
-    assert [one.column for one in quick.importance] == [one.column for one in full.importance]
-    assert [one.mean for one in quick.importance] == pytest.approx([one.mean for one in full.importance], abs=0.06)
-    for ours, theirs in zip(quick.dependence, full.dependence, strict=True):
-        assert (ours.column, ours.values) == (theirs.column, theirs.values)
-        assert np.abs(np.subtract(ours.predictions, theirs.predictions)).mean() < 0.05 * np.ptp(theirs.predictions)
+def test_the_drivers_are_the_same_however_they_are_asked_for(foldwise, tmp_path):
+    found = []
+    for flags in ("", "--json", "--explain"):
+        outputs = "--report", tmp_path / "r.html", "--save", tmp_path / "p.foldwise"
+        foldwise("validate", SAMPLES / "mtcars.csv", "--target mpg --model ridge", flags, *outputs)
+        found.append(open_project(tmp_path / "p.foldwise").runs[0].explanations)
+    assert found[0] and found[0] == found[1] == found[2]

@@ -53,7 +53,7 @@ def test_every_form_has_the_figures_and_warnings_of_the_json(foldwise, tmp_path,
         "--folds 3 --repeats 2 --audit --title Rents --author Finance --note Draft"
     )
     document, texts = reports(foldwise, tmp_path, mixed_columns(classes=classes), flags)
-    headline = METRICS["accuracy" if classes else "mae"]
+    headline = METRICS["brier" if classes else "mae"]
     candidates = [*document["candidates"], document["baseline"]]
     for form, text in texts.items():
         assert re.match(r"Rents How well can y be predicted\? \d+ \w+ \d+ · t.csv, 80 rows · Finance", text)
@@ -195,6 +195,23 @@ def test_the_script_prints_the_same_figures(foldwise, tmp_path, classes, flags):
         flags,
         forms=["py"],
     )
+    assert_script_matches(tmp_path / "r.py", document)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--target y --weight w --model ridge --model lasso --model blend --model tree --folds 3",
+        "--target y --weight w --exposure years --model gamma --encoder loo --encoder frequency --folds 3",
+        "--target y --model ridge --model poisson --time t --folds 3",
+        "--target kind --weight w --model logistic --encoder target --threshold 0.25 --folds 3 --repeats 1",
+    ],
+)
+def test_the_script_follows_weights_exposure_bounds_and_the_cut_off(foldwise, tmp_path, flags):
+    columns = mixed_columns(160) | {"w": 1 + np.arange(160) % 7, "years": 0.5 + np.arange(160) % 3}
+    columns |= {"kind": mixed_columns(160, classes=3)["y"], "y": columns["y"] + columns["t"]}
+    columns["x"][5] = 400
+    document, _ = reports(foldwise, tmp_path, columns, "--features x,z,t,small,many", flags, forms=["py"])
     assert_script_matches(tmp_path / "r.py", document)
 
 

@@ -114,7 +114,7 @@ def test_cross_fitted_codes_come_from_the_other_folds(foldwise, tmp_path):
     frame = pd.read_csv(tmp_path / "out.csv")
     row, others = frame.iloc[0], frame[frame.fold != frame.fold[0]]
     alike = others.y[others.small == row.small]
-    assert row.small_target == pytest.approx((alike.sum() + others.y.mean()) / (len(alike) + 1))
+    assert row.small_target == pytest.approx((alike.sum() + frame.y.mean()) / (len(alike) + 1))
 
 
 def test_a_code_that_lost_its_leading_zero_still_matches(foldwise, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 from engine.errors import UserError
 from engine.step_kinds import Derivation, Filter, Step
 from engine.workflow import run_study
-from tests.support import codes_of, make_study, make_table
+from tests.support import codes_of, make_study, make_table, write_csv
 
 RANDOM = np.random.default_rng(0)
 SQFT, AGE = RANDOM.uniform(600, 3000, 300), RANDOM.uniform(0, 50, 300)
@@ -58,3 +58,15 @@ def test_what_is_known_only_afterwards_is_left_out_with_whatever_is_made_of_it()
     assert '"age" is not an input: it is known only afterwards.' in result.notes
     with pytest.raises(UserError, match="known only afterwards"):
         run_study(HOUSES, make_study("price", "ridge", features="sqft,wear", steps=steps, afterwards=("age",)))
+
+
+@pytest.mark.parametrize("dates", [["closed", "opened"], ["opened", "closed"], ["born", "closed"]])
+def test_a_join_from_the_future_is_seen_by_any_date_that_may_be_the_moment_of_predicting(foldwise, tmp_path, dates):
+    start, ids = np.datetime64("2023-01-01"), np.arange(300)
+    days = {"opened": start + ids, "closed": start + 900 + ids, "born": start - 9000 + ids}
+    accounts = write_csv(tmp_path / "t.csv", {"id": ids, **{name: days[name] for name in dates}, "y": AGE})
+    calls = write_csv(tmp_path / "calls.csv", {"id": ids[::2], "planned": start - 9500, "made": start + 30 + ids[::2]})
+    found = foldwise(
+        "validate", accounts, "--join", calls, "--on id --when-repeated count --target y --model ridge --json"
+    ).json
+    assert ("join-future" in [one["code"] for one in found["warnings"]]) == ("opened" in dates)

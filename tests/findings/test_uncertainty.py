@@ -105,7 +105,9 @@ def view(columns, study, name):
 
 def test_the_audit_exposes_a_score_made_of_noise():
     columns = {"c": labels(np.arange(600) % 3), "y": np.random.default_rng(0).normal(size=600)}
-    audit, result = view(columns, make_study("y", "tree:min_samples_leaf=1", scheme=Scheme("kfold", 3)), "audit")
+    audit, result = view(
+        columns, make_study("y", "tree:min_samples_leaf=1", scheme=Scheme("kfold", 3), metric="rmse"), "audit"
+    )
     honest, claimed, own = (point.estimate for point in audit.points)
     assert own == result.best.estimate("rmse") > 0.95
     assert claimed < 0.75
@@ -120,12 +122,12 @@ def test_each_view_agrees_with_the_study_run_that_way():
     columns, study = mixed_columns(120), make_study("y", "ridge", features="x,z,many", scheme=Scheme("kfold", 5))
     schemes, result = view(columns, study, "compare-schemes")
     alone = run_study(make_table(columns), make_study("y", "ridge", features="x,z,many", scheme=Scheme("loo")))
-    assert {point.label: point.estimate for point in schemes.points}["Leave-one-out"] == alone.best.estimate("rmse")
+    assert {point.label: point.estimate for point in schemes.points}["Leave-one-out"] == alone.best.estimate("mae")
     assert len(schemes.points) == 6
     folds, _ = view(columns, study, "fold-curve")
-    assert {point.position: point.estimate for point in folds.points}[5] == result.best.estimate("rmse")
+    assert {point.position: point.estimate for point in folds.points}[5] == result.best.estimate("mae")
     curve, _ = view(columns, study, "learning-curve")
-    assert curve.points[0].estimate > curve.points[-1].estimate == pytest.approx(result.best.estimate("rmse"))
+    assert curve.points[0].estimate > curve.points[-1].estimate == pytest.approx(result.best.estimate("mae"))
     # Each point's interval is for a fit of that size, so it does not reach down to the full table's figure.
     assert all(point.estimate - point.low < point.high - point.estimate for point in curve.points)
 

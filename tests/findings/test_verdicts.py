@@ -6,7 +6,8 @@ import pytest
 from engine.findings.comparison import compare
 from engine.findings.intervals import intervals
 from engine.findings.tenths import top_tenth
-from engine.pages.answer import answer
+from engine.pages.answer import standings
+from engine.pages.display_names import PLAIN
 from engine.pages.headline import headline
 from engine.study import Scheme
 from engine.workflow import run_study
@@ -23,12 +24,12 @@ def run(columns, models="ridge", features="", **settings):
 
 
 def words(result):
-    return " ".join(getattr(block, "text", "") for block in answer(result))
+    return " ".join(getattr(block, "text", "") for block in standings(result, PLAIN))
 
 
 def test_a_much_worse_score_with_a_wide_interval_is_not_as_good():
-    wild = np.where(np.arange(1000) == 7, 3_000, X + 0.3 * OTHER)
-    result = run({"x": X, "wild": wild, "y": 3 * X + NOISE}, "linear", "x wild")
+    wild = np.where(np.arange(1000) == 7, 3_000, 3 * X + 0.3 * OTHER)
+    result = run({"x": X, "wild": wild, "y": 3 * X + NOISE}, "linear", "x", given=("wild",), metric="rmse")
     loser = result.outcomes[1]
     assert loser.estimate("rmse") > 3 * result.best.estimate("rmse")
     assert compare(result).against_best(loser.id) == "too uncertain to tell"
@@ -41,7 +42,7 @@ def test_as_good_rules_out_a_loss_that_matters():
     comparison = compare(result)
     (pair,) = comparison.between
     assert pair.conclusion == "as good" and max(-pair.low, pair.high) < comparison.margin
-    assert comparison.margin == pytest.approx(0.05 * result.best.estimate("rmse"))
+    assert comparison.margin == pytest.approx(0.05 * result.best.estimate("mae"))
     assert headline(result).startswith(f"For new rows like these, {result.best.name} misses")
     assert f"{result.best.name} is recommended" in words(result).replace('"', "")
 
@@ -64,10 +65,10 @@ def test_any_two_candidates_can_be_compared(foldwise, tmp_path):
         "--compare-with",
         ["Decision tree, leave-one-out"],
     ).json
-    rmse = {one["name"]: one["metrics"]["rmse"]["estimate"] for one in document["candidates"]}
+    mae = {one["name"]: one["metrics"]["mae"]["estimate"] for one in document["candidates"]}
     pair = document["comparison"]["pair"]
-    assert document["comparison"]["recommended"] == min(rmse, key=rmse.get) not in (pair["candidate"], pair["against"])
-    assert pair["estimate"] == pytest.approx(rmse["Decision tree, one-hot"] - rmse["Decision tree, leave-one-out"])
+    assert document["comparison"]["recommended"] == min(mae, key=mae.get) not in (pair["candidate"], pair["against"])
+    assert pair["estimate"] == pytest.approx(mae["Decision tree, one-hot"] - mae["Decision tree, leave-one-out"])
     assert pair["low"] < pair["estimate"] < pair["high"]
 
 

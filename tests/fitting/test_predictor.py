@@ -65,7 +65,7 @@ def test_a_rows_prediction_does_not_depend_on_the_other_rows_of_its_file():
 
 @pytest.mark.parametrize("levels", [4, 700])
 def test_an_unseen_level_or_combination_is_no_other_one(levels):
-    frame = pd.DataFrame(mixed_columns(2100)).assign(many=labels(np.arange(2100) % levels))
+    frame = pd.DataFrame(mixed_columns(4200)).assign(many=labels(np.arange(4200) % levels))
     train = frame[(frame.small != "c1") | (frame.many != "c2")]
     new = frame.head(3).assign(small=["c1", "c0", "?"], many=["c2", "?", "c1"])
     plan = make_plan(make_table(dict(train)), make_study("y", "ridge", "onehot", "x,small:many"))

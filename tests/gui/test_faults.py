@@ -192,7 +192,7 @@ def test_work_that_an_earlier_release_left_is_recovered_and_what_cannot_be_read_
     (home / "scratch" / "2" / "unsaved.json").write_bytes(b'{"from a newer release": 1}')
     user = start(lambda user: user.answering(pressing(Button.Yes)))
     user.settle()
-    assert "misses mpg" in user.texts(user.window.results.answer)
+    assert "predicts mpg" in user.texts(user.window.results.answer)
     assert user.session.study.input_columns == ["wt", "hp", "cyl", "carb"]
     assert (home / "scratch" / "2" / "unsaved.json").exists()
 

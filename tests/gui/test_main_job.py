@@ -117,7 +117,7 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     assert (window.results.runs.count(), window.results.stale.text()) == (2, "")
     user.show_page("Folds")
     user.settle()
-    assert "RMSE on each split" in canvases(window.results)
+    assert "MAE on each split" in canvases(window.results)
 
     user.answering(choosing(tmp_path / "study"))
     window.files.save()

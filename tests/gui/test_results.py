@@ -70,8 +70,8 @@ def test_picked_rows_name_their_split_and_follow_the_candidate(houses):
     results = houses.window.results
     houses.show_page("Folds")
     houses.settle()
-    chart = canvases(results)["RMSE on each split"]
-    QTest.mouseClick(chart, LEFT, pos=point_on(chart, 3, 90_000))
+    chart = canvases(results)["MAE on each split"]
+    QTest.mouseClick(chart, LEFT, pos=point_on(chart, 3, 60_000))
     houses.settle()
     before = cells(results.picked.view)
     assert results.picked.title.text() == f"{len(before)} rows of split 3, as predicted by Ridge"
@@ -116,7 +116,8 @@ def test_every_warning_has_a_button_that_leads_somewhere(user):
     window, results = user.window, user.window.results
     user.open(DATA / "rents.csv", "rent")
     user.run(models=tuple(map(Choice, ("linear", "ridge", "lasso", "tree", "knn"))))
-    buttons = [shown(notice, QPushButton) for notice in shown(results.answer, Notice)]
+    _verdict, _question, *warnings = shown(results.answer, Notice)
+    buttons = [shown(notice, QPushButton) for notice in warnings]
     assert len(buttons) >= 3 and all(len(own) == 1 for own in buttons)
     user.click("Check it on new rows")
     assert window.tabs.currentWidget() is window.predict

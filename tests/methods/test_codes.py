@@ -52,7 +52,13 @@ def test_copies_of_a_row_are_left_out_together():
 
 
 def test_rare_and_unseen_levels_merge():
-    assert merge_rare(np.array([0, 0, 1, 2, 2, 3]), 5, 2).tolist() == [0, 2, 1, 2, 2]
+    assert merge_rare(np.array([0, 0, 1, 2, 2, 3]), 5, Training(np.zeros((1, 6)), 0, min_level=2)).tolist() == [
+        0,
+        2,
+        1,
+        2,
+        2,
+    ]
 
 
 @pytest.mark.parametrize(

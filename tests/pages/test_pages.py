@@ -61,9 +61,9 @@ def test_a_bar_a_fold_and_a_box_of_points_lead_to_their_rows():
     assert np.abs(focus.predicted - focus.actual)[rows].mean() == pytest.approx(bars.series[0].x[1])
     assert len(bars.rows_in((0, 0), (9, 9))) == 0
 
-    folds = charts(focus, "folds")["RMSE on each split"]
+    folds = charts(focus, "folds")["MAE on each split"]
     rows = folds.rows_in((2, 2), (0, 0))
-    assert np.sqrt(np.mean((focus.predicted - focus.actual)[rows] ** 2)) == pytest.approx(folds.series[0].y[1])
+    assert np.abs(focus.predicted - focus.actual)[rows].mean() == pytest.approx(folds.series[0].y[1])
 
     rows = charts(focus, "predictions")["Predicted against actual"].rows_in((22, 99), (99, 21))
     assert rows.tolist() == np.flatnonzero((focus.actual >= 22) & (focus.predicted >= 21)).tolist()
@@ -85,7 +85,8 @@ def test_the_threshold_moves_the_confusion_matrix():
 
 def test_each_point_of_the_calibration_is_the_rows_that_it_leads_to():
     focus = focus_on(2)
-    chart, (actual, chances) = charts(focus, "decisions")["Calibration"], focus.result.held_out(focus.outcome)
+    chart, held_out = charts(focus, "decisions")["Calibration"], focus.result.held_out(focus.outcome)
+    actual, chances = held_out.actual, held_out.predicted
     for x, y in zip(chart.series[0].x, chart.series[0].y):
         rows = chart.rows_in((x, x), (0, 1))
         assert (chances[rows].mean(), actual[rows].mean()) == pytest.approx((x, y))

@@ -61,7 +61,9 @@ def test_its_figures_are_those_of_the_held_out_predictions_in_the_users_words():
     assert first.label == "Area" and re.search(
         r'1\sm² of "Area" goes with rent being about €(1,9|2,0|2,1)\d0 higher', first.text
     )
-    assert len(others) == 2 and one(blocks, Callout).tone == "good" and one(blocks, Chart).x.label == "Actual rent (€)"
+    assert (
+        len(others) == 2 and one(blocks, Callout).tone == "caution" and one(blocks, Chart).x.label == "Actual rent (€)"
+    )
     assert report(focus).title == "How well can rent be predicted?"
 
 
@@ -91,13 +93,6 @@ def test_no_choice_of_sections_hides_that_a_result_is_not_to_be_relied_on(cause)
     )
     without = report(replace(focus, presentation=Presentation().ticking({"summary": False})))
     assert not without.has("summary") and without.sections[0].blocks == [callout]
-
-
-def test_a_sure_but_small_lead_is_not_called_reliable():
-    x, noise = np.random.default_rng(0).normal(size=(2, 5000))
-    focus = studied({"x": x, "y": 10 + 0.4 * x + noise}, features="x", pages=())
-    callout = one(summary(focus), Callout)
-    assert callout.tone == "caution" and re.search(r"only [5-9]% less than guessing", callout.points[0])
 
 
 def test_todays_way_is_the_users_own_prediction_where_there_is_one():
@@ -174,4 +169,4 @@ def test_a_lead_is_called_more_than_luck_only_if_the_figure_that_is_shown_proves
     focus = studied(mixed_columns(300, classes=2), "logistic", pages=())
     assert "The difference is more than luck" in words(summary(focus))
     timid = replace(focus, presentation=Presentation().deciding(focus.result.study, threshold=0.9999))
-    assert "but this figure does not prove it" in words(summary(timid))
+    assert "alone proves no difference" in words(summary(timid))

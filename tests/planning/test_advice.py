@@ -128,3 +128,12 @@ def test_a_moving_level_or_error_is_drift(validate, change, words):
 def test_random_splits_have_no_naive_forecast(validate):
     document = validate({"date": DAYS, "y": WEEKLY}, "--model ridge --scheme kfold")
     assert "naive" not in document and "time-order" in codes(document)
+
+
+@pytest.mark.parametrize("minutes", [5, 15, 30, 60])
+def test_the_last_known_day_is_matched_at_the_rows_own_step(minutes):
+    ticks = np.arange(12 * 1440 // minutes)
+    pattern = np.random.default_rng(0).normal(50, 20, 1440 // minutes)
+    columns = {"at": np.datetime64("2024-01-01T00:07") + minutes * ticks, "y": np.resize(pattern, len(ticks))}
+    result = run_study(make_table(columns), make_study("y", "ridge", scheme=Scheme("time", time="at")))
+    assert result.by_id["seasonal"].estimate("mae") == 0

@@ -82,7 +82,7 @@ def test_a_newer_or_damaged_project_says_so(saved, foldwise):
         "newer Foldwise"
         in foldwise(
             "run",
-            rewritten(path, lambda name, content: b'{"format_version": 3}' if name == "project.json" else content),
+            rewritten(path, lambda name, content: b'{"format_version": 4}' if name == "project.json" else content),
         ).err
     )
     for damage in (b"", whole[: len(whole) // 2], whole[:3000] + bytes(50) + whole[3050:]):

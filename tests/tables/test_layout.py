@@ -127,3 +127,13 @@ def test_names_match_whatever_their_case_or_form(read):
     assert read("Größe,Café\n1,2\n3,5\n").column(" CAFE\u0301").name == "Café"
     with pytest.raises(UserError, match='Did you mean "rent"'):
         read(HEADER + BODY).column("rnet")
+
+
+@pytest.mark.parametrize("numbers", [[1, 0, 0, 1] * 3, [2, 1, 1] * 4, [9, 2, 3, 4, 11, 5, 6, 0, 9, 2, 3, 4]])
+@pytest.mark.parametrize("names", ["abcd" * 3, "abcdefghijka"])
+def test_labels_beside_numbers_that_happen_to_add_up_are_no_pivot_table(tmp_path, names, numbers):
+    path = tmp_path / "t.csv"
+    path.write_text(
+        "label,y\n" + "".join(f"{name},{number}\n" for name, number in zip(names, numbers)), encoding="utf-8"
+    )
+    assert read_table(path).column("y").values.tolist() == numbers

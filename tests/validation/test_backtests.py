@@ -75,11 +75,11 @@ def test_the_units_make_no_difference():
     np.testing.assert_allclose(small.outlook.high * 1e15, large.outlook.high, rtol=1e-4)
 
 
-def test_ranges_hold_on_random_walks_and_the_naive_forecast_is_recommended():
+def test_ranges_hold_on_random_walks_and_the_naive_forecast_is_warned_of():
     walks = 100 + np.random.default_rng(0).normal(size=(60, 66)).cumsum(axis=1)
     result = run(monthly(*walks[:, :60]), folds=3).result
     outlook, actual = result.recommended.outlook, walks[:, 60:].ravel()
-    assert (result.recommended.id, codes_of(result)) == ("last", ["no-better-than-naive"])
+    assert (result.recommended.name, codes_of(result)) == ("Combination", ["no-better-than-naive"])
     assert 0.89 < np.mean((outlook.low <= actual) & (actual <= outlook.high)) < 0.98
 
 
@@ -144,3 +144,14 @@ def test_a_last_month_far_too_low_is_doubted_and_can_be_left_out():
         ["unfinished-period"],
     )
     assert mended.best.outlook.predicted[0] == pytest.approx(seasonal(72)[-1], rel=0.04)
+
+
+def test_a_lone_series_gets_the_naive_forecast_only_where_that_is_clearly_better():
+    walks = 100 + np.random.default_rng(3).normal(size=(8, 60)).cumsum(axis=1)
+    results = [run(monthly(walk), folds=4).result for walk in walks]
+    assert any(result.merit(result.best_naive) > result.merit(result.best) for result in results)
+    for result in results:
+        is_beaten = result.comparison.of(result.best.id, result.best_naive.id).conclusion == "worse"
+        assert (result.recommended in result.naive) == is_beaten
+    assert sum(result.recommended in result.naive for result in results) <= 1
+    assert sum(result.has_warning("no-better-than-naive") for result in results) >= 6

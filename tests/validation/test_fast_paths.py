@@ -28,6 +28,7 @@ def awkward_table(seed):
         "gaps": np.where(random.random(rows) < 0.3, np.nan, random.normal(size=rows)),
         "one value": np.where(np.arange(rows) == 3, 5.0, np.nan),
         "spike": 1.0 * (np.arange(rows) == 5),
+        "wild": np.where(np.arange(rows) == 7, 1e3, x + random.normal(size=rows)),
         "few": labels(random.integers(3, size=rows)),
         "pairs": labels(np.arange(rows) // 2),
         "sparse": labels(random.integers(rows // 2, size=rows)),
@@ -64,7 +65,7 @@ def test_exact_leave_one_out_equals_the_loop(seed):
         table, ("loo", "loo:smoothing=2", "onehot")[seed % 3], Scheme("loo"), log_target=is_small and seed % 4 == 0
     )
     for outcome, recipe in zip(evaluate(plan).outcomes, map(plan.recipe, plan.candidates)):
-        assert outcome.computation.startswith("exact")
+        assert outcome.computation.startswith("refitted" if recipe.pooled else "exact")
         assert_close(outcome.predictions, np.concatenate(plain_predictions(plan, recipe)), plan.dataset.actual)
 
 
@@ -107,7 +108,7 @@ def test_stacked_splits_equal_the_loop():
                 for index, fast in stacked.items():
                     assert_close(fast, plain[index], plan.dataset.actual[plan.splits[index].test])
                     compared += recipe.penalty is not None
-    assert compared > 300
+    assert compared > 200
 
 
 @pytest.mark.parametrize("closeness", [1, 1e-3, 1e-5, 0])

@@ -38,7 +38,7 @@ def test_a_long_command_prints_its_time_and_each_early_figure(foldwise, monkeypa
     monkeypatch.setattr(evaluation, "_QUICK_SECONDS", 0)
     path = write_csv(tmp_path / "t.csv", mixed_columns())
     lines = foldwise("validate", path, "--target y --model tree --model ridge --folds 3").err.splitlines()
-    assert lines[0].startswith("This should take about") and lines[1].startswith("RMSE so far: Ridge ")
+    assert lines[0].startswith("This should take about") and lines[1].startswith("MAE so far: Ridge ")
 
 
 def test_a_trial_fit_corrects_the_rough_time_and_is_made_once(monkeypatch):

@@ -16,7 +16,7 @@ from engine.pages.blocks import Chart
 from engine.planning.families import advise_family
 from engine.study import Scheme
 from engine.workflow import encode, run_study
-from tests.support import DATA, choice, focus_of, labels, make_study, make_table, mixed_columns
+from tests.support import DATA, choice, focus_of, labels, make_study, make_table, mixed_columns, write_csv
 
 INSURANCE = pd.read_csv(DATA / "insurance.csv")
 FORMULA = "Claims ~ C(District) + C(Group, Treatment('1-1.5l')) + C(Age, Treatment('>35'))"
@@ -51,7 +51,7 @@ def test_a_weighted_fit_and_its_metrics_agree_with_scikit_learn():
 def test_weighted_metrics_of_classes_agree_with_scikit_learn():
     frame = weighted(classes=2).assign(f=lambda rows: rows.f.clip(0, 1))
     result = run_study(make_table(frame), make_study("y", "logistic", features="x,z", weight="w", scheme=OWN_FOLDS))
-    actual, chances = result.held_out(result.best)
+    actual, chances = (held_out := result.held_out(result.best)).actual, held_out.predicted
     peers = {"accuracy": metrics.accuracy_score, "recall": metrics.recall_score, "mcc": metrics.matthews_corrcoef}
     for name, peer in peers.items():
         assert result.best.estimate(name) == pytest.approx(peer(actual, chances > 0.5, sample_weight=frame.w))
@@ -211,3 +211,15 @@ def test_the_effects_of_a_rate_are_factors(foldwise):
     assert effects["<25"] / effects[">35"] == pytest.approx(
         np.exp(poisson(INSURANCE).params.filter(like="<25").item()), rel=1e-4
     )
+
+
+def test_relativities_learn_nothing_from_a_test_file(foldwise, tmp_path):
+    kinds = np.tile(["a", "b"], 200)
+    old, test = (
+        write_csv(
+            tmp_path / f"{factor}.csv", {"kind": kinds, "y": np.where(kinds == "b", factor, 1) * np.repeat([2, 4], 200)}
+        )
+        for factor in (2, 8)
+    )
+    foldwise("validate", old, "--target y --model poisson --test-file", test, "--relativities", tmp_path / "r.csv")
+    assert pd.read_csv(tmp_path / "r.csv").relativity.tolist() == pytest.approx([3, 1, 2])

@@ -1,0 +1,49 @@
+"""`saved_models.jsonl` holds what the release that saved each project predicted with it."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.explain.costs import Costs
+from engine.pages.assembly import reliance_of
+from engine.pages.focus import Focus
+from engine.projects.archive import open_project, save_project
+from tests.compatibility.recording import FOLDER, differences, output_of
+from tests.support import DATA, SAMPLES, write_csv
+
+RECORDED = dict(map(json.loads, (FOLDER / "saved_models.jsonl").read_text(encoding="utf-8").splitlines()))
+
+
+@pytest.mark.parametrize("command", RECORDED)
+def test_a_saved_model_predicts_as_it_did_and_again_once_saved_afresh(command, tmp_path):
+    assert list(differences(output_of(command, tmp_path), RECORDED[command])) == []
+    name = command.split()[1].removeprefix("$data/")
+    save_project(open_project(DATA / name), tmp_path / name)
+    assert (
+        list(differences(output_of(command.replace(f"$data/{name}", f"$folder/{name}"), tmp_path), RECORDED[command]))
+        == []
+    )
+
+
+def test_format_2_gets_the_tables_own_weights_and_no_cut_off_for_a_half():
+    project = open_project(DATA / "format-2-forest.foldwise")
+    (run,), decision = project.runs, project.presentation.decision(project.study)
+    weights = run.table.column("sold").values
+    assert (decision.threshold, decision.miss_cost) == (None, 3) and np.array_equal(run.result.weights, weights)
+    condos = weights[run.result.actual == run.result.positive].sum()
+    assert Costs(run, run.result.best, decision).saving(None).of_none == 3 * condos
+
+
+def test_a_run_that_never_asked_what_it_rests_on_is_not_to_be_relied_on():
+    (run,) = open_project(DATA / "format-2-weights.foldwise").runs
+    cautions = reliance_of(Focus(run, run.result.best)).cautions
+    assert run.result.beats_baseline(run.result.best) and any("Run it again" in one.text for one in cautions)
+
+
+def test_a_weighted_model_of_format_2_is_checked_on_a_file_that_has_no_weights(foldwise, tmp_path):
+    later = write_csv(tmp_path / "later.csv", pd.read_csv(SAMPLES / "sacramento.csv")[1::4])
+    found = foldwise("monitor", DATA / "format-2-weights.foldwise", later, "--json").json
+    result = open_project(DATA / "format-2-weights.foldwise").runs[0].result
+    assert found["promised"]["mae"]["estimate"] == pytest.approx(np.abs(result.best.predictions - result.actual).mean())

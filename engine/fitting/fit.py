@@ -55,7 +55,7 @@ class Fitter:
     def __init__(self, dataset: Dataset, split: Split, cores: int = 1) -> None:
         self.dataset, self.split, self.training = dataset, split, dataset.training(split)
         self._cores = cores
-        self._inputs: dict[tuple[Input, Choice | None], tuple[FittedInput, np.ndarray | None]] = {}
+        self._inputs: dict[tuple[Input, Choice | None, bool], tuple[FittedInput, np.ndarray | None]] = {}
         self._prepared: dict[object, _Prepared] = {}
 
     def fit(self, recipe: Recipe) -> Predictor:
@@ -108,12 +108,13 @@ class Fitter:
         """With no recipe, the encoder works as the textbook has it."""
         if type(input).fit is Input.fit:  # It learns nothing, so its training rows need not be gathered.
             return Unchanged(), None
-        if (input, encoder) not in self._inputs:
+        is_pooled = bool(recipe and input in recipe.pooled)
+        if (key := (input, encoder, is_pooled)) not in self._inputs:
             training = replace(self.training, is_earlier=True) if recipe and recipe.is_earlier else self.training
-            if recipe and input in recipe.pooled:
+            if is_pooled:
                 training = replace(training, lone=self.dataset.level_sizes(input) == 1)
-            self._inputs[input, encoder] = input.fit(self._values(self.split.train)(input), encoder, training)
-        return self._inputs[input, encoder]
+            self._inputs[key] = input.fit(self._values(self.split.train)(input), encoder, training)
+        return self._inputs[key]
 
     def predict(self, predictor: Predictor, rows: np.ndarray) -> np.ndarray:
         return self.dataset.target.totals(predictor.predict_values(self._values(rows), len(rows)), rows)
@@ -144,7 +145,7 @@ class Fitter:
     def _prepare(self, recipe: Recipe) -> _Prepared:
         train, scale, weights = self.split.train, recipe.model.input_scale, self.training.weights
         widest = min(widest_dense(recipe), recipe.width)
-        key = recipe.inputs, scale, widest
+        key = recipe.inputs, recipe.pooled, scale, widest
         if key not in self._prepared:
             if len(train) > 100_000:  # Large matrices are kept one at a time; the codes that they are built from stay.
                 self._prepared.clear()

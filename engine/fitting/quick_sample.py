@@ -16,7 +16,8 @@ from engine.planning.recipes import Recipe
 from engine.study import Choice, Sources
 
 _MOST_TRAINED, _MOST_TESTED = 2_000, 1_500
-_MOST_CODED = 60_000  # Rows. A category with many levels says little in a small sample.
+_FEWEST_CODED, _MOST_CODED = 10_000, 60_000  # Rows. A category with many levels says little in a small sample.
+_CODED_FOR_A_LEVEL = 20
 _MOST_INPUTS = 120
 _BEND = 0.5  # How free a curve's bends are, beside its slope.
 _WILD = 6.0  # Standard deviations.
@@ -60,7 +61,8 @@ class Side:
 
 def quick_sample(dataset: Dataset, recipe: Recipe, seed: int) -> tuple[list[Side], list[Sources]]:
     """Also returns the columns behind each input."""
-    rows = np.sort(spread_sample(dataset.own, _MOST_CODED))
+    levels = max((input.size for input, _ in recipe.inputs if isinstance(input, CategoryInput)), default=0)
+    rows = np.sort(spread_sample(dataset.own, min(max(_CODED_FOR_A_LEVEL * levels, _FEWEST_CODED), _MOST_CODED)))
     sides = sides_to_choose_by(dataset, Split(rows, rows[:0], seed))
     sides = sides[-1:] if len(sides[-1][1]) >= _MOST_TESTED / 2 else sides
     is_straight = recipe.model.is_linear and dataset.task.has_units and not recipe.model.has_log_link

@@ -81,12 +81,15 @@ def resolve_encoder(encoder: Choice, model_is_linear: bool, level_counts: Sequen
     return Choice("target", tuple(setting for setting in encoder.parameters if setting[0] == "smoothing"))
 
 
-def pools_lone_levels(encoder: Choice, singles: int, pairs: int, rows: int) -> bool:
+def pools_lone_levels(encoder: Choice, model_is_linear: bool, singles: int, pairs: int, rows: int) -> bool:
     """Whether the levels that have one row in the whole table count as unseen. `pairs` are those that have two.
 
     Only a pair can test what a model makes of meeting such a level again. Where they are too few, it must make nothing.
     """
-    if encoder.name == "target" or (encoder.name == "loo" and dict(encoder.parameters).get("smoothing")):
+    is_smoothed = encoder.name == "loo" and bool(dict(encoder.parameters).get("smoothing"))
+    # What a model has learnt from larger levels holds for a shrunk code too, unless it read their targets off them.
+    if encoder.name == "target" or (is_smoothed and model_is_linear):
         return singles >= max(_FEWEST_LONE_ROWS, _LONE_IF_SHRUNK * rows)
     # The other encoders give them all one code anyway.
-    return encoder.name in ("onehot", "ordinal") and singles - pairs >= max(_FEWEST_LONE_ROWS, _LONE_IF_NAMED * rows)
+    tells_them_apart = is_smoothed or encoder.name in ("onehot", "ordinal")
+    return tells_them_apart and singles - pairs >= max(_FEWEST_LONE_ROWS, _LONE_IF_NAMED * rows)

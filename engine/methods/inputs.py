@@ -139,12 +139,15 @@ class CategoryInput(Input):
         self, values: np.ndarray, encoder: Choice | None, training: Training
     ) -> tuple[FittedInput, np.ndarray | None]:
         assert encoder
-        merged = np.arange(self.size + 1)
-        if training.min_level or training.lone is not None:
+        merged, uses_target = np.arange(self.size + 1), encoder.name in ("loo", "target")
+        if training.min_level or (training.lone is not None and not uses_target):
             merged = merge_rare(values, self.size + 1, training)
             values = merged[values]
         size = int(merged[:-1].max()) + 1
         if encoder.name == "onehot":
             return OneHot(merged, size), None
         codes = fit_codes(encoder, self.name, values, size + 1, training)
-        return Coded(codes.of_levels[:, merged]), codes.of_training_rows
+        of_levels = codes.of_levels[:, merged]
+        if training.lone is not None:
+            of_levels = np.where(training.lone, of_levels[:, -1:], of_levels)  # The last level is the unseen one.
+        return Coded(of_levels), codes.of_training_rows

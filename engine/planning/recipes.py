@@ -85,7 +85,9 @@ def make_recipe(dataset: Dataset, study: Study, candidate: Candidate) -> Recipe:
     needs: set[object] = {type(dataset.task), *map(type, inputs), *options}
     for encoder in filter(None, inputs.values()):
         needs |= {encoder.name, *(f"{encoder.name}:{name}" for name, value in encoder.parameters if value)}
-    pooled = frozenset(input for input, encoder in inputs.items() if encoder and _is_pooled(dataset, input, encoder))
+    pooled = frozenset(
+        input for input, encoder in inputs.items() if encoder and _is_pooled(dataset, input, encoder, model.is_linear)
+    )
     if pooled:
         needs.add("pooling")
     if not any(inputs.values()):
@@ -97,6 +99,6 @@ def make_recipe(dataset: Dataset, study: Study, candidate: Candidate) -> Recipe:
     return Recipe(candidate.model, tuple(inputs.items()), width, tune_for, frozenset(needs), pooled=pooled)
 
 
-def _is_pooled(dataset: Dataset, input: Input, encoder: Choice) -> bool:
+def _is_pooled(dataset: Dataset, input: Input, encoder: Choice, is_linear: bool) -> bool:
     sizes = dataset.level_sizes(input)
-    return pools_lone_levels(encoder, int((sizes == 1).sum()), int((sizes == 2).sum()), dataset.own)
+    return pools_lone_levels(encoder, is_linear, int((sizes == 1).sum()), int((sizes == 2).sum()), dataset.own)

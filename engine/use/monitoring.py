@@ -1,5 +1,6 @@
 """Checking a model on a new file: whether it is as good as promised, and whether its inputs have moved."""
 
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
@@ -22,7 +23,8 @@ from engine.use.shifts import find_shifts
 from engine.validation.reduction import parts_of
 from engine.wording import counted, figure, listed
 
-_SWOLLEN = 1.2  # Times the average miss with the wild ones capped.
+_FAR_BEYOND = 8.0  # Times the miss that nine rows in ten stay within.
+_SWOLLEN = 1.2  # Times the average miss without the wild ones.
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,14 +111,24 @@ def _judged(
     found = replace(found, blind_miss=_blind_miss(target))
     if task.has_units and target.values.min() >= 0:
         found = replace(found, mean_outcome=float(np.average(target.values, weights=target.weights)))
-    wild = sheet_rows[calmer != predicted] if task.has_units else sheet_rows[:0]
-    if 0 < len(wild) <= max(rows / 50, 1) and loss.value > _SWOLLEN * calm_loss.value:
-        which = f"row {wild[0]}" if len(wild) == 1 else f"rows {listed(wild, 4)}"
-        message = f"The miss in {which} is far beyond any that is usual, and swells the average. With it capped, "
-        message += f"the average miss is {figure(calm_loss.value)}."
-        warning = StudyWarning("wild-outcomes", message, "Check the file for a mistyped outcome.", {"rows": len(wild)})
-        found = replace(found, warnings=(*found.warnings, warning))
+    if task.has_units:
+        found = replace(found, warnings=(*found.warnings, *_wild_outcomes(target, predicted, calmer, sheet_rows)))
     return found
+
+
+def _wild_outcomes(
+    target: Target, predicted: np.ndarray, calmer: np.ndarray, sheet_rows: np.ndarray
+) -> Iterator[StudyWarning]:
+    """Misses that are far beyond both the test's and those of the other new rows."""
+    misses = np.abs(target.values - predicted)
+    is_wild = (calmer != predicted) & (misses > _FAR_BEYOND * np.quantile(misses, 0.9, method="lower"))
+    wild, weights = sheet_rows[is_wild], target.weights_of(slice(None))
+    without = float(np.average(misses, weights=weights * ~is_wild))
+    if len(wild) and np.average(misses, weights=weights) > _SWOLLEN * without:
+        which, them = (f"row {wild[0]}", "it") if len(wild) == 1 else (f"rows {listed(wild, 4)}", "them")
+        message = f"The miss in {which} is far beyond any that is usual, and swells the average. "
+        message += f"Without {them}, the average miss is {figure(without)}."
+        yield StudyWarning("wild-outcomes", message, "Check the file for a mistyped outcome.", {"rows": len(wild)})
 
 
 def _blind_miss(target: Target) -> float:

@@ -1,4 +1,7 @@
-"""`saved_models.jsonl` holds what the release that saved each project predicted with it."""
+"""`saved_models.jsonl` holds what the release that saved each project predicted with it.
+
+One class differs from that, in row 9 of `version-1-classes`: its chance passes the cut-off, which was not applied.
+"""
 
 import json
 

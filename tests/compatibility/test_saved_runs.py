@@ -18,7 +18,10 @@ RECORDED = dict(map(json.loads, (FOLDER / "saved_runs.jsonl").read_text(encoding
 
 def documents_of(project):
     focuses = [Focus(run, run.result.best, project.presentation) for run in project.runs]
-    documents = json.loads(json.dumps(list(map(result_document, focuses))))
+    # The metrics were recorded with no cut-off, which a project now applies to them.
+    uncut = [result_document(Focus(run, run.result.best))["candidates"] for run in project.runs]
+    documents = [result_document(focus) | {"candidates": one} for focus, one in zip(focuses, uncut)]
+    documents = json.loads(json.dumps(documents))
     for run, document in zip(project.runs, documents):
         if run.result.versions["Foldwise"] == "1.0.0":
             assert "stored no intervals" in document["notes"].pop()

@@ -81,8 +81,8 @@ def rows_of(is_positive, scores):
     return HeldOutRows(np.array(is_positive, float), np.array(scores), ones, ones)
 
 
-ROWS = rows_of([1, 1, 0, 1, 0, 0, 0, 1, 0, 0], [0.9, 0.8, 0.7, 0.6, 0.5, 0.5, 0.3, 0.2, 0.1, 0.05])
-WORKED = Ranking(ROWS)
+SCORED = rows_of([1, 1, 0, 1, 0, 0, 0, 1, 0, 0], [0.9, 0.8, 0.7, 0.6, 0.5, 0.5, 0.3, 0.2, 0.1, 0.05])
+WORKED = Ranking(SCORED)
 
 
 def test_gains_and_lift_on_a_worked_example():
@@ -92,10 +92,10 @@ def test_gains_and_lift_on_a_worked_example():
 
 
 def test_thresholds_and_costs_on_a_worked_example():
-    half = Flagging.of(ROWS, ROWS.predicted >= 0.5)
+    half = Flagging.of(SCORED, SCORED.predicted >= 0.5)
     assert (half.found, half.false_alarms, half.missed, half.cleared) == (3, 3, 1, 3)
     assert (half.recall, half.precision) == (0.75, 0.5)
-    cheapest = [WORKED.cheapest(np.where(ROWS.actual, -miss, alarm)) for miss, alarm in ((10, 1), (1, 10), (0, 1))]
+    cheapest = [WORKED.cheapest(np.where(SCORED.actual, -miss, alarm)) for miss, alarm in ((10, 1), (1, 10), (0, 1))]
     assert cheapest[:2] == [0.2, 0.8] and cheapest[2] > 0.9
 
 

@@ -1,12 +1,12 @@
 """The question that the data cannot answer, by mouse."""
 
 import pytest
+from PySide6.QtCore import Qt
 
 from engine.study import Choice, Scheme
 from engine.tables.options import NewFile
 from gui.widgets.notice import Verdict
 from tests.findings.test_rests_on import CARDS
-from tests.gui.test_main_job import tick
 from tests.support import write_csv
 
 
@@ -43,7 +43,7 @@ def test_yes_earns_the_verdict_without_a_new_run_and_the_project_keeps_it(cards,
 
 def test_no_leaves_them_out_and_runs_again_and_so_can_only_some(cards):
     def only_share(dialog):
-        tick(dialog.list, "share")
+        dialog.list.findItems("share", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Checked)
         dialog.accept()
 
     cards.through("Only some…", only_share)

@@ -74,7 +74,7 @@ CASES = {
     "time is kept in order": ({"columns": SOUND | {"z": WALK, "y": 50 + X + WALK}}, "care", "earlier and later"),
     "it has rows enough": ({"columns": {name: line[:60] for name, line in SOUND.items()}}, "care", "rough"),
     "its measure is firm": (
-        {"columns": SOUND | {"y": 9 * X + NOISE**3 / 2}, "metric": "rmse"},
+        {"columns": SOUND | {"y": 9 * X + NOISE**5 / 10}, "metric": "rmse"},
         "care",
         "A few rows carry",
     ),

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support import DATA, labels, write_csv
+from engine.study import Scheme
+from engine.workflow import run_study
+from tests.support import DATA, labels, make_study, make_table, write_csv
 
 RANDOM = np.random.default_rng(0)
 

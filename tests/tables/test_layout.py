@@ -131,9 +131,6 @@ def test_names_match_whatever_their_case_or_form(read):
 
 @pytest.mark.parametrize("numbers", [[1, 0, 0, 1] * 3, [2, 1, 1] * 4, [9, 2, 3, 4, 11, 5, 6, 0, 9, 2, 3, 4]])
 @pytest.mark.parametrize("names", ["abcd" * 3, "abcdefghijka"])
-def test_labels_beside_numbers_that_happen_to_add_up_are_no_pivot_table(tmp_path, names, numbers):
-    path = tmp_path / "t.csv"
-    path.write_text(
-        "label,y\n" + "".join(f"{name},{number}\n" for name, number in zip(names, numbers)), encoding="utf-8"
-    )
-    assert read_table(path).column("y").values.tolist() == numbers
+def test_labels_beside_numbers_that_happen_to_add_up_are_no_pivot_table(read, names, numbers):
+    table = read("label,y\n" + "".join(f"{name},{number}\n" for name, number in zip(names, numbers)))
+    assert table.column("y").values.tolist() == numbers

@@ -62,7 +62,8 @@ def _is_beyond_chance(levels: list[np.ndarray], labels: Column, values: np.ndarr
     heads, members = levels[0], np.delete(values, np.concatenate(levels), axis=0)
     if len(heads) < 2 or len(members) < max(2 * len(levels[-1]), 6):
         return False
-    are_own = np.count_nonzero(np.isin(labels.values, labels.values[heads])) == len(heads)
+    names = np.unique(labels.values[heads])
+    are_own = np.count_nonzero(np.isin(labels.values, names)) == len(names) == len(heads)
     return bool(are_own and len(np.unique(np.nan_to_num(values))) > _FEW_VALUES)
 
 

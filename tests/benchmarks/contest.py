@@ -73,7 +73,8 @@ def contest_on(population, rows):
     light, cat = (LGBMRegressor, CatBoostRegressor) if is_number else (LGBMClassifier, CatBoostClassifier)
     quiet = {"verbose": 0, "allow_writing_files": False}
     peers = lambda: light(n_jobs=1, verbose=-1), lambda: cat(thread_count=1, cat_features=texts, **quiet)
-    ours = [on_one_thread(foldwise_predictions, replace(plan, candidates=[one])) for one in reversed(plan.candidates)]
+    usual = reversed(plan.candidates[:2])  # Counts and costs have a third.
+    ours = [on_one_thread(foldwise_predictions, replace(plan, candidates=[one])) for one in usual]
     runs = [*ours, *(on_one_thread(peer_predictions, make, inputs, plan) for make in peers)]
     return np.array([(*judged(plan.dataset, predicted), seconds) for predicted, seconds in runs])
 

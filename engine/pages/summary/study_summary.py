@@ -98,7 +98,7 @@ def _test_words(focus: Focus) -> str:
     )
 
 
-def _between(low: str, high: str, what: str = "share") -> str:
+def _between(low: str, high: str, what: str) -> str:
     return "" if low == high else f"The true {what} is probably between {low} and {high} (95% interval)."
 
 
@@ -153,7 +153,7 @@ def _classes(focus: Focus, today: Yardstick) -> _Answer:
         f"{_subject(focus)} {tense(result, 'gets', 'got')} {focus.target} right {right} of the time",
         f"it {tense(result, 'is', 'was')} right {right} of the time",
         [*figures, (percent(theirs), f"are right by {today.words}")],
-        " ".join([_between(low, high), *cut_off]).strip(),
+        " ".join([_between(low, high, "share of right predictions"), *cut_off]).strip(),
         f"{opening} is right {percent(theirs)} of the time, so {_subject(focus)} is right {gain}. "
         f"{today.sureness(result, 'accuracy', interval, theirs)}",
         [] if outcome.is_constant else doubts_of_size(lead / (1 - theirs or 1), today),
@@ -170,7 +170,7 @@ def _ranking(focus: Focus, today: Yardstick) -> _Answer:
         f"{_subject(focus)} {rates}",
         f"it {rates}",
         [(share, "of such pairs are in the right order"), (percent(theirs), f"are so by {today.words}")],
-        _between(low, high),
+        _between(low, high, "share of such pairs"),
         f"{today.opening} does so {percent(theirs)} of the time. "
         f"{today.sureness(focus.result, 'auc', interval, theirs)}",
     )
@@ -200,7 +200,7 @@ def _rare_class(focus: Focus, today: Yardstick, tenth: TopTenth) -> _Answer:
         f'the tenth of the rows that {_subject(focus)} {holds} where {focus.target} is "{tenth.label}"',
         f'the tenth of the rows that it {holds} that are "{tenth.label}"',
         figures,
-        _between(low, high),
+        _between(low, high, "share found"),
         f"{other} holds {percent(theirs)} of them. {today.sureness(result, TOP_TENTH, tenth.found, theirs)}",
     )
 

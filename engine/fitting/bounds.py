@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.methods.inputs import Input
+from engine.planning.dataset import Dataset
 from engine.planning.recipes import Recipe
 
 Span = tuple[float, float]  # The least and the greatest training value.
@@ -32,10 +33,27 @@ def widened(span: tuple[np.ndarray, np.ndarray] | Span, slack: np.ndarray | floa
     return np.subtract(low, slack * (high - low)), np.add(high, slack * (high - low))
 
 
-def is_within(values: np.ndarray, span: tuple[np.ndarray, np.ndarray], slack: float) -> np.ndarray:
+def _is_within(values: np.ndarray, span: tuple[np.ndarray, np.ndarray], slack: float) -> np.ndarray:
     """A gap is."""
     low, high = widened(span, slack)
     return ~((values < low) | (values > high))
+
+
+def needs_bounds(
+    dataset: Dataset,
+    recipe: Recipe,
+    tested: np.ndarray | slice,
+    predicted: np.ndarray,
+    spans_of: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]],
+) -> np.ndarray:
+    """For each of a shortcut's predictions, whether a plain fit would hold it or one of its inputs back.
+
+    `spans_of` gives a column's span on the training rows of each prediction.
+    """
+    is_ordinary = _is_within(predicted, spans_of(dataset.actual), target_slack(recipe, dataset.task.is_log))
+    for line in (dataset.values[input] for input, encoder in recipe.inputs if not encoder):
+        is_ordinary &= _is_within(line[tested], spans_of(line), INPUT_SLACK)
+    return ~is_ordinary
 
 
 def rise_along(times: np.ndarray, target: np.ndarray, weights: np.ndarray | None) -> float:

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from engine.errors import UserError
+from engine.fitting.bounds import needs_bounds
 from engine.fitting.threads import limited_threads
 from engine.methods.models import BASELINE
 from engine.methods.splits import Bootstrap, LeaveOneOut
 from engine.planning.plan import Plan
 from engine.progress import Progress, Watcher, unwatched
 from engine.validation.cost import seconds_on_all_splits, seconds_per_split
-from engine.validation.exact_loo import ExactLeaveOneOut, baseline_predictions, needs_bounds, obstacle
+from engine.validation.exact_loo import ExactLeaveOneOut, baseline_predictions, obstacle, spans_of_others
 from engine.validation.loop import Workload, run_alone, run_batch
 from engine.validation.naive import horizon_of, score_naive
 from engine.validation.reduction import Reduction, independent_parts
@@ -170,8 +171,8 @@ class _Evaluation:
             for block, predicted in zip(blocks, on_threads(exact.predict, blocks, self._machines.cores)):
                 reduction.predictions[block] = predicted
                 self._watch(Progress(self._stage, min(block.stop, len(dataset)), len(dataset)))
-        is_delicate = np.isnan(reduction.predictions) | needs_bounds(dataset, recipe, reduction.predictions)
-        if delicate := np.flatnonzero(is_delicate).tolist():
+        is_held = needs_bounds(dataset, recipe, slice(None), reduction.predictions, spans_of_others)
+        if delicate := np.flatnonzero(np.isnan(reduction.predictions) | is_held).tolist():
             self._loop([reduction], delicate)
         if recipe.encoded_by("loo") and not reduction.error:
             # The leak check needs real fits. A split that leaks predicts badly, so the worst is the one to try.

@@ -14,7 +14,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.fitting.bounds import INPUT_SLACK, is_within, target_slack
 from engine.fitting.preparation import LARGEST_DENSE, WIDEST_DENSE
 from engine.methods.encoders import ENCODERS
 from engine.methods.least_squares import predict_many
@@ -53,15 +52,8 @@ def baseline_predictions(dataset: Dataset) -> np.ndarray:
     return target.totals(((weighted.sum(axis=-1, keepdims=True) - weighted) / (sizes.sum() - sizes)).T, slice(None))
 
 
-def needs_bounds(dataset: Dataset, recipe: Recipe, predicted: np.ndarray) -> np.ndarray:
-    """For each row, whether a fit on the others would hold one of its inputs or its prediction back."""
-    is_ordinary = is_within(predicted, _spans_of_others(dataset.actual), target_slack(recipe, dataset.task.is_log))
-    for line in (dataset.values[input] for input, encoder in recipe.inputs if not encoder):
-        is_ordinary &= is_within(line, _spans_of_others(line), INPUT_SLACK)
-    return ~is_ordinary
-
-
-def _spans_of_others(line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def spans_of_others(line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the least and the greatest value without it."""
     if len(known := np.sort(line[~np.isnan(line)])) < 2:
         return line, line
     return np.where(line == known[0], known[1], known[0]), np.where(line == known[-1], known[-2], known[-1])

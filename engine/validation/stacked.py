@@ -3,9 +3,11 @@
 On a few dozen rows a split's arithmetic costs less than the calls that start it, so the calls are shared.
 """
 
+from functools import partial
+
 import numpy as np
 
-from engine.fitting.bounds import INPUT_SLACK, is_within, target_slack
+from engine.fitting.bounds import needs_bounds
 from engine.methods.least_squares import predict_many
 from engine.methods.scales import inverse
 from engine.methods.splits import Split
@@ -42,21 +44,12 @@ def predict_stacked(dataset: Dataset, recipe: Recipe, splits: list[Split]) -> di
     penalties = (recipe.penalty or 0.0) / counts.sum(axis=1)
     predicted, trusted = predict_many(products[:, :-1, :-1], products[:, :-1, -1], penalties, new_rows)
     predicted = dataset.task.from_model(means[:, -1:] + spread[:, -1:] * predicted)
-    trusted &= _needs_no_bounds(dataset, recipe, counts > 0, tested, predicted)
+    trusted &= ~needs_bounds(dataset, recipe, tested, predicted, partial(_training_spans, counts > 0))
     solved = np.flatnonzero(trusted.all(axis=1)).tolist()
     return {index: predicted[index, : len(splits[index].test)] for index in solved}
 
 
-def _needs_no_bounds(
-    dataset: Dataset, recipe: Recipe, is_trained: np.ndarray, tested: np.ndarray, predicted: np.ndarray
-) -> np.ndarray:
-    """By split and tested row."""
-
-    def spans(line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        own = np.where(is_trained, line, np.nan)
-        return np.fmin.reduce(own, axis=1, keepdims=True), np.fmax.reduce(own, axis=1, keepdims=True)
-
-    is_ordinary = is_within(predicted, spans(dataset.actual), target_slack(recipe, dataset.task.is_log))
-    for line in (dataset.values[input] for input, encoder in recipe.inputs if not encoder):
-        is_ordinary &= is_within(line[tested], spans(line), INPUT_SLACK)
-    return is_ordinary
+def _training_spans(is_trained: np.ndarray, line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By split."""
+    own = np.where(is_trained, line, np.nan)
+    return np.fmin.reduce(own, axis=1, keepdims=True), np.fmax.reduce(own, axis=1, keepdims=True)

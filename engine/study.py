@@ -97,6 +97,7 @@ class Study:
     input_sets: tuple[tuple[Sources, ...], ...] = ()
     models: tuple[Choice, ...] = ()
     encoders: tuple[Choice, ...] = ()
+    column_encoders: tuple[tuple[str, Choice], ...] = ()  # Each takes the place of a candidate's own, for one column.
     scheme: Scheme = field(default_factory=Scheme)
     seed: int = 0
     metric: str | None = None  # What candidates are ranked and compared by.
@@ -114,6 +115,18 @@ class Study:
         """The study with no input that reads these columns."""
         sets = (tuple(filter(set(names).isdisjoint, inputs)) for inputs in self.input_sets)
         return replace(self, input_sets=tuple(sets))
+
+    def own_encoder(self, column: str) -> Choice | None:
+        return next((one for name, one in self.column_encoders if name_key(name) == name_key(column)), None)
+
+    def encoder_for(self, sources: Sources, otherwise: Choice) -> Choice:
+        """An interaction is a category of its own, so it follows neither of its columns."""
+        return otherwise if sources[1:] else self.own_encoder(sources[0]) or otherwise
+
+    def encoding(self, column: str, encoder: Choice | None) -> "Study":
+        """The study with this encoder for the column or, with none, the same as for the others."""
+        encoders = dict(self.column_encoders) | {column: encoder}
+        return replace(self, column_encoders=tuple((name, one) for name, one in encoders.items() if one))
 
     @property
     def candidate_count(self) -> int:
@@ -229,9 +242,8 @@ class Presentation:
     labels: tuple[ColumnLabel, ...] = ()
     sections: tuple[tuple[str, bool], ...] = ()  # Each that the user has ticked or unticked.
     logo: bytes = b""  # As a PNG.
-    beforehand: tuple[
-        tuple[str, str], ...
-    ] = ()  # Each target, with a column that the user will know when predicting it.
+    beforehand: tuple[tuple[str, str], ...] = ()  # Each target, with a column that will be known when predicting it.
+    schemes: tuple[str, ...] | None = None  # Those to set beside the study's own. None stands for the usual ones.
 
     def label(self, column: str) -> ColumnLabel:
         return next((one for one in self.labels if name_key(one.column) == name_key(column)), ColumnLabel(column))

@@ -4,18 +4,19 @@ file -> Table -> Plan -> Scores -> Result -> pages -> window, terminal, reports
                   +----> Predictor -> drivers, and the chosen model's predictions, reasons and checks
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from engine.errors import UserError
-from engine.explain.closer_looks import take_look
+from engine.explain.closer_looks import scheme_test, take_look
 from engine.explain.drivers import explain
 from engine.explain.encoded import Encoded, encoded_table, level_codes
 from engine.explain.foundations import with_foundations
+from engine.explain.one_split import held_out_in
 from engine.explain.outlooks import hindsight
-from engine.explain.predictions import held_out_table
+from engine.explain.predictions import held_out_table, rows_with_predictions
 from engine.explain.run import Run
 from engine.exports.formats import PAGE_FORMATS, REPORT_FORMATS
 from engine.files import check_output
@@ -23,20 +24,22 @@ from engine.findings.judgement import judge
 from engine.findings.result import Result
 from engine.fitting.threads import limited_threads
 from engine.fitting.tuning import fitted_on_all_rows
-from engine.methods.looks import LOOKS
+from engine.methods.looks import LOOKS, SIDE_BY_SIDE
 from engine.methods.models import model_of
-from engine.methods.schemes import is_assessment
+from engine.methods.schemes import SCHEMES, is_assessment
 from engine.pages.blocks import Axis, Chart, Report, Section, Series
 from engine.pages.catalogue import sections_for, ticked
+from engine.pages.encoding_page import codes_listing
 from engine.pages.focus import Focus
-from engine.pages.preview import Preview, codes_listing, preview
+from engine.pages.preview import Preview, preview
 from engine.pages.reports import report
 from engine.planning.advice import advise, cheaper_scheme
 from engine.planning.completion import with_command_models
+from engine.planning.defaults import schemes_beside
 from engine.planning.encoding import plan_encoding
 from engine.planning.making import make_plan, with_fewest_fits, with_scheme
 from engine.planning.plan import Plan
-from engine.progress import Watcher, unwatched
+from engine.progress import Progress, Watcher, unwatched
 from engine.projects.archive import Project
 from engine.study import Candidate, Choice, Presentation, Study
 from engine.tables.table import Table
@@ -59,9 +62,8 @@ def preview_study(table: Table, draft: Study, is_timed: bool = False) -> Preview
     seconds, cheaper = expected(plan, ALL_CORES.cores), None
     if seconds > _LONG_SECONDS and (scheme := cheaper_scheme(plan.study, len(plan.splits))):
         cheaper = scheme, expected(with_scheme(plan, scheme), ALL_CORES.cores)
-    is_forecast = plan.study.scheme.is_forecast
-    codes = [] if is_forecast else level_codes(plan, plan.candidates[0], most_levels=5)
-    shown = preview(plan, advise(plan.prepared if is_forecast else plan.table, plan.study), codes, seconds, cheaper)
+    table = plan.prepared if plan.study.scheme.is_forecast else plan.table
+    shown = preview(plan, advise(table, plan.study), seconds, cheaper)
     is_guess = not is_timed and any(is_worth_timing(plan, plan.recipe(candidate)) for candidate in plan.candidates)
     return replace(shown, is_worth_timing=is_guess)
 
@@ -114,9 +116,12 @@ def with_page(
     outcome: Outcome,
     machines: Machines = ALL_CORES,
     watch: Watcher = unwatched,
+    schemes: Collection[str] | None = None,
 ) -> Run:
-    """The run with whatever this page needs that takes fitting."""
+    """The run with whatever this page needs that takes fitting. `schemes` are those to set side by side."""
     table, result = run.original, run.result
+    if page == SIDE_BY_SIDE and not (result.backtests or is_assessment(result.study)):
+        return _with_schemes(run, schemes_beside(result.study, schemes), machines, watch)
     if outcome.given or result.backtests:
         return run
     if page == "drivers" and not outcome.is_constant and not run.explanation(outcome):
@@ -127,6 +132,26 @@ def with_page(
         look = take_look(page, make_plan(table, result.study), result, outcome, machines, watch)
         return replace(run, looks=(*run.looks, look))
     return run
+
+
+def _with_schemes(run: Run, names: list[str], machines: Machines, watch: Watcher) -> Run:
+    tests = {test.scheme: test for test in run.scheme_tests}
+    if not (lacking := [name for name in names if not (name in tests and tests[name].covers(run.result))]):
+        return run
+    plan = make_plan(run.original, run.result.study)
+    for name in lacking:
+
+        def watch_one(progress: Progress, label: str = SCHEMES[name].title) -> None:
+            watch(Progress(f"{label}: {progress.stage}", progress.done, progress.total))
+
+        tests[name] = scheme_test(name, plan, run.result, machines, watch_one)
+    return replace(run, scheme_tests=tuple(tests.values()))
+
+
+def rows_of_split(run: Run, outcome: Outcome, index: int) -> Table:
+    return rows_with_predictions(
+        run, *held_out_in(index, make_plan(run.original, run.result.study), run.result, outcome)
+    )
 
 
 def pick_of(runs: Sequence[Run], name: str | None) -> Pick:
@@ -202,8 +227,10 @@ def encode(
     new: Table | None = None,
     with_folds: bool = False,
     drops_rows: bool = False,
+    is_linear: bool = False,
 ) -> Encoded:
-    return encoded_table(plan_encoding(table, study, names, drops_rows), encoder, new, with_folds)
+    encoded = encoded_table(plan_encoding(table, study, names, drops_rows), encoder, new, is_linear)
+    return encoded.with_folds() if with_folds else encoded
 
 
 def pages_for_report(study: Study, presentation: Presentation, suffix: str) -> list[str]:
@@ -237,9 +264,7 @@ def write_report(focus: Focus, path: Path) -> list[str]:
             from engine.exports.xlsx import write_workbook
 
             pages, focus = report(focus), focus.as_decided()
-            codes = level_codes(
-                make_plan(run.original, study), focus.outcome.candidate, len(run.table), focus.fewest_rows
-            )
+            codes = level_codes(make_plan(run.original, study), focus.outcome.candidate, focus.fewest_rows)
             predictions = (
                 held_out_table(focus.run) if focus.presentation.row_level and pages.has("predictions") else None
             )

@@ -102,6 +102,12 @@ class Session(QObject):
         return self.data.profiles if self.data else []
 
     @property
+    def categories(self) -> list[str]:
+        """Among the inputs."""
+        inputs = set(self.study.input_columns)
+        return [profile.name for profile in self.profiles if profile.kind == "category" and profile.name in inputs]
+
+    @property
     def suggested_path(self) -> Path:
         """The project or the source, for naming and placing what is saved; never inside Foldwise's own folders."""
         source = self.data.rows.table.source if self.data else None

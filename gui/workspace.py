@@ -153,7 +153,9 @@ def fitted_to(study: Study, columns: Collection[str]) -> Study:
             steps.append(step)
             known = set(step.names_after(known))
     if study.target not in known:
-        study = Study(seed=study.seed, encoders=study.encoders, scheme=study.scheme, input_sets=study.input_sets)
+        kept = "seed", "encoders", "column_encoders", "scheme", "input_sets"
+        study = Study(**{name: getattr(study, name) for name in kept})
+    study = replace(study, column_encoders=tuple(pair for pair in study.column_encoders if pair[0] in known))
     study = replace(study, afterwards=tuple(name for name in study.afterwards if name in known))
     study = replace(study, given=tuple(name for name in study.given if name in known))
     weight, exposure = (name if name in known else None for name in (study.weight, study.exposure))

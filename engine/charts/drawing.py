@@ -18,6 +18,7 @@ from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.transforms import offset_copy
 
 from engine.charts.fonts import fonts_for, main_font, text_width
 from engine.charts.marks import draw_series, map_colours
@@ -31,6 +32,7 @@ _JOINERS = "\u200c\u200d"  # Persian and Hindi spell with them.
 _MOST_NAMES, _MOST_IN_A_LEGEND = 30, 12
 # In points.
 _SIZE, _TITLE_SIZE, _LINE, _PAD, _LEGEND_KEY = 8.5, 10, 13, 4, 36
+_CLOSE_LINE = 10
 
 for _bold in (False, True):
     font_manager.fontManager.addfont(main_font(_bold))
@@ -63,8 +65,9 @@ def draw(chart: Chart, figure: Figure, theme: Theme = LIGHT) -> Axes:
     bottom = legend + _LINE * bool(chart.x.caption) + below + 2 * _PAD
     tall = max(top - bottom, 10)
 
-    up = _ticks(chart.y, axes.yaxis, tall, 0.48 * width, is_across=False)
-    left = max((text_width(label, _SIZE) for label in up.values()), default=0) + 2 * _PAD
+    deep = min(max(int((tall / max(len(chart.y.names), 1) - 1) // _CLOSE_LINE), 1), 3)
+    up = _ticks(chart.y, axes.yaxis, tall, (0.48 if deep == 1 else 0.42) * width, is_across=False, lines=deep)
+    left = max((text_width(line, _SIZE) for label in up.values() for line in label.splitlines()), default=0) + 2 * _PAD
     wide = max(width - left - 5 * _PAD, 10)
     longest = below if is_turned else wide / max(len(chart.x.names), 1) - 2
     across = _ticks(chart.x, axes.xaxis, wide, longest, is_across=not is_turned)
@@ -74,8 +77,10 @@ def draw(chart: Chart, figure: Figure, theme: Theme = LIGHT) -> Axes:
     has_cells = any(series.grid for series in chart.series)
     # Matplotlib's own ticks would take half of the time that a chart does.
     for place, label in up.items():
-        where = axes.get_yaxis_transform()
-        axes.text(-_PAD / wide, place, label, transform=where, ha="right", va="center_baseline", color=theme.ink)
+        for number, line in enumerate(label.splitlines()):
+            raised = (label.count("\n") / 2 - number) * _CLOSE_LINE
+            where = offset_copy(axes.get_yaxis_transform(), figure, y=raised, units="points")
+            axes.text(-_PAD / wide, place, line, transform=where, ha="right", va="center_baseline", color=theme.ink)
     for place, label in across.items():
         where, turn = axes.get_xaxis_transform(), 90 * is_turned
         axes.text(place, -_PAD / tall, label, transform=where, ha="center", va="top", rotation=turn, color=theme.ink)
@@ -108,11 +113,13 @@ def _plotted(chart: Chart, figure: Figure, theme: Theme) -> Axes:
     return axes
 
 
-def _ticks(axis: Axis, drawn: DrawnAxis, length: float, longest_name: float, is_across: bool) -> dict[float, str]:
+def _ticks(
+    axis: Axis, drawn: DrawnAxis, length: float, longest_name: float, is_across: bool, lines: int = 1
+) -> dict[float, str]:
     low, high = sorted(drawn.get_view_interval())  # Reading the limits also settles them.
     if axis.names:
         step = 1 if is_across else int(len(axis.names) * _SIZE // length) + 1
-        return {at: _fitted(axis.names[at], longest_name) for at in range(0, len(axis.names), step)}
+        return {at: _wrapped(axis.names[at], longest_name, lines) for at in range(0, len(axis.names), step)}
     return ticks_of(axis, low, high, lambda label: (text_width(label, _SIZE) + 12 if is_across else 17) / length)
 
 
@@ -121,13 +128,32 @@ def words_of(chart: Chart) -> str:
     return " ".join([chart.title, chart.caption, *axes, *(series.label for series in chart.series)])
 
 
+def _one_line(text: str) -> str:
+    return " ".join("".join(one if one.isprintable() or one in _JOINERS else " " for one in text[:300]).split())
+
+
+def _letters_within(text: str, room: float, size: float = _SIZE, bold: bool = False) -> int:
+    return int(np.count_nonzero(np.cumsum([text_width(letter, size, bold) for letter in text]) <= room))
+
+
 def _fitted(text: str, room: float, size: float = _SIZE, bold: bool = False) -> str:
-    """On one line, and cut short where it must be."""
-    text = " ".join("".join(one if one.isprintable() or one in _JOINERS else " " for one in text[:300]).split())
-    if text_width(text, size, bold) <= room:
+    """On one line. Where it must be cut, it keeps both ends, since names often differ only at the last."""
+    if text_width(text := _one_line(text), size, bold) <= room:
         return text
-    widths = np.cumsum([text_width(letter, size, bold) for letter in text])
-    return text[: int(np.count_nonzero(widths <= room - size))].rstrip() + "…"
+    first, last = (_letters_within(one, (room - size) / 2, size, bold) for one in (text, text[::-1]))
+    return f"{text[:first].rstrip()}…{text[len(text) - last :].lstrip()}"
+
+
+def _wrapped(text: str, room: float, lines: int) -> str:
+    """Broken between words, on at most so many lines."""
+    text = _one_line(text)
+    if (
+        lines == 1
+        or text_width(text, _SIZE) <= room
+        or (end := text.rfind(" ", 0, _letters_within(text, room) + 1)) < 1
+    ):
+        return _fitted(text, room)
+    return f"{text[:end]}\n{_wrapped(text[end:], room, lines - 1)}"
 
 
 def _legend(axes: Axes, chart: Chart, theme: Theme, width: float) -> float:
@@ -152,7 +178,7 @@ def _legend(axes: Axes, chart: Chart, theme: Theme, width: float) -> float:
 def chart_height(chart: Chart) -> float:
     """What it needs on a page, in points."""
     legend_lines = sum(bool(series.label) for series in chart.series[:_MOST_IN_A_LEGEND]) // 2
-    plot = max(15 * min(len(chart.y.names), _MOST_NAMES), 70) if chart.y.names and not chart.x.names else 150
+    plot = max(15 * min(chart.lines, _MOST_NAMES), 70) if chart.y.names and not chart.x.names else 150
     return 70 + plot + _LINE * legend_lines
 
 

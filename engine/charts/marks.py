@@ -10,7 +10,7 @@ from engine.charts.theme import Theme
 from engine.pages.blocks import Series
 from engine.wording import tally
 
-_MARKERS = "osD^vP"
+_MARKERS = "osD^vPX"
 _MOST_NUMBERED_CELLS = 12
 
 
@@ -34,6 +34,9 @@ def draw_series(axes: Axes, series: Series, theme: Theme) -> None:
         case "points":
             size, alpha = (5.5, 0.85) if len(x) < 150 else (3.2, 0.4)
             axes.plot(x, y, marker, color=colour, markersize=size, alpha=alpha, markeredgewidth=0, gid=series.label)
+        case "dots":
+            size, alpha = (4, 0.55) if len(x) < 60 else (2.6, 0.3)
+            axes.plot(x, y, "o", color=colour, markersize=size, alpha=alpha, markeredgewidth=0)
         case "bars":
             axes.barh(y, x, min(0.68, 0.18 * len(y)), color=colour)
             if series.low:
@@ -48,7 +51,7 @@ def draw_series(axes: Axes, series: Series, theme: Theme) -> None:
             axes.bar(left + 0.05 * (right - left), y, 0.9 * (right - left), align="edge", color=colour)
         case "ranges":
             axes.hlines(y, series.low, series.high, color=colour, linewidth=2.2)
-            axes.plot(x, y, marker, color=colour, markersize=7)
+            axes.plot(x, y, marker, color=colour, markersize=7, gid=series.label)
         case "boxes":
             axes.hlines(y[0], x[0], x[4], color=colour, linewidth=1.2)
             axes.barh(y[0], x[3] - x[1], 0.4, x[1], color=colour)

@@ -1,9 +1,7 @@
 """A chart as plain shapes and words, which a PDF and a web page both draw as vectors with real text."""
 
 import functools
-import math
 import pickle
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,10 +15,8 @@ from matplotlib.transforms import Transform
 
 from engine.charts.drawing import draw
 from engine.charts.fonts import text_width
-from engine.charts.marks import column_edges
-from engine.charts.ticks import value_on
-from engine.pages.blocks import Axis, Chart, Series
-from engine.wording import tally
+from engine.charts.values import values_of
+from engine.pages.blocks import Chart
 
 Points = list[list[float]]  # In points, from the top left corner.
 
@@ -76,9 +72,9 @@ def _sketch(pickled: bytes, width: int, height: int) -> Sketch:
     found = Sketch(width, height)
     axes = draw(chart, figure)
     figure.draw(_Recorder(found))
-    values = [one for series in chart.series for one in _values(chart, series) if math.isfinite(one[0] + one[1])]
-    places = axes.transData.transform(np.reshape([one[:2] for one in values], (-1, 2))).tolist()
-    found.values.extend((round(x, 1), round(height - y, 1), text) for (x, y), (*_, text) in zip(places, values))
+    values = values_of(chart)
+    places = axes.transData.transform(np.reshape([(one.x, one.y) for one in values], (-1, 2))).tolist()
+    found.values.extend((round(x, 1), round(height - y, 1), one.text) for (x, y), one in zip(places, values))
     return found
 
 
@@ -137,30 +133,3 @@ class _Recorder(RendererBase):
 
 def _opacity(gc: GraphicsContextBase, face: Any) -> float:
     return float(face[3] if face is not None and len(face) > 3 and face[3] else gc.get_alpha())
-
-
-def _values(chart: Chart, series: Series) -> Iterator[tuple[float, float, str]]:
-    def said(axis: Axis, value: float, ends: tuple[float, float] | None = None) -> str:
-        span = f" ({value_on(axis, ends[0])} to {value_on(axis, ends[1])})" if ends and ends[0] < ends[1] else ""
-        return (f"{axis.label}: " if axis.label else "") + value_on(axis, value) + span
-
-    if series.kind == "matrix":
-        for (row, column), count in np.ndenumerate(series.grid):
-            yield column, row, f"{said(chart.y, row)}\n{said(chart.x, column)}\nRows: {tally(count)}"
-    elif series.kind == "boxes":
-        middle = said(chart.x, series.x[2], (series.x[0], series.x[4]))
-        yield series.x[2], series.y[0], f"{said(chart.y, series.y[0])}\n{middle}"
-    elif series.kind == "columns":
-        for x, y, *ends in zip(series.x, series.y, *column_edges(series)):
-            across = said(chart.x, x) if chart.x.style == "count" else " to ".join(value_on(chart.x, at) for at in ends)
-            yield x, y, f"{across}\n{said(chart.y, y)}"
-    elif series.kind != "guide":
-        for at, (x, y) in enumerate(zip(series.x, series.y)):
-            span = (series.low[at], series.high[at]) if series.high else None
-            if math.isfinite(x + y):
-                lines = (
-                    (said(chart.y, y), said(chart.x, x, span))
-                    if chart.y.names
-                    else (said(chart.x, x), said(chart.y, y, span))
-                )
-                yield x, y, "\n".join(filter(None, (series.label, *lines)))

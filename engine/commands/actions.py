@@ -9,6 +9,7 @@ from typing import Any
 from engine import workflow
 from engine.commands.arguments import (
     assessment_from,
+    column_encoders,
     column_list,
     column_matches,
     listed_columns,
@@ -24,12 +25,13 @@ from engine.commands.terminal import ProgressLine, print_blocks, print_json, tel
 from engine.errors import UserError
 from engine.explain.costs import Costs
 from engine.explain.run import Run
+from engine.exports.encoded_files import write_encoded
 from engine.exports.formats import PAGE_FORMATS, TABLE_FORMATS
-from engine.exports.table_files import write_encoded
 from engine.files import check_output, check_writable
 from engine.findings.result import Result
 from engine.methods.encoders import ENCODERS
-from engine.methods.schemes import describe_scheme
+from engine.methods.looks import SIDE_BY_SIDE
+from engine.methods.schemes import RANDOM_SCHEMES, describe_scheme
 from engine.pages.answer import answer
 from engine.pages.assembly import page
 from engine.pages.blocks import Cell, Listing, Text
@@ -129,7 +131,7 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     for name in filter(None, (flags.compare_groups, flags.miss_column, flags.false_alarm_column)):
         plan.table.column(name)
     presentation = composed(flags, project.presentation, sections_for(plan.study), plan.prepared.names)
-    presentation = _with_confirmed(flags, presentation, plan)
+    presentation = _with_schemes(flags, _with_confirmed(flags, presentation, plan))
     may_be_long = not machines.scheduler and total_seconds(plan, machines.cores) > _LONG_SECONDS / 3
     seconds = workflow.expected_seconds(plan, machines.cores) if may_be_long else 0
     if seconds > _LONG_SECONDS:
@@ -139,7 +141,7 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     outcome = result.outcome(flags.candidate)
     for_reports = (workflow.pages_for_report(result.study, presentation, path.suffix) for path in flags.report)
     for name in chain(flags.pages, *for_reports):
-        run = workflow.with_page(run, name, outcome, machines, watch)
+        run = workflow.with_page(run, name, outcome, machines, watch, presentation.schemes)
     watch.clear()
     against = result.rival(flags.compare_with) if flags.compare_with else None
     presentation = _with_decision(flags, presentation, run, outcome)
@@ -164,6 +166,16 @@ def _with_confirmed(flags: Namespace, presentation: Presentation, plan: Plan) ->
     if both := [name for name in names if name in plan.study.afterwards]:
         raise UserError(f'"{both[0]}" cannot be known both beforehand and only afterwards.', "Name it in one flag.")
     return presentation.confirming(plan.study, names)
+
+
+def _with_schemes(flags: Namespace, presentation: Presentation) -> Presentation:
+    """Naming the schemes asks for the look too."""
+    if flags.schemes is not None:
+        flags.pages = [*flags.pages, SIDE_BY_SIDE]
+        names = (RANDOM_SCHEMES[name.lower()].name for name in column_list(flags.schemes))
+        return replace(presentation, schemes=tuple(names))
+    is_open = SIDE_BY_SIDE in flags.pages and presentation.schemes is None
+    return replace(presentation, schemes=tuple(RANDOM_SCHEMES.names)) if is_open else presentation
 
 
 def _with_decision(flags: Namespace, new: Presentation, run: Run, outcome: Outcome) -> Presentation:
@@ -213,7 +225,9 @@ def _unused_flags(asked: Study, used: Study) -> list[str]:
     given = [key for key, value in vars(asked.scheme).items() if value is not None]
     unused = [key for key in given if getattr(used.scheme, key) is None]
     names = [{"companion": "the file of splits or test rows"}.get(key, "--" + key.replace("_", "-")) for key in unused]
-    return [f"The scheme {used.scheme.name} makes no use of {listed(names)}."] if unused else []
+    notes = [f"The scheme {used.scheme.name} makes no use of {listed(names)}."] * bool(unused)
+    idle = [name for name, _ in asked.column_encoders if not used.own_encoder(name)]
+    return [*notes, *(f'"{name}" is no input, so its encoder was not used.' for name in idle)]
 
 
 def encode(flags: Namespace) -> None:
@@ -230,8 +244,11 @@ def encode(flags: Namespace) -> None:
     study = Study(
         flags.target, flags.task, flags.positive, seed=flags.seed, weight=flags.weight, exposure=flags.exposure
     )
-    study = replace(study, steps=steps)
-    encoded = workflow.encode(table, study, column_list(flags.columns), encoder, new, flags.with_folds, drops_rows=True)
+    own = column_encoders(flags.encode, apply_steps(table, steps)) if flags.encode else ()
+    if not (names := [*column_list(flags.columns), *dict(own)]):
+        raise UserError("No column to encode has been named.", "Name them with --columns or --encode.")
+    study = replace(study, steps=steps, column_encoders=own)
+    encoded = workflow.encode(table, study, names, encoder, new, flags.with_folds, drops_rows=True)
     notes = write_encoded(encoded, flags.output)
     tell_notes(table, new)
-    tell([*notes, *encoded.notes, f"Wrote {flags.output}"])
+    tell([*notes, f"Wrote {flags.output}"])

@@ -3,6 +3,7 @@
 import csv
 import re
 from argparse import Namespace
+from collections.abc import Collection
 
 from engine.errors import UserError
 from engine.methods.declarations import Catalogue
@@ -14,6 +15,7 @@ from engine.tables.matching import Expected
 from engine.tables.options import SEPARATORS, Kind, Matches, ReadOptions
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
+from engine.wording import name_key, quoted
 
 
 def column_list(text: str) -> list[str]:
@@ -60,6 +62,24 @@ def parse_choice(text: str, catalogue: Catalogue) -> Choice:
     return choice
 
 
+def assignment(flag: str, text: str, columns: Collection[str], what: str = "TEXT") -> tuple[str, str]:
+    """A column's own name may have an equals sign."""
+    by_key = {name_key(name): name for name in columns}
+    for place in (place for place, letter in enumerate(text) if letter == "="):
+        if column := by_key.get(name_key(text[:place])):
+            return column, text[place + 1 :].strip()
+    raise UserError(f'{flag} needs COLUMN={what}, but "{text}" names no column.', f"They are {quoted(columns, 12)}.")
+
+
+def column_encoders(texts: list[str], prepared: Table) -> tuple[tuple[str, Choice], ...]:
+    encoders: dict[str, Choice] = {}
+    for column, text in (assignment("--encode", text, prepared.names, "ENCODER") for text in texts):
+        if encoders.setdefault(column, encoder := parse_choice(text, ENCODERS)) != encoder:
+            remedy = "To compare two, give each with --encoder, and fix the other columns with --encode."
+            raise UserError(f'--encode gives "{column}" two encoders.', remedy)
+    return tuple(encoders.items())
+
+
 def listed_columns(texts: list[str]) -> tuple[str, ...]:
     return tuple(name for text in texts for name in column_list(text))
 
@@ -89,6 +109,7 @@ def study_from(flags: Namespace, table: Table, steps: tuple[Step, ...]) -> Study
         input_sets=tuple(tuple(map(sources, column_list(text))) for text in flags.features),
         models=tuple(parse_choice(text, MODELS) for text in flags.model),
         encoders=tuple(parse_choice(text, ENCODERS) for text in flags.encoder),
+        column_encoders=column_encoders(flags.encode, prepared),
         scheme=scheme,
         steps=steps,
         afterwards=listed_columns(flags.known_afterwards),

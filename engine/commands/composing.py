@@ -4,10 +4,11 @@ from argparse import Namespace
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from engine.commands.arguments import assignment
 from engine.errors import UserError
 from engine.pages.catalogue import Page
 from engine.study import Presentation
-from engine.wording import listed, name_key, quoted
+from engine.wording import listed
 
 
 def composed(flags: Namespace, old: Presentation, offered: Sequence[Page], columns: Collection[str]) -> Presentation:
@@ -18,22 +19,13 @@ def composed(flags: Namespace, old: Presentation, offered: Sequence[Page], colum
         },
     )
     for key, flag, texts in (("name", "--display-name", flags.display_name), ("unit", "--unit", flags.unit)):
-        for column, value in (_assignment(flag, text, columns) for text in texts):
+        for column, value in (assignment(flag, text, columns) for text in texts):
             new = new.labelling(column, **{key: value})
     if flags.logo:
         from engine.exports.logo import read_logo  # Deferred: few commands need Pillow.
 
         new = replace(new, logo=read_logo(flags.logo))
     return new if flags.sections is None else new.ticking(_ticks(flags.sections, offered))
-
-
-def _assignment(flag: str, text: str, columns: Collection[str]) -> tuple[str, str]:
-    """A column's own name may have an equals sign."""
-    by_key = {name_key(name): name for name in columns}
-    for place in (place for place, letter in enumerate(text) if letter == "="):
-        if column := by_key.get(name_key(text[:place])):
-            return column, text[place + 1 :].strip()
-    raise UserError(f'{flag} needs COLUMN=TEXT, but "{text}" names no column.', f"They are {quoted(columns, 12)}.")
 
 
 def _ticks(text: str, offered: Sequence[Page]) -> dict[str, bool]:

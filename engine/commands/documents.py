@@ -1,6 +1,8 @@
 """The JSON that commands print. Other programs rely on these keys, so each is spelt out here and none is removed."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -8,13 +10,15 @@ import numpy as np
 from engine.explain.costs import Costs
 from engine.explain.fairness import Group
 from engine.explain.outlooks import Grouping, series_names
-from engine.explain.run import Explanation, LevelMeans, Look
+from engine.explain.run import Explanation, LevelMeans, Look, Point, SchemeTest, span_of
 from engine.findings.comparison import Difference
 from engine.findings.intervals import Interval
 from engine.findings.result import Result, Verdict
 from engine.findings.warning import StudyWarning
 from engine.methods.encoders import ENCODERS
+from engine.methods.looks import SIDE_BY_SIDE
 from engine.methods.models import model_of
+from engine.methods.schemes import SCHEMES
 from engine.pages.assembly import reliance_of
 from engine.pages.catalogue import PAGES
 from engine.pages.expectations_page import expectations_by, is_by_ratio
@@ -81,6 +85,7 @@ def result_document(focus: Focus) -> Json:
     run, result, study, comparison = focus.run, focus.result, focus.result.study, focus.result.comparison
     scheme = _keys(study.scheme, "name", "folds", "repeats", "test_size", "gap", "group", "time", "fold_column")
     pair = comparison.of(focus.outcome.id, focus.against.id) if focus.against else None
+    tests = run.tests_under(focus.presentation.schemes)
     return {
         "version": JSON_VERSION,
         "task": study.task,
@@ -115,7 +120,8 @@ def result_document(focus: Focus) -> Json:
             "against_naive": [_difference(result, pair) for pair in comparison.against_naive],
             "pair": pair and _difference(result, pair),
         },
-        "views": {look.name: _look(result, look) for look in run.looks},
+        "views": {look.name: _look(result, look) for look in (*run.looks, *_schemes_look(focus, tests))},
+        **({"schemes": _schemes(result, tests)} if tests else {}),
         "explanation": _explanation(result, run.explanations[-1]) if run.explanations else None,
         "decision": _decision(focus) if PAGES["decisions"].suits(study) else None,
         "actual_against_expected": _expectations(focus) if focus.column and result.task.has_units else None,
@@ -177,6 +183,11 @@ def _outcome(result: Result, outcome: Outcome) -> Json:
         "model_settings": model_of(candidate).settings(candidate.model),
         "encoder_settings": ENCODERS.settings(candidate.encoder),
         "encoded": outcome.encoders,
+        "column_encoders": {
+            name: {"encoder": encoder.name, "settings": ENCODERS.settings(encoder)}
+            for name, encoder in result.study.column_encoders
+            if name in outcome.encoders
+        },
         "refitted_rows": outcome.refitted,
         "tuned": outcome.chosen or None,
         "converged": outcome.converged,
@@ -202,6 +213,26 @@ def _difference(result: Result, pair: Difference) -> Json:
     names = {"candidate": result.by_id[pair.candidate].name, "against": result.by_id[pair.against].name}
     verdict = pair.conclusion if pair.conclusion in ("better", "worse") else "too close to call"
     return {**names, **_keys(pair, "estimate", "low", "high"), "verdict": verdict, "conclusion": pair.conclusion}
+
+
+def _schemes(result: Result, tests: list[SchemeTest]) -> list[Json]:
+    metric = result.metric.name
+    return [
+        {"candidate": outcome.name, "scheme": test.scheme, "metric": metric} | _interval(test.interval(outcome, metric))
+        for outcome in result.outcomes
+        for test in tests
+    ]
+
+
+def _schemes_look(focus: Focus, tests: list[SchemeTest]) -> Iterator[Look]:
+    """One candidate's share of them: the one in focus, if it has any."""
+    result, metric = focus.result, focus.result.metric
+    for outcome in [one for one in (focus.outcome, *result.scored) if tests and one.id in tests[0].intervals][:1]:
+        own = [test for test in tests if outcome.id in test.intervals]
+        labels = [SCHEMES[test.scheme].label + " (yours)" * (test is tests[0]) for test in own]
+        found = [astuple(test.interval(outcome, metric.name)) for test in own]
+        points = tuple(Point(label, float(at), *figures) for at, (label, figures) in enumerate(zip(labels, found)))
+        yield Look(SIDE_BY_SIDE, outcome.id, metric.name, f"Across the schemes, {span_of(points, metric)}.", points)
 
 
 def _look(result: Result, look: Look) -> Json:

@@ -13,7 +13,7 @@ from engine.methods.encoders import ENCODERS
 from engine.methods.looks import LOOKS
 from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS
-from engine.methods.schemes import ROW_SCHEMES, SCHEME_PARAMETERS, SEASON
+from engine.methods.schemes import RANDOM_SCHEMES, ROW_SCHEMES, SCHEME_PARAMETERS, SEASON
 from engine.methods.tasks import TASKS, Forecasts, Task
 from engine.pages.catalogue import CHECK_SECTIONS, SECTIONS
 from engine.step_kinds import Period, Repeats, Statistic
@@ -21,6 +21,7 @@ from engine.study import ForecastPeriod
 from engine.wording import spelt
 
 _PAGES = ".pdf, .html, .pptx or .xlsx"
+_OF_ONE_COLUMN = "COL=ENCODER[:SETTING=VALUE]"
 _PREDICTED = "columns of predictions made elsewhere: numbers, classes, or the class of interest's probability or score"
 
 
@@ -83,8 +84,9 @@ def command_parser() -> argparse.ArgumentParser:
 
     encode = command("encode", "Write the table with its categories encoded.", ENCODERS)
     _add_target(encode)
-    encode.add_argument("--columns", required=True, metavar="A,B", help="the columns to encode")
+    encode.add_argument("--columns", default="", metavar="A,B", help="the columns to encode, beside those in --encode")
     encode.add_argument("--encoder", default="loo", metavar="NAME[:SETTING=VALUE]", help="default: loo")
+    encode.add_argument("--encode", action="append", default=[], metavar=_OF_ONE_COLUMN, help="that column's encoder")
     encode.add_argument("--apply-to", type=Path, metavar="NEW", help="learn the codes from FILE, and write NEW's rows")
     encode.add_argument("--with-folds", action="store_true", help="with the target encoder, add each row's fold")
     encode.add_argument("--output", required=True, type=Path, metavar="OUT", help=".csv, .tsv, .xlsx or .parquet")
@@ -174,6 +176,7 @@ def _add_study(parser: argparse.ArgumentParser) -> None:
     repeatable("--known-afterwards", metavar="A,B", help=hindsight)
     repeatable("--model", metavar="NAME[:SETTING=VALUE]", help="repeatable")
     repeatable("--encoder", metavar="NAME[:SETTING=VALUE]", help="repeatable; default: auto")
+    repeatable("--encode", metavar=_OF_ONE_COLUMN, help="that column's encoder, in every candidate; repeatable")
     repeatable("--predicted", metavar="A,B", help=f"{_PREDICTED}; each is a candidate as it stands")
     add("--tune", action="store_true", help="choose the main settings inside each split")
     add("--metric", choices=_ranking(), metavar="NAME", help="rank by this; default: mae or brier")
@@ -271,7 +274,7 @@ def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
 def _add_looks(parser: argparse.ArgumentParser, fits: bool) -> None:
     """Every command that runs a study comes here, so the flags that only some have get their defaults here."""
     absent = ["choose", "save_model", "jobs", "scheduler", "relativities", "output", "future", "compare_groups"]
-    absent += ["threshold", "act_on", "cheapest", "miss_column", "false_alarm_column"]
+    absent += ["threshold", "act_on", "cheapest", "miss_column", "false_alarm_column", "schemes"]
     parser.set_defaults(pages=[], known_beforehand=[], **dict.fromkeys(absent))
     add = parser.add_argument_group("closer looks").add_argument
     if fits:
@@ -279,6 +282,7 @@ def _add_looks(parser: argparse.ArgumentParser, fits: bool) -> None:
         page("--explain", const="drivers", help="Shows what drives the prediction.")
         for look in LOOKS:
             page(f"--{look.name}", const=look.name, help=look.advice)
+        add("--schemes", metavar="A,B", help=f"those to set beside yours; default: {','.join(RANDOM_SCHEMES.names)}")
     add("--candidate", metavar="NAME", help="the candidate to look at, by name or number; default: the best")
     add("--compare-with", metavar="NAME", help="set that candidate against this one")
 

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from engine.explain.run import Look, Point
+from engine.errors import UserError
+from engine.explain.run import Look, Point, SchemeTest, span_of
 from engine.findings.intervals import Interval, intervals
 from engine.findings.result import Result
 from engine.methods.codes import Training
 from engine.methods.inputs import Input
 from engine.methods.looks import LOOKS
 from engine.methods.models import model_of
-from engine.methods.schemes import SCHEMES, describe_scheme
+from engine.methods.schemes import describe_scheme
 from engine.methods.splits import Thinned
 from engine.planning.defaults import shuffled_scheme
 from engine.planning.making import with_few_splits, with_scheme
@@ -24,6 +25,37 @@ from engine.validation.scores import Outcome
 from engine.wording import duration, percent, quoted
 
 _LONGEST_ASIDE = 120  # Seconds of work that one scheme may take in a side-by-side look.
+_FEW_REPEATS = 10
+
+
+def scheme_test(name: str, plan: Plan, result: Result, machines: Machines, watch: Watcher) -> SchemeTest:
+    """Every candidate that the run finished, under the scheme of this name."""
+    if name == result.study.scheme.name:
+        own = {one.id: result.verdicts[one.id].intervals for one in (*result.succeeded, result.baseline)}
+        return SchemeTest(name, describe_scheme(result.study.scheme), own)
+    candidates, gaps = [outcome.candidate for outcome in result.succeeded], dict[str, str]()
+    try:
+        plan, gaps = _affordable(with_scheme(replace(plan, candidates=candidates), Scheme(name)))
+        scores = evaluate(plan, machines, watch) if plan.candidates else None
+    except UserError as error:
+        return SchemeTest(name, "", {}, tuple((one.id, gaps.get(one.id, error.message)) for one in candidates))
+    outcomes = (*scores.outcomes, scores.baseline) if scores else ()
+    found = {one.id: intervals(scores, one) for one in outcomes if scores and not one.error}
+    gaps |= {one.id: one.error for one in outcomes if one.error}
+    return SchemeTest(name, describe_scheme(plan.study.scheme), found, tuple(gaps.items()))
+
+
+def _affordable(plan: Plan) -> tuple[Plan, dict[str, str]]:
+    """With fewer repeats or, under leave-one-out, without its slowest candidates. Also why each of those is gone."""
+    scheme, gaps = plan.study.scheme, {}
+    if scheme.repeats not in (None, 1) and total_seconds(plan, cores=1) > _LONGEST_ASIDE:
+        return with_scheme(plan, replace(scheme, repeats=_FEW_REPEATS)), {}
+    seconds = {one: total_seconds(replace(plan, candidates=[one]), cores=1) for one in plan.candidates}
+    while scheme.name == "loo" and sum(seconds.values()) > _LONGEST_ASIDE:
+        slowest = max(seconds, key=seconds.__getitem__)
+        time = duration(seconds.pop(slowest))
+        gaps[slowest.id] = f"It would take about {time}. To have it, choose that scheme for a run."
+    return replace(plan, candidates=list(seconds)), gaps
 
 
 def take_look(name: str, plan: Plan, result: Result, outcome: Outcome, machines: Machines, watch: Watcher) -> Look:
@@ -60,33 +92,9 @@ class _Trials:
     def own_point(self, label: str, position: float) -> Point:
         return _point(label, position, self.result.interval(self.outcome, self.result.metric.name))
 
-    def span(self, points: list[Point]) -> str:
-        metric, estimates = self.result.metric, [point.estimate for point in points if point.estimate is not None]
-        lowest, highest = min(estimates, default=None), max(estimates, default=None)
-        return f"the estimated {metric.label} runs from {metric.show(lowest)} to {metric.show(highest)}"
-
 
 def _point(label: str, position: float, interval: Interval) -> Point:
     return Point(label, position, interval.estimate, interval.low, interval.high)
-
-
-def _compare_schemes(trials: _Trials) -> tuple[str, list[Point]]:
-    own, left_out = SCHEMES[trials.plan.study.scheme.name], ""
-    plans: list[tuple[str, float, Plan]] = []
-    for method in SCHEMES:
-        if method is not own and method.is_random:
-            plan = with_scheme(trials.plan, Scheme(method.name))
-            seconds = total_seconds(plan, cores=1)
-            if seconds > _LONGEST_ASIDE and plan.study.scheme.repeats not in (None, 1):
-                plan = with_scheme(plan, Scheme(method.name, repeats=10))
-            elif seconds > _LONGEST_ASIDE and method.name == "loo":
-                left_out = f" Leave-one-out is not shown: it would take about {duration(seconds)}."
-                continue
-            plans.append((method.label, float(len(plans) + 1), plan))
-    points = [trials.own_point(f"{own.label} (yours)", 0), *trials.measure(plans)]
-    schemes = (plan.study.scheme for plan in (trials.plan, *(plan for _, _, plan in plans)))
-    points = [replace(point, detail=describe_scheme(scheme)) for point, scheme in zip(points, schemes)]
-    return f"Across the schemes, {trials.span(points)}.{left_out}", points
 
 
 def _fold_curve(trials: _Trials) -> tuple[str, list[Point]]:
@@ -99,7 +107,8 @@ def _fold_curve(trials: _Trials) -> tuple[str, list[Point]]:
     counts = sorted({min(folds, max(most, 2)) for folds in (2, 3, 5, 10, 20)})
     plans = [(f"{folds} folds", folds, with_scheme(plan, replace(scheme, folds=folds))) for folds in counts]
     points = trials.measure(plans)
-    return f"From {counts[0]} to {counts[-1]} folds, {trials.span(points)}. Fewer folds train on fewer rows.", points
+    span = span_of(points, trials.result.metric)
+    return f"From {counts[0]} to {counts[-1]} folds, {span}. Fewer folds train on fewer rows.", points
 
 
 def _learning_curve(trials: _Trials) -> tuple[str, list[Point]]:
@@ -128,11 +137,13 @@ def _audit(trials: _Trials) -> tuple[str, list[Point]]:
     audited = [input for input, encoder in recipe.inputs if encoder]
     if not audited:
         return "This candidate has no categories among its inputs, so encoding cannot flatter it.", []
-    encoder = candidate.encoder if candidate.encoder.name == "loo" else Choice("loo")
-    plan = replace(trials.plan, candidates=[replace(candidate, encoder=encoder)])
+    used = {encoder for _, encoder in recipe.inputs if encoder}
+    encoder = next((encoder for _, encoder in recipe.inputs if encoder and encoder.name == "loo"), Choice("loo"))
+    alike = replace(trials.plan.study, column_encoders=())
+    plan = replace(trials.plan, study=alike, candidates=[replace(candidate, encoder=encoder)])
     honest = "Codes from inside each split (honest)"
     leaky = "Codes from the whole table first", 1, _encoded_first(plan, audited, encoder)
-    if recipe.encoded_by("loo") == audited:
+    if used == {encoder}:
         points, further = [trials.own_point(honest, 0), *trials.measure([leaky])], ""
     else:
         own = trials.own_point("Your own encoding (honest)", 2)
@@ -159,7 +170,6 @@ def _encoded_first(plan: Plan, audited: list[Input], encoder: Choice) -> Plan:
 
 
 _MAKERS: dict[str, Callable[[_Trials], tuple[str, list[Point]]]] = {
-    "compare-schemes": _compare_schemes,
     "fold-curve": _fold_curve,
     "learning-curve": _learning_curve,
     "audit": _audit,

@@ -51,6 +51,14 @@ def held_out_columns(result: Result, outcome: Outcome, tested: np.ndarray, prefi
     return [output_column(prefix + name, values, result.is_duration, decimals) for name, values in outputs.items()]
 
 
+def rows_with_predictions(run: Run, tested: np.ndarray, outcome: Outcome) -> Table:
+    """What was predicted comes first, beside the target."""
+    rows = run.table.take(run.result.rows[tested])
+    table = rows.with_columns(held_out_columns(run.result, outcome, tested))
+    columns = dict.fromkeys([table.column(run.result.study.target), *table.columns[len(rows.columns) :], *rows.columns])
+    return replace(table, columns=(*columns,), companion=None)
+
+
 def held_out_table(run: Run) -> Table:
     """The tested rows, each with its predictions from the first split that held it out."""
     result, tested = run.result, run.result.tested

@@ -1,15 +1,26 @@
 """A run: a result with its table, and the answers to whatever has been asked of it since."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
+import numpy as np
+
+from engine.findings.intervals import Interval
 from engine.findings.result import Result
 from engine.methods.forecasting.panel import Panel
+from engine.methods.metrics import Metric
+from engine.planning.dataset import make_dataset
+from engine.planning.defaults import schemes_beside
 from engine.planning.panels import make_panel
+from engine.planning.splitting import make_splits
 from engine.tables.matching import studied_table
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from engine.validation.scores import Outcome
+
+MOST_LISTED_SPLITS = 1_000
 
 
 @dataclass(frozen=True)
@@ -21,7 +32,12 @@ class Point:
     estimate: float | None
     low: float | None
     high: float | None
-    detail: str = ""  # The settings that it was made with.
+
+
+def span_of(points: Iterable[Point], metric: Metric) -> str:
+    estimates = [point.estimate for point in points if point.estimate is not None]
+    lowest, highest = min(estimates, default=None), max(estimates, default=None)
+    return f"the estimated {metric.label} runs from {metric.show(lowest)} to {metric.show(highest)}"
 
 
 @dataclass(frozen=True)
@@ -31,6 +47,22 @@ class Look:
     metric: str
     summary: str
     points: tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class SchemeTest:
+    """The candidates and the baseline under one scheme."""
+
+    scheme: str
+    settings: str  # In words.
+    intervals: dict[str, dict[str, Interval]]  # By the candidate's id, and then by metric.
+    gaps: tuple[tuple[str, str], ...] = ()  # The id of each candidate that has no figures, and why.
+
+    def interval(self, outcome: Outcome, metric: str) -> Interval:
+        return self.intervals.get(outcome.id, {}).get(metric, Interval(None))
+
+    def covers(self, result: Result) -> bool:
+        return all(one.id in self.intervals or one.id in dict(self.gaps) for one in result.succeeded)
 
 
 @dataclass(frozen=True)
@@ -85,6 +117,7 @@ class Run:
     result: Result
     looks: tuple[Look, ...] = ()
     explanations: tuple[Explanation, ...] = ()
+    scheme_tests: tuple[SchemeTest, ...] = ()
 
     @cached_property
     def table(self) -> Table:
@@ -94,6 +127,19 @@ class Run:
     def panel(self) -> Panel:
         """Of a forecast."""
         return make_panel(apply_steps(self.original, self.result.study.steps), self.table, self.result.study)
+
+    @cached_property
+    def split_sizes(self) -> list[tuple[int, int]]:
+        """The distinct rows that each of the first splits trained on, and the rows that it tested."""
+        study = self.result.study
+        dataset = make_dataset(self.table, study, own_rows=len(apply_steps(self.original, study.steps)))
+        splits = islice(make_splits(self.original, self.table, dataset, study), MOST_LISTED_SPLITS)
+        return [(len(np.unique(one.train) if one.has_copies else one.train), len(one.test)) for one in splits]
+
+    def tests_under(self, ticked: Collection[str] | None) -> list[SchemeTest]:
+        """Those that have been made, with the study's own scheme first."""
+        made = {test.scheme: test for test in self.scheme_tests}
+        return [made[name] for name in schemes_beside(self.result.study, ticked) if name in made]
 
     def look(self, name: str, outcome: Outcome) -> Look | None:
         return next((look for look in self.looks if (look.name, look.candidate) == (name, outcome.id)), None)

@@ -17,7 +17,7 @@ from engine.files import replacing
 from engine.pages.blocks import Block, Callout, Chart, KeyFigures, Listing, Report, Section, Text, charts_in
 
 _GUTTER = 24
-_OF_A_TABLE = {"candidates", "forecast", "data"}  # Their table says more than their charts.
+_OF_A_TABLE = {"candidates", "compare-schemes", "forecast", "data"}  # Their table says more than their charts.
 Starter = Callable[[str], Slide]
 
 
@@ -34,12 +34,11 @@ def write_deck(report: Report, path: Path) -> list[str]:
     start = partial(Slide, deck, logo=report.logo)
     cover = Text(report.question, "lead"), Text(report.byline), Text(report.note)
     _flow(start, start(report.title, is_cover=True), "Note", [text for text in cover if text.text])
-    shown = {chart.title for one in report.sections if one.name == "summary" for chart in charts_in(one.blocks)}
     for section in report.sections:
         if section.name == "summary":
             _summary(start, section.blocks)
         elif any(isinstance(block, Chart | Listing) for block in section.blocks):
-            _digest(start(section.title), section, shown)
+            _digest(start(section.title), section)
         else:
             _flow(start, start(section.title), section.title, section.blocks)
     with replacing(path) as draft:
@@ -84,15 +83,13 @@ def _callout(start: Starter, slide: Slide, title: str, callout: Callout) -> Slid
     return slide
 
 
-def _digest(slide: Slide, section: Section, shown: set[str]) -> None:
-    """Its opening words, and its first charts that were not yet shown, or its first table."""
+def _digest(slide: Slide, section: Section) -> None:
+    """Its opening words, and its first charts or its first table."""
     blocks = section.blocks
     if opening := [block for block in blocks[:2] if isinstance(block, Text) and block.style == "body"]:
         slide.texts(opening)
     listings = [block for block in blocks if isinstance(block, Listing)]
-    charts = [
-        chart for chart in charts_in(blocks) if chart.series and not matrix_listing(chart) and chart.title not in shown
-    ]
+    charts = [chart for chart in charts_in(blocks) if chart.series and not matrix_listing(chart)]
     if charts and not (section.name in _OF_A_TABLE and listings):
         _charts(slide, charts[:1] if any(chart.is_wide for chart in charts[:2]) else charts[:2])
     elif listing := next(filter(None, [*listings, *map(matrix_listing, charts_in(blocks))]), None):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from xlsxwriter.utility import xl_range_abs
@@ -14,7 +15,7 @@ from engine.pages.blocks import Axis, Chart, Series
 
 def chart_rows(chart: Chart) -> int:
     """How many rows of the usual height, 20 pixels, it covers."""
-    return max(15, 6 + len(chart.y.names))
+    return max(15, 6 + len(for_office(chart).y.names))
 
 
 class NativeCharts:
@@ -39,7 +40,7 @@ class NativeCharts:
         return [self._sheet.name, 0, cells[2]]
 
     def make(self, chart: Chart, rows: int, is_alone: bool) -> Any:
-        native = self._bars(chart) if chart.y.names else self._scatter(for_office(chart))
+        native = (self._bars if chart.y.names else self._scatter)(for_office(chart))
         title = self._title(self._cells(chart.title, []))
         native.set_title({"name": title, "name_font": {"size": 11}})
         native.set_size({"width": 960 if is_alone else 470, "height": 20 * rows - 10})
@@ -55,7 +56,11 @@ class NativeCharts:
 
     def _bars(self, chart: Chart) -> Any:
         found = Bars.of(chart)
-        cells, names, ticks = self._cells(chart.x.label, found.values), self._cells("Name", chart.y.names), found.ticks
+        cells, names, ticks = (
+            self._cells(replace(chart.x, log_from=None).caption, found.values),
+            self._cells("Name", chart.y.names),
+            found.ticks,
+        )
         bars = {"categories": names, "values": cells, "fill": {"color": LIGHT.accent}, "gap": 50}
         if found.has_intervals:
             below, above = (

@@ -32,7 +32,7 @@ class Bars:
     @classmethod
     def of(cls, chart: Chart) -> "Bars":
         values, below, above = ([math.nan] * len(chart.y.names) for _ in range(3))
-        spans = [span for series in chart.series if series.kind != "guide" for span in _spans(series)]
+        spans = [span for series in chart.series if series.kind not in ("guide", "dots") for span in _spans(series)]
         for position, value, low, high in spans:
             values[position], below[position], above[position] = value, value - low, high - value
         ends = [0, *(end for _, _, *span in spans for end in span if math.isfinite(end))]
@@ -62,7 +62,7 @@ def caption_of(chart: Chart) -> str:
     caption = chart.caption.replace("The band is", "The dashed lines are")
     if not (chart.y.names or any(series.kind == "columns" for series in chart.series)):
         return caption
-    return " ".join(one for one in re.split(r"(?<=\.) ", caption) if "dashed" not in one and "box" not in one)
+    return " ".join(one for one in re.split(r"(?<=\.) ", caption) if not re.search("dashed|box|small dot", one))
 
 
 def across(chart: Chart, series: Series) -> list[float]:
@@ -82,10 +82,20 @@ def limits_of(axis: Axis, values: list[float]) -> tuple[float, float] | None:
 
 def for_office(chart: Chart) -> Chart:
     """Their log axes cannot reach zero. If one of two cannot be had, both are even."""
+    if chart.grouped:
+        return _ungrouped(chart)
     sides = ((chart.x, (one.x for one in chart.series)), (chart.y, (one.y for one in chart.series)))
     if all(value > 0 for axis, lines in sides if axis.log_from for line in lines for value in line):
         return chart
     return replace(chart, x=replace(chart.x, log_from=None), y=replace(chart.y, log_from=None))
+
+
+def _ungrouped(chart: Chart) -> Chart:
+    """With a name for each bar."""
+    bars = sorted((*figures, one.label) for one in chart.grouped for figures in zip(one.y, one.x, one.low, one.high))
+    places, values, lows, highs, labels = zip(*bars)
+    names = [f"{chart.y.names[round(place)]}: {label}" for place, label in zip(places, labels)]
+    return replace(chart, y=Axis(names=names), series=[Series("ranges", values, range(len(bars)), "", lows, highs)])
 
 
 def matrix_listing(chart: Chart) -> Listing | None:

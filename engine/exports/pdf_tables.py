@@ -36,6 +36,8 @@ def draw_table(paper: Paper, listing: Listing) -> None:
     most = [max(map(paper.measure, cells, styles)) + 2 * _ACROSS + 1 for cells in zip(*rows)]
     widths, numeric = _shared(least, most, paper.epw), list(map(listing.is_numeric, range(len(least))))
     heading = replace(styles[0], colour=LIGHT.muted)
+    for number in listing.faint_rows:
+        styles[number + 1] = replace(styles[number + 1], colour=LIGHT.muted)
 
     def draw_row(cells: list[str], style: Style) -> None:
         lines = [paper.wrapped(cell, style, width - 2 * _ACROSS) for cell, width in zip(cells, widths)]

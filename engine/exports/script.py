@@ -134,9 +134,11 @@ def _write_splits(plan: Plan, path: Path) -> None:
 def _encoder_call(input: Input, encoder: Choice | None) -> str:
     if isinstance(input, TextInput):
         return "words"
+    settings = ENCODERS.settings(encoder) if encoder else {}
     if encoder and encoder.name == "target":
-        settings = ENCODERS.settings(encoder)
         return f"partial(cross_fitted, smooth={settings['smoothing']}, folds={settings['folds']})"
+    if any(settings.values()):
+        return f"partial(leave_one_out, smooth={settings['smoothing']}, noise={settings['sigma']})"
     return _ENCODER_CALLS.get(encoder.name, encoder.name) if encoder else "number"
 
 
@@ -146,11 +148,8 @@ def _caveats(plan: Plan, outcome: Outcome, recipe: Recipe) -> list[str]:
         "it does not tune the settings": bool(outcome.chosen),
         "it reads text by its themes alone": TextInput in needs,
         "it does not merge rare categories": not needs.isdisjoint({"min_level", "pooling"}),
-        "category_encoders has no smoothing for leave-one-out codes": "loo:smoothing" in needs,
-        "it adds no noise to the leave-one-out codes": "loo:sigma" in needs,
-        "category_encoders gives leave-one-out codes for one class only": has_loo
-        and len(plan.dataset.encoder_lines) > 1,
-        "category_encoders does not leave all copies of a row out together": has_loo and plan.splits[0].has_copies,
+        "it gives leave-one-out codes for one class only": has_loo and len(plan.dataset.encoder_lines) > 1,
+        "it does not leave all copies of a row out together": has_loo and plan.splits[0].has_copies,
         "it prints out-of-bag figures, not the .632+ headline": plan.study.scheme.name == "bootstrap",
         "it holds wide one-hot columns densely, which changes the solver": is_wide and recipe.penalty is None,
         "the study uses something that it cannot express": not needs <= _KNOWN_NEEDS,

@@ -140,7 +140,8 @@ class Slide:
                 cell.text_frame.paragraphs[0].alignment = (
                     PP_ALIGN.RIGHT if listing.is_numeric(column) else PP_ALIGN.LEFT
                 )
-                _write(cell.text_frame.paragraphs[0], row[column], size, LIGHT.ink if number else LIGHT.muted, is_bold)
+                ink = LIGHT.ink if number and number - 1 not in listing.faint_rows else LIGHT.muted
+                _write(cell.text_frame.paragraphs[0], row[column], size, ink, is_bold)
         self.y += height * len(rows) + 10
         if len(listing.rows) > most_rows:
             self.texts([Text(f"The first {most_rows} of {len(listing.rows):,} rows.", "quiet")])

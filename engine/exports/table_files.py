@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,21 +12,18 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from engine.exports.formats import TABLE_FORMATS
-from engine.exports.worksheets import new_workbook, obstacle, require_fit, write_notes_sheet, write_table_sheet
+from engine.exports.worksheets import new_workbook, require_fit, write_table_sheet
 from engine.files import check_output, replacing
 from engine.tables.table import Column, Stored, Table
 from engine.tables.values.numbers import is_number_text
 from engine.wording import counted
 
-if TYPE_CHECKING:
-    from engine.explain.encoded import Encoded
-
 _FORMULA = r"^\s*[=+\-@].*[^\s\-]|^\s*=|^[\t\r]"
 _BLOCK = 2_000  # Small enough that a thread copying rows never holds up the window.
 
 
-def write_table(table: Table, path: Path, other_sources: Sequence[str] = ()) -> list[str]:
-    """Returns notes on anything that had to be written differently."""
+def write_table(table: Table, path: Path, other_sources: Sequence[str] = (), about: str = "") -> list[str]:
+    """Returns notes on anything that had to be written differently. Only Parquet has a place for `about`."""
     check_output(path, TABLE_FORMATS, [*table.source_paths, *other_sources])
     match path.suffix.lower():
         case ".xlsx":
@@ -35,25 +32,11 @@ def write_table(table: Table, path: Path, other_sources: Sequence[str] = ()) -> 
                 write_table_sheet(workbook, "Data", table)
             return []
         case ".parquet":
+            columns = {column.name: _typed(column) for column in table.columns}
             with replacing(path) as draft, draft.open("wb") as file:
-                pyarrow.parquet.write_table(pa.table({column.name: _typed(column) for column in table.columns}), file)
+                pyarrow.parquet.write_table(pa.table(columns, metadata={"foldwise": about} if about else None), file)
             return []
     return _write_text(table, path)
-
-
-def write_encoded(encoded: "Encoded", path: Path, other_sources: Sequence[str] = ()) -> list[str]:
-    """A workbook also gets the key to the codes, and says what they are safe for."""
-    if path.suffix.lower() != ".xlsx":
-        return write_table(encoded.table, path, other_sources)
-    check_output(path, TABLE_FORMATS, [*encoded.table.source_paths, *other_sources])
-    require_fit(encoded.table, path)
-    notes = [f'The workbook has no sheet "Codes": {cause}.' for cause in filter(None, [obstacle(encoded.key)])]
-    with new_workbook(path, rows_in_order=True) as workbook:
-        write_table_sheet(workbook, "Data", encoded.table)
-        if not notes:
-            write_table_sheet(workbook, "Codes", encoded.key)
-        write_notes_sheet(workbook, "Safe use", "What these codes are safe for", [*encoded.about, *notes])
-    return notes
 
 
 def _typed(column: Column) -> pa.Array | pa.ChunkedArray:

@@ -21,10 +21,10 @@ from engine.pages.answer import every_metric
 from engine.pages.blocks import Block, Callout, Cell, Chart, KeyFigures, Listing, Number, Report, Text, rows_of_blocks
 from engine.pages.catalogue import PAGES
 from engine.pages.focus import Focus
-from engine.pages.folds_page import folds_listing
 from engine.pages.forecast_pages import series_listing
 from engine.pages.provenance import settings_listing
 from engine.pages.relativities_page import relativities_table
+from engine.pages.splits_table import folds_listing
 from engine.tables.table import Table
 
 _WIDTHS = (30, 15, 19, 13, 13, 15, 15, 16)
@@ -108,8 +108,9 @@ class _Sheet:
             self._row += 1
         if listing.title and in_page:
             self.paragraph(listing.title, "heading")
+        numeric = list(map(listing.is_numeric, range(len(listing.header))))
         for column, heading in enumerate(listing.header):
-            style = header_style(self._workbook, listing.is_numeric(column), indent=column > 1)
+            style = header_style(self._workbook, numeric[column], indent=column > 1)
             write_text(self.sheet, self._row, column, heading or " ", style)
             if in_page and column < len(_WIDTHS):
                 style.set_text_wrap()
@@ -117,23 +118,25 @@ class _Sheet:
         for number, cells in enumerate(listing.rows[: MOST_ROWS - 1]):
             self._row += 1
             for column, cell in enumerate(cells):
-                is_last, is_bold = column == len(cells) - 1, number == listing.bold_row
-                self._cell(column, cell, in_page and column < len(_WIDTHS), is_last, is_bold)
+                look: dict[str, Any] = {"bold": number == listing.bold_row}
+                look |= {"font_color": LIGHT.muted} if number in listing.faint_rows else {}
+                look |= {"align": "right", "indent": 0} if numeric[column] else {}
+                runs_on = column == len(cells) - 1 and not numeric[column]
+                self._cell(column, cell, in_page and column < len(_WIDTHS), runs_on, look)
         self._row += 2
 
-    def _cell(self, column: int, cell: Cell, in_page: bool, is_last: bool, is_bold: bool) -> None:
-        style = {"indent": int(column > 1), "align": "left", "bold": is_bold}
+    def _cell(self, column: int, cell: Cell, in_page: bool, runs_on: bool, look: dict[str, Any]) -> None:
+        style: dict[str, Any] = {"indent": int(column > 1), "align": "left", **look}
         if isinstance(cell, Number):
             if cell.value is not None:
-                self.sheet.write_number(
-                    self._row, column, cell.value, self._format(num_format=_number_format(cell), bold=is_bold)
-                )
-        elif in_page and is_last and len(cell) > _WIDTHS[column]:
+                form = self._format(num_format=_number_format(cell), **look)
+                self.sheet.write_number(self._row, column, cell.value, form)
+        elif in_page and runs_on and len(cell) > _WIDTHS[column]:
             self._wrapped(column, cell, style)
         else:
             write_text(self.sheet, self._row, column, cell[:MOST_LETTERS], self._format(text_wrap=True, **style))
             if in_page:
-                self._make_room(cell, _WIDTHS[column] - 3 * (column > 1))
+                self._make_room(cell, _WIDTHS[column] - 3 * style["indent"])
 
     def only(self, listing: Listing) -> None:
         """A sheet that is one table."""

@@ -45,11 +45,14 @@ def _grid(method: Method, choice: Choice) -> list[dict[str, Setting]]:
 
 def variants(recipe: Recipe) -> dict[str, Recipe]:
     """By their settings in words."""
-    loo = next((encoder for _, encoder in recipe.inputs if encoder and encoder.name == "loo"), None)
+    # Where columns have leave-one-out codes with different settings, all that left a setting alone move together.
+    loos = {encoder for _, encoder in recipe.inputs if encoder and encoder.name == "loo"}
     found = {}
-    for for_encoder in _grid(ENCODERS["loo"], loo) if loo else [{}]:
-        tried = loo and loo.with_parameters(**for_encoder)
-        inputs = tuple((input, tried if encoder == loo else encoder) for input, encoder in recipe.inputs)
+    for for_encoder in max((_grid(ENCODERS["loo"], loo) for loo in loos), key=len, default=[{}]):
+        tried: dict[Choice | None, Choice] = {
+            loo: loo.with_parameters(**(for_encoder | dict(loo.parameters))) for loo in loos
+        }
+        inputs = tuple((input, tried.get(encoder, encoder)) for input, encoder in recipe.inputs)
         for for_model in _grid(recipe.model, recipe.choice):
             words = ", ".join(f"{name}={spelt(value)}" for name, value in (for_model | for_encoder).items())
             found[words] = replace(recipe, choice=recipe.choice.with_parameters(**for_model), inputs=inputs)

@@ -1,6 +1,6 @@
 """What every encoder, scheme, model and metric declares about itself. Forms, flags and reports all read this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -67,6 +67,12 @@ class Method:
         """Every parameter's value, checked."""
         values = {parameter.name: parameter.default for parameter in self.parameters} | dict(choice.parameters)
         return {name: self.parameter(name).check(value) for name, value in values.items()}
+
+    def unlike(self, taken: Sequence[Choice]) -> Choice:
+        """With the first value that tuning would try and none of these has, if there is one."""
+        tried = [self.settings(choice) for choice in taken]
+        others = (Choice(self.name, ((one.name, value),)) for one in self.parameters for value in one.grid)
+        return next((choice for choice in others if self.settings(choice) not in tried), Choice(self.name))
 
     def describe(self, choice: Choice) -> str:
         settings = [f"{self.parameter(name).label.lower()} {spelt(value)}" for name, value in choice.parameters]

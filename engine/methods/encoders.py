@@ -14,7 +14,9 @@ _LONE_IF_NAMED, _LONE_IF_SHRUNK = 0.03, 0.8  # Shares of the rows.
 _SMOOTHING = "Rows' worth of the overall mean added to each category."
 _LOO_PARAMETERS = (
     Parameter("smoothing", "Smoothing", _SMOOTHING, default=0, low=0, high=1e6, grid=(0, 5, 20)),
-    Parameter("sigma", "Noise", "Random noise on the training codes, as a share of each.", 0, 0, 10),
+    Parameter(
+        "sigma", "Noise", "Each training code is multiplied by a random factor around 1, with this spread.", 0, 0, 10
+    ),
 )
 
 ENCODERS = Catalogue(
@@ -74,11 +76,17 @@ def resolve_encoder(encoder: Choice, model_is_linear: bool, level_counts: Sequen
     if encoder.name != "auto":
         return encoder
     if len(level_counts) <= MOST_ONEHOT_LEVELS:
-        return Choice("onehot")
+        return settled(encoder, "onehot")
     # Where one level almost fills a column, its codes vary mostly with each row's own target.
-    if model_is_linear and max(level_counts) < _ALMOST_ALL * sum(level_counts):
-        return Choice("loo", encoder.parameters)
-    return Choice("target", tuple(setting for setting in encoder.parameters if setting[0] == "smoothing"))
+    return settled(
+        encoder, "loo" if model_is_linear and max(level_counts) < _ALMOST_ALL * sum(level_counts) else "target"
+    )
+
+
+def settled(encoder: Choice, name: str) -> Choice:
+    """As the encoder of this name, with the settings that it has too."""
+    own = {parameter.name for parameter in ENCODERS[name].parameters}
+    return Choice(name, tuple(setting for setting in encoder.parameters if setting[0] in own))
 
 
 def pools_lone_levels(encoder: Choice, model_is_linear: bool, singles: int, pairs: int, rows: int) -> bool:

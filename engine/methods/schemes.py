@@ -97,6 +97,7 @@ SCHEMES = Catalogue(
 )
 # Where two schemes share a parameter, the later has the wider range. A forecast has a form and a command of its own.
 ROW_SCHEMES = Catalogue("scheme", *(method for method in SCHEMES if method.name != FORECAST))
+RANDOM_SCHEMES = Catalogue("scheme", *(method for method in SCHEMES if method.is_random))
 SCHEME_PARAMETERS = {parameter.name: parameter for method in ROW_SCHEMES for parameter in method.parameters}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from engine.methods.looks import SIDE_BY_SIDE
 from engine.pages.answer import answer, every_metric, leading_metrics
 from engine.pages.blocks import Block, Text
 from engine.pages.catalogue import PAGES
@@ -19,6 +20,7 @@ from engine.pages.look_page import look_page
 from engine.pages.method_page import method_page
 from engine.pages.provenance import data_page
 from engine.pages.relativities_page import relativities_page
+from engine.pages.schemes_page import schemes_page
 from engine.pages.summary.forecast_summary import forecast_reliance
 from engine.pages.summary.pictures import telling_chart
 from engine.pages.summary.reliance import Reliance
@@ -57,6 +59,8 @@ _MAKERS: dict[str, Callable[[Focus], list[Block]]] = {
 
 def page(focus: Focus, name: str) -> list[Block]:
     focus = focus.as_decided()
+    if name == SIDE_BY_SIDE:
+        return schemes_page(focus)
     if PAGES[name].is_slow and focus.outcome.given:
         return [Text(f"{focus.outcome.name} was made elsewhere, so it cannot be fitted again.", "quiet")]
     if look := focus.run.look(name, focus.outcome):

@@ -8,6 +8,8 @@ import numpy as np
 
 from engine.findings.warning import StudyWarning
 
+_LONG_NAME = 28
+
 
 @dataclass(frozen=True)
 class Text:
@@ -61,11 +63,21 @@ class Listing:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     tips: Sequence[str] = ()  # For each heading.
-    keys: Sequence[int] = ()  # What each row stands for, where the user can sort the rows and pick one.
+    keys: Sequence[int] = ()  # What each row stands for, where the user can pick one. Rows that sum up have none.
     bold_row: int | None = None
+    faint_rows: Sequence[int] = ()  # Each says more of a row above it.
+
+    @property
+    def is_sortable(self) -> bool:
+        return not self.faint_rows and len(self.keys) in (0, len(self.rows))
 
     def is_numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number) for row in self.rows)
+
+
+Kind = Literal[
+    "line", "curve", "trace", "guide", "points", "dots", "bars", "steps", "columns", "ranges", "boxes", "matrix", "map"
+]
 
 
 @dataclass(frozen=True)
@@ -73,12 +85,10 @@ class Series:
     """`ranges`, `boxes` and `bars` run across, at the heights `y`, and so do `steps`, each from `low` to `x`.
 
     `columns` may have their edges in `low` and `high`.
-    A `trace` is a thin curve. A `matrix` or `map` has its cells in `grid`.
+    A `trace` is a thin curve, and `dots` are the splits behind a range. A `matrix` or `map` has its cells in `grid`.
     """
 
-    kind: Literal[
-        "line", "curve", "trace", "guide", "points", "bars", "steps", "columns", "ranges", "boxes", "matrix", "map"
-    ]
+    kind: Kind
     x: Sequence[float] = ()
     y: Sequence[float] = ()
     label: str = ""
@@ -86,6 +96,8 @@ class Series:
     high: Sequence[float] = ()
     grid: Sequence[Sequence[float]] = ()
     colour: int = 0  # -1 is the muted colour of the baseline, and -2 a fainter one.
+    candidate: str = ""  # Its id, where each point is one of its splits.
+    splits: Sequence[int] = ()  # Those, counted from 0.
 
 
 @dataclass(frozen=True)
@@ -95,10 +107,11 @@ class Axis:
     style: Literal["number", "share", "count", "year", "date", "duration"] = "number"
     limits: tuple[float, float] | None = None
     log_from: float | None = None  # It is logarithmic. Below this size it is even, so that it can reach zero.
+    hint: str = ""  # On how to read it.
 
     @property
     def caption(self) -> str:
-        return ", ".join(filter(None, (self.label, "log scale"))) if self.log_from else self.label
+        return ", ".join(filter(None, (self.label, self.hint, "log scale" * bool(self.log_from))))
 
 
 @dataclass(frozen=True)
@@ -131,6 +144,21 @@ class Chart:
     def has_rows(self) -> bool:
         return bool(self.rows_x or self.rows_y)
 
+    @property
+    def has_splits(self) -> bool:
+        return any(series.splits for series in self.series)
+
+    @property
+    def grouped(self) -> list[Series]:
+        """Those that stand together at each name, and are told apart by the legend."""
+        return [series for series in self.series if series.label and self.y.names]
+
+    @property
+    def lines(self) -> float:
+        """The height that its names need, in lines of text. A long one takes two, and dots lie beneath a range."""
+        needs_two = self.has_splits or any(len(name) > _LONG_NAME for name in self.y.names)
+        return len(self.y.names) * max(0.7 * (len(self.grouped) + 1), 1.7 if needs_two else 1)
+
     def rows_in(
         self, x: tuple[float, float], y: tuple[float, float], slack: tuple[float, float] = (0, 0)
     ) -> np.ndarray:
@@ -153,7 +181,7 @@ class Section:
 @dataclass(frozen=True)
 class Report:
     title: str
-    question: str  # Empty if it is the title.
+    question: str  # Unless it is the title; and whose choice the candidate is, unless it is the recommended one.
     byline: str
     note: str
     sections: Sequence[Section]

@@ -12,14 +12,14 @@ _MOST_PAIRS = 30
 _NOTE = "Differences are paired on the same rows, and their intervals allow for the number of comparisons."
 
 
-def _names(outcomes: list[Outcome]) -> str:
+def names_of(outcomes: list[Outcome]) -> str:
     """In quotes where a name has a comma of its own."""
     has_comma = any("," in outcome.name for outcome in outcomes)
     return listed((f'"{outcome.name}"' if has_comma else outcome.name for outcome in outcomes), _MOST_NAMED)
 
 
 def recommendation(result: Result) -> str:
-    best, others = _names([result.best]), [outcome for outcome in result.succeeded if outcome is not result.best]
+    best, others = names_of([result.best]), [outcome for outcome in result.succeeded if outcome is not result.best]
     if not others:
         return ""
     worse, as_good, unsure = (
@@ -30,11 +30,11 @@ def recommendation(result: Result) -> str:
     does = f"does best by {result.metric.label}"
     sentences = [f"Of the candidates, {best} {does}." if is_useless else f"{best} is recommended: it {does}."]
     if worse:
-        sentences.append(f"It is clearly better than {_names(worse)}.")
+        sentences.append(f"It is clearly better than {names_of(worse)}.")
     if as_good:
-        sentences.append(f"{_names(as_good)} {'is' if len(as_good) == 1 else 'are'} as good.")
+        sentences.append(f"{names_of(as_good)} {'is' if len(as_good) == 1 else 'are'} as good.")
     if unsure:
-        sentences.append(f"Against {_names(unsure)}, it is too uncertain to tell.")
+        sentences.append(f"Against {names_of(unsure)}, it is too uncertain to tell.")
     return " ".join(sentences)
 
 
@@ -50,7 +50,7 @@ def compare_page(focus: Focus) -> list[Block]:
 
 
 def _pair_sentence(result: Result, pair: Difference, chosen: Outcome, other: Outcome) -> str:
-    metric, first, second = result.metric, _names([chosen]), _names([other])
+    metric, first, second = result.metric, names_of([chosen]), names_of([other])
     opening = {
         "better": f"{first} is better than {second}",
         "worse": f"{first} is worse than {second}",

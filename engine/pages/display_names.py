@@ -16,7 +16,6 @@ from engine.wording import clock, figure
 _OF_THE_TEST = {
     "Leave-one-out for ": "The leave-one-out test of ",
     "Under leave-one-out ": "In a leave-one-out test ",
-    "Leave-one-out is not shown": "The leave-one-out test is not shown",
 }
 _FLAG = re.compile(r" \(--[a-z-]+( [a-z]+)?\)")
 

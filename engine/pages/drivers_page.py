@@ -36,7 +36,7 @@ def drivers_page(focus: Focus) -> list[Block]:
     if untold := [focus.called(means.column) for means in leading if not means.effects]:
         blocks.append(Text(f"These rows cannot tell the effect of {quoted(untold)} from those of the other inputs."))
     if explanation.effects:
-        blocks.append(Text("Comparing rows that are otherwise alike", "heading"))
+        blocks.append(Text("With the other inputs held equal", "heading"))
         blocks += [Text(effect_sentence(focus, effect), "item") for effect in explanation.effects[:_MOST_SENTENCES]]
         but = f", but without {quoted(focus.called(words.column) for words in explanation.words)}" * bool(
             explanation.words
@@ -122,9 +122,14 @@ def _dependence_chart(focus: Focus, dependence: Dependence) -> Chart:
         replace(along, log_from=log_start(values) if is_crowded else None),
         Axis(focus.unit.heading(f"Predicted {focus.measure_words}"), style=focus.result.task.style),
         [Series("line", [value / unit for value in dependence.values], dependence.predictions)],
-        "The average prediction if every row had this value.",
+        "The average prediction if every row had this value, with the other inputs held equal.",
         Placement(values / unit),
     )
+
+
+def held_equal(focus: Focus, means: LevelMeans) -> str:
+    but = f" but {quoted(map(focus.called, means.unequal), 3)}" * bool(means.unequal)
+    return f"With the other inputs{but} held equal"
 
 
 def _category_chart(focus: Focus, means: LevelMeans) -> Chart:
@@ -142,15 +147,12 @@ def _category_chart(focus: Focus, means: LevelMeans) -> Chart:
     measure = focus.result.task.measure_words(focus.target) + (f" per {focus.called(means.per)}" if means.per else "")
     measure = measure if means.is_ratio else focus.unit.heading(measure)
     ranges = spanned("ranges", [(effect.mean, effect.low, effect.high) for effect in effects])
-    others = (
-        f"the other inputs but {quoted(map(focus.called, means.unequal), 3)}" if means.unequal else "the other inputs"
-    )
     return Chart(
         f"Effect of {focus.called(means.column)}",
         Axis(f"Difference in {measure}", style="share" if means.is_ratio else focus.result.task.style),
         Axis(names=[f"{shortened(effect.column, 22)} ({rows:,})" for effect, rows in shown]),
         [Series("guide", [0, 0], [-0.5, len(effects) - 0.5]), ranges],
-        f'Against "{shortened(means.reference or "")}", with {others} held equal. '
+        f'{held_equal(focus, means)}, and against "{shortened(means.reference or "")}". '
         f"The lines are 95% intervals; rows are in brackets.",
         rows_y=in_slots(slots[values], len(effects)),
     )

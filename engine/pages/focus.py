@@ -141,8 +141,8 @@ def metric_heading(metric: Metric, unit: Unit) -> str:
 
 
 def metric_axis(metric: Metric, unit: Unit = NO_UNIT) -> Axis:
-    hint = {1: ", higher is better", -1: ", lower is better", 0: ""}[metric.direction]
-    return Axis(metric_heading(metric, unit) + hint, style="share" if metric.is_share else "number")
+    hint = {1: "higher is better", -1: "lower is better", 0: ""}[metric.direction]
+    return Axis(metric_heading(metric, unit), style="share" if metric.is_share else "number", hint=hint)
 
 
 def log_start(values: np.ndarray) -> float | None:

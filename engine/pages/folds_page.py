@@ -10,13 +10,15 @@ import numpy as np
 from engine.findings.result import Result
 from engine.methods.metrics import METRICS, Metric
 from engine.methods.models import BASELINE
-from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Series, Text
+from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Series
 from engine.pages.display_names import NO_UNIT, Unit
-from engine.pages.focus import Focus, count_cell, in_slots, metric_axis, metric_cell, spanned
+from engine.pages.focus import Focus, count_cell, metric_axis, metric_cell, spanned
+from engine.pages.splits_table import splits_table
 from engine.validation.scores import Outcome
 from engine.wording import listed
 
-_MOST_DRAWN = 1_000
+_MOST_DRAWN, _MOST_DOTS = 1_000, 200
+_DOTS_BELOW = 0.24  # Of the distance between two candidates.
 
 
 def _colours(names: Sequence[str]) -> list[int]:
@@ -38,24 +40,39 @@ def _scored(result: Result) -> list[Outcome]:
     return [outcome for outcome in result.ranked if not outcome.error]
 
 
+def _folds_of(result: Result, metric: Metric) -> dict[Outcome, np.ndarray]:
+    """Nothing, where the splits are single rows or there is only one."""
+    folds = {outcome: outcome.scores[metric.name].folds for outcome in _scored(result)}
+    return {outcome: values for outcome, values in folds.items() if values is not None and len(values) > 1}
+
+
 def estimates_chart(result: Result, metric: Metric, unit: Unit) -> Chart:
-    names, estimates = [outcome.name for outcome in _scored(result)], []
+    names, series, folds = [outcome.name for outcome in _scored(result)], [], _folds_of(result, metric)
+    splits = range(min(result.splits, _MOST_DOTS))
     for position, (outcome, colour) in enumerate(zip(_scored(result), _colours(names))):
-        if (interval := result.interval(outcome, metric.name)).estimate is not None:
-            estimates.append(replace(spanned("ranges", [astuple(interval)]), y=[position], colour=colour))
-    return Chart("Estimates with 95% intervals", metric_axis(metric, unit), Axis(names=names), estimates)
+        if (interval := result.interval(outcome, metric.name)).estimate is None:
+            continue
+        series.append(replace(spanned("ranges", [astuple(interval)]), y=[position], colour=colour))
+        if outcome in folds:
+            x, y = folds[outcome][: len(splits)].tolist(), [position + _DOTS_BELOW] * len(splits)
+            series.append(Series("dots", x, y, colour=colour, candidate=outcome.id, splits=splits))
+    which = "" if len(splits) == result.splits else f"the first {len(splits)} of "
+    caption = f"Each small dot is one of {which}the {result.splits:,} splits." * bool(folds)
+    return Chart("Estimates with 95% intervals", metric_axis(metric, unit), Axis(names=names), series, caption)
 
 
-def folds_page(focus: Focus) -> list[Block]:
+def folds_page(focus: Focus, is_brief: bool = False) -> list[Block]:
+    """A brief one is for paper."""
     result, metric = focus.result, METRICS[focus.metric or focus.result.metric.name]
-    scores = {outcome.name: outcome.scores[metric.name].folds for outcome in _scored(result)}
-    folds = {name: values.tolist() for name, values in scores.items() if values is not None}
     blocks: list[Block] = [estimates_chart(result, metric, focus.unit)]
-    if not folds:
-        blocks.append(Text("A leave-one-out test holds out one row at a time, so it has pooled figures only.", "quiet"))
-    elif result.splits > 1:
-        rows = in_slots(result.first_split[result.tested] + 1, result.splits + 1)
-        blocks.insert(0, replace(fold_chart(metric, folds, result.splits, focus.unit), rows_x=rows))
+    if folds := _folds_of(result, metric):
+        chart = fold_chart(
+            metric, {one.name: values.tolist() for one, values in folds.items()}, result.splits, focus.unit
+        )
+        points = zip(chart.series, folds)
+        series = [replace(one, candidate=of.id, splits=[round(x) - 1 for x in one.x]) for one, of in points]
+        blocks.insert(0, replace(chart, series=series))
+    blocks += splits_table(focus, metric, is_brief)
     return [*blocks, *_spread(result, metric, focus.unit), *_bootstrap(result), *_tuning(result)]
 
 
@@ -91,12 +108,3 @@ def _tuning(result: Result) -> list[Block]:
             splits = [number for number, chosen in enumerate(outcome.chosen, 1) if chosen == settings]
             rows.append([outcome.name, settings, count_cell(count), listed(splits, 10)])
     return [Listing("What tuning chose", ["Candidate", "Settings", "Times", "In splits"], rows)] if rows else []
-
-
-def folds_listing(result: Result) -> Listing:
-    metrics, rows = result.metrics, list[list[Cell]]()
-    for outcome in result.scored:
-        columns = [values for metric in metrics if (values := outcome.scores[metric.name].folds) is not None]
-        for number, scores in enumerate(zip(*columns), 1):
-            rows.append([outcome.name, count_cell(number), *map(metric_cell, metrics, map(float, scores))])
-    return Listing("", ["Candidate", "Split", *(metric.label for metric in metrics)], rows)

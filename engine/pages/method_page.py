@@ -1,16 +1,15 @@
 """The method, with each thing said once under its own heading."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from engine.findings.result import Result
-from engine.methods.encoders import ENCODERS
 from engine.methods.models import deviance_power, model_of
 from engine.methods.schemes import describe_scheme, is_assessment
 from engine.pages.blocks import Block, Text
+from engine.pages.encoding_words import encoders_of, encodings_in_words
 from engine.pages.focus import Focus
 from engine.study import Study
-from engine.wording import counted, listed, quoted, spelt
+from engine.wording import counted, listed, spelt
 
 _PAIRED = "comparisons are paired, with Holm's adjustment."
 
@@ -45,7 +44,9 @@ def _of_fits(result: Result) -> dict[str, str]:
     return {
         "Test": test,
         "Models": _model_words(result),
-        "Categories": " ".join(_encoding_words(result)),
+        "Categories": encodings_in_words(
+            {one.name: encoders_of(result, one) for one in result.succeeded if one.encoders}
+        ),
         "Counting": " ".join(_counting_words(study)),
         "Estimates": "They pool the held-out predictions of each pass through the table, and average the passes.",
         "Intervals": "They come from a jackknife over the held-out errors, widened to allow for the luck of the fit; "
@@ -69,18 +70,6 @@ def _of_forecasts(result: Result) -> dict[str, str]:
 
 def _model_words(result: Result) -> str:
     return " ".join(filter(None, dict.fromkeys(model_of(outcome.candidate).method for outcome in result.succeeded)))
-
-
-def _encoding_words(result: Result) -> Iterator[str]:
-    """A candidate that names its encoder needs no more said of it."""
-    users: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
-    for outcome in result.succeeded:
-        for kind in dict.fromkeys(outcome.encoders.values()):
-            names = users[kind, tuple(name for name, used in outcome.encoders.items() if used == kind)]
-            names += [outcome.name] * (not result.study.encoders[1:] or kind != outcome.candidate.encoder.name)
-    for (kind, columns), names in users.items():
-        by_whom = f", in {listed(names, 3)}" if 0 < len(names) < len(result.succeeded) else ""
-        yield f"{ENCODERS[kind].label} encoding for {quoted(columns, 4)}{by_whom}."
 
 
 def _counting_words(study: Study) -> Iterator[str]:

@@ -1,20 +1,19 @@
-"""What the Method tab shows before a run: the splits, the codes, the advice and the time."""
+"""What the Method tab shows before a run: the splits, the encodings, the advice and the time."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.explain.encoded import LevelCode
 from engine.methods.forecasting.days_off import NO_COUNTRY, USUAL_COUNTRIES, country_name, country_names
 from engine.methods.forecasting.panel import Panel
+from engine.methods.models import MODELS
 from engine.methods.splits import LeaveOneOut, Origins
-from engine.pages.blocks import Axis, Cell, Chart, Listing, Number, Series
-from engine.pages.focus import count_cell
+from engine.pages.blocks import Axis, Chart, Series
+from engine.pages.encoding_words import encodings_in_words
 from engine.planning.advice import Advice
 from engine.planning.plan import Plan
 from engine.study import ROW_ORDER, Scheme, Study
-from engine.wording import counted, duration, figure
+from engine.wording import counted, duration
 
 _DRAWN_SPLITS = 10
 _DRAWN_ROWS = 120
@@ -32,16 +31,14 @@ class Preview:
     classes: tuple[str, ...]
     advice: Advice
     picture: Chart
-    codes: Listing
+    encodings: str  # What the automatic encoding comes to.
     cost: str
     cheaper: tuple[Scheme, float] | None  # With its seconds. Offered when the run would be long.
     is_worth_timing: bool = False  # Its times are rough, and a trial fit would correct them.
     forecast: ForecastPreview | None = None
 
 
-def preview(
-    plan: Plan, advice: Advice, codes: Iterable[LevelCode], seconds: float, cheaper: tuple[Scheme, float] | None
-) -> Preview:
+def preview(plan: Plan, advice: Advice, seconds: float, cheaper: tuple[Scheme, float] | None) -> Preview:
     time = "a moment" if seconds < 1.5 else f"about {duration(seconds)}"
     if (panel := plan.dataset.panel) is not None:
         series, backtests = counted(len(panel), "series", "series"), counted(len(plan.splits), "backtest")
@@ -52,11 +49,19 @@ def preview(
         codes_known = {*country_names(), *USUAL_COUNTRIES, country} - {NO_COUNTRY}
         countries = [("None", NO_COUNTRY), *sorted((country_name(code), code) for code in codes_known)]
         found = ForecastPreview(panel.calendar.unit, countries if panel.calendar.days else [])
-        return Preview(
-            plan.study, (), advice, _backtests_picture(plan, panel), codes_listing(()), cost, cheaper, forecast=found
-        )
+        return Preview(plan.study, (), advice, _backtests_picture(plan, panel), "", cost, cheaper, forecast=found)
     cost = f"{counted(len(plan.candidates), 'candidate')} on {counted(len(plan.splits), 'split')} should take {time}."
-    return Preview(plan.study, plan.dataset.task.classes, advice, _picture(plan), codes_listing(codes), cost, cheaper)
+    return Preview(plan.study, plan.dataset.task.classes, advice, _picture(plan), _automatic(plan), cost, cheaper)
+
+
+def _automatic(plan: Plan) -> str:
+    uses, study = {}, plan.study
+    for candidate in plan.candidates:
+        encoded = [(input, encoder) for input, encoder in plan.recipe(candidate).inputs if encoder]
+        asked = {input: study.encoder_for(input.sources, candidate.encoder) for input, _ in encoded}
+        if chosen := {input.name: encoder for input, encoder in encoded if asked[input].name == "auto"}:
+            uses[MODELS.describe(candidate.model)] = chosen
+    return encodings_in_words(uses)
 
 
 def _backtests_picture(plan: Plan, panel: Panel) -> Chart:
@@ -92,11 +97,3 @@ def _picture(plan: Plan) -> Chart:
         title = f"The first {len(grid)} of {len(splits):,} splits"
     numbers = Axis("Split", [str(number + 1) for number in range(len(grid))])
     return Chart(title, Axis(label, style="count"), numbers, [Series("map", grid=grid)])
-
-
-def codes_listing(codes: Iterable[LevelCode]) -> Listing:
-    rows: list[list[Cell]] = []
-    for level in codes:
-        code = "0 or 1" if level.code is None else Number(level.code, figure(level.code, 4))
-        rows.append([level.input, level.label, code, count_cell(level.rows), level.encoder])
-    return Listing("", ["Column", "Category", "Code", "Rows", "Encoder"], rows)

@@ -67,6 +67,7 @@ def settings_listing(result: Result) -> Listing:
     rows += [["Date", day] for day in filter(None, [result.date])]
     rows += [["Cut-off", note] for note in result.task.note_on_outputs()]
     rows += [["Ranked by", result.metric.label], ["Tuned", "yes" if study.tune else "no"]]
+    rows += [[f"Encoder of {name}", str(encoder)] for name, encoder in study.column_encoders]
     for outcome in result.outcomes:
         model, encoder = outcome.candidate.model, outcome.candidate.encoder
         settings = ", ".join(

@@ -1,15 +1,18 @@
 """A whole report: its heading, and the sections that the user ticked."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
+from engine.methods.looks import SIDE_BY_SIDE
 from engine.pages.answer import every_metric, standings
 from engine.pages.assembly import page
-from engine.pages.blocks import Block, Callout, Report, Section, Text
-from engine.pages.catalogue import CHECK_SECTIONS, Page, check_title, sections_for, ticked, usual_title
+from engine.pages.blocks import Block, Callout, Chart, Report, Section, Series, Text, charts_in
+from engine.pages.catalogue import CHECK_SECTIONS, PAGES, Page, check_title, sections_for, ticked, usual_title
 from engine.pages.compare_page import differences
-from engine.pages.focus import Focus
+from engine.pages.focus import Focus, interval_cells
+from engine.pages.folds_page import folds_page
 from engine.pages.forecast_report import backtests_section, forecast_section
 from engine.pages.method_page import method_page
 from engine.pages.provenance import data_page
@@ -29,7 +32,7 @@ _MAKERS: dict[str, Callable[[Focus], list[Block]]] = {
     "predictions": lambda focus: [*page(focus, "predictions"), every_metric(focus.result, [focus.outcome], focus.unit)],
     "candidates": lambda focus: [
         *standings(focus.result, focus.naming),
-        *page(focus, "folds"),
+        *(folds_page(focus, is_brief=True) if PAGES["folds"].suits(focus.result.study) else []),
         *differences(focus.result),
     ],
     "data": data_page,
@@ -42,7 +45,7 @@ def report(focus: Focus) -> Report:
     result, settings = focus.result, focus.presentation
 
     def make(section: Page) -> list[Block]:
-        if section.is_slow and focus.outcome.given:
+        if section.is_slow and focus.outcome.given and section.name != SIDE_BY_SIDE:
             return []
         return _MAKERS.get(section.name, partial(page, name=section.name))(focus)
 
@@ -51,7 +54,19 @@ def report(focus: Focus) -> Report:
         panel = focus.run.panel
         size = f"{len(panel):,} series" if len(panel) > 1 else panel.calendar.counted(result.row_count)
     facts = result.date, f"{focus.run.original.source.label}, {size}"
-    return _composed(usual_title(result.study, settings), facts, sections_for(result.study), make, settings)
+    whole = _composed(usual_title(result.study, settings), facts, sections_for(result.study), make, settings)
+    return replace(whole, question=" ".join(filter(None, (whole.question, _chosen_words(focus)))))
+
+
+def _chosen_words(focus: Focus) -> str:
+    """They stand under the title, so that no choice of sections hides them."""
+    result, own = focus.result, focus.outcome
+    if own is result.recommended:
+        return ""
+    metric, other = result.metric, result.recommended
+    theirs, ours = interval_cells(metric, other.estimate(metric.name), own.estimate(metric.name))
+    words = f'This report is about "{own.name}", which its author chose. '
+    return f'{words}Foldwise recommends "{other.name}", whose {metric.label} is {theirs} against {ours}.'
 
 
 def watch_report(found: Monitoring, checks: Sequence[Check], settings: Presentation) -> Report:
@@ -78,7 +93,11 @@ def _composed(
 ) -> Report:
     """`facts` are the date, which a run of format 1 lacks, and the data."""
     chosen, (day, data) = ticked(offered, settings), facts
-    sections = [Section(one.name, one.label, blocks) for one in chosen if (blocks := make(one))]
+    sections, drawn = list[Section](), list[Sequence[Series]]()
+    for one in chosen:  # No chart is drawn twice, under whatever title.
+        blocks = [block for block in make(one) if not (isinstance(block, Chart) and block.series in drawn)]
+        drawn += [chart.series for chart in charts_in(blocks)]
+        sections += [Section(one.name, one.label, blocks)] * bool(blocks)
     if offered[0] not in chosen:  # No choice of sections may hide that the figures are not to be trusted.
         alarms = [block for block in make(offered[0]) if isinstance(block, Callout) and block.tone == "bad"]
         sections = [Section("alarm", "Read this first", alarms)] * bool(alarms) + sections

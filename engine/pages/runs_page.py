@@ -1,14 +1,17 @@
 """Two runs side by side."""
 
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 
+from engine.findings.intervals import Interval
 from engine.methods.metrics import Metric
 from engine.methods.schemes import describe_scheme
 from engine.pages.answer import leading_metrics, span_words
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Text
+from engine.pages.encoding_words import encoders_of, encodings_in_words
 from engine.pages.focus import Focus, metric_axis, spanned
 from engine.pages.provenance import preparation_steps
 from engine.wording import listed
@@ -38,18 +41,32 @@ def runs_page(runs: Mapping[str, Focus]) -> list[Block]:
     shared = [metric for metric in _scoring(first) if metric in _scoring(second)]
     if first.result.study.target != second.result.study.target or not shared:
         return [Text("These runs predict different things, so their scores cannot be compared."), listing]
-    ranges = spanned("ranges", [astuple(one.result.interval(one.outcome, shared[0].name)) for one in runs.values()])
-    chart = Chart("Estimates with 95% intervals", metric_axis(shared[0], first.unit), Axis(names=list(runs)), [ranges])
-    return [Text(_fairness(first, second)), listing, chart]
+    return [Text(_fairness(first, second)), listing, _chart(runs, shared[0])]
+
+
+def _chart(runs: Mapping[str, Focus], metric: Metric) -> Chart:
+    """Of every candidate. One that scored the same in both runs is drawn once."""
+    homes = defaultdict[tuple[str, Interval], list[str]](list)
+    for run, focus in runs.items():
+        for outcome in (one for one in focus.result.ranked if one in focus.result.succeeded or one is focus.outcome):
+            if (interval := focus.result.interval(outcome, metric.name)).estimate is not None:
+                homes[outcome.name, interval].append(run)
+    names = [f"{'Both' if found[1:] else found[0]}: {name}" for (name, _), found in homes.items()]
+    ranges, unit = spanned("ranges", [astuple(interval) for _, interval in homes]), next(iter(runs.values())).unit
+    return Chart("Estimates with 95% intervals", metric_axis(metric, unit), Axis(names=names), [ranges])
 
 
 def _fairness(first: Focus, second: Focus) -> str:
-    pairs = ((getattr(one.result, name) for one in (first, second)) for name in ("actual", "first_split"))
-    if all(np.array_equal(*pair) for pair in pairs) and first.result.study.scheme == second.result.study.scheme:
-        return "Both runs were tested on the same rows and splits. To test their difference, put both in one run."
-    return (
-        "These runs were tested on different rows or splits, so a difference may come from the test and not the model."
-    )
+    one, other = first.result.study, second.result.study
+    pairs = ((getattr(focus.result, name) for focus in (first, second)) for name in ("actual", "first_split"))
+    if not (all(np.array_equal(*pair) for pair in pairs) and one.scheme == other.scheme):
+        return "These runs were tested on different rows or splits, so a difference may come from the test."
+    words = "Both runs were tested on the same rows and splits."
+    if np.array_equal(first.outcome.predictions, second.outcome.predictions):
+        return f"{words} What they recommend predicts the same, so its figures are the same."
+    if replace(one, models=other.models, encoders=other.encoders, input_sets=other.input_sets) == other:
+        return f"{words} To test their difference, choose both candidates on the Method tab, and run once more."
+    return words
 
 
 def _facts(focus: Focus) -> dict[str, str]:
@@ -61,7 +78,9 @@ def _facts(focus: Focus) -> dict[str, str]:
         "Tested by": focus.naming.in_text(describe_scheme(result.study.scheme)),
         "Inputs": listed(map(focus.called, outcome.candidate.columns), 30),
         "Preparation": "; ".join(preparation_steps(result)),
+        "Candidates": listed((one.name for one in result.outcomes), 30),
         "Recommended": outcome.name,
+        "Its encoding": focus.naming.in_text(encodings_in_words({outcome.name: encoders_of(result, outcome)})),
     }
     for metric in _scoring(focus):
         interval = result.interval(outcome, metric.name)

@@ -20,7 +20,7 @@ def slots_of(column: Column, values: np.ndarray, weights: np.ndarray | None = No
         shares, weights = np.linspace(0, 1, 7)[1:-1], None if weights is None else weights[some]
         edges = np.unique(weighted_quantile(values[some], shares, weights)) if len(known) else known
         slots = np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1)
-        labels = [BLANK, *_range_names(edges, column, is_whole(known))]
+        labels = [BLANK, *_range_names(edges, column, known)]
     return slots, labels
 
 
@@ -31,8 +31,9 @@ def in_listed_order(column: Column, slots: list[int]) -> list[int]:
     )
 
 
-def _range_names(edges: np.ndarray, column: Column, are_whole: bool) -> list[str]:
-    are_dates = column.kind == "date"
+def _range_names(edges: np.ndarray, column: Column, known: np.ndarray) -> list[str]:
+    """No value is in two of the names."""
+    are_dates, are_whole = column.kind == "date", is_whole(known)
 
     def word(edge: float) -> str:
         if are_dates or column.is_year:
@@ -40,9 +41,10 @@ def _range_names(edges: np.ndarray, column: Column, are_whole: bool) -> list[str
         return f"{edge:,.6g}" if abs(edge) < 1e5 else f"{edge:,.0f}"
 
     def between(low: float, high: float) -> str:
-        if are_dates or not are_whole:
-            return f"{word(low)} to {word(high)}"
-        return word(high) if high == low + 1 else f"{word(low + 1)} to {word(high)}"
+        first = low + 1 if are_whole and not are_dates else known.min(where=known > low, initial=high)
+        if word(first) == word(low):
+            return f"over {word(low)}, up to {word(high)}"
+        return word(high) if word(first) == word(high) else f"{word(first)} to {word(high)}"
 
     if not len(edges):
         return []

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.methods.encoders import MOST_ONEHOT_LEVELS
 from engine.methods.schemes import SCHEMES
 from engine.methods.tasks import Target
 from engine.planning.dataset import counted_target, read_target, usable_rows
@@ -15,7 +14,6 @@ from engine.planning.timeline import find_timeline, time_columns
 from engine.study import FORECAST, Scheme, Study
 from engine.tables.steps.copies import find_copies
 from engine.tables.table import Table
-from engine.wording import quoted
 
 _SMALL, _LARGE = 200, 100_000
 _FEW_COPIES, _MOST_COPIED = 10, 0.02
@@ -25,7 +23,6 @@ _FEW_COPIES, _MOST_COPIED = 10, 0.02
 class Advice:
     scheme: Scheme
     scheme_reason: str
-    encoder_reason: str
     shuffled: Scheme  # For predicting more rows like these.
     subjects: str | None  # The column to group by, for predicting new ones.
     time: str | None  # The column to order by, for predicting what comes later.
@@ -40,21 +37,11 @@ def advise(table: Table, study: Study) -> Advice:
     return Advice(
         scheme=scheme,
         scheme_reason=reason,
-        encoder_reason=f"Automatic encoding is recommended: {_encoder_reason(table, study)}.",
         shuffled=_advise_shuffling(table, rows, target)[0] if scheme.time else scheme,
         subjects=find_subjects(table, rows, target, study.target),
         time=scheme.time or next((column.name for column in time_columns(table, study.target)), None),
         family=advise_family(counted_target(table, study, usable_rows(table, study)), study),
     )
-
-
-def _encoder_reason(table: Table, study: Study) -> str:
-    categories = [column for column in map(table.column, study.input_columns) if column.kind == "category"]
-    if many := quoted((column.name for column in categories if column.distinct > MOST_ONEHOT_LEVELS), 3):
-        return f"{many} would need many one-hot columns, so each model gets a target encoding that is safe for it"
-    if categories:
-        return "every category has few levels, so one-hot columns lose nothing and cannot leak"
-    return "the inputs have no categories, so the choice makes no difference"
 
 
 def advise_scheme(table: Table, rows: np.ndarray, target: Target, target_name: str) -> tuple[Scheme, str]:
@@ -76,7 +63,7 @@ def _advise_shuffling(table: Table, rows: np.ndarray, target: Target) -> tuple[S
 def _advise_folds(rows: int, target: Target) -> tuple[Scheme, str]:
     name = target.task.shuffling
     mix = ", with the same mix of classes in each fold" if name == "stratified" else ""
-    reason = f"{SCHEMES[name].label} is recommended: it tests every row{mix}"
+    reason = f"{SCHEMES[name].label} is recommended: it tests every row in a few fits{mix}"
     if rows < _SMALL:
         return Scheme(name, repeats=5), f"{reason}, and repeats even out the luck of the draw on a small table."
     if rows > _LARGE:

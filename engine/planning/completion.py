@@ -69,8 +69,20 @@ def complete(table: Table, study: Study) -> Study:
         study = replace(study, models=(), input_sets=((),))
     input_sets = tuple(dict.fromkeys(_checked_inputs(table, study, inputs) for inputs in study.input_sets))
     study = replace(study, input_sets=input_sets or (default_inputs(unfit_columns(table), study),))
+    study = replace(study, column_encoders=_checked_encoders(table, study))
     _check(study)
     return study
+
+
+def _checked_encoders(table: Table, study: Study) -> tuple[tuple[str, Choice], ...]:
+    """Only those that apply. A column that is no input now may be one again, so it is no fault."""
+    inputs = {sources[0] for sources in chain(*study.input_sets) if not sources[1:]}
+    applying = {name: encoder for name in table.names if name in inputs and (encoder := study.own_encoder(name))}
+    for name in applying:
+        if table.column(name).kind != "category":
+            remedy = "Make it a category (--categorical), or take its encoding away."
+            raise UserError(f'"{name}" is not a category, so it takes no encoding.', remedy, "encoder")
+    return tuple(applying.items())
 
 
 def _usual_metric(table: Table, study: Study, is_of_a_family: bool) -> str:
@@ -107,7 +119,7 @@ def _default_models(table: Table, study: Study, usual: tuple[Choice, ...]) -> tu
 def _check(study: Study) -> None:
     for model in study.models:
         MODELS.settings(model)
-    for encoder in study.encoders:
+    for encoder in (*study.encoders, *dict(study.column_encoders).values()):
         ENCODERS.settings(encoder)
     if is_assessment(study) and not study.given:
         remedy = 'Give a column the role "prediction made elsewhere" on the Data tab (--predicted).'

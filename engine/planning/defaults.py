@@ -1,8 +1,9 @@
 """The defaults that need no look at the rows, so that the window can ask for them as the user clicks."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from engine.methods.schemes import RANDOM_SCHEMES
 from engine.methods.tasks import task_of
 from engine.study import Choice, Scheme, Sources, Study
 from engine.wording import name_key
@@ -13,6 +14,13 @@ Unfit = Mapping[str, str | None]  # For each column, why it is no input in any s
 
 def shuffled_scheme(study: Study) -> Scheme:
     return Scheme(task_of(study).shuffling)
+
+
+def schemes_beside(study: Study, ticked: Collection[str] | None) -> list[str]:
+    """The study's own scheme, and then those to set beside it. Until some are ticked, they are the classic three."""
+    has_folds = study.scheme.name in ("kfold", "stratified")
+    ticked = ("holdout", "loo", *[task_of(study).shuffling] * (not has_folds)) if ticked is None else ticked
+    return list(dict.fromkeys([study.scheme.name or "", *(name for name in RANDOM_SCHEMES.names if name in ticked)]))
 
 
 def left_out_columns(unfit: Unfit, study: Study) -> dict[str, str]:

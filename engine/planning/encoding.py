@@ -19,7 +19,7 @@ class EncodingPlan:
     whole: Table  # Every row, with the computed columns.
     source: Table  # Its target, and the columns to encode as categories.
     dataset: Dataset  # The rows that the codes are learnt from.
-    seed: int
+    study: Study  # As it was asked for, with the seed and any column's own encoder.
     expected: Expected  # Of a new file to encode.
 
 
@@ -45,4 +45,4 @@ def plan_encoding(table: Table, study: Study, columns: Sequence[str], drops_rows
         name for name in names if name in expected.columns and not any(name in one.columns for one in expected.steps)
     ]
     known = expected.columns | Expected.of(source, plain, ()).columns
-    return EncodingPlan(whole, source, dataset, study.seed, replace(expected, columns=known))
+    return EncodingPlan(whole, source, dataset, study, replace(expected, columns=known))

@@ -35,7 +35,9 @@ def complete_forecast(table: Table, draft: Study) -> Study:
         message = f"A forecast takes no weight, exposure or prediction made elsewhere, as {quoted(others)} would be."
         raise UserError(message, "Give it another role on the Data tab.", "target")
     read_target(table, draft, np.flatnonzero(target.present))
-    study = replace(draft, target=target.name, task=FORECAST, positive=None, encoders=DEFAULT_ENCODERS)
+    study = replace(
+        draft, target=target.name, task=FORECAST, positive=None, encoders=DEFAULT_ENCODERS, column_encoders=()
+    )
     study = replace(study, log_target=False, tune=False, min_level=0, scheme=_with_columns(table, target, draft.scheme))
     grid = _gridded(table, study)
     study = replace(study, scheme=replace(study.scheme, horizon=_horizon(grid, study)))

@@ -14,7 +14,7 @@ from engine.wording import counted, unused_name
 
 # The fields of a Study that are spent before any fit, or that a recipe lists in more detail.
 _SPENT = {"target", "task", "positive", "input_sets", "models", "encoders", "scheme", "seed", "metric", "steps"}
-_SPENT |= {"same_subjects", "afterwards", "given"}
+_SPENT |= {"same_subjects", "afterwards", "given", "column_encoders"}
 # What every shortcut can do. Each adds what else it accepts, and anything more is left to the plain loop.
 PLAIN_NEEDS = frozenset({Numbers, *PLAIN_INPUTS, "onehot", "log_target"})
 
@@ -79,8 +79,8 @@ def make_recipe(dataset: Dataset, study: Study, candidate: Candidate) -> Recipe:
     model, inputs = MODELS[candidate.model.name], {}
     for sources in () if model.is_constant else candidate.inputs:
         for input in dataset.inputs[sources]:
-            values = dataset.values[input][: dataset.own]
-            inputs[input] = input.encoder_for(values, candidate.encoder, model.is_linear, study.min_level)
+            values, asked = dataset.values[input][: dataset.own], study.encoder_for(sources, candidate.encoder)
+            inputs[input] = input.encoder_for(values, asked, model.is_linear, study.min_level)
     options = {field.name for field in fields(study) if getattr(study, field.name) != field.default} - _SPENT
     needs: set[object] = {type(dataset.task), *map(type, inputs), *options}
     for encoder in filter(None, inputs.values()):

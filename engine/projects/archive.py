@@ -15,7 +15,7 @@ import pyarrow.parquet
 
 from engine import __version__
 from engine.errors import UserError
-from engine.explain.run import Explanation, Look, Run
+from engine.explain.run import Explanation, Look, Run, SchemeTest
 from engine.exports.formats import PROJECT_SUFFIX
 from engine.files import check_output, replacing
 from engine.findings.result import Result
@@ -23,12 +23,12 @@ from engine.methods.encoders import ENCODERS
 from engine.methods.looks import LOOKS
 from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS
-from engine.methods.schemes import SCHEMES
+from engine.methods.schemes import RANDOM_SCHEMES, SCHEMES
 from engine.methods.tasks import TASKS
 from engine.projects import records
 from engine.projects.conversion import DamagedError, NewerError, blaming_the_file, decode, encode, restore
 from engine.projects.format_1 import migrated
-from engine.projects.format_2 import migrated_presentation, migrated_run
+from engine.projects.format_2 import migrated_presentation, migrated_run, with_scheme_tests
 from engine.projects.model_storage import model_from_json, model_to_json
 from engine.projects.table_storage import from_arrow, to_arrow
 from engine.sources import open_source
@@ -114,6 +114,8 @@ def open_project(path: Path, for_its_model: bool = False) -> Project:
     if version < records.FORMAT_VERSION:
         studies = [run.result.study for run in project.runs if run.result.study.positive] or [project.study]
         presentation = migrated_presentation(presentation, index.presentation, studies)
+        if any(run.scheme_tests for run in project.runs):  # There was no choosing among them.
+            presentation = replace(presentation, schemes=tuple(RANDOM_SCHEMES.names))
     return replace(project, presentation=presentation)
 
 
@@ -162,7 +164,8 @@ def _require_known(study: records.Study, metrics: Iterable[str] = (), looks: Ite
         ("metric", [study.metric, *metrics], METRICS.names),
         ("closer look", [look.name for look in looks], LOOKS.names),
     ]
-    for catalogue, choices in ((MODELS, study.models), (ENCODERS, study.encoders)):
+    encoders = [*study.encoders, *(encoder for _, encoder in study.column_encoders)]
+    for catalogue, choices in ((MODELS, study.models), (ENCODERS, encoders)):
         settings = [f"{choice.name}:{name}" for choice in choices for name, _ in choice.parameters]
         known = [f"{method.name}:{parameter.name}" for method in catalogue for parameter in method.parameters]
         named += [(catalogue.noun, [choice.name for choice in choices], catalogue.names), ("setting", settings, known)]
@@ -198,7 +201,12 @@ def write_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
             np.save(file, array, allow_pickle=False)
         return name
 
-    kept = {"result": run.result, "looks": run.looks, "explanations": run.explanations}
+    kept = {
+        "result": run.result,
+        "looks": run.looks,
+        "explanations": run.explanations,
+        "scheme_tests": run.scheme_tests,
+    }
     archive.writestr(f"{folder}/run.json", encode(kept, records.Run, store))
 
 
@@ -210,8 +218,9 @@ def read_run(archive: zipfile.ZipFile, folder: str, table: Table) -> Run:
     if f"{folder}/result.json" in archive.namelist():
         old = decode(_read(archive, f"{folder}/result.json"), records.Format1Run)
         _require_known(old.study, old.baseline.scores, old.looks)
-        return migrated(table, old, load)
+        return with_scheme_tests(migrated(table, old, load), old.looks)
     run = decode(_read(archive, f"{folder}/run.json"), records.Run)
     _require_known(run.result.study, run.result.baseline.scores, run.looks)
     looks, explanations = restore(run.looks, tuple[Look, ...]), restore(run.explanations, tuple[Explanation, ...])
-    return Run(table, restore(run.result, Result, load), looks, explanations)
+    tests = restore(run.scheme_tests, tuple[SchemeTest, ...])
+    return with_scheme_tests(Run(table, restore(run.result, Result, load), looks, explanations, tests), run.looks)

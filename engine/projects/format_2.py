@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
-from engine.explain.run import Run
+from engine.explain.run import Run, SchemeTest
+from engine.findings.intervals import Interval
+from engine.methods.looks import SIDE_BY_SIDE
+from engine.methods.schemes import SCHEMES
 from engine.projects import records
 from engine.study import Decision, Presentation, Study
 
@@ -15,6 +18,18 @@ def migrated_run(run: Run) -> Run:
     if result.study.weight:
         result = replace(result, weights=run.table.column(result.study.weight).values[result.rows])
     return replace(run, result=result)
+
+
+def with_scheme_tests(run: Run, stored: list[records.Look]) -> Run:
+    """The schemes were set side by side in a look at one candidate, whose points had only their labels."""
+    tests, names = {test.scheme: test for test in run.scheme_tests}, {one.label: one.name for one in SCHEMES}
+    for look in (one for one in stored if one.name == SIDE_BY_SIDE):
+        for point in look.points:
+            name = names[point.label.removesuffix(" (yours)")]
+            test = tests.setdefault(name, SchemeTest(name, point.detail, {}))
+            test.intervals[look.candidate] = {look.metric: Interval(point.estimate, point.low, point.high)}
+    others = tuple(look for look in run.looks if look.name != SIDE_BY_SIDE)
+    return replace(run, looks=others, scheme_tests=tuple(tests.values()))
 
 
 def migrated_presentation(

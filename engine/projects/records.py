@@ -117,6 +117,7 @@ class Study(Record):
     given: tuple[str, ...] = ()
     weight: str | None = None
     exposure: str | None = None
+    column_encoders: tuple[tuple[str, Choice], ...] = ()
 
 
 class Decision(Record):
@@ -145,6 +146,7 @@ class Presentation(Record):
     sections: tuple[tuple[str, bool], ...] = ()
     logo: bytes = b""
     beforehand: tuple[tuple[str, str], ...] = ()
+    schemes: tuple[str, ...] | None = None
     # Up to 1.4.0 there was one decision, for every target.
     threshold: float = 0.5
     miss_cost: float = 1.0
@@ -292,7 +294,7 @@ class Result(Scores):
 class Point(Interval):
     label: str
     position: float
-    detail: str = ""
+    detail: str = ""  # Up to format 2, the settings of a scheme.
 
 
 class Look(Record):
@@ -301,6 +303,13 @@ class Look(Record):
     metric: str
     summary: str
     points: list[Point]
+
+
+class SchemeTest(Record):
+    scheme: str
+    settings: str
+    intervals: dict[str, dict[str, Interval]]
+    gaps: list[tuple[str, str]]
 
 
 class Spread(Record):
@@ -346,6 +355,7 @@ class Run(Record):
     result: Result
     looks: list[Look]
     explanations: list[Explanation]
+    scheme_tests: tuple[SchemeTest, ...] = ()
 
 
 class Format1Run(Scores):

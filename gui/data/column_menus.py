@@ -1,4 +1,4 @@
-"""The menus that change a column's kind and role."""
+"""The menus that change a column's kind, role and encoding."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QMenu
 
+from engine.methods.encoders import ENCODERS
+from engine.study import Choice
 from engine.tables.options import KINDS
+from gui.encoding.choosing import OFFERED
 from gui.session import Session
 from gui.workspace import ROLES, role_of
 
@@ -30,7 +33,18 @@ def add_roles(menu: QMenu, session: Session, name: str) -> None:
     _add(menu, labels, role_of(session.study, name), partial(session.assign, name))
 
 
-def _add(menu: QMenu, labels: Mapping[Any, str], current: str, change: Callable[[Any], None]) -> None:
+def add_encodings(menu: QMenu, session: Session, name: str) -> None:
+    def change(encoder: Choice | None) -> None:
+        session.edit(session.workspace.study.encoding(name, encoder))
+
+    labels: dict[Choice | None, str] = {None: "as the Method tab says"}
+    labels |= {encoder: label.lower() for label, encoder in OFFERED.items()}
+    if (own := session.study.own_encoder(name)) and own not in labels:
+        labels[own] = ENCODERS.describe(own).lower()
+    _add(menu, labels, own, change)
+
+
+def _add(menu: QMenu, labels: Mapping[Any, str], current: object, change: Callable[[Any], None]) -> None:
     for choice, label in labels.items():
         action = menu.addAction(label)
         action.setCheckable(True)

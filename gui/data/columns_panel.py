@@ -1,6 +1,6 @@
-"""The list of columns, where kinds and roles are changed, with a chart of the selected one."""
+"""The list of columns, where kinds, roles and encodings are changed, with a chart of the selected one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -8,10 +8,11 @@ from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
+from engine.methods.encoders import ENCODERS
 from engine.pages.blocks import Chart
 from engine.study import Study
 from engine.wording import name_key, percent
-from gui.data.column_menus import add_kinds, add_roles
+from gui.data.column_menus import add_encodings, add_kinds, add_roles
 from gui.session import Session
 from gui.widgets.basics import Label, check_box, column, row
 from gui.widgets.chart_slot import ChartSlot
@@ -23,12 +24,13 @@ from gui.workspace import role_of
 if TYPE_CHECKING:
     from engine.pages.profile import ColumnProfile
 
-KIND, ROLE = 1, 2
+KIND, ROLE, ENCODING = 1, 2, 3
 _UNUSED = ("ignore", "afterwards")
 _HEADER = {
     "Column": "The column's name.",
     "Kind": "How its cells are read. Click to change it.",
     "Role": "What it is used for. Click to change it.",
+    "Encoding": "How its categories become numbers. Click to give it an encoding of its own.",
     "Missing": "The share of its cells that are empty or unreadable.",
     "Distinct": "How many different values it has.",
 }
@@ -36,18 +38,21 @@ _HEADER = {
 
 class ColumnsModel(TextModel):
     def __init__(self, profiles: "list[ColumnProfile]") -> None:
-        super().__init__(list(_HEADER), len(profiles), [False, False, False, True, True], list(_HEADER.values()))
+        super().__init__(list(_HEADER), len(profiles), [*[False] * 4, True, True], list(_HEADER.values()))
         self.profiles, self._roles = profiles, ["input"] * len(profiles)
+        self._encodings = [""] * len(profiles)
 
-    def show_study(self, study: Study) -> None:
+    def show_study(self, study: Study, categories: Collection[str]) -> None:
         inputs = set(study.input_columns)
         self._roles = [role_of(study, profile.name, inputs) for profile in self.profiles]
-        self.dataChanged.emit(self.index(0, 0), self.index(len(self.profiles) - 1, ROLE))
+        self._encodings = [_encoding_words(study, one.name) if one.name in categories else "" for one in self.profiles]
+        self.dataChanged.emit(self.index(0, 0), self.index(len(self.profiles) - 1, ENCODING))
 
     def text(self, row: int, column: int) -> str:
         described = self.profiles[row]
         missing = "<1%" if 0 < described.missing_share < 0.005 else percent(described.missing_share)
-        return (described.name, described.kind, self._roles[row], missing, f"{described.distinct:,}")[column]
+        chosen = described.kind, self._roles[row], self._encodings[row]
+        return (described.name, *chosen, missing, f"{described.distinct:,}")[column]
 
     def is_faint(self, row: int, column: int) -> bool:
         return self._roles[row] in _UNUSED
@@ -56,14 +61,22 @@ class ColumnsModel(TextModel):
         return self._roles[row] == "predict"
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
-        if role == DISPLAY and index.column() in (KIND, ROLE):
+        if role == DISPLAY and self.has_menu(index):
             return f"{self.text(index.row(), index.column())} ▾"
         return super().data(index, role)
+
+    def has_menu(self, index: Index) -> bool:
+        return index.column() in (KIND, ROLE, ENCODING) and bool(self.text(index.row(), index.column()))
+
+
+def _encoding_words(study: Study, name: str) -> str:
+    encoders = {study.encoder_for((name,), encoder) for encoder in study.encoders}
+    return f"{len(encoders)} compared" if len(encoders) > 1 else ENCODERS[encoders.pop().name].label.split()[0].lower()
 
 
 class _ColumnsView(TableView):
     def __init__(self, on_open: Callable[[QModelIndex], None]) -> None:
-        super().__init__("Columns", "Click a kind or a role to change it.")
+        super().__init__("Columns", "Click a kind, a role or an encoding to change it.")
         self._on_open = on_open
         self.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(TableView.SelectionMode.SingleSelection)
@@ -82,7 +95,7 @@ class ColumnsPanel(QWidget):
         self._session, self._model = session, ColumnsModel([])
         self.view, self._hint, self.chart = _ColumnsView(self._open_menu), Notice(), ChartSlot(130)
         self.menu = QMenu(self)
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 68)  # Or the names would give way first.
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 80)  # Or the names would give way first.
         self.summary = Label()
         self._charted: ShowAgainstTarget | None = None
         tip = "Chart the target's average along this column, in place of the column's own values."
@@ -100,15 +113,17 @@ class ColumnsPanel(QWidget):
         selected = self.view.currentIndex().row()
         self._model = ColumnsModel(profiles)
         self.view.show_model(self._model)
-        for position in (KIND, ROLE):
-            self.view.setColumnWidth(position, self.fontMetrics().horizontalAdvance("afterwards ▾") + 26)
+        for position, longest in ((KIND, "category ▾"), (ROLE, "afterwards ▾"), (ENCODING, "leave-one-out ▾")):
+            self.view.setColumnWidth(position, self.fontMetrics().horizontalAdvance(longest) + 26)
         self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.view.selectionModel().currentRowChanged.connect(lambda: self._show_selected())
         offered = next((row for row, described in enumerate(profiles) if described.looks_like_codes), 0)
         self.view.selectRow(selected if 0 <= selected < len(profiles) else offered)
 
     def show_study(self, study: Study) -> None:
-        self._model.show_study(study)
+        categories = set() if study.scheme.is_forecast else set(self._session.categories)
+        self._model.show_study(study, categories)
+        self.view.setColumnHidden(ENCODING, not categories)
         self._show_selected()
 
     def _show_selected(self) -> None:
@@ -142,12 +157,14 @@ class ColumnsPanel(QWidget):
             self._session.submit(request, show, on_error=lambda _: show(profile.chart))
 
     def _open_menu(self, index: QModelIndex) -> None:
-        if index.column() not in (KIND, ROLE):
+        if not (index.isValid() and self._model.has_menu(index)):
             return
         profile = self._model.profiles[index.row()]
         self.menu.clear()
         if index.column() == KIND:
             add_kinds(self.menu, self._session, profile)
-        else:
+        elif index.column() == ROLE:
             add_roles(self.menu, self._session, profile.name)
+        else:
+            add_encodings(self.menu, self._session, profile.name)
         self.menu.popup(self.view.viewport().mapToGlobal(self.view.visualRect(index).bottomLeft() + QPoint(0, 1)))

@@ -40,7 +40,7 @@ class DataTab(QWidget):
         left, sides = QSplitter(Qt.Orientation.Vertical), QSplitter()
         for splitter, parts, sizes in (
             (left, (self.grid, self.details), [430, 120]),
-            (sides, (left, self.columns), [760, 480]),
+            (sides, (left, self.columns), [660, 580]),
         ):
             for part in parts:
                 splitter.addWidget(part)

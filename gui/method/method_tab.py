@@ -1,4 +1,4 @@
-"""The Method tab: the question and a short list of models. Every setting is folded away until it is asked for."""
+"""The Method tab: the question, the scheme, the models and the encodings. Finer settings are folded away."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -6,27 +6,27 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFormLayout, QStackedWidget, QWidget
 
 from engine.methods.declarations import Parameter
-from engine.methods.encoders import ENCODERS
 from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS, blend_like, deviance_power
 from engine.methods.schemes import SCHEME_PARAMETERS, describe_scheme
 from engine.methods.tasks import TASKS, task_of
 from engine.study import MOST_SEED, Choice, Scheme, Study
 from engine.wording import duration, quoted
+from gui.encoding.choosing import Encodings
+from gui.encoding.dialog import see_encoding
 from gui.method.checklist import Checklist
 from gui.method.forecast_form import ForecastForm
 from gui.method.input_sets import InputSets
 from gui.method.question import Question
 from gui.method.scheme_form import SchemeForm
 from gui.session import Session
-from gui.widgets.basics import STRETCH, Label, check_box, column, filling, panel, row
+from gui.widgets.basics import STRETCH, Label, button, check_box, column, filling, panel, row
 from gui.widgets.chart_slot import ChartSlot
 from gui.widgets.fold import Fold
 from gui.widgets.invitation import Invitation
 from gui.widgets.notice import Notice
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
-from gui.widgets.table_views import ListingModel, TableView
 
 if TYPE_CHECKING:
     from engine.pages.preview import Preview
@@ -36,7 +36,7 @@ _SEED = Parameter(
 )
 # The section beside which a problem with each setting is shown, unless that is the target's.
 _SECTIONS = dict.fromkeys(("scheme", "group", "time", "fold_column", *SCHEME_PARAMETERS), "scheme")
-_SECTIONS["features"] = "features"
+_SECTIONS |= {"features": "features", "encoder": "encoder"}
 
 
 def _headed(heading: str, *parts: QWidget) -> tuple[QWidget, ...]:
@@ -50,7 +50,9 @@ class MethodTab(QStackedWidget):
         self._session = session
         self.question, self.scheme, self.inputs = Question(session), SchemeForm(session), InputSets(session)
         self.models = Checklist(MODELS, self._choose_models)
-        self.encoders = Checklist(ENCODERS, lambda encoders: session.change(encoders=encoders))
+        tip = "Each category's code, the arithmetic of one row, and the encoded table, which you can save."
+        self._seeing = button("See the encoding…", tip, self._see_encoding)
+        self.encoders = Encodings(self._choose_encoders, self._seeing, may_compare=True)
         self._task = Picker("Predict", "Whether the target is an amount or a label.", self._choose_task)
         tip = "The class that recall and precision are about."
         self._positive = Picker("Class of interest", tip, lambda label: session.change(positive=label))
@@ -61,34 +63,26 @@ class MethodTab(QStackedWidget):
         self._tune = check_box("Tune the main settings inside each split", tip, lambda on: session.change(tune=on))
         self._picture, self._test = ChartSlot(190), Label()
         self.forecast, self._known = ForecastForm(session), Label()
-        self._codes = TableView("Encoded values", "The code that a new row gets in each column's largest categories.")
-        self._codes.setMinimumHeight(150)
         self.cost, self.advice, self._encoder_advice = Notice(), Notice(), Label(style="quiet")
         self.family = Notice()
-        self.problems = {section: Notice() for section in ("target", "scheme", "forecast", "features")}
+        self.problems = {section: Notice() for section in ("target", "scheme", "forecast", "features", "encoder")}
         self._target_form = QFormLayout()
         for control in (self._task, self._positive, self._metric, self._seed):
             self._target_form.addRow(control.accessibleName(), control)
 
         self.folds = {
-            "scheme": Fold("Test settings", "Choose the scheme and its settings yourself.", self.scheme),
+            "scheme": Fold("Test settings", "The scheme's folds, repeats or column.", self.scheme),
             "models": Fold("More models, and their settings", "Show every model that suits the target."),
-            "encoders": Fold(
-                "Encoding of categories",
-                "How categories become numbers.",
-                self._encoder_advice,
-                self.encoders,
-                self._codes,
-            ),
             "target": Fold("What to measure", "The kind of target, the metric and the seed.", self._target_form),
         }
         self.folds["models"].toggled.connect(self._show)
-        testing = panel(
-            column(*_headed("How it is tested", self._test, self.problems["scheme"], self.advice, self.folds["scheme"]))
-        )
+        about_the_test = self._test, self.problems["scheme"], self.advice, self.folds["scheme"]
+        testing = panel(column(*_headed("How it is tested", panel(row(self.scheme.picker, STRETCH)), *about_the_test)))
+        about_the_encoding = self.problems["encoder"], self.encoders, self._encoder_advice
+        encoding = panel(column(*_headed("Encoding of categories", *about_the_encoding)))
         forecasting = panel(column(*_headed("The forecast", self.problems["forecast"], self.forecast)))
         self._for_forecasts = forecasting, self._known
-        self._for_others = testing, self.inputs, self.folds["encoders"]
+        self._for_others = testing, self.inputs, encoding
         first = column(
             *_headed("What will you predict?", self.question), testing, forecasting, self._picture, spacing=10
         )
@@ -98,8 +92,8 @@ class MethodTab(QStackedWidget):
         second = column(
             row(Label("Models to try", "heading", wrap=False), STRETCH, self.folds["models"]),
             *(self.family, self.models, self._tune),
+            encoding,
             *_headed("Inputs", self.problems["features"], self.inputs, self._known),
-            self.folds["encoders"],
             self.problems["target"],
             self.folds["target"],
             STRETCH,
@@ -111,7 +105,6 @@ class MethodTab(QStackedWidget):
         words = "Open a table and choose the column to predict. Good settings are then filled in here."
         self.addWidget(Invitation("method", "Nothing to set up yet", words))
         self.addWidget(panel(column(filling(columns, grows=columns), row(self.cost, margin=8), spacing=0)))
-        self._shown_codes: object = None
         self._shown_problem: object = None
         session.study_changed.connect(self._show)
         self._show()
@@ -120,6 +113,16 @@ class MethodTab(QStackedWidget):
         study = replace(self._session.workspace.study, models=models)
         has_no_metric = study.metric and METRICS[study.metric].needs_family and not deviance_power(study)
         self._session.edit(replace(study, metric=None) if has_no_metric else study)
+
+    def _choose_encoders(self, study: Study) -> None:
+        self._session.change(encoders=study.encoders, column_encoders=study.column_encoders)
+
+    def _see_encoding(self) -> None:
+        """Of several, one that uses the target has most to show."""
+        session, study = self._session, self._session.study
+        encoder = next((one for one in study.encoders if one.name in ("loo", "target")), study.encoders[0])
+        is_linear = any(MODELS[model.name].is_linear for model in study.models[:1])
+        see_encoding(self, session, session.workspace.table, replace(study, encoders=(encoder,)), is_linear)
 
     def _choose_task(self, task: str) -> None:
         if task != self._session.study.task:
@@ -136,7 +139,7 @@ class MethodTab(QStackedWidget):
         offered = [model.name for model in MODELS if task.predicts in model.estimators and not model.is_constant]
         is_full, usual = self.folds["models"].button.isChecked(), [model.name for model in task.default_models()]
         self.models.show_choices(study.models, offered if is_full else usual, with_settings=is_full)
-        self.encoders.show_choices(study.encoders, ENCODERS.names)
+        self._show_encoders(study)
         self._task.offer([(kind.label, name) for name, kind in TASKS.items()], study.task)
         self._positive.offer(preview.classes if preview else (), study.positive)
         self._target_form.setRowVisible(self._positive, task.has_class_of_interest)
@@ -159,6 +162,15 @@ class MethodTab(QStackedWidget):
         for fold in (*self.folds.values(), self.forecast.fold):
             fold.unfold()
 
+    def _show_encoders(self, study: Study) -> None:
+        categories, preview = self._session.categories, self._session.preview
+        self.encoders.show_study(study, categories)
+        self._seeing.setEnabled(bool(categories))
+        chosen = preview.encodings if preview and not self._session.problem else ""
+        words = f"Automatic comes to this. {chosen}" if chosen else ""
+        self._encoder_advice.setText(words or "No input is a category, so this changes nothing." * (not categories))
+        self._encoder_advice.setVisible(bool(self._encoder_advice.text()))
+
     def _show_kind(self, study: Study) -> None:
         is_forecast = study.scheme.is_forecast
         for widget in (*self._for_forecasts, *self._for_others):
@@ -178,18 +190,11 @@ class MethodTab(QStackedWidget):
         preview = None if session.problem else session.preview
         self._picture.show_chart(preview.picture if preview else None)
         self._test.setText(f"By {describe_scheme(preview.study.scheme)}." if preview else "")
-        self._codes.setVisible(bool(preview and preview.codes.rows))
         self._show_family(preview)
         if not preview:
             self.cost.say("" if session.problem else "Looking at the table…", "news")
             self.advice.say("")
             return
-        if preview.codes is not self._shown_codes:
-            self._shown_codes = preview.codes
-            self._codes.show_model(ListingModel(preview.codes), widest=110)
-            self._codes.setColumnHidden(len(preview.codes.header) - 1, not preview.classes[2:])  # It names the class.
-            self._codes.horizontalHeader().setStretchLastSection(True)
-        self._encoder_advice.setText(preview.advice.encoder_reason)
         self._show_advice(preview)
         if preview.cheaper:
             scheme, seconds = preview.cheaper
@@ -212,8 +217,8 @@ class MethodTab(QStackedWidget):
         if used == advised:
             self.advice.say("")
             self._test.setText(f"{self._test.text()} {preview.advice.scheme_reason}")
-        elif used in ("group", "time") and advised != "time":  # The user has asked another question.
-            self.advice.say("")
+        elif (used in ("group", "time") and advised != "time") or (used, advised) == ("stratified", "kfold"):
+            self.advice.say("")  # The user has asked another question, or chosen what is as good.
         else:
             follow = ("Use it", "Go back to the recommended scheme.", lambda: self._session.use_scheme(Scheme()))
             self.advice.say(preview.advice.scheme_reason, "news", follow)

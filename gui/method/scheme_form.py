@@ -26,7 +26,7 @@ class SchemeForm(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.picker = Picker("Scheme", "How the rows are split into training and test.", self._choose)
+        self.picker = Picker("Scheme", "How the rows are split into training and test.", self._choose, 22)
         self._advice = Label(style="quiet")
         self._source = Picker("Splits from", "A splits file has the columns split, row and role.", self._choose_source)
         self._columns = {key: Picker(*words, partial(self._edit, key)) for key, words in _COLUMNS.items()}
@@ -36,7 +36,7 @@ class SchemeForm(QWidget):
         self._form = QFormLayout()
         for control in (self._source, *self._columns.values(), *self._numbers.values()):
             self._form.addRow(control.accessibleName(), control)
-        self.setLayout(column(self.picker, self._advice, self._form, spacing=5))
+        self.setLayout(column(self._advice, self._form, spacing=5))  # The picker stands outside the fold.
 
     def show_scheme(self, scheme: Scheme) -> None:
         self.picker.offer([(method.title, method.name) for method in ROW_SCHEMES], scheme.name)

@@ -82,7 +82,13 @@ class WatchView(QWidget):
         work, session, kept = self._work, self._work.session, self._work.session.workspace.presentation
         assert work.scored and work.model
         proof = partial(ProofCheck, scoring=work.scoring)
-        subject = Subject(work.model.study, list(CHECK_SECTIONS), check_title, proof, has_rows=False)
+        subject = Subject(
+            work.model.study,
+            list(CHECK_SECTIONS),
+            check_title,
+            lambda settings, pixels, _: proof(settings, pixels),
+            has_rows=False,
+        )
         if not (dialog := Composer(self, session, subject, dataclasses.replace(kept, title="", note=""))).ask():
             return
         settings, suffix, source = dialog.presentation(), dialog.suffix.value, Path(work.scored.rows.table.source.path)

@@ -14,7 +14,7 @@ from engine.study import Presentation, Study
 from gui.report.label_table import LabelTable
 from gui.report.proof_view import ProofView
 from gui.session import Session
-from gui.widgets.basics import STRETCH, Label, button, captioned, check_box, column, explained, panel, row, scrolling
+from gui.widgets.basics import STRETCH, Label, button, check_box, column, explained, panel, row, scrolling
 from gui.widgets.dialogs import FormDialog, ask_for_picture
 from gui.widgets.notice import Notice
 from gui.widgets.picker import Picker
@@ -28,15 +28,21 @@ class Subject:
     study: Study
     sections: Sequence[Page]
     title: Callable[[Study, Presentation], str]
-    proof: Callable[[Presentation, int], Proof]
+    proof: Callable[[Presentation, int, str], Proof]  # It is also given the pixels across, and the candidate's id.
     has_rows: bool = True
+    candidates: Sequence[tuple[str, str]] = ()  # Names and ids, the recommended first.
 
 
 class Composer(FormDialog):
     def __init__(self, parent: QWidget, session: Session, subject: Subject, settings: Presentation) -> None:
         super().__init__(parent, "Save a report", "Save…")
         self._session, self._subject, self._settings, study = session, subject, settings, subject.study
-        self.preview = ProofView(session, lambda pixels: subject.proof(self.presentation(), pixels))
+        self.preview = ProofView(
+            session, lambda pixels: subject.proof(self.presentation(), pixels, self.candidate.value)
+        )
+        tip = "The first page says so if this is not the recommended candidate."
+        self.candidate = Picker("About", tip, self._follow).offer(subject.candidates, None)
+        self.candidate.setCurrentIndex(0)
         forms = [(name, suffix) for suffix, name in PAGE_FORMATS.items()]
         self.suffix = Picker("Form", "For print, for a browser, for a meeting or for Excel.").offer(forms, ".pdf")
         columns = [study.target, *study.input_columns, *study.required_columns]
@@ -49,7 +55,11 @@ class Composer(FormDialog):
             (self._names(), "Names and units"),
         ):
             self.tabs.addTab(part, name)
-        side = panel(column(row(captioned(self.suffix), STRETCH), self.tabs, spacing=12))
+        form = QFormLayout()
+        for picker in (self.suffix, self.candidate):
+            form.addRow(picker.accessibleName(), picker)
+        form.setRowVisible(self.candidate, bool(subject.candidates[1:]))
+        side = panel(column(form, self.tabs, spacing=12))
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 50)
         self.body.addLayout(row(side, self.preview, spacing=16))
         self.resize(self.screen().availableSize().shrunkBy(QMargins(0, 30, 0, 10)).boundedTo(QSize(1120, 780)))

@@ -3,8 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.methods.looks import SIDE_BY_SIDE
 from engine.pages.catalogue import PAGES
 from gui.results.decision_controls import DecisionControls
+from gui.results.scheme_ticks import SchemeTicks
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, captioned, column, row
 from gui.widgets.picker import Picker
@@ -17,8 +19,8 @@ class PageControls(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.candidate = Picker("Candidate", "The candidate that the pages and reports are about.", self._announce, 17)
-        self.charted_metric = Picker("Metric", "The metric to chart.", self._announce)
+        self.candidate = Picker("Candidate", "The candidate that this page is about.", self._announce, 17)
+        self.charted_metric = Picker("Metric", "The metric to show.", self._announce)
         self.against = Picker("Against", "The candidate to compare it with.", self._announce, 17)
         self.column = Picker(
             "Errors by",
@@ -32,7 +34,8 @@ class PageControls(QWidget):
         self.beside = Picker("Beside", "The run to set this one beside.", self._announce, 10)
         self._title = Label(style="heading", wrap=False)
         self._candidate = captioned(self.candidate)
-        self._series = captioned(self.series)
+        self._series, self._metric = captioned(self.series), captioned(self.charted_metric)
+        self.schemes = SchemeTicks(session)
         for picker in (self.candidate, self.against, self.series):  # As wide as their names, where there is room.
             picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
             picker.setMinimumWidth(130)
@@ -41,18 +44,13 @@ class PageControls(QWidget):
         tip = "Save the table of relativities, for Excel."
         self._by_page = {
             "relativities": button("Save the relativities…", tip, self.relativities_asked.emit),
-            "folds": captioned(self.charted_metric),
             "compare": captioned(self.against),
             "errors": captioned(self.column),
             "decisions": captioned(self.groups),
             "runs": captioned(self.beside),
         }
-        self.setLayout(
-            column(
-                row(self._title, STRETCH, self._series, *self._by_page.values(), self._candidate, spacing=16),
-                self.decision,
-            )
-        )
+        pickers = self._series, self._metric, *self._by_page.values(), self._candidate
+        self.setLayout(column(row(self._title, STRETCH, *pickers, spacing=16), self.decision, self.schemes))
 
     def show_answer(self, answer: Answer) -> None:
         self.candidate.offer(answer.candidates, answer.best)
@@ -62,13 +60,16 @@ class PageControls(QWidget):
         self.groups.offer([("No column", None), *answer.columns], None)
         self.series.offer(answer.series, answer.series[0][1] if answer.series else None)
         self.decision.show_answer(answer)
+        self.schemes.show_study(answer.run.study)
 
     def column_for(self, page: str) -> str | None:
         return (self.groups if page == "decisions" else self.column).value
 
     def show_page(self, name: str) -> None:
         self._title.setText(PAGES[name].label)
-        self._candidate.setVisible(name != "runs")
+        self._candidate.setVisible(name not in ("runs", SIDE_BY_SIDE))
+        self._metric.setVisible(name in ("folds", SIDE_BY_SIDE))
+        self.schemes.setVisible(name == SIDE_BY_SIDE)
         self.decision.setVisible(name == "decisions")
         self._series.setVisible(self.series.count() > 1 and name in ("forecast", "backtests", "components"))
         for page, controls in self._by_page.items():

@@ -28,7 +28,7 @@ from gui.widgets.notice import Action, Notice
 from gui.widgets.page_list import PageList
 from gui.widgets.picker import Picker
 from gui.worker.replies import Answer, Picked
-from gui.worker.requests import Request, ShowAnswer, ShowPage, ShowRows, ShowRuns
+from gui.worker.requests import Request, ShowAnswer, ShowPage, ShowRows, ShowRuns, ShowSplit
 from gui.workspace import KeptRun
 
 _ICONS = {GOOD: "good", ERRS: "errs", WHY: "why", SURE: "sure"}
@@ -42,7 +42,8 @@ class ResultsTab(QStackedWidget):
         self._session = session
         self._answer: Answer | None = None
         self._asked = self._asked_for_rows = 0  # They number the requests, so that a late reply is known for one.
-        self._waiting_for, self._positions = "", np.empty(0, int)
+        self._waiting_for = ""
+        self._picked: np.ndarray | int | None = None  # Positions among the tested rows, or a split.
         self.runs = Picker("Run", "Earlier runs stay here for comparison.", self._show_run, letters=30)
         self.answer = BlocksView(self._remedy, lambda ask: replies_to(ask, self, session, self._focus()[0].study))
         self.stale, self.page, self.picked = Notice(), BlocksView(), PickedRows()
@@ -73,7 +74,9 @@ class ResultsTab(QStackedWidget):
         self.pages.chosen.connect(self.show_page)
         self.controls.relativities_asked.connect(self.exports.save_relativities)
         self.page.picked.connect(self._show_picked)
+        self.page.split_picked.connect(lambda candidate, split: self._show_picked(split, candidate))
         self.page.key_chosen.connect(self._follow_row)
+        self.page.key_clicked.connect(lambda key: self._follow_row(key) if self.pages.name == "folds" else None)
         self._show_runs()
 
     def _focus(self) -> tuple[KeptRun, str]:
@@ -101,7 +104,7 @@ class ResultsTab(QStackedWidget):
         self.controls.show_answer(answer)
         others = [(run_name(at), at) for at in reversed(range(len(self._session.answers))) if at != position]
         self.controls.beside.offer(others, position - 1 if position else len(others))
-        self.exports.show_study(answer.run.study)
+        self.exports.show_answer(answer)
         page = page or ("answer" if PAGES[self.pages.name].is_slow else self.pages.name)
         self.pages.clear()
         for group, own in groupby((one for one in PAGES if one.suits(answer.run.study)), lambda one: one.group):
@@ -116,7 +119,7 @@ class ResultsTab(QStackedWidget):
         if name == self._waiting_for:
             return
         self.pages.show_page(name)
-        self._show_picked(np.empty(0, int))
+        self._show_picked(None)
         self.scroll_area.verticalScrollBar().setValue(0)
         self._ask_for_page(is_new_page=True)
 
@@ -185,15 +188,17 @@ class ResultsTab(QStackedWidget):
     def _follow_row(self, key: int) -> None:
         if self.pages.name == "runs":
             self._show_run(key, "answer")
+        elif self.pages.name == "folds":
+            self._show_picked(key)
         else:
             self.controls.series.show_value(key)
             self.show_page("forecast")
 
-    def _show_picked(self, positions: np.ndarray) -> None:
-        self._positions = positions
-        self._ask_for_rows(is_new=True)
+    def _show_picked(self, picked: np.ndarray | int | None, candidate: str = "") -> None:
+        self._picked = None if isinstance(picked, np.ndarray) and not len(picked) else picked
+        self._ask_for_rows(is_new=True, candidate=candidate)
 
-    def _ask_for_rows(self, is_new: bool = False) -> None:
+    def _ask_for_rows(self, is_new: bool = False, candidate: str = "") -> None:
         """The same rows follow a change of candidate or cut-off."""
         self._asked_for_rows = asked = self._asked_for_rows + 1
 
@@ -201,10 +206,14 @@ class ResultsTab(QStackedWidget):
             if asked == self._asked_for_rows:
                 self.picked.show_rows(picked)
 
-        if self._answer and len(self._positions) and (is_new or not self.picked.isHidden()):
-            self._session.show(ShowRows(*self._focus(), self._session.workspace.presentation, self._positions), done)
-        else:
+        if not self._answer or self._picked is None or (self.picked.isHidden() and not is_new):
             self.picked.hide()
+            return
+        about = self._answer.run, candidate or self.controls.candidate.value, self._session.workspace.presentation
+        if isinstance(self._picked, int):
+            self._session.submit(ShowSplit(*about, self._picked), done, "Finding that split's rows")
+        else:
+            self._session.show(ShowRows(*about, self._picked), done)
 
     def _remedy(self, warning: StudyWarning) -> Action:
         if warning.fixed:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QVBoxLayout,
@@ -28,9 +29,9 @@ _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _SCALES = {"title": 1.9, "lead": 1.3, "heading": 1.12}
 
 
-def plain_tip(text: str) -> str:
+def plain_tip(text: str, wraps: bool = True) -> str:
     """Qt takes a tooltip for HTML if it looks like any, so make it HTML that shows the text as it is."""
-    return f'<p style="white-space: pre-wrap">{text.translate(_ESCAPES)}</p>'
+    return f'<p style="white-space: {"pre-wrap" if wraps else "pre"}">{text.translate(_ESCAPES)}</p>'
 
 
 def explained(widget: W, name: str, tip: str) -> W:
@@ -64,6 +65,29 @@ def button(text: str, tip: str, on_click: Callable[[], object]) -> QPushButton:
     made = explained(QPushButton(text.replace("&", "&&")), text.rstrip("…"), tip)
     made.setAutoDefault(False)
     made.clicked.connect(lambda: on_click())
+    return made
+
+
+def link(text: str, tip: str, on_click: Callable[[], object]) -> QPushButton:
+    """A button with no border, for what is seldom needed."""
+    made = button(text, tip, on_click)
+    made.setFlat(True)
+    return made
+
+
+def menu_button(text: str, tip: str, fill: Callable[[QMenu], object]) -> QPushButton:
+    """Its menu is filled afresh each time that it opens."""
+    made = button(text, tip, lambda: None)
+    made.setMenu(menu := QMenu(made))
+    made.setProperty("opens", True)
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill(menu))
+    return made
+
+
+def remover(tip: str, on_click: Callable[[], object]) -> QPushButton:
+    made = explained(link("", tip, on_click), "Remove", tip)
+    made.setIcon(icon("remove"))
     return made
 
 

@@ -2,23 +2,25 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal, SignalInstance
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Ask, Block, Callout, Chart, Listing, Text, charts_in, rows_of_blocks
-from gui.widgets.basics import Label, clear, column, panel
+from gui.widgets.basics import Label, clear, column, link, panel, row
 from gui.widgets.chart_slot import ChartSlot
 from gui.widgets.notice import Action, Notice, Verdict
 from gui.widgets.table_views import ListingModel, TableView
 
-_MOST_ROWS_IN_VIEW = 14
+_MOST_ROWS_WHOLE, _ROWS_IN_VIEW = 24, 14
 _LEAST_HEIGHT = 290
 
 
 class BlocksView(QWidget):
     picked = Signal(object)  # Rows chosen on a chart.
+    split_picked = Signal(str, int)
     key_chosen = Signal(int)  # That of a listing's row.
+    key_clicked = Signal(int)
 
     def __init__(
         self,
@@ -61,27 +63,35 @@ class BlocksView(QWidget):
         self._layout.addStretch(0)
 
     def _add_listing(self, listing: Listing) -> None:
-        if listing.title:
-            self._layout.addWidget(Label(listing.title, "heading"))
         view = TableView(listing.title or "Table", "Hover over a heading for its meaning.")
-        view.show_model(model := ListingModel(listing), widest=460)
+        view.show_model(model := ListingModel(listing), widest=1_000)
+        if listing.title:
+            copying = link("Copy", "Copy this table, to paste into Excel.", lambda: view.copy(everything=True))
+            self._layout.addWidget(panel(heading := row(Label(listing.title, "heading"), copying)))
+            heading.setStretch(0, 1)
+
+        def choose(signal: SignalInstance, index: QModelIndex) -> None:
+            if index.row() < len(listing.keys):
+                signal.emit(model.key(index.row()))
+
         if listing.keys:
             view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-            view.setSortingEnabled(True)
-            view.activated.connect(lambda index: self.key_chosen.emit(model.key(index.row())))
+            view.setSortingEnabled(listing.is_sortable)
+            view.activated.connect(lambda index: choose(self.key_chosen, index))
+            view.clicked.connect(lambda index: choose(self.key_clicked, index))
         view.setFrameShape(QFrame.Shape.NoFrame)
-        view.fit_to_page(min(len(listing.rows), _MOST_ROWS_IN_VIEW))
+        view.fit_to_page(len(listing.rows) if len(listing.rows) <= _MOST_ROWS_WHOLE else _ROWS_IN_VIEW)
         self._layout.addWidget(view)
 
     def _add_charts(self, charts: list[Chart], spare: list[ChartSlot]) -> None:
-        lines, is_whole_page = max(len(chart.y.names) for chart in charts), len(charts) == len(self.blocks)
+        lines, is_whole_page = round(max(chart.lines for chart in charts)), len(charts) == len(self.blocks)
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(24)
         grid.setVerticalSpacing(0)
         grid.setRowStretch(0, 1)
         for place, chart in enumerate(charts):
-            slot = spare.pop(0) if spare else ChartSlot(0, self.picked.emit)
+            slot = spare.pop(0) if spare else self._new_slot()
             self._slots.append(slot)
             slot.setMinimumHeight(max(200 if is_whole_page else _LEAST_HEIGHT, 100 + 18 * min(lines, 30)))
             slot.show_chart(chart)
@@ -91,3 +101,9 @@ class BlocksView(QWidget):
             grid.addWidget(caption, 1, place)
             grid.setColumnStretch(place, 1)
         self._layout.addWidget(panel(grid), 1)
+
+    def _new_slot(self) -> ChartSlot:
+        slot = ChartSlot(0)
+        slot.picked.connect(self.picked)
+        slot.split_picked.connect(self.split_picked)
+        return slot

@@ -4,23 +4,25 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import shiboken6
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QImage, QMouseEvent, QPalette, QWheelEvent
-from PySide6.QtWidgets import QMessageBox, QRubberBand, QSizePolicy
+from PySide6.QtGui import QAction, QGuiApplication, QHelpEvent, QImage, QMouseEvent, QPalette, QWheelEvent
+from PySide6.QtWidgets import QMessageBox, QRubberBand, QSizePolicy, QToolTip
 
 from engine.charts.drawing import draw, picture, save_chart
 from engine.charts.theme import DARK, LIGHT
+from engine.charts.values import Value, values_of
 from engine.errors import UserError
 from engine.pages.blocks import Chart
 from gui.settings import load_settings
-from gui.widgets.basics import explained
+from gui.widgets.basics import explained, plain_tip
 from gui.widgets.dialogs import ask_where_to_save, message_box
 
-_CLICK_REACH = 5  # Pixels.
+_CLICK_REACH, _HOVER_REACH = 5, 14  # Pixels.
 
 # A page of charts takes too long to draw in one go, so canvases take turns, a step at each turn of the event loop.
 _waiting: OrderedDict["ChartCanvas", Iterator[None]] = OrderedDict()
@@ -44,10 +46,12 @@ def is_drawing() -> bool:
 
 class ChartCanvas(FigureCanvasQTAgg):
     picked = Signal(object)  # Positions among the tested rows.
+    split_picked = Signal(str, int)  # A candidate's id, and the split.
 
     def __init__(self, chart: Chart) -> None:
         self.chart, self._pressed, self._drawn_for = chart, QPoint(), QSize()
         self._axes: Axes | None = None
+        self._values: list[Value] | None = None  # Worked out when the pointer first comes.
         super().__init__(Figure(dpi=100))
         self.setPalette(QPalette())  # matplotlib makes it white, and so deaf to the system's colours.
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
@@ -62,10 +66,11 @@ class ChartCanvas(FigureCanvasQTAgg):
         self.show_chart(chart)
 
     def show_chart(self, chart: Chart) -> None:
-        self.chart, self._axes = chart, None
+        self.chart, self._axes, self._values = chart, None, None
         picking = "Click, or drag a box, to see the rows. " if chart.has_rows else ""
+        picking += "Click a split's dot to see the rows that it held out. " * chart.has_splits
         explained(self, chart.title, f"{picking}Right-click to copy or save the chart.")
-        self.setCursor(Qt.CursorShape.CrossCursor if chart.has_rows else Qt.CursorShape.ArrowCursor)
+        self._show_cursor(None)
         self.draw_idle()
 
     def draw_idle(self) -> None:
@@ -101,11 +106,34 @@ class ChartCanvas(FigureCanvasQTAgg):
             self._band.setGeometry(QRect(self._pressed, self._pressed))
             self._band.show()
 
+    def event(self, event: QEvent) -> bool:
+        is_over_a_point = isinstance(event, QHelpEvent) and self._value_near(event.pos())
+        return bool(is_over_a_point) or super().event(event)  # Its value is showing, and the chart's tip must wait.
+
+    def _value_near(self, place: QPoint) -> Value | None:
+        if self._values is None:
+            self._values = values_of(self.chart)
+        if self._axes is None or not self._values:
+            return None
+        places = self._axes.transData.transform([(value.x, value.y) for value in self._values])
+        distances = np.hypot(*(places - self.mouseEventCoords(place)).T) / self.device_pixel_ratio
+        return self._values[nearest] if distances[nearest := int(distances.argmin())] <= _HOVER_REACH else None
+
+    def _show_cursor(self, value: Value | None) -> None:
+        usual = Qt.CursorShape.CrossCursor if self.chart.has_rows else Qt.CursorShape.ArrowCursor
+        self.setCursor(Qt.CursorShape.PointingHandCursor if value and value.split else usual)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._band.isVisible():
             self._band.setGeometry(QRect(self._pressed, event.position().toPoint()).normalized())
+            return
+        self._show_cursor(value := self._value_near(event.position().toPoint()))
+        QToolTip.showText(event.globalPosition().toPoint(), plain_tip(value.text, wraps=False) if value else "", self)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        value = self._value_near(event.position().toPoint()) if self.chart.has_splits else None
+        if value and value.split and event.button() == Qt.MouseButton.LeftButton:
+            self.split_picked.emit(*value.split)
         if not self._band.isVisible() or self._axes is None:
             return
         self._band.hide()

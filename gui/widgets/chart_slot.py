@@ -1,8 +1,8 @@
 """A place for a chart, which loads matplotlib's canvas only when it is given one."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.pages.blocks import Chart
@@ -13,9 +13,12 @@ if TYPE_CHECKING:
 
 
 class ChartSlot(QWidget):
-    def __init__(self, height: int, on_pick: Callable[[object], None] | None = None) -> None:
+    picked = Signal(object)
+    split_picked = Signal(str, int)
+
+    def __init__(self, height: int) -> None:
         super().__init__()
-        self._layout, self._on_pick = column(), on_pick
+        self._layout = column()
         self._canvas: ChartCanvas | None = None
         self.setLayout(self._layout)
         self.setMinimumHeight(height)
@@ -25,8 +28,8 @@ class ChartSlot(QWidget):
             from gui.widgets.canvas import ChartCanvas
 
             self._canvas = ChartCanvas(chart)
-            if self._on_pick:
-                self._canvas.picked.connect(self._on_pick)
+            self._canvas.picked.connect(self.picked)
+            self._canvas.split_picked.connect(self.split_picked)
             self._layout.addWidget(self._canvas)
         elif chart and self._canvas and chart is not self._canvas.chart:
             self._canvas.show_chart(chart)

@@ -13,10 +13,10 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAction, QFont, QGuiApplication, QKeySequence, QPalette, QResizeEvent
+from PySide6.QtGui import QAction, QFont, QFontMetrics, QGuiApplication, QKeySequence, QPalette, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
-from engine.pages.blocks import Listing, Number
+from engine.pages.blocks import Cell, Listing, Number
 from engine.wording import clock, shortened, with_numbers_by_size
 from gui.widgets.basics import explained, plain_tip
 
@@ -30,6 +30,7 @@ ROOT = QModelIndex()
 DISPLAY, TIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
 ALIGNMENT, COLOUR = int(Qt.ItemDataRole.TextAlignmentRole), int(Qt.ItemDataRole.ForegroundRole)
 FONT = int(Qt.ItemDataRole.FontRole)
+_NARROWEST_WRAPPED, _MOST_WRAPPED_ROWS, _WRAPS = 240, 100, int(Qt.TextFlag.TextWordWrap)
 _ACROSS = Qt.Orientation.Horizontal
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -40,7 +41,7 @@ class TextModel(QAbstractTableModel):
 
     def __init__(self, header: Sequence[str], rows: int, numeric: Sequence[bool], tips: Sequence[str] = ()) -> None:
         super().__init__()
-        self.header, self._rows, self._numeric, self._tips = header, rows, numeric, tips or header
+        self.header, self._rows, self.numeric, self._tips = header, rows, numeric, tips or header
 
     def text(self, row: int, column: int) -> str:
         raise NotImplementedError
@@ -65,7 +66,7 @@ class TextModel(QAbstractTableModel):
         if role == DISPLAY:
             return self.text(index.row(), index.column())[:500]
         if role == ALIGNMENT:
-            return _RIGHT if self._numeric[index.column()] else _LEFT
+            return _RIGHT if self.numeric[index.column()] else _LEFT
         if role == COLOUR and self.is_faint(index.row(), index.column()):
             return QGuiApplication.palette().brush(QPalette.ColorRole.PlaceholderText)
         if role == FONT and self.is_bold(index.row()):
@@ -80,10 +81,18 @@ class TextModel(QAbstractTableModel):
         if orientation != _ACROSS:
             return None
         if role == ALIGNMENT:
-            return _RIGHT if self._numeric[section] else _LEFT
+            return _RIGHT if self.numeric[section] else _LEFT
         if role == TIP:
             return plain_tip(self._tips[section])
         return self.header[section] if role == DISPLAY else None
+
+
+def _for_excel(cell: Cell) -> str:
+    """A number goes unrounded and with this computer's decimal mark: where that is a comma, "50,700" is fifty."""
+    if not isinstance(cell, Number):
+        return cell
+    text = "" if cell.value is None else f"{cell.value * (100 if cell.is_share else 1):.12g}{'%' * cell.is_share}"
+    return text.replace(".", QLocale().decimalPoint())
 
 
 class ListingModel(TextModel):
@@ -97,6 +106,13 @@ class ListingModel(TextModel):
 
     def is_bold(self, row: int) -> bool:
         return self._order[row] == self._listing.bold_row
+
+    def is_faint(self, row: int, column: int) -> bool:
+        return self._order[row] in self._listing.faint_rows
+
+    def copied(self, rows: list[range], columns: list[int]) -> list[Any]:
+        lines = [self._listing.rows[self._order[row]] for span in rows for row in span]
+        return [[self.header[column], *(_for_excel(cells[column]) for cells in lines)] for column in columns]
 
     def key(self, row: int) -> int:
         return self._listing.keys[self._order[row]]
@@ -126,7 +142,7 @@ class RowsModel(TextModel):
         self._table, self._shown = table, range(count) if rows is None else rows
 
     def text(self, row: int, column: int) -> str:
-        shown, is_number = self._table.columns[column], self._numeric[column] and not self.is_faint(row, column)
+        shown, is_number = self._table.columns[column], self.numeric[column] and not self.is_faint(row, column)
         text, value = shown.cells[int(self._shown[row])].as_py(), shown.values[self._shown[row]]
         if shown.decimals is not None and is_number:
             return clock(value) if shown.is_duration else f"{value:{'' if shown.is_year else ','}.{shown.decimals}f}"
@@ -168,7 +184,8 @@ class TableView(QTableView):
         super().__init__()
         explained(self, name, f"{tip} Ctrl+C copies into Excel.")
         self._model: TextModel | None = None
-        self._needs, self._height = list[int](), 0
+        self._needs, self._rows_in_view = list[int](), 0
+        self._wrapped: int | None = None
         self.setItemDelegate(_Padded(self))
         self.horizontalHeader().setHighlightSections(False)
         self.setWordWrap(False)
@@ -199,25 +216,43 @@ class TableView(QTableView):
         stoutness = 1.1 if any(map(model.is_bold, sampled)) else 1
         for column in range(min(model.columnCount(), 300)):
             heading = model.headerData(column, _ACROSS)
-            texts = [heading + "  ", *(shortened(model.text(row, column), 120) for row in sampled)]
+            texts = [heading + "  ", *(shortened(model.text(row, column), 200) for row in sampled)]
             self.setColumnWidth(column, min(round(max(map(measure, texts)) * stoutness) + 26, widest))
 
     def fit_to_page(self, rows: int) -> None:
-        """From now on it is as tall as so many rows, and its columns share any width that is left over."""
-        self._needs = list(map(self.columnWidth, range(self.horizontalHeader().count())))
-        self._height = (
-            self.horizontalHeader().sizeHint().height() + rows * self.verticalHeader().defaultSectionSize() + 2
-        )
-        self.setFixedHeight(self._height)
+        """From now on it is as tall as so many rows, and its columns share the width. The widest text may wrap."""
+        assert self._model
+        self._needs, self._rows_in_view = list(map(self.columnWidth, range(self._model.columnCount()))), rows
+        texts = [at for at, need in enumerate(self._needs) if not self._model.numeric[at] and need > _NARROWEST_WRAPPED]
+        self._wrapped = max(texts, key=self._needs.__getitem__, default=None)
+        self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if not self._needs:
-            return
-        spare = self.viewport().width() - sum(self._needs)
-        for column, need in enumerate(self._needs):
-            self.setColumnWidth(column, need + max(spare, 0) // len(self._needs))
-        self.setFixedHeight(self._height + self.horizontalScrollBar().sizeHint().height() * (spare < 0))
+        if self._needs:
+            self._fit()
+
+    def _fit(self) -> None:
+        widths, count = list(self._needs), self.model().rowCount()
+        lacking = sum(widths) - self.viewport().width()
+        if self._wrapped is not None and lacking > 0:
+            widths[self._wrapped] = max(widths[self._wrapped] - lacking, _NARROWEST_WRAPPED)
+        spare = self.viewport().width() - sum(widths)
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width + max(spare, 0) // len(widths))
+        if self._wrapped is not None and count <= _MOST_WRAPPED_ROWS:
+            self._wrap(self._wrapped, widths[self._wrapped] - 26, lacking > 0)
+        height = self.horizontalHeader().sizeHint().height() + sum(map(self.rowHeight, range(self._rows_in_view))) + 2
+        self.setFixedHeight(height + self.horizontalScrollBar().sizeHint().height() * (spare < 0))
+
+    def _wrap(self, column: int, room: int, is_needed: bool) -> None:
+        assert self._model
+        self.setWordWrap(is_needed)
+        for row in range(self._model.rowCount()):
+            font = self.font()
+            font.setBold(self._model.is_bold(row))
+            text = QFontMetrics(font).boundingRect(0, 0, room, 0, _WRAPS, self._model.text(row, column)[:500])
+            self.setRowHeight(row, text.height() + 6 if is_needed else self.verticalHeader().defaultSectionSize())
 
     def copy(self, everything: bool = False) -> None:
         """The selection, or all of it if there is none. The text is put together off the interface thread."""

@@ -27,9 +27,12 @@ from gui.worker.requests import (
     Request,
     ShowAgainstTarget,
     ShowAnswer,
+    ShowCodes,
+    ShowEncoding,
     ShowPage,
     ShowRow,
     ShowRows,
+    ShowSplit,
     TryStack,
     TryStep,
 )
@@ -44,7 +47,18 @@ _FOR_REPLIES = ("pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawi
 _TRY_AGAIN = "Your data and settings are intact; try again, with fewer rows or inputs if it repeats."
 _STOPPED = UserError("The work stopped unexpectedly, perhaps for lack of memory.", _TRY_AGAIN)
 # A newer one makes any that waits pointless.
-_REPLACEABLE = (PreviewStudy, ShowAgainstTarget, ShowAnswer, ShowPage, ShowRow, ShowRows, TryStack, TryStep, Proof)
+_REPLACEABLE: tuple[type, ...] = (
+    PreviewStudy,
+    ShowAgainstTarget,
+    ShowAnswer,
+    ShowPage,
+    ShowRow,
+    ShowRows,
+    TryStack,
+    TryStep,
+    Proof,
+)
+_REPLACEABLE += (ShowCodes, ShowEncoding, ShowSplit)
 
 
 @dataclass(frozen=True)

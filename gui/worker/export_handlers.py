@@ -1,11 +1,19 @@
 """What the worker does for the requests that export a run, or preview its report."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from engine import workflow
+from engine.explain.encoded import Encoded
 from engine.explain.outlooks import forecast_table
 from engine.explain.predictions import held_out_table
 from engine.explain.run import Run
+from engine.exports.encoded_files import write_encoded
 from engine.exports.logo import read_logo
-from engine.exports.table_files import write_encoded, write_table
+from engine.exports.table_files import write_table
+from engine.pages.encoding_page import ColumnCodes
+from engine.pages.encoding_words import contents_of
 from engine.pages.focus import Focus
 from engine.pages.relativities_page import relativities_table
 from engine.pages.reports import report
@@ -13,11 +21,15 @@ from engine.study import Presentation
 from engine.tables.reader import read_like
 from gui.worker import requests
 from gui.worker.handlers import Handlers, categories_of
-from gui.worker.replies import Proofs, Written
+from gui.worker.replies import Proofs, Rows, ShownCodes, ShownEncoding, Written
 from gui.workspace import KeptRun
+
+_PREVIEWED_ROWS = 1_000
 
 
 class ExportHandlers(Handlers):
+    _previewed: tuple[requests.Encoding, Encoded] | None = None  # Kept, so that a click on a row is quick.
+
     def _for_report(self, request: requests.WriteReport | requests.ProofReport, suffix: str) -> Focus:
         needed = workflow.pages_for_report(request.run.study, request.presentation, suffix)
         return self._focus(request.run, request.candidate, request.presentation, *needed)
@@ -57,11 +69,35 @@ class ExportHandlers(Handlers):
         return read_logo(request.path)
 
     @Handlers.handle.register
+    def show_encoding(self, request: requests.ShowEncoding) -> ShownEncoding:
+        self._previewed = request.encoding, (encoded := self._encoded(request.encoding))
+        table, columns = encoded.table, encoded.columns
+        first = replace(table.take(np.arange(min(len(table), _PREVIEWED_ROWS))), companion=None)
+        return ShownEncoding(
+            Rows(self._store.folder / self._store.put_table(first)),
+            len(table),
+            contents_of(encoded),
+            {one.input.name: position for one, position in zip(columns, encoded.first_positions)},
+            max(columns, key=lambda one: one.input.size).input.name,
+        )
+
+    @Handlers.handle.register
+    def show_codes(self, request: requests.ShowCodes) -> ShownCodes:
+        if not (self._previewed and self._previewed[0] == request.encoding):
+            self._previewed = request.encoding, self._encoded(request.encoding)
+        encoded = self._previewed[1]
+        codes = ColumnCodes(encoded, next(one for one in encoded.columns if one.input.name == request.column))
+        return ShownCodes(codes.levels(), [*codes.arithmetic(request.row)] if len(encoded.rows) else [])
+
+    @Handlers.handle.register
     def write_encoded(self, request: requests.WriteEncoded) -> Written:
-        table, study = self._store.table(request.run.table), request.run.study
+        self._previewed, encoded = None, self._encoded(request.encoding)
+        notes = write_encoded(encoded, request.destination, self._store.table(request.encoding.table).source_paths)
+        return Written([*notes, *(encoded.rows.notes[:5] if encoded.is_new else [])])
+
+    def _encoded(self, asked: requests.Encoding) -> Encoded:
+        table, study = self._store.table(asked.table), asked.study
+        new = read_like(asked.new, table) if asked.new else None
         names = categories_of(table, study)
-        new = read_like(request.source, table) if request.source else None
-        with_folds = request.encoder.name == "target" and new is None
-        encoded = workflow.encode(table, study, names, request.encoder, new, with_folds)
-        notes = write_encoded(encoded, request.destination, table.source_paths)
-        return Written([*notes, *encoded.notes, *(new.notes[:5] if new else [])])
+        encoded = workflow.encode(table, study, names, study.encoders[0], new, is_linear=asked.is_linear)
+        return encoded.with_folds() if encoded.inner_folds else encoded

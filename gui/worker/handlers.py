@@ -10,10 +10,11 @@ from pathlib import Path
 from engine import workflow
 from engine.explain.costs import Costs
 from engine.explain.outlooks import largest_first, series_names
-from engine.explain.predictions import held_out_columns
+from engine.explain.predictions import rows_with_predictions
 from engine.explain.run import Run
 from engine.findings.result import Result
 from engine.methods.metrics import METRICS
+from engine.methods.models import model_of
 from engine.pages.answer import answer_so_far
 from engine.pages.assembly import opening, page
 from engine.pages.blocks import Block
@@ -84,7 +85,8 @@ class Handlers:
         run = self._store.run(kept)
         outcome = run.result.by_id[candidate]
         for name in needed_pages:
-            if (fuller := workflow.with_page(run, name, outcome, watch=self._watch)) is not run:
+            fuller = workflow.with_page(run, name, outcome, watch=self._watch, schemes=presentation.schemes)
+            if fuller is not run:
                 self._store.put_run(run := fuller, kept.result)
         return Focus(run, outcome, presentation)
 
@@ -163,19 +165,19 @@ class Handlers:
 
     @handle.register
     def rows(self, request: requests.ShowRows) -> Picked:
-        """What was predicted comes first, beside the target."""
         focus = self._focus(request.run, request.candidate, request.presentation).for_readers()
-        run, result, tested = focus.run, focus.result, focus.result.tested[request.positions]
-        rows = run.table.take(result.rows[tested])
-        table = rows.with_columns(held_out_columns(result, focus.outcome, tested))
-        columns = dict.fromkeys([table.column(result.study.target), *table.columns[len(rows.columns) :], *rows.columns])
-        file = self._store.put_table(replace(table, columns=(*columns,), companion=None))
-        splits = set(result.first_split[tested].tolist())
-        whence = f" of split {min(splits) + 1:,}" if len(splits) == 1 and result.splits > 1 else ""
-        return Picked(
-            Rows(self._store.folder / file),
-            f"{counted(len(rows), 'row')}{whence}, as predicted by {focus.outcome.name}",
-        )
+        rows = rows_with_predictions(focus.run, focus.result.tested[request.positions], focus.outcome)
+        return self._picked(rows, "", focus)
+
+    @handle.register
+    def split(self, request: requests.ShowSplit) -> Picked:
+        focus = self._focus(request.run, request.candidate, request.presentation).for_readers()
+        rows = workflow.rows_of_split(focus.run, focus.outcome, request.split)
+        return self._picked(rows, f" held out in split {request.split + 1:,}", focus)
+
+    def _picked(self, rows: Table, whence: str, focus: Focus) -> Picked:
+        title = f"{counted(len(rows), 'row')}{whence}, as predicted by {focus.outcome.name}"
+        return Picked(Rows(self._store.folder / self._store.put_table(rows)), title)
 
     @handle.register
     def check_new_file(self, request: requests.CheckNewFile) -> Unmatched:
@@ -231,6 +233,7 @@ def _answer(kept: KeptRun, run: Run, presentation: Presentation) -> Answer:
         ],
         rivals=[(outcome.name, outcome.id) for outcome in result.scored],
         best=result.recommended.id,
+        encoders={one.id: (one.candidate.encoder, model_of(one.candidate).is_linear) for one in result.fitted},
         metrics=[(metric.label, metric.name) for metric in result.metrics],
         metric=result.metric.name,
         usual_cut_off=result.task.at(None).cut_off,

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.study import Presentation, Study
+from engine.study import Choice, Presentation, Study
 from engine.use.fields import Field
 from engine.use.history import Check
 from gui.workspace import KeptRun, Workspace
 
 if TYPE_CHECKING:
-    from engine.pages.blocks import Block, Chart
+    from engine.pages.blocks import Block, Chart, Listing, Text
     from engine.pages.profile import ColumnProfile
     from engine.tables.table import Table
 
@@ -56,6 +56,21 @@ class Picked:
 
 
 @dataclass(frozen=True)
+class ShownEncoding:
+    rows: Rows  # The first.
+    row_count: int
+    contents: list[str]
+    first_codes: dict[str, int]  # For each encoded column, the position of the first that it adds.
+    richest: str  # The one with most categories.
+
+
+@dataclass(frozen=True)
+class ShownCodes:
+    levels: Listing
+    arithmetic: list[Text]
+
+
+@dataclass(frozen=True)
 class Proofs:
     pictures: list[bytes]  # Of a report's first pages.
     pages: int
@@ -90,6 +105,7 @@ class Answer:
     columns: list[str]
     numbers: list[str]  # The columns that can be a cost.
     best: str
+    encoders: dict[str, tuple[Choice, bool]]  # By id: each fitted candidate's, and whether its model is linear.
     metrics: list[tuple[str, str]]  # Labels and names.
     metric: str  # The one that ranked them.
     usual_cut_off: float | None  # Until the user sets one.

@@ -8,10 +8,22 @@ from msgspec import Struct
 
 from engine.pages.blocks import Block, Chart
 from engine.step_kinds import Step
-from engine.study import Choice, Presentation, Study
+from engine.study import Presentation, Study
 from engine.tables.options import Kind, NewFile, ReadOptions, Sheet
 from engine.use.fields import Value
-from gui.worker.replies import Answer, Opened, Picked, Profiles, Proofs, ScoredFile, ShownModel, Unmatched, Written
+from gui.worker.replies import (
+    Answer,
+    Opened,
+    Picked,
+    Profiles,
+    Proofs,
+    ScoredFile,
+    ShownCodes,
+    ShownEncoding,
+    ShownModel,
+    Unmatched,
+    Written,
+)
 from gui.workspace import KeptRun, Workspace
 
 if TYPE_CHECKING:
@@ -156,6 +168,13 @@ class ShowRows(Request[Picked], frozen=True):
     positions: np.ndarray  # Among the tested rows.
 
 
+class ShowSplit(Request[Picked], frozen=True):
+    run: KeptRun
+    candidate: str
+    presentation: Presentation
+    split: int
+
+
 class CheckNewFile(Request[Unmatched], frozen=True):
     table: str
     study: Study
@@ -192,10 +211,25 @@ class WriteReport(Write, frozen=True):
     presentation: Presentation
 
 
+class Encoding(Struct, frozen=True):
+    table: str
+    study: Study  # With one encoder, beside any column's own.
+    is_linear: bool  # The model that an automatic encoder is to suit.
+    new: NewFile | None = None  # Its rows take the place of the table's.
+
+
+class ShowEncoding(Request[ShownEncoding], frozen=True):
+    encoding: Encoding
+
+
+class ShowCodes(Request[ShownCodes], frozen=True):
+    encoding: Encoding
+    column: str
+    row: int
+
+
 class WriteEncoded(Write, frozen=True):
-    run: KeptRun
-    encoder: Choice
-    source: NewFile | None
+    encoding: Encoding
 
 
 class ShowModel(Request[ShownModel], frozen=True):

@@ -74,6 +74,7 @@ class TableHandlers(ExportHandlers):
         table, study, name = self._store.table(request.workspace.table), request.workspace.study, request.column
         if name == study.target:
             study = replace(study, task=None, positive=None, metric=None)
+        study = study if request.kind == "category" else study.encoding(name, None)
         step = next((step for step in reversed(study.steps) if name in step.made), None)
         if step is None:
             table = with_kinds(table, [(name, request.kind)])

@@ -43,7 +43,7 @@ for (const chart of document.querySelectorAll("svg[data-values]")) {
   chart.addEventListener("mouseleave", () => { tip.hidden = true; });
 }
 addEventListener("scroll", () => { tip.hidden = true; });
-for (const heading of document.querySelectorAll("th")) {
+for (const heading of document.querySelectorAll("th[tabindex]")) {
   heading.addEventListener("click", () => sortBy(heading));
   heading.addEventListener("keydown", (event) => event.key === "Enter" && sortBy(heading));
 }

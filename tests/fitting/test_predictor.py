@@ -86,4 +86,4 @@ def test_each_column_of_the_matrix_knows_its_source():
 def test_the_codes_that_are_shown_are_those_of_merged_levels():
     table = make_table({"c": list("AAABBC"), "y": [1, 2, 3, 10, 20, 60]})
     plan = make_plan(table, replace(make_study("y", "ridge", "loo"), min_level=3))
-    assert [level.code for level in level_codes(plan, plan.candidates[0], 5)] == [2, 30, 30]
+    assert [level.code for level in level_codes(plan, plan.candidates[0])] == [2, 30, 30]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 from engine.findings.accomplices import find_accomplices
 from engine.findings.giveaways import find_giveaways
@@ -79,11 +80,16 @@ def join_from_the_future(plan: Plan, _: Result) -> Iterator[StudyWarning]:
 
 
 def loo_leak(plan: Plan, result: Result) -> Iterator[StudyWarning]:
+    study = plan.study
+    own = [name for name, encoder in study.column_encoders if encoder.name == "loo"]
     suspects = [outcome for outcome in result.succeeded if outcome.leak_ratio > LEAK_THRESHOLD]
     if len(result.classes) > 2:  # With a code for each class, a linear model overfits cross-fitted codes no less.
-        suspects = [outcome for outcome in suspects if outcome.candidate.encoder.name != "auto"]
+        suspects = [outcome for outcome in suspects if outcome.candidate.encoder.name != "auto" or own]
     if leaking := {outcome.id: outcome.name for outcome in suspects}:
         names, remedy = listed(leaking.values(), 4), "Use the cross-fitted target encoder."
         message = f"{names} can read the target off the leave-one-out codes in training, which fails on new rows."
-        fixed = replace(plan.study, encoders=tuple(dict.fromkeys((*plan.study.encoders, Choice("target")))))
-        yield StudyWarning("loo-leak", message, remedy, {"candidates": list(leaking)}, "Add the safe encoder", fixed)
+        fixed, action = replace(study, encoders=(*study.encoders, Choice("target"))), "Add the safe encoder"
+        if own:  # No further candidate would be rid of them.
+            fixed, action = reduce(lambda so_far, name: so_far.encoding(name, Choice("target")), own, study), "Use it"
+        fixed = replace(fixed, encoders=tuple(dict.fromkeys(fixed.encoders)))
+        yield StudyWarning("loo-leak", message, remedy, {"candidates": list(leaking)}, action, fixed)

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.explain.run import Dependence, Explanation, LevelMeans
 from engine.pages.blocks import Block, Text
-from engine.pages.drivers_page import effect_sentence, leading_inputs
+from engine.pages.drivers_page import effect_sentence, held_equal, leading_inputs
 from engine.pages.focus import Focus
 from engine.pages.summary.weak_spots import weak_spots
 from engine.wording import percent, quoted, shortened
@@ -80,10 +80,13 @@ def _among(focus: Focus, means: LevelMeans) -> str:
     shown = [effect for effect, (_, _, rows) in zip(means.effects, means.levels) if rows >= focus.fewest_rows]
     if len(shown) < 2:
         return ""
-    high, low = max(shown, key=lambda effect: effect.low), min(shown, key=lambda effect: effect.high)
+    high, low = max(shown, key=lambda effect: effect.mean), min(shown, key=lambda effect: effect.mean)
+    if not (are_extremes := high.low > low.high):
+        high, low = max(shown, key=lambda effect: effect.low), min(shown, key=lambda effect: effect.high)
     if high.low <= low.high:
         return ""
     task, (above, below) = focus.result.task, (shortened(effect.column) for effect in (high, low))
     measure = f"{focus.target} per unit of {focus.called(means.per)}" if means.per else f"the average {focus.target}"
     measure = measure if task.has_units else f'the share of "{task.positive_label}"'
-    return f'Other things being equal, {measure} is high where this is "{above}", and low where it is "{below}".'
+    words = f'{held_equal(focus, means)}, {measure} is higher where this is "{above}" than where it is "{below}"'
+    return f"{words}." if are_extremes else f"{words}. That is the surest gap, and not the widest."

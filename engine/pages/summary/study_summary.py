@@ -8,7 +8,6 @@ from engine.explain.costs import Costs
 from engine.findings.rests_on import TOP_TENTH
 from engine.findings.tenths import TopTenth
 from engine.methods.metrics import METRICS
-from engine.methods.models import model_of
 from engine.methods.schemes import is_assessment
 from engine.pages.blocks import Block, KeyFigures, Text
 from engine.pages.decisions_page import saving_words
@@ -92,10 +91,7 @@ def _test_words(focus: Focus) -> str:
     if is_assessment(result.study) or focus.outcome.given:
         return weighted.strip()
     rows = counted(len(result.tested), "row")
-    return (
-        f'The model, "{model_of(focus.outcome.candidate).label}", was tested on {rows}, '
-        f"each hidden while it learnt.{weighted}"
-    )
+    return f'The model, "{focus.outcome.name}", was tested on {rows}, each hidden while it learnt.{weighted}'
 
 
 def _between(low: str, high: str, what: str) -> str:

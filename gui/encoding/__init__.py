@@ -1,0 +1,1 @@
+"""Choosing how categories are encoded, and seeing and saving the codes."""

@@ -144,7 +144,7 @@ def _with_schemes(run: Run, names: list[str], machines: Machines, watch: Watcher
         def watch_one(progress: Progress, label: str = SCHEMES[name].title) -> None:
             watch(Progress(f"{label}: {progress.stage}", progress.done, progress.total))
 
-        tests[name] = scheme_test(name, plan, run.result, machines, watch_one)
+        tests[name] = scheme_test(name, plan, run.result, machines, watch_one).keeping(tests.get(name))
     return replace(run, scheme_tests=tuple(tests.values()))
 
 

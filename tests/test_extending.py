@@ -123,7 +123,7 @@ def test_the_window_offers_that_setting(monkeypatch, request):
     declare(monkeypatch, MODELS, RADIUS)
     request.getfixturevalue("qapp")
     checklist = Checklist(MODELS, (edits := []).append)
-    checklist.show_choices((Choice("radius"),), MODELS.names)
+    checklist.show_choices((Choice("radius"),), MODELS.names, with_settings=True)
     picker = checklist.findChild(Picker)
     picker.show_value("distance")
     picker.activated.emit(1)

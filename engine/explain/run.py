@@ -1,7 +1,7 @@
 """A run: a result with its table, and the answers to whatever has been asked of it since."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -60,6 +60,14 @@ class SchemeTest:
 
     def interval(self, outcome: Outcome, metric: str) -> Interval:
         return self.intervals.get(outcome.id, {}).get(metric, Interval(None))
+
+    def keeping(self, stored: "SchemeTest | None") -> "SchemeTest":
+        """With the figures that the same test has already given, for some of the candidates."""
+        if not stored or stored.settings not in ("", self.settings):
+            return self
+        kept = {id: self.intervals.get(id, {}) | figures for id, figures in stored.intervals.items()}
+        gaps = tuple(gap for gap in self.gaps if gap[0] not in kept)
+        return replace(self, intervals=self.intervals | kept, gaps=gaps)
 
     def covers(self, result: Result) -> bool:
         return all(one.id in self.intervals or one.id in dict(self.gaps) for one in result.succeeded)

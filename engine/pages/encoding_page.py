@@ -127,7 +127,7 @@ class ColumnCodes:
         return words, f"({top} + {pull} × {_term(prior)}) ÷ ({bottom} + {pull})"
 
     def _left_out(self, opening: str, is_own: np.ndarray, place: int, row: int) -> list[Text]:
-        column, (summed, total, size), weight = self.column, self._sum_words(is_own), self._weights[place]
+        column, (summed, total, size), weight = self.column, self._sum_words(is_own), float(self._weights[place])
         plain, code = (self._code(lines, row) for lines in (column.noiseless, column.lines))
         if is_own.sum() == 1:
             words, working = f"{opening}, which has no other row, so it gets the overall mean.", _exact(plain)

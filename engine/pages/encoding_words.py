@@ -23,15 +23,18 @@ def encoders_of(result: Result, outcome: Outcome) -> dict[str, Choice]:
 
 def encodings_in_words(uses: Mapping[str, Mapping[str, Choice]]) -> str:
     """`uses` has each candidate's encoder for each column. Candidates are named only where they differ."""
-    users: dict[tuple[Choice, tuple[str, ...]], list[str]] = defaultdict(list)
+    users: dict[tuple[str, Choice], list[str]] = defaultdict(list)
     for name, encoders in uses.items():
-        for encoder, columns in _by_encoder(encoders).items():
-            users[encoder, tuple(columns)].append(name)
-    sentences = []
-    for (encoder, shared), names in users.items():
-        by_whom = f", in {listed(names, 3)}" if len(names) < len(uses) else ""
-        sentences.append(f"{_named(encoder, dict(encoder.parameters))} for {quoted(shared, 4)}{by_whom}.")
-    return " ".join(sentences)
+        for use in encoders.items():
+            users[use].append(name)
+    columns: dict[tuple[Choice, str], list[str]] = defaultdict(list)
+    for (column, encoder), names in users.items():
+        is_shared = len(names) == sum(column in encoders for encoders in uses.values())
+        columns[encoder, "" if is_shared else f", in {listed(names, 3)}"].append(column)
+    return " ".join(
+        f"{_named(encoder, dict(encoder.parameters))} for {quoted(names, 4)}{by_whom}."
+        for (encoder, by_whom), names in sorted(columns.items(), key=lambda entry: bool(entry[0][1]))
+    )
 
 
 def _by_encoder(encoders: Mapping[str, Choice]) -> dict[Choice, list[str]]:

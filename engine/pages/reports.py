@@ -11,7 +11,7 @@ from engine.pages.assembly import page
 from engine.pages.blocks import Block, Callout, Chart, Report, Section, Series, Text, charts_in
 from engine.pages.catalogue import CHECK_SECTIONS, PAGES, Page, check_title, sections_for, ticked, usual_title
 from engine.pages.compare_page import differences
-from engine.pages.focus import Focus, interval_cells
+from engine.pages.focus import Focus
 from engine.pages.folds_page import folds_page
 from engine.pages.forecast_report import backtests_section, forecast_section
 from engine.pages.method_page import method_page
@@ -60,13 +60,10 @@ def report(focus: Focus) -> Report:
 
 def _chosen_words(focus: Focus) -> str:
     """They stand under the title, so that no choice of sections hides them."""
-    result, own = focus.result, focus.outcome
-    if own is result.recommended:
+    usual, own = focus.result.recommended, focus.outcome
+    if own is usual:
         return ""
-    metric, other = result.metric, result.recommended
-    theirs, ours = interval_cells(metric, other.estimate(metric.name), own.estimate(metric.name))
-    words = f'This report is about "{own.name}", which its author chose. '
-    return f'{words}Foldwise recommends "{other.name}", whose {metric.label} is {theirs} against {ours}.'
+    return f'This report is about "{own.name}", which its author chose. Foldwise recommends "{usual.name}".'
 
 
 def watch_report(found: Monitoring, checks: Sequence[Check], settings: Presentation) -> Report:

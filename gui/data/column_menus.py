@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from engine.methods.encoders import ENCODERS
 from engine.study import Choice
 from engine.tables.options import KINDS
-from gui.encoding.choosing import OFFERED
+from gui.encoding.encoder_lines import OFFERED
 from gui.session import Session
 from gui.workspace import ROLES, role_of
 

@@ -30,7 +30,7 @@ _HEADER = {
     "Column": "The column's name.",
     "Kind": "How its cells are read. Click to change it.",
     "Role": "What it is used for. Click to change it.",
-    "Encoding": "How its categories become numbers. Click to give it an encoding of its own.",
+    "Encoded by": "How its categories become numbers. Click to give it an encoding of its own.",
     "Missing": "The share of its cells that are empty or unreadable.",
     "Distinct": "How many different values it has.",
 }

@@ -12,7 +12,7 @@ from engine.exports.formats import TABLE_FORMATS
 from engine.study import Study
 from engine.tables.options import NewFile
 from engine.wording import counted
-from gui.encoding.choosing import Encodings
+from gui.encoding.encoder_lines import Encodings
 from gui.new_file import choose_new_file
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, captioned, column, panel, row
@@ -97,7 +97,9 @@ class EncodingDialog(FormDialog):
         self.contents.say(" ".join(shown.contents), "news")
         self.column.offer(self._categories, self.column.value or shown.richest)
         first = f"The first {len(table):,} of " * (len(table) < shown.row_count)
-        self._size.setText(f"{first}{counted(shown.row_count, 'row')}, as they will be saved. Click one for its sum.")
+        self._size.setText(
+            f"{first}{counted(shown.row_count, 'row')} as they will be saved. Click one for its arithmetic."
+        )
         selected = self.rows.currentIndex().row()
         self.rows.show_model(RowsModel(table))
         self.rows.selectRow(selected if 0 <= selected < len(table) else 0)

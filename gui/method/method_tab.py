@@ -12,8 +12,8 @@ from engine.methods.schemes import SCHEME_PARAMETERS, describe_scheme
 from engine.methods.tasks import TASKS, task_of
 from engine.study import MOST_SEED, Choice, Scheme, Study
 from engine.wording import duration, quoted
-from gui.encoding.choosing import Encodings
 from gui.encoding.dialog import see_encoding
+from gui.encoding.encoder_lines import Encodings
 from gui.method.checklist import Checklist
 from gui.method.forecast_form import ForecastForm
 from gui.method.input_sets import InputSets
@@ -167,7 +167,7 @@ class MethodTab(QStackedWidget):
         self.encoders.show_study(study, categories)
         self._seeing.setEnabled(bool(categories))
         chosen = preview.encodings if preview and not self._session.problem else ""
-        words = f"Automatic comes to this. {chosen}" if chosen else ""
+        words = f"Foldwise chooses this. {chosen}" if chosen else ""
         self._encoder_advice.setText(words or "No input is a category, so this changes nothing." * (not categories))
         self._encoder_advice.setVisible(bool(self._encoder_advice.text()))
 

@@ -85,6 +85,7 @@ class BlocksView(QWidget):
 
     def _add_charts(self, charts: list[Chart], spare: list[ChartSlot]) -> None:
         lines, is_whole_page = round(max(chart.lines for chart in charts)), len(charts) == len(self.blocks)
+        legend = max(18 * _legend_lines(chart) for chart in charts)
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(24)
@@ -93,7 +94,7 @@ class BlocksView(QWidget):
         for place, chart in enumerate(charts):
             slot = spare.pop(0) if spare else self._new_slot()
             self._slots.append(slot)
-            slot.setMinimumHeight(max(200 if is_whole_page else _LEAST_HEIGHT, 100 + 18 * min(lines, 30)))
+            slot.setMinimumHeight(max(200 if is_whole_page else _LEAST_HEIGHT, 100 + 18 * min(lines, 30)) + legend)
             slot.show_chart(chart)
             caption = Label(chart.caption, "quiet")
             caption.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -107,3 +108,8 @@ class BlocksView(QWidget):
         slot.picked.connect(self.picked)
         slot.split_picked.connect(self.split_picked)
         return slot
+
+
+def _legend_lines(chart: Chart) -> int:
+    """Beyond the one that any chart has room for. About so many letters fit on a line."""
+    return min(sum(len(series.label) for series in chart.series) // (120 if chart.is_wide else 36), 12)

@@ -1,5 +1,6 @@
 """Everything that the window can ask of the worker, each with the type of its reply. The handlers do the work."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
@@ -211,7 +212,8 @@ class WriteReport(Write, frozen=True):
     presentation: Presentation
 
 
-class Encoding(Struct, frozen=True):
+@dataclass(frozen=True)
+class Encoding:
     table: str
     study: Study  # With one encoder, beside any column's own.
     is_linear: bool  # The model that an automatic encoder is to suit.

@@ -7,9 +7,11 @@ import pytest
 
 from engine.commands.documents import result_document
 from engine.explain.outlooks import forecast_table
+from engine.pages.assembly import page
 from engine.pages.focus import Focus
 from engine.pages.reports import report
 from engine.projects.archive import open_project, save_project
+from engine.workflow import with_page
 from tests.compatibility.recording import FOLDER, differences
 from tests.support import DATA, values_of
 
@@ -42,3 +44,14 @@ def test_a_saved_forecast_keeps_its_rows_and_its_backtests():
     assert list(differences(values_of(forecast_table(run, run.result.recommended)), saved)) == []
     assert run.table.column(run.result.study.target).values[run.result.rows].tolist() == run.result.actual.tolist()
     assert report(Focus(run, run.result.recommended)).sections
+
+
+def test_schemes_that_were_set_side_by_side_for_one_candidate_keep_their_figures_as_the_others_join():
+    project = open_project(DATA / "format-2-schemes.foldwise")
+    (run,) = project.runs
+    fuller = with_page(run, "compare-schemes", run.result.best, schemes=project.presentation.schemes)
+    stored = [2.8232045493, 2.8036444403, 2.1229966305, 2.7413187101, 2.7754856503, 2.6879185925]
+    for one, rows in ((run, 2), (fuller, 6)):
+        listing = page(Focus(one, one.result.best, project.presentation), "compare-schemes")[1]
+        figures = next(cells for name, *cells in listing.rows if name == "Least squares")
+        assert [cell.value for cell in figures] == pytest.approx(stored) and len(listing.rows) == rows

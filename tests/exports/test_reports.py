@@ -152,6 +152,7 @@ def test_single_rows_can_be_left_out(foldwise, tmp_path):
 def run_script(path):
     finished = subprocess.run([sys.executable, path], capture_output=True, text=True, check=True)
     allowed = "numpy|pandas|sklearn|category_encoders|lightgbm|scipy|pathlib|functools|dataclasses|itertools|typing"
+    allowed += "|zlib"
     assert not re.search(rf"^(import|from) (?!{allowed})", path.read_text(encoding="utf-8"), re.M)
     return finished.stdout
 
@@ -204,6 +205,8 @@ def test_the_script_prints_the_same_figures(foldwise, tmp_path, classes, flags):
         "--target y --weight w --model ridge --model lasso --model blend --model tree --folds 3",
         "--target y --weight w --exposure years --model gamma --encoder loo --encoder frequency --folds 3",
         "--target y --model ridge --model poisson --time t --folds 3",
+        "--target y --model ridge --encoder onehot --encoder loo:sigma=0.3 --encode small=frequency --folds 3",
+        "--target y --weight w --model ridge --encode many=loo:smoothing=4,sigma=0.2 --encode small=loo --folds 3",
         "--target kind --weight w --model logistic --encoder target --threshold 0.25 --folds 3 --repeats 1",
     ],
 )
@@ -219,8 +222,8 @@ def test_a_script_that_cannot_match_says_why(foldwise, tmp_path):
     finished = foldwise(
         "validate",
         write_csv(tmp_path / "t.csv", mixed_columns()),
-        "--target y --model ridge --encoder loo:smoothing=2 --folds 2 --repeats 1 --report",
+        "--target y --model ridge --min-level 3 --folds 2 --repeats 1 --report",
         tmp_path / "r.py",
     )
-    assert "will not match Foldwise for Ridge: category_encoders has no smoothing" in finished.err
+    assert "will not match Foldwise for Ridge: it does not merge" in finished.err
     assert "Not expected to match Foldwise" in run_script(tmp_path / "r.py")

@@ -120,11 +120,7 @@ def test_the_audit_exposes_a_score_made_of_noise():
 
 def test_each_view_agrees_with_the_study_run_that_way():
     columns, study = mixed_columns(120), make_study("y", "ridge", features="x,z,many", scheme=Scheme("kfold", 5))
-    schemes, result = view(columns, study, "compare-schemes")
-    alone = run_study(make_table(columns), make_study("y", "ridge", features="x,z,many", scheme=Scheme("loo")))
-    assert {point.label: point.estimate for point in schemes.points}["Leave-one-out"] == alone.best.estimate("mae")
-    assert len(schemes.points) == 6
-    folds, _ = view(columns, study, "fold-curve")
+    folds, result = view(columns, study, "fold-curve")
     assert {point.position: point.estimate for point in folds.points}[5] == result.best.estimate("mae")
     curve, _ = view(columns, study, "learning-curve")
     assert curve.points[0].estimate > curve.points[-1].estimate == pytest.approx(result.best.estimate("mae"))

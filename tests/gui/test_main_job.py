@@ -68,12 +68,10 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     user.pick(window.target, "rent")
     user.settle()
     window.tabs.setCurrentWidget(window.method)
-    for title in ("More models, and their settings", "Encoding of categories", "Test settings"):
-        user.unfold(title)
+    user.unfold("More models, and their settings")
     for text in ("Least squares", "Ridge", "Automatic"):
         tick(user, text, window.method.models)
-    for text in ("Leave-one-out encoding", "Automatic encoding"):
-        tick(user, text, window.method.encoders)
+    user.pick(window.method.encoders.lines[0].picker, "Leave-one-out")
     user.pick(window.method.scheme.picker, "Leave-one-out test")
     user.run()
 
@@ -246,7 +244,7 @@ def test_the_data_tab(user, tmp_path):
     user.through("Keep or drop rows…", keep_large)
     user.through("Add a column…", divide)
     assert data.summary.text() == "t.csv: 8 rows of 12, 4 columns"
-    assert cells(data.columns.view)[3][::2] == ["new column", "ignore ▾", "8"]
+    assert cells(data.columns.view)[3] == ["new column", "number ▾", "ignore ▾", "", "0%", "8"]
     user.click("Remove step")
     user.settle()
     assert data.summary.text() == "t.csv: 8 rows of 12, 3 columns"

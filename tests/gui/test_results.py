@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QPushButton, QTableView
+from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QPushButton, QTableView, QToolTip
 
 from engine.charts.theme import DARK, LIGHT
 from engine.study import Choice, Scheme
@@ -53,7 +53,7 @@ def test_the_winner_is_first_and_charts_fill_the_page_in_light_and_dark(houses, 
     model = results.answer.findChild(QTableView).model()
     assert model.index(0, 0).data() == "Ridge" and model.index(0, 0).data(Qt.ItemDataRole.FontRole).bold()
     assert "misses price by $52,100" in houses.texts(results.answer)
-    houses.show_page("Folds")
+    houses.show_page("Predictions")
     houses.settle()
     room, charts = results.scroll_area.viewport().size(), canvases(results).values()
     assert sum(one.width() * one.height() for one in charts) > 0.7 * room.width() * room.height()
@@ -71,15 +71,22 @@ def test_picked_rows_name_their_split_and_follow_the_candidate(houses):
     houses.show_page("Folds")
     houses.settle()
     chart = canvases(results)["MAE on each split"]
-    QTest.mouseClick(chart, LEFT, pos=point_on(chart, 3, 60_000))
+    ridge = chart.chart.series[0]
+    QTest.mouseMove(chart, place := point_on(chart, ridge.x[2], ridge.y[2]))
+    assert f"Ridge\nSplit: 3\nMAE ($): {ridge.y[2]:,.0f}" in QToolTip.text()
+    QTest.mouseClick(chart, LEFT, pos=place)
     houses.settle()
     before = cells(results.picked.view)
-    assert results.picked.title.text() == f"{len(before)} rows of split 3, as predicted by Ridge"
+    assert results.picked.title.text() == f"{len(before)} rows held out in split 3, as predicted by Ridge"
     houses.pick(results.controls.candidate, "Baseline")
     houses.settle()
     after = cells(results.picked.view)
     assert results.picked.title.text().endswith("split 3, as predicted by Baseline")
     assert [row[0] for row in after] == [row[0] for row in before] and len({row[1] for row in after}) == 1
+    (table,) = shown(results.page, QTableView)
+    QTest.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(6, 0)).center())
+    houses.settle()
+    assert results.picked.title.text().startswith(f"{cells(table)[6][2]} rows held out in split 7")
 
 
 def test_a_quick_page_does_not_wait_for_a_slow_one(houses):

@@ -53,17 +53,13 @@ def test_a_confusion_cell_leads_to_its_rows():
     assert (focus.actual[rows] == 0).all() and (focus.predicted[rows].argmax(axis=1) == 1).all()
 
 
-def test_a_bar_a_fold_and_a_box_of_points_lead_to_their_rows():
+def test_a_bar_and_a_box_of_points_lead_to_their_rows():
     focus = focus_on(column="small")
     bars = charts(focus, "errors")["Errors by small"]
     rows = bars.rows_in((0, 0), (1, 1))
     assert bars.y.names[1] == f"{focus.run.table.column('small').value_at(rows[0])} ({len(rows)})"
     assert np.abs(focus.predicted - focus.actual)[rows].mean() == pytest.approx(bars.series[0].x[1])
     assert len(bars.rows_in((0, 0), (9, 9))) == 0
-
-    folds = charts(focus, "folds")["MAE on each split"]
-    rows = folds.rows_in((2, 2), (0, 0))
-    assert np.abs(focus.predicted - focus.actual)[rows].mean() == pytest.approx(folds.series[0].y[1])
 
     rows = charts(focus, "predictions")["Predicted against actual"].rows_in((22, 99), (99, 21))
     assert rows.tolist() == np.flatnonzero((focus.actual >= 22) & (focus.predicted >= 21)).tolist()

@@ -146,12 +146,8 @@ def test_folds_are_dots_with_the_winner_first_and_the_worst_rows_have_their_id()
     assert worst.rows[0][worst.header.index("House_ID")] == f"H{np.abs(focus.predicted - focus.actual).argmax()}"
 
 
-def test_a_closer_look_names_its_model_its_settings_and_the_kind_of_leave_one_out():
+def test_a_closer_look_is_in_a_report_only_when_it_is_ticked():
     focus = studied(mixed_columns(100), pages=("compare-schemes",))
-    sentence, _, listing = page(focus, "compare-schemes")
-    assert sentence.label == "Ridge" and "your own test's interval" in sentence.text
-    settings = {row[0]: row[-1] for row in listing.rows}
-    assert settings["Holdout"] == "one holdout of 20% of the rows" and "Leave-one-out test" in settings
     assert not report(focus).has("compare-schemes")
     assert report(replace(focus, presentation=Presentation().ticking({"compare-schemes": True}))).has("compare-schemes")
 

@@ -30,19 +30,18 @@ class EncoderLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._on_change: Callable[..., object] = lambda *_: None
-        self._name = Label(wrap=False)
+        self.name = Label(wrap=False)
         self.picker = Picker("Encoding", "How categories become numbers.", self._pick, letters=16)
         self.settings = {one.name: SettingBoxes(one, lambda choice: self._on_change(choice)) for one in ENCODERS}
         self.removing = remover("Take this encoding away.", lambda: self._on_change())
-        self.setLayout(row(self._name, self.picker, *self.settings.values(), STRETCH, self.removing, spacing=8))
+        self.setLayout(row(self.name, self.picker, *self.settings.values(), STRETCH, self.removing, spacing=8))
         self._encoder = Choice("auto")
 
     def show_encoder(self, name: str, encoder: Choice, on_change: Callable[..., object], may_go: bool) -> None:
         """`on_change` is given the new encoder, or none if this one is removed."""
         self._encoder, self._on_change = encoder, on_change
-        self._name.setText(f'"{shortened(name, 14)}" by')
-        self._name.setToolTip(plain_tip(f'"{name}" has this encoding in every candidate.'))
-        self._name.setVisible(bool(name))
+        self.name.setText(name)
+        self.name.setVisible(bool(name))
         self.picker.offer([(one.label, one.name) for one in ENCODERS], encoder.name)
         self.picker.setToolTip(plain_tip(ENCODERS[encoder.name].advice))
         for kind, boxes in self.settings.items():  # Those of the automatic one are for the command line.
@@ -71,8 +70,12 @@ class Encodings(QWidget):
     def show_study(self, study: Study, categories: Sequence[str]) -> None:
         self._study, self._categories, several = study, list(categories), bool(study.encoders[1:])
         self._for_one.setEnabled(bool(categories))
-        entries = [("", one, partial(self._put, at), several) for at, one in enumerate(study.encoders)]
-        entries += [(name, one, partial(self._fix, name), True) for name, one in study.column_encoders]
+        rest = "The rest" * bool(study.column_encoders)
+        entries = [
+            (f'"{shortened(name, 14)}"', one, partial(self._fix, name), True) for name, one in study.column_encoders
+        ]
+        entries += [(rest, one, partial(self._put, at), several) for at, one in enumerate(study.encoders)]
+        widest = max((self.fontMetrics().horizontalAdvance(name) for name, *_ in entries), default=0)
         while len(self.lines) < len(entries):  # Lines are kept, or a reply would take the focus from a box.
             self.lines.append(EncoderLine())
             self._list.addWidget(self.lines[-1])
@@ -80,6 +83,7 @@ class Encodings(QWidget):
             line.setVisible(position < len(entries))
             if position < len(entries):
                 line.show_encoder(*entries[position])
+                line.name.setMinimumWidth(widest + 2)
 
     def _offer_columns(self, menu: QMenu) -> None:
         for name in self._categories:

@@ -12,7 +12,13 @@ from gui.widgets.page_list import PageList
 from resources import FOLDER
 
 MANUAL = FOLDER / "manual"
-JOBS = {"estimate": "Estimate", "predict": "Predict and monitor", "prepare": "Prepare a table", "forecast": "Forecast"}
+JOBS = {
+    "estimate": "Estimate",
+    "compare": "Compare encodings",
+    "predict": "Predict and monitor",
+    "prepare": "Prepare a table",
+    "forecast": "Forecast",
+}
 _MARGIN = 24
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from engine.errors import UserError
 from engine.explain.run import Look, Point, SchemeTest, span_of
+from engine.findings.checks.leakage import reading_their_codes
 from engine.findings.intervals import Interval, intervals
 from engine.findings.result import Result
 from engine.methods.codes import Training
@@ -21,31 +23,36 @@ from engine.study import Choice, Scheme
 from engine.validation.cost import total_seconds
 from engine.validation.evaluation import evaluate
 from engine.validation.runners import Machines
-from engine.validation.scores import Outcome
+from engine.validation.scores import Outcome, Scores
 from engine.wording import duration, percent, quoted
 
-_LONGEST_ASIDE = 120  # Seconds of work that one scheme may take in a side-by-side look.
+_LONGEST_ASIDE = 40  # Seconds of work that one scheme may take in a side-by-side look.
 _FEW_REPEATS = 10
 
 
 def scheme_test(name: str, plan: Plan, result: Result, machines: Machines, watch: Watcher) -> SchemeTest:
     """Every candidate that the run finished, under the scheme of this name."""
     if name == result.study.scheme.name:
-        own = {one.id: result.verdicts[one.id].intervals for one in (*result.succeeded, result.baseline)}
-        return SchemeTest(name, describe_scheme(result.study.scheme), own)
+        return _tested(result, lambda outcome: result.verdicts[outcome.id].intervals, {})
     candidates, gaps = [outcome.candidate for outcome in result.succeeded], dict[str, str]()
     try:
-        plan, gaps = _affordable(with_scheme(replace(plan, candidates=candidates), Scheme(name)))
-        scores = evaluate(plan, machines, watch) if plan.candidates else None
+        plan, gaps = _affordable(with_scheme(replace(plan, candidates=candidates), Scheme(name)), machines.cores)
+        if not plan.candidates:
+            return SchemeTest(name, "", {}, tuple(gaps.items()))
+        scores = evaluate(plan, machines, watch)
     except UserError as error:
         return SchemeTest(name, "", {}, tuple((one.id, gaps.get(one.id, error.message)) for one in candidates))
-    outcomes = (*scores.outcomes, scores.baseline) if scores else ()
-    found = {one.id: intervals(scores, one) for one in outcomes if scores and not one.error}
-    gaps |= {one.id: one.error for one in outcomes if one.error}
-    return SchemeTest(name, describe_scheme(plan.study.scheme), found, tuple(gaps.items()))
+    gaps |= {one.id: one.error for one in scores.outcomes if one.error}
+    return _tested(scores, partial(intervals, scores), gaps)
 
 
-def _affordable(plan: Plan) -> tuple[Plan, dict[str, str]]:
+def _tested(scores: Scores, figures: Callable[[Outcome], dict[str, Interval]], gaps: dict[str, str]) -> SchemeTest:
+    found, scheme = {one.id: figures(one) for one in (*scores.succeeded, scores.baseline)}, scores.study.scheme
+    leaking = tuple(outcome.id for outcome in reading_their_codes(scores))
+    return SchemeTest(scheme.name or "", describe_scheme(scheme), found, tuple(gaps.items()), leaking)
+
+
+def _affordable(plan: Plan, cores: int) -> tuple[Plan, dict[str, str]]:
     """With fewer repeats or, under leave-one-out, without its slowest candidates. Also why each of those is gone."""
     scheme, gaps = plan.study.scheme, {}
     if scheme.repeats not in (None, 1) and total_seconds(plan, cores=1) > _LONGEST_ASIDE:
@@ -53,7 +60,7 @@ def _affordable(plan: Plan) -> tuple[Plan, dict[str, str]]:
     seconds = {one: total_seconds(replace(plan, candidates=[one]), cores=1) for one in plan.candidates}
     while scheme.name == "loo" and sum(seconds.values()) > _LONGEST_ASIDE:
         slowest = max(seconds, key=seconds.__getitem__)
-        time = duration(seconds.pop(slowest))
+        time = duration(seconds.pop(slowest) / cores)
         gaps[slowest.id] = f"It would take about {time}. To have it, choose that scheme for a run."
     return replace(plan, candidates=list(seconds)), gaps
 

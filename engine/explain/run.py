@@ -57,6 +57,7 @@ class SchemeTest:
     settings: str  # In words.
     intervals: dict[str, dict[str, Interval]]  # By the candidate's id, and then by metric.
     gaps: tuple[tuple[str, str], ...] = ()  # The id of each candidate that has no figures, and why.
+    leaking: tuple[str, ...] = ()  # Those that read the target off their leave-one-out codes.
 
     def interval(self, outcome: Outcome, metric: str) -> Interval:
         return self.intervals.get(outcome.id, {}).get(metric, Interval(None))

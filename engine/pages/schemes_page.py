@@ -48,7 +48,15 @@ class _Grid:
     @cached_property
     def _more_digits(self) -> int:
         intervals = (self._interval(test, one) for test in self.tests for one in self._candidates)
-        return max(self.metric.digits_to_tell_apart(*astuple(interval)) for interval in intervals)
+        own, best = self._estimates(self.tests[0]), self.focus.result.best
+        pairs = [(own.get(best), own.get(one)) for one in self._beaten]  # A lead that is called clear must show.
+        return max(self.metric.digits_to_tell_apart(*figures) for figures in (*map(astuple, intervals), *pairs))
+
+    @cached_property
+    def _beaten(self) -> list[Outcome]:
+        result = self.focus.result
+        worse = [one for one in self._candidates if result.comparison.against_best(one.id) == "worse"]
+        return worse if self.metric is result.metric else []
 
     def _shown(self, value: float | None) -> str:
         return self.metric.show(value, self._more_digits)
@@ -86,7 +94,7 @@ class _Grid:
             return f"No candidate has a figure for {self.metric.label} under your own scheme."
         if not any(map(self._estimates, self.tests[1:])):
             return "Only your own scheme has figures here."
-        return " ".join(filter(None, (self._winners(), self._luck(), self._agreement())))
+        return " ".join(filter(None, (self._leak(), self._winners(), self._luck(), self._agreement())))
 
     def _winners(self) -> str:
         """Candidates whose figures read the same are level. A scheme that lacks one of them has no winner."""
@@ -115,8 +123,9 @@ class _Grid:
         others = [one for one in self._candidates if one is not result.best]
         if self.metric is not result.metric or not others:
             return ""
-        worse = [one for one in others if result.comparison.against_best(one.id) == "worse"]
-        if not worse:
+        if not any(pair.conclusion in ("better", "worse") for pair in result.comparison.between):
+            return "By your own scheme, no candidate is clearly better than another."
+        if not (worse := self._beaten):
             return f"By your own scheme, {names_of([result.best])} is not clearly better than any other."
         beaten = "the others" if worse == others and others[1:] else names_of(worse)
         return f"By your own scheme, {names_of([result.best])} is clearly better than {beaten}."
@@ -152,6 +161,12 @@ class _Grid:
         elif any(test.scheme == "holdout" for tests in ([own], *apart.values()) for test in tests):
             sentences.append("One holdout tests few of the rows, so it owes most to luck.")
         return " ".join(sentences)
+
+    def _leak(self) -> str:
+        """The other schemes show what such a leak costs, but the leave-one-out test can reward it."""
+        ids = [id for test in self.tests if test.scheme == "loo" for id in test.leaking]
+        words = f"Beware: {names_of([one for one in self._candidates if one.id in ids])} can read the target off the "
+        return f"{words}codes. That fools the leave-one-out test, whose figures may then be far too good." * bool(ids)
 
     def notes(self) -> list[Text]:
         result, naming, notes = self.focus.result, self.focus.naming, []

@@ -310,6 +310,7 @@ class SchemeTest(Record):
     settings: str
     intervals: dict[str, dict[str, Interval]]
     gaps: list[tuple[str, str]]
+    leaking: list[str]
 
 
 class Spread(Record):

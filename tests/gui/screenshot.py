@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from engine.charts.theme import LIGHT
+from engine.study import Choice
 from engine.tables.options import NewFile
 from gui.help import MANUAL
 from gui.look import apply_look
@@ -55,6 +56,22 @@ def estimate(user):
     user.through("Report…", compose)
 
 
+def compare(user):
+    start_with(user, "houses")
+    encoders = Choice("onehot"), Choice("loo"), Choice("loo", (("sigma", 0.05),))
+    user.run(models=(Choice("ridge"),), encoders=encoders, column_encoders=(("type", Choice("onehot")),))
+    user.show_page("Schemes side by side")
+    draw(user, "schemes")
+
+    def look(dialog):
+        dialog.resize(1200, 720)
+        draw(user, "encoding", dialog)
+        dialog.reject()
+
+    user.window.tabs.setCurrentWidget(user.window.method)
+    user.through("See the encoding…", look)
+
+
 def predict_and_prepare(user, folder):
     window, houses = user.window, pd.read_csv(SAMPLES / "sacramento.csv").sample(frac=1, random_state=0)
     houses[:700].to_csv(folder / "sales.csv", index=False)
@@ -93,6 +110,7 @@ def main():
         user = Driver((1200, 720))
         user.window.begin()
         estimate(user)
+        compare(user)
         predict_and_prepare(user, Path(home))
         start_with(user, "births")
         user.run()

@@ -9,7 +9,7 @@ from engine.charts.sketches import Words, sketch
 from engine.explain import closer_looks
 from engine.explain.run import Run, SchemeTest
 from engine.findings.intervals import Interval
-from engine.pages.assembly import page
+from engine.pages.assembly import page, reliance_of
 from engine.pages.blocks import Listing, charts_in
 from engine.pages.focus import Focus
 from engine.pages.reports import report
@@ -18,7 +18,7 @@ from engine.pages.slots import slots_of
 from engine.planning.making import make_plan
 from engine.study import Presentation, Scheme
 from engine.workflow import rows_of_split, run_study, with_page
-from tests.support import focus_of, make_study, make_table, mixed_columns, write_csv
+from tests.support import focus_of, labels, make_study, make_table, mixed_columns, write_csv
 
 TABLE = make_table(mixed_columns(90))
 ENCODERS = "onehot loo loo:sigma=0.05"
@@ -139,3 +139,15 @@ def test_two_runs_show_what_differs_and_a_shared_figure_once(focus):
 def test_no_value_is_in_two_bands():
     column = make_table({"baths": [1] * 30 + [1.5] * 3 + [2] * 40 + [2.5] * 4 + [3] * 20 + [4.5] * 3}).columns[0]
     assert slots_of(column, column.values)[1][1:] == ["1", "1.5 to 2", "2.5 to 3", "over 3"]
+
+
+def test_a_leave_one_out_test_that_its_own_codes_fool_is_not_passed_on_in_silence():
+    # Every shop has every year once, so a row's code is the same sum less its own year.
+    table = make_table({"shop": labels(np.arange(120) // 12), "y": np.arange(120) % 12})
+    folded, left_out = (
+        focus_of(table, run_study(table, make_study("y", "linear", "loo", scheme=Scheme(name))), "compare-schemes")
+        for name in ("kfold", "loo")
+    )
+    assert left_out.outcome.estimate("mae") < left_out.result.baseline.estimate("mae") / 2
+    assert reliance_of(left_out).word == "do-not-rely"
+    assert "fools the leave-one-out test" in page(folded, "compare-schemes")[0].text

@@ -15,6 +15,7 @@ from engine.step_kinds import Step
 from engine.study import Choice, Study
 from engine.tables.steps import apply_steps, narrowing_steps
 from engine.tables.steps.joins import look_ahead
+from engine.validation.scores import Outcome, Scores
 from engine.wording import counted, listed, name_key, quoted
 
 LEAK_THRESHOLD = 2.0
@@ -79,17 +80,29 @@ def join_from_the_future(plan: Plan, _: Result) -> Iterator[StudyWarning]:
         table = apply_steps(table, [step])
 
 
+def reading_their_codes(scores: Scores) -> list[Outcome]:
+    """Those that read the target off their leave-one-out codes."""
+    suspects = [outcome for outcome in scores.succeeded if outcome.leak_ratio > LEAK_THRESHOLD]
+    if len(scores.classes) <= 2 or _always_left_out(scores.study):
+        return suspects
+    # With a code for each class, a linear model overfits cross-fitted codes no less.
+    return [outcome for outcome in suspects if outcome.candidate.encoder.name != "auto"]
+
+
+def _always_left_out(study: Study) -> list[str]:
+    return [name for name, encoder in study.column_encoders if encoder.name == "loo"]
+
+
 def loo_leak(plan: Plan, result: Result) -> Iterator[StudyWarning]:
-    study = plan.study
-    own = [name for name, encoder in study.column_encoders if encoder.name == "loo"]
-    suspects = [outcome for outcome in result.succeeded if outcome.leak_ratio > LEAK_THRESHOLD]
-    if len(result.classes) > 2:  # With a code for each class, a linear model overfits cross-fitted codes no less.
-        suspects = [outcome for outcome in suspects if outcome.candidate.encoder.name != "auto" or own]
-    if leaking := {outcome.id: outcome.name for outcome in suspects}:
-        names, remedy = listed(leaking.values(), 4), "Use the cross-fitted target encoder."
-        message = f"{names} can read the target off the leave-one-out codes in training, which fails on new rows."
-        fixed, action = replace(study, encoders=(*study.encoders, Choice("target"))), "Add the safe encoder"
-        if own:  # No further candidate would be rid of them.
-            fixed, action = reduce(lambda so_far, name: so_far.encoding(name, Choice("target")), own, study), "Use it"
-        fixed = replace(fixed, encoders=tuple(dict.fromkeys(fixed.encoders)))
-        yield StudyWarning("loo-leak", message, remedy, {"candidates": list(leaking)}, action, fixed)
+    if not (leaking := {outcome.id: outcome.name for outcome in reading_their_codes(result)}):
+        return
+    study, safe, names = plan.study, Choice("target"), listed(leaking.values(), 4)
+    message = f"{names} can read the target off the leave-one-out codes in training, which fails on new rows."
+    fixed, action = replace(study, encoders=tuple(dict.fromkeys((*study.encoders, safe)))), "Add the safe encoder"
+    if own := _always_left_out(study):  # No further candidate would be rid of them.
+        fixed, action = reduce(lambda so_far, name: so_far.encoding(name, safe), own, study), "Use it"
+    warning = StudyWarning("loo-leak", message, "Use the cross-fitted target encoder.", {}, action, fixed)
+    if study.scheme.name == "loo":  # The one row that is held out gets just the code that it would have trained with.
+        message += " A leave-one-out test is fooled by the same codes, so its figures may be far too good."
+        warning = replace(warning, message=message, values={"fools_the_test": 1})
+    yield replace(warning, values=warning.values | {"candidates": list(leaking)})

@@ -89,6 +89,8 @@ def cautions_of(warnings: Iterable[StudyWarning], naming: Naming) -> list[Cautio
         gravity, words = _PLAIN_WORDS.get(warning.code, (SERIOUS, _OWN_WORDS))
         if warning.values.get("kept_together"):
             gravity, words = MINOR, "Some rows are exact copies of others. The test allowed for that."
+        if warning.values.get("fools_the_test"):
+            gravity, words = GRAVE, "The way that this model reads categories can give the answer away in this test."
         values = {key: quoted(value, 3) for key, value in warning.values.items() if isinstance(value, list)}
         values |= {"share": percent(share)} if isinstance(share := warning.values.get("share"), float) else {}
         message = warning.message.partition(', marked in "')[0].rstrip(".") + "."  # A report has no such column.

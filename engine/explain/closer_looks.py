@@ -36,7 +36,8 @@ def scheme_test(name: str, plan: Plan, result: Result, machines: Machines, watch
         return _tested(result, lambda outcome: result.verdicts[outcome.id].intervals, {})
     candidates, gaps = [outcome.candidate for outcome in result.succeeded], dict[str, str]()
     try:
-        plan, gaps = _affordable(with_scheme(replace(plan, candidates=candidates), Scheme(name)), machines.cores)
+        scheme = Scheme(name, keeps_copies=result.study.scheme.keeps_copies)
+        plan, gaps = _affordable(with_scheme(replace(plan, candidates=candidates), scheme), machines.cores)
         if not plan.candidates:
             return SchemeTest(name, "", {}, tuple(gaps.items()))
         scores = evaluate(plan, machines, watch)

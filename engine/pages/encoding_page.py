@@ -83,6 +83,12 @@ class ColumnCodes:
 
     def arithmetic(self, row: int) -> list[Text]:
         """For a row of the exported table: what is done, and then the sum."""
+        words, *working = self._arithmetic(row)
+        if self.column.encoder.name != "onehot" and self.column.names[1:]:
+            words = Text(f'{words} Each class has its own code, and this is "{self.column.names[self._line]}".')
+        return [words, *working]
+
+    def _arithmetic(self, row: int) -> list[Text]:
         column, rows, level = self.column, self.encoded.rows, int(self.column.levels[row])
         name, code = f"Row {rows.sheet_rows[row]:,}", _exact(self._code(column.lines, row))
         if level == column.input.size or not column.counts[level]:
@@ -93,7 +99,7 @@ class ColumnCodes:
         learnt = [] if self.encoded.is_new else np.flatnonzero(self.encoded.plan.dataset.rows == row).tolist()
         match column.encoder.name:
             case "onehot":
-                return [Text(f'{opening}, so it has 1 in "{column.names[level]}", and 0 in the other columns.')]
+                return [Text(f'{opening}, so it has 1 in "{column.names[level]}", and 0 for the other categories.')]
             case "ordinal":
                 return [Text(f"{opening}. The categories are numbered in order from 0, and that one is {code}.")]
             case "frequency":

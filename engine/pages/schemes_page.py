@@ -175,6 +175,8 @@ class _Grid:
             for candidate, reason in test.gaps:
                 lacking[reason].append(result.by_id[candidate])
             words = [f"By {test.settings}."] * bool(test.settings)
+            if words and result.study.scheme.keeps_copies and test.scheme not in ("kfold", "stratified"):
+                words.append("Copies of a row may fall on both sides, which flatters the figures.")
             words += [f"No figure for {names_of(outcomes)}. {reason}" for reason, outcomes in lacking.items()]
             notes += [Text(naming.in_text(" ".join(words)), "quiet", title)] * bool(words)
         if self.metric.rests_on_guesses and result.threshold is not None:

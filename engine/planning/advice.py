@@ -28,6 +28,18 @@ class Advice:
     time: str | None  # The column to order by, for predicting what comes later.
     family: Family | None
 
+    def objection_to(self, used: Scheme) -> str:
+        """Why the recommended scheme is better than this one, if it is."""
+        name, advised = used.name, self.scheme.name
+        if name == advised or advised == "time":
+            return "" if name == advised else self.scheme_reason
+        if name in ("group", "time"):  # The user has asked another question.
+            return ""
+        if name not in ("loo", "stratified"):  # Those two test every row equally often too.
+            return self.scheme_reason
+        is_leaky = self.scheme.keeps_copies and not used.keeps_copies
+        return f"{SCHEMES[advised].label} is recommended, with the copies of each row in one fold." * bool(is_leaky)
+
 
 def advise(table: Table, study: Study) -> Advice:
     """`table` is prepared, and `study` complete."""
@@ -63,7 +75,7 @@ def _advise_shuffling(table: Table, rows: np.ndarray, target: Target) -> tuple[S
 def _advise_folds(rows: int, target: Target) -> tuple[Scheme, str]:
     name = target.task.shuffling
     mix = ", with the same mix of classes in each fold" if name == "stratified" else ""
-    reason = f"{SCHEMES[name].label} is recommended: it tests every row in a few fits{mix}"
+    reason = f"{SCHEMES[name].label} is recommended: it tests every row equally often{mix}"
     if rows < _SMALL:
         return Scheme(name, repeats=5), f"{reason}, and repeats even out the luck of the draw on a small table."
     if rows > _LARGE:

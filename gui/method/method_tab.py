@@ -213,12 +213,7 @@ class MethodTab(QStackedWidget):
         self.family.say(family.reason, "news", None if preview.study.models == models else use)
 
     def _show_advice(self, preview: "Preview") -> None:
-        used, advised = preview.study.scheme.name, preview.advice.scheme.name
-        if used == advised:
-            self.advice.say("")
+        if preview.study.scheme.name == preview.advice.scheme.name:
             self._test.setText(f"{self._test.text()} {preview.advice.scheme_reason}")
-        elif (used in ("group", "time") and advised != "time") or (used, advised) == ("stratified", "kfold"):
-            self.advice.say("")  # The user has asked another question, or chosen what is as good.
-        else:
-            follow = ("Use it", "Go back to the recommended scheme.", lambda: self._session.use_scheme(Scheme()))
-            self.advice.say(preview.advice.scheme_reason, "news", follow)
+        follow = "Use it", "Go back to the recommended scheme.", lambda: self._session.use_scheme(Scheme())
+        self.advice.say(preview.advice.objection_to(preview.study.scheme), "news", follow)

@@ -67,6 +67,7 @@ class BlocksView(QWidget):
         view.show_model(model := ListingModel(listing), widest=1_000)
         if listing.title:
             copying = link("Copy", "Copy this table, to paste into Excel.", lambda: view.copy(everything=True))
+            view.copied.connect(lambda: copying.setText("Copied"))
             self._layout.addWidget(panel(heading := row(Label(listing.title, "heading"), copying)))
             heading.setStretch(0, 1)
 

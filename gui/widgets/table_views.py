@@ -178,7 +178,7 @@ class _Padded(QStyledItemDelegate):
 
 
 class TableView(QTableView):
-    _copied = Signal(str)
+    copied = Signal(str)
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
@@ -201,7 +201,7 @@ class TableView(QTableView):
         copy.triggered.connect(lambda: self.copy())
         self.addAction(copy)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._copied.connect(self._to_clipboard)
+        self.copied.connect(self._to_clipboard)
 
     def show_model(self, model: TextModel, widest: int = 220) -> None:
         stale = [self.selectionModel(), self.horizontalHeader().selectionModel()]
@@ -266,7 +266,7 @@ class TableView(QTableView):
         def assemble() -> None:
             from engine.exports.table_files import tab_separated
 
-            self._copied.emit(tab_separated(model.copied([range(*span) for span in spans], columns)))
+            self.copied.emit(tab_separated(model.copied([range(*span) for span in spans], columns)))
 
         threading.Thread(target=assemble, daemon=True).start()
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from engine.study import Scheme
-from engine.workflow import run_study
-from tests.support import DATA, labels, make_study, make_table, write_csv
+from engine.workflow import preview_study, run_study
+from tests.support import DATA, labels, make_study, make_table, mixed_columns, write_csv
 
 RANDOM = np.random.default_rng(0)
 
@@ -139,3 +139,9 @@ def test_the_last_known_day_is_matched_at_the_rows_own_step(minutes):
     columns = {"at": np.datetime64("2024-01-01T00:07") + minutes * ticks, "y": np.resize(pattern, len(ticks))}
     result = run_study(make_table(columns), make_study("y", "ridge", scheme=Scheme("time", time="at")))
     assert result.by_id["seasonal"].estimate("mae") == 0
+
+
+@pytest.mark.parametrize(("name", "is_objected_to"), [("kfold", False), ("loo", False), ("holdout", True)])
+def test_k_fold_is_not_recommended_for_what_the_chosen_scheme_does_too(name, is_objected_to):
+    preview = preview_study(make_table(mixed_columns()), make_study("y", features="x", scheme=Scheme(name)))
+    assert ("tests every row" in preview.advice.objection_to(preview.study.scheme)) == is_objected_to

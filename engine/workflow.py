@@ -28,7 +28,7 @@ from engine.methods.looks import LOOKS, SIDE_BY_SIDE
 from engine.methods.models import model_of
 from engine.methods.schemes import SCHEMES, is_assessment
 from engine.pages.blocks import Axis, Chart, Report, Section, Series
-from engine.pages.catalogue import sections_for, ticked
+from engine.pages.catalogue import PAGES, sections_for, ticked
 from engine.pages.encoding_page import codes_listing
 from engine.pages.focus import Focus
 from engine.pages.preview import Preview, preview
@@ -120,8 +120,9 @@ def with_page(
 ) -> Run:
     """The run with whatever this page needs that takes fitting. `schemes` are those to set side by side."""
     table, result = run.original, run.result
-    if page == SIDE_BY_SIDE and not (result.backtests or is_assessment(result.study)):
-        return _with_schemes(run, schemes_beside(result.study, schemes), machines, watch)
+    if page == SIDE_BY_SIDE:
+        names = schemes_beside(result.study, schemes) if PAGES[page].suits(result.study) else []
+        return _with_schemes(run, names, machines, watch)
     if outcome.given or result.backtests:
         return run
     if page == "drivers" and not outcome.is_constant and not run.explanation(outcome):

@@ -168,7 +168,7 @@ class MethodTab(QStackedWidget):
         self._seeing.setEnabled(bool(categories))
         chosen = preview.encodings if preview and not self._session.problem else ""
         words = f"Foldwise chooses this. {chosen}" if chosen else ""
-        self._encoder_advice.setText(words or "No input is a category, so this changes nothing." * (not categories))
+        self._encoder_advice.setText(words or "No input is a category." * (not categories))
         self._encoder_advice.setVisible(bool(self._encoder_advice.text()))
 
     def _show_kind(self, study: Study) -> None:

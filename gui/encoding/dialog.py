@@ -66,9 +66,11 @@ class EncodingDialog(FormDialog):
             if shiboken6.isValid(self) and asked is self.asked:
                 self.problem.warn(error)
                 self.contents.say("")
+                self.accept_button.setEnabled(False)
 
         self.asked = asked
         self._set_ready(False)
+        self.accept_button.setEnabled(True)  # Saving need not wait for the preview.
         new = asked.new.path.name if asked.new else "A new file, with the same codes…"
         self.source.offer([("This table", False), (new, True)], bool(asked.new))
         self.encoders.show_study(asked.study, self._categories)
@@ -76,7 +78,7 @@ class EncodingDialog(FormDialog):
 
     def _set_ready(self, is_ready: bool) -> None:
         """What is shown of earlier settings must not pass for these."""
-        for widget in (self.accept_button, self._tables, self.arithmetic, self.contents):
+        for widget in (self._tables, self.arithmetic, self.contents):
             widget.setEnabled(is_ready)
 
     def _choose_rows(self, is_new: bool) -> None:

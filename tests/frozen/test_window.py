@@ -94,7 +94,7 @@ def test_the_whole_job(windowed, screen, tmp_path, home):
         screen.press("Escape")
         wait(lambda: screen.title() != "Foldwise manual")
         exports = {
-            "Encoded data…": [("Save the encoded data", None), ("Save the encoded", "e.csv")],
+            "Encoded data…": [("The encoded data", None), ("Save the encoded", "e.csv")],
             "Held-out predictions…": [("Save the predictions", "p.xlsx")],
             "Python script…": [("Save the study", "s.py")],
             "Predict a new file…": [
@@ -126,4 +126,5 @@ def test_the_whole_job(windowed, screen, tmp_path, home):
         result.outcomes[0].estimate("mae")
     )
     assert "on average" in pypdf.PdfReader(tmp_path / "r.pdf").pages[0].extract_text()
-    assert "many_loo" in pd.read_csv(tmp_path / "e.csv") and len(pd.read_parquet(tmp_path / "n.parquet")) == 2000
+    assert f"many_{result.recommended.encoders['many']}" in pd.read_csv(tmp_path / "e.csv")
+    assert len(pd.read_parquet(tmp_path / "n.parquet")) == 2000

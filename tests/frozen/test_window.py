@@ -94,7 +94,7 @@ def test_the_whole_job(windowed, screen, tmp_path, home):
         screen.press("Escape")
         wait(lambda: screen.title() != "Foldwise manual")
         exports = {
-            "Encoded data…": [("The encoded data", None), ("Save the encoded", "e.csv")],
+            "Encoded data…": [("The encoded data", None), ("Save the encoded data", "e.csv")],
             "Held-out predictions…": [("Save the predictions", "p.xlsx")],
             "Python script…": [("Save the study", "s.py")],
             "Predict a new file…": [

@@ -1,5 +1,6 @@
 """Writing a file so that a failure leaves the old one whole."""
 
+import itertools
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -32,6 +33,11 @@ def _refuse_read_only(path: Path) -> None:
     """Windows cannot replace such a file, and no other system should."""
     if path.exists() and not path.stat().st_mode & _ANYONE_WRITES:
         raise UserError(f'"{path}" cannot be written: it is read-only.', "Choose another name.")
+
+
+def numbered_ends() -> Iterator[str]:
+    """To try in turn after a file's stem, until the name is free."""
+    return itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
 
 
 def check_writable(path: Path) -> None:

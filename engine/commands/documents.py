@@ -1,7 +1,6 @@
 """The JSON that commands print. Other programs rely on these keys, so each is spelt out here and none is removed."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import astuple
 from typing import Any
 
@@ -224,15 +223,17 @@ def _schemes(result: Result, tests: list[SchemeTest]) -> list[Json]:
     ]
 
 
-def _schemes_look(focus: Focus, tests: list[SchemeTest]) -> Iterator[Look]:
+def _schemes_look(focus: Focus, tests: list[SchemeTest]) -> list[Look]:
     """One candidate's share of them: the one in focus, if it has any."""
     result, metric = focus.result, focus.result.metric
-    for outcome in [one for one in (focus.outcome, *result.scored) if tests and one.id in tests[0].intervals][:1]:
-        own = [test for test in tests if outcome.id in test.intervals]
-        labels = [SCHEMES[test.scheme].label + " (yours)" * (test is tests[0]) for test in own]
-        found = [astuple(test.interval(outcome, metric.name)) for test in own]
-        points = tuple(Point(label, float(at), *figures) for at, (label, figures) in enumerate(zip(labels, found)))
-        yield Look(SIDE_BY_SIDE, outcome.id, metric.name, f"Across the schemes, {span_of(points, metric)}.", points)
+    outcome = next((one for one in (focus.outcome, *result.scored) if tests and one.id in tests[0].intervals), None)
+    if outcome is None:
+        return []
+    points = []
+    for position, test in enumerate(test for test in tests if outcome.id in test.intervals):
+        label = SCHEMES[test.scheme].label + " (yours)" * (test is tests[0])
+        points.append(Point(label, float(position), *astuple(test.interval(outcome, metric.name))))
+    return [Look(SIDE_BY_SIDE, outcome.id, metric.name, f"Across the schemes, {span_of(points, metric)}.", (*points,))]
 
 
 def _look(result: Result, look: Look) -> Json:

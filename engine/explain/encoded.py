@@ -35,6 +35,10 @@ class EncodedColumn:
     noiseless: np.ndarray  # The same, before any noise.
 
     @property
+    def has_noise(self) -> bool:
+        return self.lines is not self.noiseless
+
+    @cached_property
     def counts(self) -> np.ndarray:
         return np.bincount(self.learnt_levels, minlength=self.input.size + 1)
 

@@ -1,6 +1,5 @@
 """Writing an encoded table with a record of how its codes were made."""
 
-import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from engine.explain.encoded import Encoded
 from engine.exports.formats import TABLE_FORMATS
 from engine.exports.table_files import write_table
 from engine.exports.worksheets import new_workbook, obstacle, require_fit, write_notes_sheet, write_table_sheet
-from engine.files import check_output, replacing
+from engine.files import check_output, numbered_ends, replacing
 from engine.pages.encoding_words import contents_of, key_words, record_of
 
 
@@ -46,8 +45,7 @@ def _write_beside(table: Path, record: list[str]) -> str:
         with path.open(encoding="utf-8", errors="replace") as file:
             return file.read(len(opening)) == opening
 
-    ends = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    path = next(filter(is_free, (table.with_name(f"{table.stem}-about{end}.txt") for end in ends)))
+    path = next(filter(is_free, (table.with_name(f"{table.stem}-about{end}.txt") for end in numbered_ends())))
     with replacing(path) as draft:
         draft.write_text("\n".join([opening, *record, ""]), encoding="utf-8")
     return f'"{path.name}", beside it, records this.'

@@ -1,9 +1,10 @@
 """The two files beside an exported script. The user never names them, so they replace only what Foldwise wrote."""
 
 import hashlib
-import itertools
 from contextlib import suppress
 from pathlib import Path
+
+from engine.files import numbered_ends
 
 _OPENING = '"""A study exported from Foldwise.'
 _SIGNED = "# Foldwise wrote the file beside this one that has the SHA-256 "
@@ -23,8 +24,9 @@ def side_paths(script: Path, sources: list[str], may_replace: bool) -> tuple[Pat
         is_unsigned = earlier.startswith(_OPENING) and _SIGNED not in earlier  # As releases before 1.3 wrote it.
         return path.name in earlier if is_unsigned else bool(earlier) and signatures(path).strip() in earlier
 
-    ends = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    pairs = ([script.with_name(f"{script.stem}-{part}{end}.csv") for part in ("data", "splits")] for end in ends)
+    pairs = (
+        [script.with_name(f"{script.stem}-{part}{end}.csv") for part in ("data", "splits")] for end in numbered_ends()
+    )
     data, splits = next(pair for pair in pairs if all(map(is_free, pair)))
     return data, splits
 

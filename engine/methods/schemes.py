@@ -98,6 +98,7 @@ SCHEMES = Catalogue(
 # Where two schemes share a parameter, the later has the wider range. A forecast has a form and a command of its own.
 ROW_SCHEMES = Catalogue("scheme", *(method for method in SCHEMES if method.name != FORECAST))
 RANDOM_SCHEMES = Catalogue("scheme", *(method for method in SCHEMES if method.is_random))
+SHUFFLED_FOLDS = ("kfold", "stratified")  # They alone can keep the copies of a row together.
 SCHEME_PARAMETERS = {parameter.name: parameter for method in ROW_SCHEMES for parameter in method.parameters}
 
 

@@ -47,6 +47,7 @@ _MAKERS: dict[str, Callable[[Focus], list[Block]]] = {
     "backtests": backtests_page,
     "components": components_page,
     "folds": folds_page,
+    SIDE_BY_SIDE: schemes_page,
     "compare": compare_page,
     "predictions": _predictions_page,
     "decisions": decisions_page,
@@ -59,9 +60,7 @@ _MAKERS: dict[str, Callable[[Focus], list[Block]]] = {
 
 def page(focus: Focus, name: str) -> list[Block]:
     focus = focus.as_decided()
-    if name == SIDE_BY_SIDE:
-        return schemes_page(focus)
-    if PAGES[name].is_slow and focus.outcome.given:
+    if PAGES[name].refits_its_candidate and focus.outcome.given:
         return [Text(f"{focus.outcome.name} was made elsewhere, so it cannot be fitted again.", "quiet")]
     if look := focus.run.look(name, focus.outcome):
         return look_page(focus, look)

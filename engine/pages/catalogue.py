@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from engine.methods.declarations import Catalogue, Method
-from engine.methods.looks import LOOKS
+from engine.methods.looks import LOOKS, SIDE_BY_SIDE
 from engine.methods.models import deviance_power
 from engine.methods.schemes import is_assessment
 from engine.methods.tasks import task_of
@@ -22,6 +22,11 @@ class Page(Method):
     predicts: tuple[str, ...] = ("numbers", "classes")  # What the task must predict.
     needs_several: bool = False  # Series.
     needs_family: bool = False  # It is for counts, costs and rates.
+
+    @property
+    def refits_its_candidate(self) -> bool:
+        """One that was made elsewhere cannot have such a page."""
+        return self.is_slow and self.name != SIDE_BY_SIDE
 
     def suits(self, study: Study) -> bool:
         if self.needs_family and (is_assessment(study) or not (study.exposure or deviance_power(study))):

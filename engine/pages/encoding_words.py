@@ -66,7 +66,7 @@ def contents_of(encoded: Encoded) -> list[str]:
 
 
 def _noise_words(encoded: Encoded) -> list[str]:
-    noisy = [one for one in encoded.columns if dict(one.encoder.parameters).get("sigma")]
+    noisy = [one for one in encoded.columns if one.has_noise]
     if not noisy or encoded.is_new:
         return ["Noise is only for the rows that the codes are learnt from, so these have none."] * bool(noisy)
     moves = listed((f'{percent(_largest_move(one))} in "{one.input.name}"' for one in noisy), 50)
@@ -98,5 +98,5 @@ def key_words(encoded: Encoded) -> str:
     same = 'The sheet "Codes" gives the code of each category. Give new rows those.'
     if encoded.is_new or not any(one.encoder.name in ("loo", "target") for one in encoded.columns):
         return same
-    noise = ", and has noise" * any(one.lines is not one.noiseless for one in encoded.columns)
+    noise = ", and has noise" * any(one.has_noise for one in encoded.columns)
     return f"{same} A row of the data differs from them, most in a small category: it leaves its own target out{noise}."

@@ -5,11 +5,10 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from engine.methods.looks import SIDE_BY_SIDE
 from engine.pages.answer import every_metric, standings
 from engine.pages.assembly import page
 from engine.pages.blocks import Block, Callout, Chart, Report, Section, Series, Text, charts_in
-from engine.pages.catalogue import CHECK_SECTIONS, PAGES, Page, check_title, sections_for, ticked, usual_title
+from engine.pages.catalogue import CHECK_SECTIONS, Page, check_title, sections_for, ticked, usual_title
 from engine.pages.compare_page import differences
 from engine.pages.focus import Focus
 from engine.pages.folds_page import folds_page
@@ -32,7 +31,7 @@ _MAKERS: dict[str, Callable[[Focus], list[Block]]] = {
     "predictions": lambda focus: [*page(focus, "predictions"), every_metric(focus.result, [focus.outcome], focus.unit)],
     "candidates": lambda focus: [
         *standings(focus.result, focus.naming),
-        *(folds_page(focus, is_brief=True) if PAGES["folds"].suits(focus.result.study) else []),
+        *folds_page(focus, is_brief=True),
         *differences(focus.result),
     ],
     "data": data_page,
@@ -45,7 +44,7 @@ def report(focus: Focus) -> Report:
     result, settings = focus.result, focus.presentation
 
     def make(section: Page) -> list[Block]:
-        if section.is_slow and focus.outcome.given and section.name != SIDE_BY_SIDE:
+        if section.refits_its_candidate and focus.outcome.given:
             return []
         return _MAKERS.get(section.name, partial(page, name=section.name))(focus)
 

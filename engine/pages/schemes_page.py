@@ -7,11 +7,11 @@ from functools import cached_property
 from engine.explain.run import SchemeTest
 from engine.findings.intervals import Interval
 from engine.methods.metrics import METRICS, Metric
-from engine.methods.schemes import SCHEMES
+from engine.methods.schemes import SCHEMES, SHUFFLED_FOLDS
 from engine.pages.answer import span_words
-from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Series, Text
+from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Text
 from engine.pages.compare_page import names_of
-from engine.pages.focus import Focus, metric_axis, metric_cell, metric_heading
+from engine.pages.focus import Focus, metric_axis, metric_cell, metric_heading, spanned
 from engine.validation.scores import Outcome
 from engine.wording import listed
 
@@ -79,15 +79,14 @@ class _Grid:
         series, count = [], len(self._candidates)
         for place, outcome in enumerate(self._candidates):
             found = {at: self._interval(test, outcome) for at, test in enumerate(self.tests)}
-            drawn = [(at, one.estimate, one) for at, one in found.items() if one.estimate is not None]
-            aside = (place - (count - 1) / 2) * min(0.22, 0.75 / count)
-            x, y = [estimate for _, estimate, _ in drawn], [at + aside for at, _, _ in drawn]
-            low = [estimate if one.low is None else one.low for _, estimate, one in drawn]
-            high = [estimate if one.high is None else one.high for _, estimate, one in drawn]
-            series += [Series("ranges", x, y, outcome.name, low, high, colour=place)] * bool(drawn)
-        chart = Chart("Estimates under each scheme", metric_axis(self.metric, self.focus.unit), Axis(), series)
+            drawn = {at: astuple(one) for at, one in found.items() if one.estimate is not None}
+            if drawn:
+                aside = (place - (count - 1) / 2) * min(0.22, 0.75 / count)
+                ranges = spanned("ranges", list(drawn.values()))
+                series.append(replace(ranges, y=[at + aside for at in drawn], label=outcome.name, colour=place))
+        axes = metric_axis(self.metric, self.focus.unit), Axis(names=self._titles())
         caption = "The lines are 95% intervals."
-        return [replace(chart, y=Axis(names=self._titles()), caption=caption, is_wide=True)] * bool(series)
+        return [Chart("Estimates under each scheme", *axes, series, caption, is_wide=True)] if series else []
 
     def sentences(self) -> str:
         if not self._estimates(self.tests[0]):
@@ -175,7 +174,7 @@ class _Grid:
             for candidate, reason in test.gaps:
                 lacking[reason].append(result.by_id[candidate])
             words = [f"By {test.settings}."] * bool(test.settings)
-            if words and result.study.scheme.keeps_copies and test.scheme not in ("kfold", "stratified"):
+            if words and result.study.scheme.keeps_copies and test.scheme not in SHUFFLED_FOLDS:
                 words.append("Copies of a row may fall on both sides, which flatters the figures.")
             words += [f"No figure for {names_of(outcomes)}. {reason}" for reason, outcomes in lacking.items()]
             notes += [Text(naming.in_text(" ".join(words)), "quiet", title)] * bool(words)

@@ -39,7 +39,8 @@ def splits_table(focus: Focus, first: Metric, is_brief: bool) -> list[Block]:
     title, keys = f"Each split of {outcome.name}", range(len(rows))
     if result.splits == 1:
         return [Listing(title, header, rows, tips, keys)]
-    summary, notes = _summary(focus, folds), _notes(focus, folds)
+    summary = _summary(focus, folds)
+    notes = _notes(focus.result, folds, summary)
     if len(rows) <= _MOST_IN_ONE_TABLE:
         return [Listing(title, header, [*rows, *summary], tips, keys, bold_row=len(rows)), *notes]
     title = title if len(rows) == result.splits else f"The first {len(rows):,} splits of {outcome.name}"
@@ -58,8 +59,8 @@ def _summary(focus: Focus, folds: dict[Metric, np.ndarray]) -> list[list[Cell]]:
     return [[label, "", "", *map(metric_cell, folds, values)] for label, values in lines.items()]
 
 
-def _notes(focus: Focus, folds: dict[Metric, np.ndarray]) -> list[Text]:
-    result, (means, _, estimates) = focus.result, _summary(focus, folds)
+def _notes(result: Result, folds: dict[Metric, np.ndarray], summary: list[list[Cell]]) -> list[Text]:
+    means, _, estimates = summary
     notes = ["The spread is that of single splits, so it is not the doubt about the estimate: its interval is."]
     if list(map(str, means[1:])) != list(map(str, estimates[1:])):
         is_bootstrap = result.study.scheme.name == "bootstrap"

@@ -9,7 +9,7 @@ from engine.errors import UserError
 from engine.methods.encoders import ENCODERS
 from engine.methods.metrics import METRICS
 from engine.methods.models import MODELS, blend_like, deviance_power
-from engine.methods.schemes import SCHEMES, is_assessment
+from engine.methods.schemes import SCHEMES, SHUFFLED_FOLDS, is_assessment
 from engine.methods.tasks import task_of
 from engine.planning.advice import advise_scheme
 from engine.planning.dataset import counted_target, read_target, task_for, usable_rows
@@ -158,9 +158,7 @@ def _implied_scheme(scheme: Scheme) -> str | None:
 def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
     """Only the settings that apply, each with a value."""
     method = SCHEMES[scheme.name]
-    completed = Scheme(
-        method.name, keeps_copies=scheme.keeps_copies if method.name in ("kfold", "stratified") else None
-    )
+    completed = Scheme(method.name, keeps_copies=scheme.keeps_copies if method.name in SHUFFLED_FOLDS else None)
     most_folds = rows
     if not method.trains:  # Groups and times then only say which rows share their luck.
         group, time = (name and table.column(name).name for name in (scheme.group, scheme.time))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from engine.methods.schemes import RANDOM_SCHEMES
+from engine.methods.schemes import RANDOM_SCHEMES, SHUFFLED_FOLDS
 from engine.methods.tasks import task_of
 from engine.study import Choice, Scheme, Sources, Study
 from engine.wording import name_key
@@ -18,7 +18,7 @@ def shuffled_scheme(study: Study) -> Scheme:
 
 def schemes_beside(study: Study, ticked: Collection[str] | None) -> list[str]:
     """The study's own scheme, and then those to set beside it. Until some are ticked, they are the classic three."""
-    has_folds = study.scheme.name in ("kfold", "stratified")
+    has_folds = study.scheme.name in SHUFFLED_FOLDS
     ticked = ("holdout", "loo", *[task_of(study).shuffling] * (not has_folds)) if ticked is None else ticked
     return list(dict.fromkeys([study.scheme.name or "", *(name for name in RANDOM_SCHEMES.names if name in ticked)]))
 

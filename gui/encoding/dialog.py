@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import shiboken6
-from PySide6.QtCore import QMargins, QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from engine.errors import UserError
@@ -30,7 +30,7 @@ class EncodingDialog(FormDialog):
         introduction = "Every row and column is kept, and each category among the inputs gains its codes, which are "
         introduction += "learnt from all the rows. A change here is for this file, and leaves the study as it is."
         super().__init__(parent, "The encoded data", "Save…", introduction)
-        self._session, self.asked, self._categories = session, asked, list[str]()
+        self._session, self.asked = session, asked
         self._first_codes: dict[str, int] = {}
         self._request: ShowCodes | None = None
         self._lacks_levels = True
@@ -53,7 +53,7 @@ class EncodingDialog(FormDialog):
         self.body.addLayout(top)
         for part in (self.problem, self.contents, self._tables, self.arithmetic):
             self.body.addWidget(part, stretch=int(part is self._tables))
-        self.resize(self.screen().availableSize().shrunkBy(QMargins(0, 30, 0, 10)).boundedTo(QSize(1120, 720)))
+        self.enlarge(1120, 720)
         session.failed.connect(self.problem.warn)  # The window's own banner is behind this.
         self._ask(asked)
 
@@ -73,7 +73,7 @@ class EncodingDialog(FormDialog):
         self.accept_button.setEnabled(True)  # Saving need not wait for the preview.
         new = asked.new.path.name if asked.new else "A new file, with the same codes…"
         self.source.offer([("This table", False), (new, True)], bool(asked.new))
-        self.encoders.show_study(asked.study, self._categories)
+        self.encoders.show_study(asked.study, list(self._first_codes))
         self._session.show(ShowEncoding(asked), done, failed)
 
     def _set_ready(self, is_ready: bool) -> None:
@@ -93,11 +93,11 @@ class EncodingDialog(FormDialog):
             use(None)
 
     def _show(self, shown: ShownEncoding) -> None:
-        self._first_codes, self._categories, table = shown.first_codes, list(shown.first_codes), shown.rows.table
-        self.encoders.show_study(self.asked.study, self._categories)
+        self._first_codes, table = shown.first_codes, shown.rows.table
+        self.encoders.show_study(self.asked.study, list(self._first_codes))
         self.problem.say("")
         self.contents.say(" ".join(shown.contents), "news")
-        self.column.offer(self._categories, self.column.value or shown.richest)
+        self.column.offer(list(self._first_codes), self.column.value or shown.richest)
         first = f"The first {len(table):,} of " * (len(table) < shown.row_count)
         self._size.setText(
             f"{first}{counted(shown.row_count, 'row')} as they will be saved. Click one for its arithmetic."

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import shiboken6
-from PySide6.QtCore import QMargins, QSize
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QTabWidget, QWidget
 
 from engine.errors import UserError
@@ -62,7 +61,7 @@ class Composer(FormDialog):
         side = panel(column(form, self.tabs, spacing=12))
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 50)
         self.body.addLayout(row(side, self.preview, spacing=16))
-        self.resize(self.screen().availableSize().shrunkBy(QMargins(0, 30, 0, 10)).boundedTo(QSize(1120, 780)))
+        self.enlarge(1120, 780)
         self.suffix.setFocus()
         self._follow()
 

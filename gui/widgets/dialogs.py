@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMargins, QSize, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QMessageBox, QWidget
 
 from engine.exports.formats import LOGO_SUFFIXES, PROJECT_SUFFIX
@@ -100,6 +100,10 @@ class FormDialog(QDialog):
         for control in controls:
             self.form.addRow(control.accessibleName(), control)
         controls[0].setFocus()
+
+    def enlarge(self, width: int, height: int) -> None:
+        """As far as the screen allows."""
+        self.resize(self.screen().availableSize().shrunkBy(QMargins(0, 30, 0, 10)).boundedTo(QSize(width, height)))
 
     def ask(self) -> bool:
         """Its controls can still be read afterwards, until the event loop next turns."""

@@ -41,11 +41,7 @@ class NumberBox(QDoubleSpinBox):
 class SettingBoxes(QWidget):
     """One method's settings, each beside its name."""
 
-    def __init__(
-        self,
-        method: Method,
-        on_edit: Callable[[Choice], object],
-    ) -> None:
+    def __init__(self, method: Method, on_edit: Callable[[Choice], object]) -> None:
         super().__init__()
         self.method, self._choice, self._on_edit = method, Choice(method.name), on_edit
         self.boxes = {parameter.name: self._box(parameter) for parameter in method.parameters}

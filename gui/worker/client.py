@@ -47,7 +47,7 @@ _FOR_REPLIES = ("pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawi
 _TRY_AGAIN = "Your data and settings are intact; try again, with fewer rows or inputs if it repeats."
 _STOPPED = UserError("The work stopped unexpectedly, perhaps for lack of memory.", _TRY_AGAIN)
 # A newer one makes any that waits pointless.
-_REPLACEABLE: tuple[type, ...] = (
+_REPLACEABLE = (
     PreviewStudy,
     ShowAgainstTarget,
     ShowAnswer,
@@ -57,8 +57,10 @@ _REPLACEABLE: tuple[type, ...] = (
     TryStack,
     TryStep,
     Proof,
+    ShowCodes,
+    ShowEncoding,
+    ShowSplit,
 )
-_REPLACEABLE += (ShowCodes, ShowEncoding, ShowSplit)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.progress import Progress, Watcher, unwatched
+from engine.base.wording import name_key
 from engine.explain.closer_looks import scheme_test, take_look
 from engine.explain.drivers import explain
 from engine.explain.encoded import Encoded, encoded_table, level_codes
@@ -19,19 +21,18 @@ from engine.explain.outlooks import hindsight
 from engine.explain.predictions import held_out_table, rows_with_predictions
 from engine.explain.run import Run
 from engine.exports.formats import PAGE_FORMATS, REPORT_FORMATS
-from engine.files import check_output
 from engine.findings.judgement import judge
 from engine.findings.result import Result
 from engine.fitting.threads import limited_threads
 from engine.fitting.tuning import fitted_on_all_rows
 from engine.methods.looks import LOOKS, SIDE_BY_SIDE
-from engine.methods.models import model_of
-from engine.methods.schemes import SCHEMES, is_assessment
+from engine.methods.models.catalogue import model_of
+from engine.methods.splits.schemes import SCHEMES, is_assessment
 from engine.pages.blocks import Axis, Chart, Report, Section, Series
 from engine.pages.catalogue import PAGES, sections_for, ticked
-from engine.pages.encoding_page import codes_listing
+from engine.pages.data.codes import codes_listing
+from engine.pages.data.preview import Preview, preview
 from engine.pages.focus import Focus
-from engine.pages.preview import Preview, preview
 from engine.pages.reports import report
 from engine.planning.advice import advise, cheaper_scheme
 from engine.planning.completion import with_command_models
@@ -39,9 +40,10 @@ from engine.planning.defaults import schemes_beside
 from engine.planning.encoding import plan_encoding
 from engine.planning.making import make_plan, with_fewest_fits, with_scheme
 from engine.planning.plan import Plan
-from engine.progress import Progress, Watcher, unwatched
 from engine.projects.archive import Project
-from engine.study import Candidate, Choice, Presentation, Study
+from engine.study.choices import Candidate, Choice, Study
+from engine.study.presentation import Presentation
+from engine.system.files import check_output
 from engine.tables.table import Table
 from engine.use.chosen import ChosenModel, chosen_model
 from engine.use.history import Pick
@@ -50,7 +52,6 @@ from engine.validation.evaluation import evaluate
 from engine.validation.pace import is_worth_timing, measured_pace
 from engine.validation.runners import ALL_CORES, Machines
 from engine.validation.scores import Outcome, Scores
-from engine.wording import name_key
 
 _LONG_SECONDS = 60
 
@@ -258,11 +259,11 @@ def write_report(focus: Focus, path: Path) -> list[str]:
                 make_plan(run.original, study), focus.as_decided().result, path, focus.presentation.row_level
             )
         case ".xlsx" if focus.result.backtests:
-            from engine.exports.xlsx import write_forecast_workbook
+            from engine.exports.workbook.report import write_forecast_workbook
 
             return write_forecast_workbook(report(focus), focus, path)
         case ".xlsx":
-            from engine.exports.xlsx import write_workbook
+            from engine.exports.workbook.report import write_workbook
 
             pages, focus = report(focus), focus.as_decided()
             codes = level_codes(make_plan(run.original, study), focus.outcome.candidate, focus.fewest_rows)
@@ -281,20 +282,20 @@ def write_pages(pages: Report, path: Path, sources: Sequence[str] = ()) -> list[
 
             return write_html(pages, path)
         case ".pdf":
-            from engine.exports.pdf import write_pdf
+            from engine.exports.pdf.document import write_pdf
 
             return write_pdf(pages, path)
         case ".pptx":
-            from engine.exports.deck import write_deck
+            from engine.exports.deck.presentation import write_deck
 
             return write_deck(pages, path)
-    from engine.exports.xlsx import write_summary
+    from engine.exports.workbook.report import write_summary
 
     return write_summary(pages, path)
 
 
 def proof_pages(pages: Report, pixels_across: int) -> tuple[list[bytes], int]:
-    from engine.exports.proofs import proofs_of
+    from engine.exports.pdf.proofs import proofs_of
 
     return proofs_of(pages, pixels_across)
 

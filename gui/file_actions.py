@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
-from engine.study import FORECAST, ColumnLabel, Presentation, Scheme, Study
+from engine.study.choices import FORECAST, Scheme, Study
+from engine.study.presentation import ColumnLabel, Presentation
 from engine.tables.options import NewFile, ReadOptions
 from gui.new_file import as_one, choose_new_file
 from gui.scratch import discard

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from engine.base.errors import UserError
+from engine.base.wording import listed
 from engine.commands import COMMANDS, run_sample
-from engine.errors import UserError
-from engine.log import record_fault
-from engine.wording import listed
+from engine.system.log import record_fault
 from gui.platform_check import has_display, missing_libraries_message
 
 
@@ -58,7 +58,7 @@ def _run_window(file: Path | None, sample: str | None) -> int:
     def fill() -> None:
         gc.enable()
         application.setWindowIcon(QIcon(str(FOLDER / "icons" / "foldwise.png")))
-        from engine.quiet import silence_libraries
+        from engine.system.quiet import silence_libraries
         from gui.window import MainWindow
 
         silence_libraries()

@@ -9,9 +9,9 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import name_key, quoted, shortened, with_numbers_by_size
 from engine.tables.options import DOUBTS, Matches, NewFile, ReadOptions, Sheet
-from engine.wording import name_key, quoted, shortened, with_numbers_by_size
 from gui.data.reading import CHOICES
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, row

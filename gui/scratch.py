@@ -9,11 +9,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
-from engine.held_files import patiently
-from engine.home import home_folder
-from engine.leftovers import sweep_folder
-from engine.projects import records
-from engine.projects.conversion import DamagedError, NewerError, decode, encode, restore
+from engine.stored import records
+from engine.stored.conversion import DamagedError, NewerError, decode, encode, restore
+from engine.system.held_files import patiently
+from engine.system.home import home_folder
+from engine.system.leftovers import sweep_folder
 from gui.workspace import Workspace
 
 _UNSAVED = "unsaved.json"

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.errors import UserError
+from engine.base.column_kinds import Kind
+from engine.base.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
 from engine.planning.defaults import with_known_defaults
-from engine.study import Presentation, Scheme, Sources, Study
-from engine.tables.options import Kind, NewFile, Sheet
+from engine.study.choices import Scheme, Sources, Study
+from engine.study.presentation import Presentation
+from engine.tables.options import NewFile, Sheet
 from gui.scratch import Scratch, discard
 from gui.worker import requests
 from gui.worker.client import Ticket, Worker
@@ -22,8 +24,8 @@ from gui.workspace import KeptRun, Role, Workspace, fitted_to, lost_steps, with_
 from resources import FOLDER
 
 if TYPE_CHECKING:
-    from engine.pages.preview import Preview
-    from engine.pages.profile import ColumnProfile
+    from engine.pages.data.preview import Preview
+    from engine.pages.data.profile import ColumnProfile
 
 _READING_SETTINGS = ("sheet", "encoding", "separator", "header_row", "decimal", "date_order")
 _MOST_UNDOS = 20

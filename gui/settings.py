@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from engine.errors import UserError
-from engine.files import replacing
-from engine.held_files import patiently
-from engine.home import home_folder
+from engine.base.errors import UserError
+from engine.system.files import replacing
+from engine.system.held_files import patiently
+from engine.system.home import home_folder
 
 _MOST_RECENT = 6
 

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from engine.wording import duration
+from engine.base.wording import duration
 from gui.widgets.basics import Label, button, explained
 from gui.worker.client import Worker
 from gui.worker.replies import Status

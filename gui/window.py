@@ -10,10 +10,10 @@ from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from engine import __version__
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
-from engine.leftovers import sweep
-from engine.log import log_path
+from engine.system.leftovers import sweep
+from engine.system.log import log_path
 from gui.data.data_tab import DataTab
 from gui.file_actions import Files
 from gui.frame import TAB_NAMES, Frame

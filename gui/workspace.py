@@ -4,13 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
-from engine.methods.models import MODELS
+from engine.base.wording import listed, name_key
+from engine.methods.models.catalogue import MODELS
 from engine.methods.tasks import TASKS
 from engine.planning.defaults import shuffled_scheme
-from engine.step_kinds import Step
-from engine.study import FORECAST, Presentation, Scheme, Study
+from engine.study.choices import FORECAST, Scheme, Study
+from engine.study.presentation import Presentation
+from engine.study.steps import Step
 from engine.use.history import Check, Pick
-from engine.wording import listed, name_key
 
 Role = Literal["predict", "input", "ignore", "afterwards", "given", "weight", "exposure", "group", "time", "fold"]
 ROLES: tuple[Role, ...] = get_args(Role)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.explain.run import Run
 from engine.pages.focus import Focus
-from engine.study import Choice, Study
+from engine.study.choices import Choice, Study
 from engine.tables.options import Source
 from engine.tables.table import Table, category_column, date_column, number_column
 from engine.workflow import with_page

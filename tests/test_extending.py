@@ -10,17 +10,17 @@ from sklearn.metrics import mean_squared_log_error
 from sklearn.neighbors import RadiusNeighborsRegressor
 from sklearn.preprocessing import QuantileTransformer
 
-from engine.methods import input_kinds
 from engine.methods.declarations import Parameter
-from engine.methods.inputs import Input
-from engine.methods.metrics import METRICS, Metric
-from engine.methods.models import MODELS, Model
-from engine.methods.sums import mean_of
+from engine.methods.inputs import kinds as input_kinds
+from engine.methods.inputs.plain import Input
+from engine.methods.models.catalogue import MODELS, Model
+from engine.methods.scoring.metrics import METRICS, Metric
+from engine.methods.scoring.sums import mean_of
 from engine.methods.tasks import TASKS, Numbers
 from engine.pages.focus import Focus
 from engine.pages.reports import report
 from engine.projects.archive import open_project
-from engine.study import Choice
+from engine.study.choices import Choice
 from tests.compatibility.recording import differences
 from tests.compatibility.test_saved_runs import RECORDED, documents_of
 from tests.peers import pipeline

@@ -24,8 +24,8 @@ from engine.charts.fonts import fonts_for, main_font, text_width
 from engine.charts.marks import draw_series, map_colours
 from engine.charts.theme import LIGHT, TYPEFACE, Theme
 from engine.charts.ticks import stretched, ticks_of
-from engine.files import check_output, replacing
 from engine.pages.blocks import Axis, Chart, Series
+from engine.system.files import check_output, replacing
 
 _DATES = (-719_000, 2_932_800)  # Days from 1970, just inside the years 1 to 9999, beyond which matplotlib fails.
 _JOINERS = "\u200c\u200d"  # Persian and Hindi spell with them.

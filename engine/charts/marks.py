@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 
+from engine.base.wording import tally
 from engine.charts.theme import Theme
 from engine.pages.blocks import Series
-from engine.wording import tally
 
 _MARKERS = "osD^vPX"
 _MOST_NUMBERED_CELLS = 12

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from matplotlib import dates, ticker
 
+from engine.base.wording import clock, figure
 from engine.pages.blocks import Axis
-from engine.wording import clock, figure
 
 Room = Callable[[str], float]  # The share of the axis that a label needs, with its gap.
 _CLOCK_STEPS = (1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)

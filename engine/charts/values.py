@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.base.wording import tally
 from engine.charts.marks import column_edges
 from engine.charts.ticks import value_on
 from engine.pages.blocks import Axis, Chart, Series
-from engine.wording import tally
 
 
 class Value(NamedTuple):

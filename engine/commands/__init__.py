@@ -6,8 +6,8 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 
-from engine.errors import UserError
-from engine.log import record_fault
+from engine.base.errors import UserError
+from engine.system.log import record_fault
 from resources.samples_index import SAMPLES
 
 COMMANDS = ("inspect", "validate", "encode", "run", "predict", "monitor", "assess", "forecast")
@@ -55,12 +55,12 @@ def exit_status(work: Callable[[], int]) -> int:
 
 def run_command(arguments: Sequence[str]) -> int:
     from engine.commands.parser import command_parser  # Deferred, for the window's start-up.
-    from engine.quiet import silence_libraries
+    from engine.system.quiet import silence_libraries
 
     silence_libraries()
     flags = command_parser().parse_args(arguments)
     from engine.commands import actions, using  # Deferred, so that --help and a mistyped flag are answered at once.
-    from engine.leftovers import sweep
+    from engine.system.leftovers import sweep
 
     sweep()
     before = signal.signal(signal.SIGTERM, _terminate)

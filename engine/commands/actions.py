@@ -7,6 +7,8 @@ from itertools import chain
 from typing import Any
 
 from engine import workflow
+from engine.base.errors import UserError
+from engine.base.wording import counted, duration, listed
 from engine.commands.arguments import (
     assessment_from,
     column_encoders,
@@ -22,28 +24,28 @@ from engine.commands.forecasting import forecast_from, print_forecast, refuse_un
 from engine.commands.outputs import check_outputs, check_predictions_fit, write_outputs
 from engine.commands.preparing import later_file, other_files, prepared_later_file, read_first, with_more_steps
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
-from engine.errors import UserError
 from engine.explain.costs import Costs
 from engine.explain.run import Run
-from engine.exports.encoded_files import write_encoded
 from engine.exports.formats import PAGE_FORMATS, TABLE_FORMATS
-from engine.files import check_output, check_writable
+from engine.exports.tables.encoded import write_encoded
 from engine.findings.result import Result
-from engine.methods.encoders import ENCODERS
+from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.looks import SIDE_BY_SIDE
-from engine.methods.schemes import RANDOM_SCHEMES, describe_scheme
-from engine.pages.answer import answer
+from engine.methods.splits.schemes import RANDOM_SCHEMES, describe_scheme
 from engine.pages.assembly import page
 from engine.pages.blocks import Cell, Listing, Text
 from engine.pages.catalogue import sections_for
-from engine.pages.drivers_page import importance_listing, words_listing
-from engine.pages.expectations_page import expectations_listing
+from engine.pages.errors.expectations import expectations_listing
 from engine.pages.focus import Focus, count_cell
+from engine.pages.standing.answer import answer
+from engine.pages.why.drivers import importance_listing, words_listing
 from engine.planning.families import advise_family
 from engine.planning.plan import Plan
 from engine.planning.rerun import carry_over
 from engine.projects.archive import Project, open_project
-from engine.study import MOST_SEED, Presentation, Study
+from engine.study.choices import MOST_SEED, Study
+from engine.study.presentation import Presentation
+from engine.system.files import check_output, check_writable
 from engine.tables.options import NewFile
 from engine.tables.reader import read_like
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
@@ -52,7 +54,6 @@ from engine.tables.table import Table
 from engine.validation.cost import total_seconds
 from engine.validation.runners import Machines
 from engine.validation.scores import Outcome
-from engine.wording import counted, duration, listed
 
 _LONG_SECONDS = 20
 

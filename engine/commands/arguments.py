@@ -5,17 +5,18 @@ import re
 from argparse import Namespace
 from collections.abc import Collection
 
-from engine.errors import UserError
+from engine.base.column_kinds import Kind
+from engine.base.errors import UserError
+from engine.base.wording import name_key, quoted
 from engine.methods.declarations import Catalogue
-from engine.methods.encoders import ENCODERS
-from engine.methods.models import MODELS
-from engine.step_kinds import Step
-from engine.study import Choice, Scheme, Sources, Study
+from engine.methods.inputs.encoders import ENCODERS
+from engine.methods.models.catalogue import MODELS
+from engine.study.choices import Choice, Scheme, Sources, Study
+from engine.study.steps import Step
 from engine.tables.matching import Expected
-from engine.tables.options import SEPARATORS, Kind, Matches, ReadOptions
+from engine.tables.options import SEPARATORS, Matches, ReadOptions
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
-from engine.wording import name_key, quoted
 
 
 def column_list(text: str) -> list[str]:

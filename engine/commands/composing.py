@@ -4,11 +4,11 @@ from argparse import Namespace
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from engine.base.errors import UserError
+from engine.base.wording import listed
 from engine.commands.arguments import assignment
-from engine.errors import UserError
 from engine.pages.catalogue import Page
-from engine.study import Presentation
-from engine.wording import listed
+from engine.study.presentation import Presentation
 
 
 def composed(flags: Namespace, old: Presentation, offered: Sequence[Page], columns: Collection[str]) -> Presentation:

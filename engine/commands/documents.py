@@ -10,23 +10,23 @@ from engine.explain.costs import Costs
 from engine.explain.fairness import Group
 from engine.explain.outlooks import Grouping, series_names
 from engine.explain.run import Explanation, LevelMeans, Look, Point, SchemeTest, span_of
-from engine.findings.comparison import Difference
-from engine.findings.intervals import Interval
 from engine.findings.result import Result, Verdict
+from engine.findings.uncertainty.comparison import Difference
+from engine.findings.uncertainty.intervals import Interval
 from engine.findings.warning import StudyWarning
-from engine.methods.encoders import ENCODERS
+from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.looks import SIDE_BY_SIDE
-from engine.methods.models import model_of
-from engine.methods.schemes import SCHEMES
+from engine.methods.models.catalogue import model_of
+from engine.methods.splits.schemes import SCHEMES
 from engine.pages.assembly import reliance_of
 from engine.pages.catalogue import PAGES
-from engine.pages.expectations_page import expectations_by, is_by_ratio
+from engine.pages.errors.expectations import expectations_by, is_by_ratio
+from engine.pages.errors.groups import groups_of
 from engine.pages.focus import Focus
 from engine.pages.forecast_answer import forecast_headline
-from engine.pages.groups_page import groups_of
-from engine.pages.headline import headline
+from engine.pages.standing.headline import headline
 from engine.pages.watch_page import verdict_words
-from engine.study import FORECAST
+from engine.study.choices import FORECAST
 from engine.tables.options import SEPARATORS
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.table import Column, Table

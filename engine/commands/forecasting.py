@@ -4,22 +4,22 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from engine.base.errors import UserError
+from engine.base.wording import listed
 from engine.commands.arguments import column_list, parse_choice
 from engine.commands.terminal import print_blocks
-from engine.errors import UserError
-from engine.methods.models import MODELS
-from engine.pages.answer import candidates_listing
+from engine.methods.models.catalogue import MODELS
 from engine.pages.assembly import page
 from engine.pages.focus import Focus
 from engine.pages.forecast_pages import forecast_listing, series_listing
 from engine.pages.forecast_report import forecast_answer
-from engine.step_kinds import Step
-from engine.study import FORECAST, Scheme, Study
+from engine.pages.standing.answer import candidates_listing
+from engine.study.choices import FORECAST, Scheme, Study
+from engine.study.steps import Step
 from engine.tables.options import NewFile
 from engine.tables.reader import read_like
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
-from engine.wording import listed
 
 _MOST_PRINTED = 30
 

@@ -9,21 +9,21 @@ from pathlib import Path
 import numpy as np
 
 from engine import workflow
+from engine.base.errors import UserError
+from engine.base.wording import quoted
 from engine.commands.preparing import other_files
 from engine.commands.terminal import tell
-from engine.errors import UserError
 from engine.explain.outlooks import forecast_table
 from engine.explain.predictions import held_out_table
 from engine.exports.formats import PROJECT_SUFFIX, REPORT_FORMATS, TABLE_FORMATS
-from engine.exports.table_files import write_table
-from engine.exports.worksheets import obstacle, require_fit
-from engine.files import check_output, check_writable
-from engine.log import record_fault
+from engine.exports.tables.files import write_table
+from engine.exports.workbook.worksheets import obstacle, require_fit
 from engine.pages.focus import Focus
 from engine.pages.relativities_page import relativities_table
 from engine.planning.plan import Plan
 from engine.projects.archive import Project, save_project
-from engine.wording import quoted
+from engine.system.files import check_output, check_writable
+from engine.system.log import record_fault
 
 _SLOW_CELLS = 500_000  # From here a workbook takes some seconds.
 

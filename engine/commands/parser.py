@@ -7,18 +7,18 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
+from engine.base.wording import spelt
 from engine.commands.window_flags import Parser
 from engine.methods.declarations import Catalogue
-from engine.methods.encoders import ENCODERS
+from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.looks import LOOKS
-from engine.methods.metrics import METRICS
-from engine.methods.models import MODELS
-from engine.methods.schemes import RANDOM_SCHEMES, ROW_SCHEMES, SCHEME_PARAMETERS, SEASON
+from engine.methods.models.catalogue import MODELS
+from engine.methods.scoring.metrics import METRICS
+from engine.methods.splits.schemes import RANDOM_SCHEMES, ROW_SCHEMES, SCHEME_PARAMETERS, SEASON
 from engine.methods.tasks import TASKS, Forecasts, Task
 from engine.pages.catalogue import CHECK_SECTIONS, SECTIONS
-from engine.step_kinds import Period, Repeats, Statistic
-from engine.study import ForecastPeriod
-from engine.wording import spelt
+from engine.study.choices import ForecastPeriod
+from engine.study.steps import Period, Repeats, Statistic
 
 _PAGES = ".pdf, .html, .pptx or .xlsx"
 _OF_ONE_COLUMN = "COL=ENCODER[:SETTING=VALUE]"

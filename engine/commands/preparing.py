@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import cast, get_args
 
+from engine.base.errors import UserError
+from engine.base.wording import listed, name_key, shortened
 from engine.commands.arguments import column_list, column_matches, read_options
-from engine.errors import UserError
-from engine.step_kinds import (
+from engine.study.steps import (
     Comparator,
     Derivation,
     Filter,
@@ -32,7 +33,6 @@ from engine.tables.steps.join_keys import suggest_keys
 from engine.tables.steps.joins import settled_join, with_lookup
 from engine.tables.steps.summaries import Asked, summary_of
 from engine.tables.table import Table
-from engine.wording import listed, name_key, shortened
 
 _COMPARISON = re.compile(r">=|<=|!=|<>|==|=|<|>| contains | is missing$| is not missing$")
 _SYNONYMS = {"==": "=", "<>": "!=", "is missing": "missing", "is not missing": "missing"}

@@ -10,11 +10,11 @@ import sys
 import time
 from collections.abc import Iterable
 
+from engine.base.progress import Progress
+from engine.base.wording import duration
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Ask, Block, Callout, Listing, Text
-from engine.progress import Progress
 from engine.tables.table import Table
-from engine.wording import duration
 
 
 def _printable(text: str) -> str:

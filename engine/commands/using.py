@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from engine import workflow
+from engine.base.errors import UserError
 from engine.commands.composing import composed
 from engine.commands.documents import monitoring_document, prediction_document
 from engine.commands.preparing import later_file, other_files, prepared_later_file
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
-from engine.errors import UserError
 from engine.explain.run import Run
 from engine.exports.formats import PAGE_FORMATS, PROJECT_SUFFIX, TABLE_FORMATS
-from engine.exports.table_files import write_table
-from engine.exports.worksheets import require_fit
-from engine.files import check_output, check_writable
+from engine.exports.tables.files import write_table
+from engine.exports.workbook.worksheets import require_fit
 from engine.pages.catalogue import CHECK_SECTIONS
 from engine.pages.reports import watch_report
 from engine.pages.watch_page import watch_page
 from engine.projects.archive import Project, open_project, save_project
+from engine.system.files import check_output, check_writable
 from engine.tables.options import NewFile
 from engine.use import monitoring
 from engine.use.chosen import ChosenModel

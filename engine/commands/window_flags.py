@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from engine import __version__
+from engine.base.errors import UserError
 from engine.commands import COMMANDS
-from engine.errors import UserError
 from resources.samples_index import SAMPLES
 
 

@@ -4,27 +4,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.progress import Progress, Watcher
+from engine.base.wording import duration, percent, quoted
 from engine.explain.run import Look, Point, SchemeTest, span_of
 from engine.findings.checks.leakage import reading_their_codes
-from engine.findings.intervals import Interval, intervals
 from engine.findings.result import Result
-from engine.methods.codes import Training
-from engine.methods.inputs import Input
+from engine.findings.uncertainty.intervals import Interval, intervals
+from engine.methods.inputs.codes import Training
+from engine.methods.inputs.plain import Input
 from engine.methods.looks import LOOKS
-from engine.methods.models import model_of
-from engine.methods.schemes import describe_scheme
-from engine.methods.splits import Thinned
+from engine.methods.models.catalogue import model_of
+from engine.methods.splits.schemes import describe_scheme
+from engine.methods.splits.splitters import Thinned
 from engine.planning.defaults import shuffled_scheme
 from engine.planning.making import with_few_splits, with_scheme
 from engine.planning.plan import Plan
-from engine.progress import Progress, Watcher
-from engine.study import Choice, Scheme
+from engine.study.choices import Choice, Scheme
 from engine.validation.cost import total_seconds
 from engine.validation.evaluation import evaluate
 from engine.validation.runners import Machines
 from engine.validation.scores import Outcome, Scores
-from engine.wording import duration, percent, quoted
 
 _LONGEST_ASIDE = 40  # Seconds of work that one scheme may take in a side-by-side look.
 _FEW_REPEATS = 10

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from engine.methods.forecasting.adjustment import adjust
-from engine.methods.forecasting.panel import Panel
-from engine.methods.forecasting.seasons import NO_PATTERN, recent_pattern
+from engine.methods.models.series.adjustment import adjust
+from engine.methods.models.series.panel import Panel
+from engine.methods.models.series.seasons import NO_PATTERN, recent_pattern
 from engine.tables.periods.calendars import Season
 
 

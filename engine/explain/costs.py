@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.explain.decisions import Flagging, Ranking
 from engine.explain.run import Run
-from engine.findings.intervals import error_of_mean
-from engine.methods.sums import guesses
-from engine.study import Decision
+from engine.findings.uncertainty.intervals import error_of_mean
+from engine.methods.scoring.sums import guesses
+from engine.study.presentation import Decision
 from engine.validation.scores import Outcome
 
 _FOLDS = 5

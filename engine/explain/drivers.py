@@ -5,20 +5,20 @@ from functools import partial
 
 import numpy as np
 
+from engine.base.progress import Progress, Watcher
 from engine.explain.effects import with_effects
 from engine.explain.run import Dependence, Explanation, Spread
 from engine.explain.telling_words import telling_words
 from engine.fitting.fit import Fitter
 from engine.fitting.predictor import Predictor
 from engine.fitting.tuning import fit_tuned, fitted_on_all_rows
-from engine.methods.inputs import Columns, Input
+from engine.methods.inputs.plain import Columns, Input
+from engine.methods.inputs.text import TextInput
 from engine.methods.measures import spread_sample
-from engine.methods.splits import Split
-from engine.methods.text_inputs import TextInput
+from engine.methods.splits.splitters import Split
 from engine.planning.dataset import Dataset
 from engine.planning.plan import Plan
-from engine.progress import Progress, Watcher
-from engine.study import Candidate
+from engine.study.choices import Candidate
 from engine.validation.cost import seconds_per_split
 from engine.validation.loop import Workload
 from engine.validation.runners import Machines, run_batches

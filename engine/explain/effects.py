@@ -14,15 +14,15 @@ import numpy as np
 from engine.explain.regression import Coefficients, regress
 from engine.explain.run import Explanation, LevelMeans, Spread
 from engine.findings.sizes import find_size
-from engine.methods.input_kinds import PLAIN_INPUTS
-from engine.methods.inputs import BLANK, CategoryInput, Input
+from engine.methods.inputs.kinds import PLAIN_INPUTS
+from engine.methods.inputs.plain import BLANK, CategoryInput, Input
 from engine.methods.measures import spread_sample, within
-from engine.methods.models import model_for
+from engine.methods.models.catalogue import model_for
 from engine.methods.tasks import Link, Target
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
 from engine.planning.series import crossed
-from engine.study import Choice
+from engine.study.choices import Choice
 from engine.tables.roles import looks_like_codes
 
 _MOST_ROWS = 20_000

@@ -7,18 +7,18 @@ from itertools import accumulate
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import name_key, unused_name
 from engine.fitting.fit import Fitter
-from engine.methods.codes import Training
-from engine.methods.encoders import ENCODERS
-from engine.methods.inputs import CategoryInput, Coded, FittedInput
+from engine.methods.inputs.codes import Training
+from engine.methods.inputs.encoders import ENCODERS
+from engine.methods.inputs.plain import CategoryInput, Coded, FittedInput
 from engine.planning.encoding import EncodingPlan
 from engine.planning.plan import Plan
-from engine.study import Candidate, Choice
+from engine.study.choices import Candidate, Choice
 from engine.tables.limits import MOST_CELLS, MOST_COLUMNS
 from engine.tables.reader import with_kinds
 from engine.tables.table import Table, computed_column, number_column
-from engine.wording import name_key, unused_name
 
 _ANY_OTHER = "(any other)"
 

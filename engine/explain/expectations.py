@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.findings.intervals import Interval
 from engine.findings.result import Result
+from engine.findings.uncertainty.intervals import Interval
 from engine.validation.scores import Outcome
 
 

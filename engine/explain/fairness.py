@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.findings.intervals import Interval, share_interval
+from engine.findings.uncertainty.intervals import Interval, share_interval
 from engine.validation.scores import HeldOutRows
 
 

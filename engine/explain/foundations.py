@@ -10,14 +10,14 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.findings.rests_on import RestsOn
+from engine.findings.leaks.rests_on import RestsOn
 from engine.findings.result import Result
 from engine.findings.warning import MOST_ASKED
 from engine.fitting.quick import QuickFit, QuickModel
 from engine.fitting.quick_sample import quick_sample
 from engine.fitting.threads import limited_threads
 from engine.planning.plan import Plan
-from engine.study import Sources
+from engine.study.choices import Sources
 from engine.validation.runners import where_models_are_loaded
 
 # The score has fallen once it has lost this share of its lead over the baseline, or its loss has grown so much.

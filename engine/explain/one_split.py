@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.findings.result import Result
 from engine.planning.plan import Plan
 from engine.validation.loop import Workload, run_alone

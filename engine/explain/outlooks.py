@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.base.wording import counted, figure
 from engine.explain.predictions import decimals_of, output_column
 from engine.explain.run import Run
-from engine.methods.sums import each, sum_by
+from engine.methods.scoring.sums import each, sum_by
 from engine.tables.periods.gridding import series_name
 from engine.tables.table import Table
 from engine.validation.scores import Outcome
-from engine.wording import counted, figure
 
 
 def forecast_table(run: Run, outcome: Outcome) -> Table:

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.explain.effects import code_levels
 from engine.explain.run import Run
-from engine.findings.intervals import Interval
-from engine.methods.inputs import BLANK
-from engine.methods.models import MODELS, model_of
+from engine.findings.uncertainty.intervals import Interval
+from engine.methods.inputs.plain import BLANK
+from engine.methods.models.catalogue import MODELS, model_of
 from engine.methods.tasks import Target
 from engine.planning.families import advise_family
 from engine.tables.roles import is_whole, looks_like_codes

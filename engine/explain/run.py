@@ -7,10 +7,10 @@ from itertools import islice
 
 import numpy as np
 
-from engine.findings.intervals import Interval
 from engine.findings.result import Result
-from engine.methods.forecasting.panel import Panel
-from engine.methods.metrics import Metric
+from engine.findings.uncertainty.intervals import Interval
+from engine.methods.models.series.panel import Panel
+from engine.methods.scoring.metrics import Metric
 from engine.planning.dataset import make_dataset
 from engine.planning.defaults import schemes_beside
 from engine.planning.panels import make_panel

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from engine.explain.run import Words
-from engine.methods.inputs import Columns
+from engine.methods.inputs.plain import Columns
+from engine.methods.inputs.text import TextInput
 from engine.methods.measures import spread_sample
-from engine.methods.text_inputs import TextInput
 from engine.planning.dataset import Dataset
 from engine.tables.words import words_in
 

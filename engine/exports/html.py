@@ -8,8 +8,8 @@ from engine.charts.drawing import chart_height
 from engine.charts.sketches import Sketch, sketch
 from engine.charts.theme import LIGHT, TONES
 from engine.exports.templates import render
-from engine.files import replacing
 from engine.pages.blocks import Chart, Report, rows_of_blocks
+from engine.system.files import replacing
 
 _HALF, _WHOLE = 312, 642  # Of the page's width, in points. A half is also about a phone's.
 _LONGEST_NAME_IN_A_PAIR = 24

@@ -1,9 +1,9 @@
 """The letters of a report, and what to say of those that no font has."""
 
+from engine.base.wording import quoted
 from engine.charts.drawing import words_of
 from engine.charts.fonts import fonts_for
 from engine.pages.blocks import Chart, Report
-from engine.wording import quoted
 
 
 def letters_of(report: Report) -> set[str]:

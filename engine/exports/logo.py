@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 
 _LARGEST = (900, 300)
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")

@@ -10,28 +10,28 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.base.wording import name_key, unused_name
 from engine.exports.side_files import side_paths, signatures
-from engine.exports.table_files import write_table
+from engine.exports.tables.files import write_table
 from engine.exports.templates import render
-from engine.files import replacing
 from engine.findings.result import Result
 from engine.fitting import bounds
 from engine.fitting.preparation import WIDEST_DENSE
-from engine.methods import blend
-from engine.methods.codes import SMOOTHING_LIMITS
-from engine.methods.encoders import ENCODERS
-from engine.methods.inputs import CategoryInput, Input
-from engine.methods.schemes import describe_scheme
-from engine.methods.splits import LeaveOneOut
+from engine.methods.inputs.codes import SMOOTHING_LIMITS
+from engine.methods.inputs.encoders import ENCODERS
+from engine.methods.inputs.plain import CategoryInput, Input
+from engine.methods.inputs.text import TextInput
+from engine.methods.models import blend
+from engine.methods.splits.schemes import describe_scheme
+from engine.methods.splits.splitters import LeaveOneOut
 from engine.methods.tasks import Classes
-from engine.methods.text_inputs import TextInput
 from engine.planning.plan import Plan
 from engine.planning.recipes import PLAIN_NEEDS, Recipe
-from engine.study import Choice
+from engine.study.choices import Choice
+from engine.system.files import replacing
 from engine.tables.options import Source
 from engine.tables.table import Column, Table, category_column, number_column
 from engine.validation.scores import Outcome
-from engine.wording import name_key, unused_name
 
 _ENCODER_CALLS = {"loo": "leave_one_out", "onehot": "one_hot"}  # The others go by their own names.
 # What the script does too, or has a caveat for.

@@ -4,7 +4,7 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from engine.files import numbered_ends
+from engine.system.files import numbered_ends
 
 _OPENING = '"""A study exported from Foldwise.'
 _SIGNED = "# Foldwise wrote the file beside this one that has the SHA-256 "

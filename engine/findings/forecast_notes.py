@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.methods.forecasting.days_off import NO_COUNTRY, country_name
+from engine.base.wording import counted, quoted
+from engine.methods.models.series.days_off import NO_COUNTRY, country_name
 from engine.planning.plan import Plan
 from engine.tables.groups import group_numbers
 from engine.tables.periods.gridding import gridded
-from engine.wording import counted, quoted
 
 
 def forecast_notes(plan: Plan, is_placed: np.ndarray) -> Iterator[str]:

@@ -10,14 +10,15 @@ from importlib import metadata
 import numpy as np
 
 from engine import __version__
+from engine.base.wording import counted, quoted
 from engine.findings.checks import run_checks
-from engine.findings.comparison import compare
 from engine.findings.forecast_notes import forecast_notes
-from engine.findings.intervals import intervals
 from engine.findings.result import Result, Verdict
-from engine.findings.tails import rough_metrics
-from engine.findings.tenths import top_tenth
-from engine.methods.schemes import SCHEMES, is_assessment
+from engine.findings.uncertainty.comparison import compare
+from engine.findings.uncertainty.intervals import intervals
+from engine.findings.uncertainty.tails import rough_metrics
+from engine.findings.uncertainty.tenths import top_tenth
+from engine.methods.splits.schemes import SCHEMES, is_assessment
 from engine.planning.defaults import left_out_columns
 from engine.planning.families import advise_family
 from engine.planning.plan import Plan
@@ -26,7 +27,6 @@ from engine.tables.roles import looks_like_codes, unfit_columns
 from engine.tables.steps import apply_steps
 from engine.tables.words import is_wordy
 from engine.validation.scores import Scores
-from engine.wording import counted, quoted
 
 
 def judge(plan: Plan, scores: Scores) -> Result:

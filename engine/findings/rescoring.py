@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.findings.comparison import compare
-from engine.findings.intervals import Interval, intervals
 from engine.findings.result import Result
-from engine.methods.metrics import Metric
-from engine.methods.models import GIVEN
-from engine.methods.sums import each, sum_by, totals
+from engine.findings.uncertainty.comparison import compare
+from engine.findings.uncertainty.intervals import Interval, intervals
+from engine.methods.models.catalogue import GIVEN
+from engine.methods.scoring.metrics import Metric
+from engine.methods.scoring.sums import each, sum_by, totals
 from engine.methods.tasks import Target
-from engine.study import Candidate, Study
+from engine.study.choices import Candidate, Study
 from engine.validation.scores import Outcome, Score, Scores
 
 

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from engine.errors import UserError
-from engine.findings.comparison import Comparison
-from engine.findings.intervals import Interval
-from engine.findings.rests_on import TOP_TENTH, RestsOn
-from engine.findings.tenths import TopTenth
+from engine.base.errors import UserError
+from engine.base.wording import name_key, quoted
+from engine.findings.leaks.rests_on import TOP_TENTH, RestsOn
+from engine.findings.uncertainty.comparison import Comparison
+from engine.findings.uncertainty.intervals import Interval
+from engine.findings.uncertainty.tenths import TopTenth
 from engine.findings.warning import StudyWarning
-from engine.methods.metrics import METRICS, Metric
+from engine.methods.scoring.metrics import METRICS, Metric
 from engine.validation.scores import Outcome, Scores
-from engine.wording import name_key, quoted
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from engine.study import Study
+from engine.study.choices import Study
 
 MOST_ASKED = 5  # Columns.
 

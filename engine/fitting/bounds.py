@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.methods.inputs import Input
+from engine.methods.inputs.plain import Input
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import Recipe
 

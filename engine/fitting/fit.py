@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted
 from engine.fitting.bounds import Bounds, Span, Values, rise_along, target_slack, widened
 from engine.fitting.inner_splits import sides_to_choose_by
 from engine.fitting.predictor import Constant, Estimator, Predictor, Slopes, suited
 from engine.fitting.preparation import Preparation, prepare, widest_dense
-from engine.methods import least_squares
-from engine.methods.inputs import FittedInput, Input, Unchanged
+from engine.methods.inputs.plain import FittedInput, Input, Unchanged
+from engine.methods.models import least_squares
 from engine.methods.scales import robust_scale, snapped
-from engine.methods.splits import Split
+from engine.methods.splits.splitters import Split
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import Recipe
-from engine.study import Choice
-from engine.wording import counted
+from engine.study.choices import Choice
 
 _LEAK_SAMPLE = 1_000
 _LEAK_FLOOR = 0.05  # Of the baseline's loss, added to both sides because a grown tree's training loss is zero.

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.methods.blend.inner_tests import Sides
-from engine.methods.encoders import CROSS_FITTING_FOLDS
-from engine.methods.splits import Forward, Split, inner_folds
+from engine.methods.inputs.encoders import CROSS_FITTING_FOLDS
+from engine.methods.models.blend.inner_tests import Sides
+from engine.methods.splits.splitters import Forward, Split, inner_folds
 from engine.planning.dataset import Dataset
 
 INNER_FOLDS = 3

@@ -6,11 +6,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from engine.methods.forecasting.adjustment import Adjusted, adjust
-from engine.methods.forecasting.panel import Panel, Past
-from engine.methods.models import BASELINE, LAST, MODELS, SEASONAL
+from engine.methods.models.catalogue import BASELINE, LAST, MODELS, SEASONAL
+from engine.methods.models.series.adjustment import Adjusted, adjust
+from engine.methods.models.series.panel import Panel, Past
 from engine.methods.tasks import Forecasts
-from engine.study import Choice
+from engine.study.choices import Choice
 
 _FEWEST_PERIODS = 6
 _MOST_PERIODS, _MOST_SEASONS = 364, 14  # Whichever is more. What came before hardly counts, but takes time.

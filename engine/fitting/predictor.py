@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.fitting.bounds import Bounds, Values
 from engine.fitting.preparation import LARGEST_DENSE, Preparation
-from engine.methods.inputs import Columns
-from engine.methods.models import MODELS, Model
+from engine.methods.inputs.plain import Columns
+from engine.methods.models.catalogue import MODELS, Model
 from engine.methods.scales import snapped
 from engine.methods.tasks import Task
 

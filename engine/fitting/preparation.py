@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from engine.fitting.bounds import Span, Values
-from engine.methods.encoders import MOST_ONEHOT_LEVELS
-from engine.methods.inputs import FittedInput, Input, OneHot, Unchanged
-from engine.methods.models import Scale
+from engine.methods.inputs.encoders import MOST_ONEHOT_LEVELS
+from engine.methods.inputs.plain import FittedInput, Input, OneHot, Unchanged
+from engine.methods.models.catalogue import Scale
 from engine.methods.scales import inverse, robust_scale
 from engine.planning.recipes import Recipe
 

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from engine.fitting.inner_splits import sides_to_choose_by
-from engine.methods.encoders import MOST_ONEHOT_LEVELS
-from engine.methods.inputs import CategoryInput, Input
+from engine.methods.inputs.encoders import MOST_ONEHOT_LEVELS
+from engine.methods.inputs.plain import CategoryInput, Input
 from engine.methods.measures import spread_sample
-from engine.methods.splits import Split
+from engine.methods.splits.splitters import Split
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import Recipe
-from engine.study import Choice, Sources
+from engine.study.choices import Choice, Sources
 
 _MOST_TRAINED, _MOST_TESTED = 2_000, 1_500
 _FEWEST_CODED, _MOST_CODED = 10_000, 60_000  # Rows. A category with many levels says little in a small sample.

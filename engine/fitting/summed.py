@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.fitting.predictor import Estimator, Predictor, Slopes
 from engine.fitting.trees import Tree, add_trees, trees_of
-from engine.methods.blend.curves import Curves
-from engine.methods.blend.links import BlendLink, Logarithmic, Odds, Plain, Shares
-from engine.methods.input_kinds import STORABLE_INPUTS
-from engine.methods.models import Model
+from engine.methods.inputs.kinds import STORABLE_INPUTS
+from engine.methods.models.blend.curves import Curves
+from engine.methods.models.blend.links import BlendLink, Logarithmic, Odds, Plain, Shares
+from engine.methods.models.catalogue import Model
 
 _AS_IT_IS = Plain(0.0, 1.0, None)
 _BY_FACTORS = Logarithmic(1.0, 300.0)

@@ -12,7 +12,7 @@ import psutil
 from threadpoolctl import ThreadpoolController
 
 from engine.planning.recipes import Recipe
-from engine.processes import usable_cores
+from engine.system.processes import usable_cores
 
 _PHYSICAL_CORES = min(psutil.cpu_count(logical=False) or usable_cores(), usable_cores())
 # Without this, scikit-learn counts them by starting PowerShell in each process, and prints a traceback if it may not.

@@ -7,19 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import spelt
 from engine.fitting.fit import Fitter
 from engine.fitting.inner_splits import inner_splits
 from engine.fitting.predictor import Predictor
 from engine.fitting.threads import limited_threads
 from engine.methods.declarations import Method
-from engine.methods.encoders import ENCODERS
-from engine.methods.metrics import METRICS
-from engine.methods.sums import Sums, added, totals
+from engine.methods.inputs.encoders import ENCODERS
+from engine.methods.scoring.metrics import METRICS
+from engine.methods.scoring.sums import Sums, added, totals
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
-from engine.study import Choice, Setting
-from engine.wording import spelt
+from engine.study.choices import Choice, Setting
 
 
 def fit_tuned(fitter: Fitter, recipe: Recipe) -> tuple[Predictor, Recipe]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Generic, TypeVar
 
-from engine.errors import UserError
-from engine.study import Choice, Setting
-from engine.wording import listed, spelt
+from engine.base.errors import UserError
+from engine.base.wording import listed, spelt
+from engine.study.choices import Choice, Setting
 
 
 @dataclass(frozen=True)

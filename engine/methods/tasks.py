@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted, figure, name_key, percent, quoted
 from engine.methods.measures import SAMPLE, ranks_of, spread_sample, weighted_quantile
-from engine.methods.metrics import METRICS, Metric
-from engine.methods.sums import (
+from engine.methods.scoring.metrics import METRICS, Metric
+from engine.methods.scoring.sums import (
     HeldOut,
     Sums,
     cut_off_of,
@@ -25,8 +26,7 @@ from engine.methods.sums import (
     unrelated_errors,
     unrelated_guesses,
 )
-from engine.study import FORECAST, Choice, Study
-from engine.wording import counted, figure, name_key, percent, quoted
+from engine.study.choices import FORECAST, Choice, Study
 
 if TYPE_CHECKING:  # The window imports this before Arrow has loaded.
     from engine.tables.table import Column

@@ -3,28 +3,28 @@
 from collections.abc import Callable
 
 from engine.methods.looks import SIDE_BY_SIDE
-from engine.pages.answer import answer, every_metric, leading_metrics
+from engine.pages.appendix.method import method_page
+from engine.pages.appendix.provenance import data_page
 from engine.pages.blocks import Block, Text
 from engine.pages.catalogue import PAGES
-from engine.pages.class_pages import class_predictions
-from engine.pages.compare_page import compare_page, differences
 from engine.pages.components_page import components_page
-from engine.pages.decisions_page import decisions_page
-from engine.pages.drivers_page import drivers_page
-from engine.pages.errors_page import errors_page, number_predictions
+from engine.pages.errors.classes import class_predictions
+from engine.pages.errors.decisions import decisions_page
+from engine.pages.errors.misses import errors_page, number_predictions
 from engine.pages.focus import Focus
-from engine.pages.folds_page import estimates_chart, folds_page
 from engine.pages.forecast_pages import backtests_page, forecast_page, series_page
 from engine.pages.forecast_report import forecast_answer
 from engine.pages.look_page import look_page
-from engine.pages.method_page import method_page
-from engine.pages.provenance import data_page
 from engine.pages.relativities_page import relativities_page
 from engine.pages.schemes_page import schemes_page
+from engine.pages.standing.answer import answer, every_metric, leading_metrics
+from engine.pages.standing.compare import compare_page, differences
+from engine.pages.standing.folds import estimates_chart, folds_page
 from engine.pages.summary.forecast_summary import forecast_reliance
 from engine.pages.summary.pictures import telling_chart
 from engine.pages.summary.reliance import Reliance
 from engine.pages.summary.study_summary import study_reliance
+from engine.pages.why.drivers import drivers_page
 
 
 def _answer_page(focus: Focus) -> list[Block]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from engine.methods.declarations import Catalogue, Method
 from engine.methods.looks import LOOKS, SIDE_BY_SIDE
-from engine.methods.models import deviance_power
-from engine.methods.schemes import is_assessment
+from engine.methods.models.catalogue import deviance_power
+from engine.methods.splits.schemes import is_assessment
 from engine.methods.tasks import task_of
-from engine.study import Presentation, Study
+from engine.study.choices import Study
+from engine.study.presentation import Presentation
 
 GOOD, ERRS, WHY, SURE = "How good", "Where it errs", "Why", "How sure"
 

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.methods.forecasting.days_off import country_name
-from engine.methods.forecasting.panel import Panel
+from engine.base.wording import figure
+from engine.methods.models.series.days_off import country_name
+from engine.methods.models.series.panel import Panel
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
 from engine.pages.focus import Focus
 from engine.pages.forecast_pages import MOST_POINTS, positions, shown_series, subject, time_axis, value_axis
 from engine.tables.formulas.date_functions import months_of, weekdays_of
 from engine.tables.periods.calendars import MONTH_NAMES, WEEKDAY_NAMES, Months, Season, days_of
-from engine.wording import figure
 
 if TYPE_CHECKING:
     from engine.explain.components import Effects

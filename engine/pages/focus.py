@@ -7,18 +7,18 @@ from typing import Literal
 
 import numpy as np
 
+from engine.base.wording import tally
 from engine.explain.run import Run
 from engine.findings.rescoring import at_cut_off
 from engine.findings.result import Result
-from engine.methods.metrics import Metric
+from engine.methods.scoring.metrics import Metric
 from engine.methods.tasks import Task
 from engine.pages.blocks import Axis, Number, Placement, Series
-from engine.pages.display_names import NO_UNIT, Naming, Unit
+from engine.pages.naming import NO_UNIT, Naming, Unit
 from engine.pages.slots import slots_of
-from engine.study import Decision, Presentation
+from engine.study.presentation import Decision, Presentation
 from engine.tables.table import SECONDS_PER_DAY, Column
 from engine.validation.scores import Outcome
-from engine.wording import tally
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from engine.base.wording import counted, figure, percent
 from engine.explain.run import Run
-from engine.findings.comparison import lead_over
 from engine.findings.result import Result
-from engine.methods.metrics import METRICS
-from engine.pages.display_names import PLAIN, Naming, Unit
-from engine.pages.headline import lead_in_error, small_share
+from engine.findings.uncertainty.comparison import lead_over
+from engine.methods.scoring.metrics import METRICS
+from engine.pages.naming import PLAIN, Naming, Unit
+from engine.pages.standing.headline import lead_in_error, small_share
 from engine.validation.scores import Outcome, Outlook
-from engine.wording import counted, figure, percent
 
 _IS_FORECAST = "is forecast", "is forecast at", "is forecast to average"
 

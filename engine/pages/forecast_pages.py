@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base.wording import figure, percent, shortened
 from engine.explain.outlooks import Grouping, largest_first, series_names
-from engine.methods.forecasting.panel import Panel
-from engine.methods.metrics import METRICS
-from engine.pages.answer import candidates_listing
+from engine.methods.models.series.panel import Panel
+from engine.methods.scoring.metrics import METRICS
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
 from engine.pages.focus import Focus, axis_along, count_cell, metric_axis, metric_cell
 from engine.pages.forecast_answer import amount
+from engine.pages.standing.answer import candidates_listing
 from engine.tables.table import SECONDS_PER_DAY
 from engine.validation.scores import Outcome
-from engine.wording import figure, percent, shortened
 
 MOST_POINTS = 3_000
 _MOST_MARKED = 30

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from engine.explain.outlooks import largest_first
-from engine.pages.answer import every_metric
 from engine.pages.blocks import Block, Text
 from engine.pages.focus import Focus
 from engine.pages.forecast_answer import forecast_headline, forecast_recommendation
 from engine.pages.forecast_pages import backtests_page, forecast_listing, recent_chart, series_listing
+from engine.pages.standing.answer import every_metric
 from engine.pages.summary.forecast_summary import forecast_reliance
 
 _MOST_CHARTED, _MOST_LISTED, _MOST_PERIODS = 3, 25, 60

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from engine.explain.run import Look
 from engine.methods.looks import LOOKS
-from engine.methods.metrics import METRICS
+from engine.methods.scoring.metrics import METRICS
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Text
 from engine.pages.focus import Focus, interval_cells, metric_axis, metric_heading, spanned
 

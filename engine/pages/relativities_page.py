@@ -5,12 +5,12 @@ from itertools import groupby
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted, figure, quoted, shortened, spelt
 from engine.explain.relativities import MOST_LEVELS, Relativities, Relativity, relativities
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
 from engine.pages.focus import Focus, count_cell, spanned
 from engine.tables.table import Table, computed_column
-from engine.wording import counted, figure, quoted, shortened, spelt
 
 _MOST_CHARTS, _MOST_CHARTED = 4, 15
 _FAMILIES = {1.0: "Poisson", 2.0: "Gamma"}

@@ -5,24 +5,24 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from engine.pages.answer import every_metric, standings
+from engine.base.wording import counted
+from engine.pages.appendix.method import method_page
+from engine.pages.appendix.provenance import data_page
 from engine.pages.assembly import page
 from engine.pages.blocks import Block, Callout, Chart, Report, Section, Series, Text, charts_in
 from engine.pages.catalogue import CHECK_SECTIONS, Page, check_title, sections_for, ticked, usual_title
-from engine.pages.compare_page import differences
 from engine.pages.focus import Focus
-from engine.pages.folds_page import folds_page
 from engine.pages.forecast_report import backtests_section, forecast_section
-from engine.pages.method_page import method_page
-from engine.pages.provenance import data_page
+from engine.pages.standing.answer import every_metric, standings
+from engine.pages.standing.compare import differences
+from engine.pages.standing.folds import folds_page
 from engine.pages.summary.check_summary import check_summary
 from engine.pages.summary.forecast_summary import forecast_summary
 from engine.pages.summary.study_summary import study_summary
 from engine.pages.watch_page import card_words, history_page, naming_of, watch_details
-from engine.study import Presentation
+from engine.study.presentation import Presentation
 from engine.use.history import Check
 from engine.use.monitoring import Monitoring
-from engine.wording import counted
 
 _MAKERS: dict[str, Callable[[Focus], list[Block]]] = {
     "summary": lambda focus: (forecast_summary if focus.result.backtests else study_summary)(focus),

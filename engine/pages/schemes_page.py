@@ -4,16 +4,16 @@ from collections import defaultdict
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
+from engine.base.wording import listed
 from engine.explain.run import SchemeTest
-from engine.findings.intervals import Interval
-from engine.methods.metrics import METRICS, Metric
-from engine.methods.schemes import SCHEMES, SHUFFLED_FOLDS
-from engine.pages.answer import span_words
+from engine.findings.uncertainty.intervals import Interval
+from engine.methods.scoring.metrics import METRICS, Metric
+from engine.methods.splits.schemes import SCHEMES, SHUFFLED_FOLDS
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Text
-from engine.pages.compare_page import names_of
 from engine.pages.focus import Focus, metric_axis, metric_cell, metric_heading, spanned
+from engine.pages.standing.answer import span_words
+from engine.pages.standing.compare import names_of
 from engine.validation.scores import Outcome
-from engine.wording import listed
 
 
 def schemes_page(focus: Focus) -> list[Block]:

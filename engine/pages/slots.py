@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from engine.methods.inputs import BLANK
+from engine.methods.inputs.plain import BLANK
 from engine.methods.measures import weighted_quantile
 from engine.tables.roles import is_whole
 from engine.tables.table import Column

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from engine.findings.intervals import Interval
-from engine.methods.metrics import METRICS, Metric
+from engine.base.wording import clock, counted, percent, quoted
+from engine.findings.uncertainty.intervals import Interval
+from engine.methods.scoring.metrics import METRICS, Metric
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
-from engine.pages.display_names import PLAIN, Naming
 from engine.pages.focus import count_cell, metric_axis, metric_cell
-from engine.study import Presentation
+from engine.pages.naming import PLAIN, Naming
+from engine.study.presentation import Presentation
 from engine.use.chosen import Card
 from engine.use.history import Check
 from engine.use.monitoring import Monitoring, model_label
-from engine.wording import clock, counted, percent, quoted
 
 VERDICTS = {
     "as-expected": "The model is doing as expected.",

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.methods.schemes import SCHEMES
+from engine.methods.splits.schemes import SCHEMES
 from engine.methods.tasks import Target
 from engine.planning.dataset import counted_target, read_target, usable_rows
 from engine.planning.defaults import shuffled_scheme
 from engine.planning.families import Family, advise_family
 from engine.planning.subjects import find_subjects
 from engine.planning.timeline import find_timeline, time_columns
-from engine.study import FORECAST, Scheme, Study
+from engine.study.choices import FORECAST, Scheme, Study
 from engine.tables.steps.copies import find_copies
 from engine.tables.table import Table
 

@@ -5,11 +5,12 @@ from itertools import chain
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.methods.encoders import ENCODERS
-from engine.methods.metrics import METRICS
-from engine.methods.models import MODELS, blend_like, deviance_power
-from engine.methods.schemes import SCHEMES, SHUFFLED_FOLDS, is_assessment
+from engine.base.errors import UserError
+from engine.base.wording import listed, name_key, quoted
+from engine.methods.inputs.encoders import ENCODERS
+from engine.methods.models.catalogue import MODELS, blend_like, deviance_power
+from engine.methods.scoring.metrics import METRICS
+from engine.methods.splits.schemes import SCHEMES, SHUFFLED_FOLDS, is_assessment
 from engine.methods.tasks import task_of
 from engine.planning.advice import advise_scheme
 from engine.planning.dataset import counted_target, read_target, task_for, usable_rows
@@ -17,11 +18,10 @@ from engine.planning.defaults import DEFAULT_ENCODERS, default_inputs
 from engine.planning.families import advise_family
 from engine.planning.forecast_defaults import complete_forecast
 from engine.planning.given import fair_metric, read_given
-from engine.study import MOST_SEED, Choice, Scheme, Sources, Study
+from engine.study.choices import MOST_SEED, Choice, Scheme, Sources, Study
 from engine.tables.roles import unfit_columns
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
-from engine.wording import listed, name_key, quoted
 
 _ROWS_FOR_A_FACTOR = 5  # With fewer for each input, a model of factors fits their noise and multiplies it.
 _COLUMN_NEEDED = {

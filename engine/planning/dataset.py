@@ -6,19 +6,19 @@ from itertools import chain
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.methods.codes import Training
-from engine.methods.forecasting.panel import Panel
-from engine.methods.input_kinds import is_trend, make_inputs
-from engine.methods.inputs import CategoryInput, Columns, Input
-from engine.methods.models import deviance_power
-from engine.methods.splits import Split
+from engine.base.errors import UserError
+from engine.base.wording import counted
+from engine.methods.inputs.codes import Training
+from engine.methods.inputs.kinds import is_trend, make_inputs
+from engine.methods.inputs.plain import CategoryInput, Columns, Input
+from engine.methods.models.catalogue import deviance_power
+from engine.methods.models.series.panel import Panel
+from engine.methods.splits.splitters import Split
 from engine.methods.tasks import TASKS, Numbers, Target, Task, task_of
 from engine.planning.given import Given, read_given
-from engine.study import Choice, Sources, Study
+from engine.study.choices import Choice, Sources, Study
 from engine.tables.steps.copies import find_copies
 from engine.tables.table import Column, Table
-from engine.wording import counted
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

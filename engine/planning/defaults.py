@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from engine.methods.schemes import RANDOM_SCHEMES, SHUFFLED_FOLDS
+from engine.base.wording import name_key
+from engine.methods.splits.schemes import RANDOM_SCHEMES, SHUFFLED_FOLDS
 from engine.methods.tasks import task_of
-from engine.study import Choice, Scheme, Sources, Study
-from engine.wording import name_key
+from engine.study.choices import Choice, Scheme, Sources, Study
 
 DEFAULT_ENCODERS = (Choice("auto"),)
 Unfit = Mapping[str, str | None]  # For each column, why it is no input in any study, if it is none.

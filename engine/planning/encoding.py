@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.planning.dataset import Dataset, make_dataset, task_for
-from engine.study import Scheme, Study
+from engine.study.choices import Scheme, Study
 from engine.tables.matching import Expected
 from engine.tables.reader import with_kinds
 from engine.tables.steps import apply_steps

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.base.wording import percent
 from engine.methods.measures import spread_sample
-from engine.methods.models import GAMMA, MODELS, POISSON, TWEEDIE
+from engine.methods.models.catalogue import GAMMA, MODELS, POISSON, TWEEDIE
 from engine.methods.tasks import Target
-from engine.study import Choice, Study
+from engine.study.choices import Choice, Study
 from engine.tables.roles import is_whole
-from engine.wording import percent
 
 _FEWEST_ROWS = 30
 _LEANING, _LONG_TAIL = 1.0, 2.5  # Skew.

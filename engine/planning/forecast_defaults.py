@@ -4,24 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.methods.forecasting.days_off import NO_COUNTRY, checked_country
-from engine.methods.forecasting.origins import history_needed, longest_horizon
-from engine.methods.models import MODELS
-from engine.methods.schemes import SCHEMES, SEASON
+from engine.base.errors import UserError
+from engine.base.wording import name_key, quoted
+from engine.methods.models.catalogue import MODELS
+from engine.methods.models.series.days_off import NO_COUNTRY, checked_country
+from engine.methods.models.series.origins import history_needed, longest_horizon
+from engine.methods.splits.schemes import SCHEMES, SEASON
 from engine.methods.tasks import Forecasts
 from engine.planning.dataset import read_target
 from engine.planning.defaults import DEFAULT_ENCODERS
 from engine.planning.panels import MOST_LEVELS, make_panel, offsets_of
 from engine.planning.series import series_columns
 from engine.planning.timeline import time_columns
-from engine.study import FORECAST, Choice, Scheme, Sources, Study
+from engine.study.choices import FORECAST, Choice, Scheme, Sources, Study
 from engine.tables.periods.gridding import SUM_THEM, Gridded, RepeatedTimes, gridded
 from engine.tables.periods.series_table import series_table
 from engine.tables.periods.spacing import as_times
 from engine.tables.roles import reason_to_leave_out
 from engine.tables.table import Column, Table
-from engine.wording import name_key, quoted
 
 _USUAL_HORIZONS = {"day": 28, "working day": 20, "week": 13, "year": 3}
 _MANY_ZEROS = 0.3
@@ -101,7 +101,7 @@ def _horizon(grid: Gridded, study: Study) -> int:
 
 def _with_calendar(table: Table, study: Study, offsets: list[int]) -> Scheme:
     """With the season and the holidays, found from what precedes the first backtest."""
-    from engine.methods.forecasting import detection  # Deferred: only a forecast needs SciPy's filters.
+    from engine.methods.models.series import detection  # Deferred: only a forecast needs SciPy's filters.
 
     scheme, bare = study.scheme, replace(study, input_sets=(), scheme=replace(study.scheme, country=None))
     panel = make_panel(table, series_table(table, None, bare), bare)

@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import quoted
 from engine.methods.measures import ranks_of
-from engine.methods.metrics import Metric
+from engine.methods.scoring.metrics import Metric
 from engine.methods.tasks import Task
 from engine.tables.table import Column
 from engine.tables.values.categories import match_levels
-from engine.wording import quoted
 
 GivenKind = Literal["number", "class", "probability", "score"]
 _RANKING = {"class": "accuracy", "score": "auc"}

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from itertools import islice
 
-from engine.methods.schemes import SCHEMES
-from engine.methods.splits import Listed, Splits
+from engine.methods.splits.schemes import SCHEMES
+from engine.methods.splits.splitters import Listed, Splits
 from engine.planning.completion import complete
 from engine.planning.dataset import make_dataset
 from engine.planning.defaults import shuffled_scheme
@@ -12,7 +12,7 @@ from engine.planning.panels import make_backtests
 from engine.planning.plan import Plan
 from engine.planning.recipes import list_candidates
 from engine.planning.splitting import make_splits
-from engine.study import Scheme, Study
+from engine.study.choices import Scheme, Study
 from engine.tables.matching import studied_table
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.methods.splits import GivenFolds, Listed, Splits
+from engine.base.errors import UserError
+from engine.methods.splits.splitters import GivenFolds, Listed, Splits
 from engine.planning.dataset import Dataset
-from engine.study import Study
+from engine.study.choices import Study
 from engine.tables.reader import with_kinds
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.methods.forecasting.days_off import NO_COUNTRY, holidays_by_period
-from engine.methods.forecasting.origins import backtest_offsets, fewest_to_learn_from
-from engine.methods.forecasting.panel import Panel
-from engine.methods.splits import Origins
+from engine.base.errors import UserError
+from engine.methods.models.series.days_off import NO_COUNTRY, holidays_by_period
+from engine.methods.models.series.origins import backtest_offsets, fewest_to_learn_from
+from engine.methods.models.series.panel import Panel
+from engine.methods.splits.splitters import Origins
 from engine.methods.tasks import Forecasts, Target
 from engine.planning.dataset import Dataset
-from engine.study import Study
+from engine.study.choices import Study
 from engine.tables.periods.calendars import Season
 from engine.tables.periods.gridding import gridded
 from engine.tables.table import Table

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from engine.methods.splits import Splits
+from engine.methods.splits.splitters import Splits
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import Recipe, make_recipe
 from engine.planning.series import series_columns
-from engine.study import Candidate, Study
+from engine.study.choices import Candidate, Study
 from engine.tables.table import Column, Table
 
 

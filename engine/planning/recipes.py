@@ -3,14 +3,14 @@
 import itertools
 from dataclasses import dataclass, fields, replace
 
-from engine.methods.encoders import ENCODERS, pools_lone_levels
-from engine.methods.input_kinds import PLAIN_INPUTS
-from engine.methods.inputs import Input
-from engine.methods.models import GIVEN, MODELS, Model, model_for
+from engine.base.wording import counted, unused_name
+from engine.methods.inputs.encoders import ENCODERS, pools_lone_levels
+from engine.methods.inputs.kinds import PLAIN_INPUTS
+from engine.methods.inputs.plain import Input
+from engine.methods.models.catalogue import GIVEN, MODELS, Model, model_for
 from engine.methods.tasks import Numbers
 from engine.planning.dataset import Dataset
-from engine.study import Candidate, Choice, Sources, Study
-from engine.wording import counted, unused_name
+from engine.study.choices import Candidate, Choice, Sources, Study
 
 # The fields of a Study that are spent before any fit, or that a recipe lists in more detail.
 _SPENT = {"target", "task", "positive", "input_sets", "models", "encoders", "scheme", "seed", "metric", "steps"}

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import name_key
 from engine.planning.completion import complete
-from engine.study import Study
+from engine.study.choices import Study
 from engine.tables.matching import IF_RENAMED, Expected, column_changes
 from engine.tables.steps import apply_steps
 from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
-from engine.wording import name_key
 
 
 def columns_used(study: Study) -> set[str]:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.methods import splits
+from engine.base.errors import UserError
+from engine.base.wording import counted
+from engine.methods.splits import splitters as splits
 from engine.planning.dataset import Dataset
 from engine.planning.own_splits import own_splits
-from engine.study import Study
+from engine.study.choices import Study
 from engine.tables.table import Table
-from engine.wording import counted
 
 
 def make_splits(original: Table, table: Table, dataset: Dataset, study: Study) -> splits.Splits:

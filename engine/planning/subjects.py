@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.base.wording import name_words
 from engine.methods.measures import SAMPLE, explained, spread_sample
 from engine.methods.tasks import Target
 from engine.planning.series import level_numbers
 from engine.tables.roles import is_label, names_a_time
 from engine.tables.table import Column, Table
-from engine.wording import name_words
 
 _SUBJECTS = {"subject", "patient", "customer", "client", "user", "person", "participant", "student", "pupil", "member"}
 _SUBJECTS |= {"employee", "household", "account", "device", "animal", "respondent", "player", "id", "pid", "uid"}

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.base.wording import name_words, quoted
 from engine.methods.measures import explained, ranks_of, spread_sample
 from engine.methods.tasks import Target
 from engine.planning.row_order import runs_through_time
 from engine.planning.series import series_columns
-from engine.study import ROW_ORDER
+from engine.study.choices import ROW_ORDER
 from engine.tables.roles import names_a_time, names_an_origin
 from engine.tables.table import Column, Table
-from engine.wording import name_words, quoted
 
 _MAY_COME_ROUND = {"month", "quarter"}  # A level that differs between them may be a season, and no drift.
 _PARTS = {"day": (31, "week month year"), "week": (53, "year"), "month": (12, "year"), "quarter": (4, "year")}

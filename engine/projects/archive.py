@@ -14,25 +14,26 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from engine import __version__
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.explain.run import Explanation, Look, Run, SchemeTest
 from engine.exports.formats import PROJECT_SUFFIX
-from engine.files import check_output, replacing
 from engine.findings.result import Result
-from engine.methods.encoders import ENCODERS
+from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.looks import LOOKS
-from engine.methods.metrics import METRICS
-from engine.methods.models import MODELS
-from engine.methods.schemes import RANDOM_SCHEMES, SCHEMES
+from engine.methods.models.catalogue import MODELS
+from engine.methods.scoring.metrics import METRICS
+from engine.methods.splits.schemes import RANDOM_SCHEMES, SCHEMES
 from engine.methods.tasks import TASKS
-from engine.projects import records
-from engine.projects.conversion import DamagedError, NewerError, blaming_the_file, decode, encode, restore
 from engine.projects.format_1 import migrated
 from engine.projects.format_2 import migrated_presentation, migrated_run, with_scheme_tests
 from engine.projects.model_storage import model_from_json, model_to_json
 from engine.projects.table_storage import from_arrow, to_arrow
-from engine.sources import open_source
-from engine.study import FORECAST, Presentation, Study
+from engine.stored import records
+from engine.stored.conversion import DamagedError, NewerError, blaming_the_file, decode, encode, restore
+from engine.study.choices import FORECAST, Study
+from engine.study.presentation import Presentation
+from engine.system.files import check_output, replacing
+from engine.system.sources import open_source
 from engine.tables.limits import require_size_within_limit, require_within_limits
 from engine.tables.table import Table
 from engine.use.chosen import ChosenModel

@@ -8,10 +8,10 @@ from engine.explain.effects import with_effects
 from engine.explain.run import Explanation, Look, Run
 from engine.findings.judgement import with_verdicts
 from engine.findings.warning import StudyWarning
-from engine.methods.sums import Sums
+from engine.methods.scoring.sums import Sums
 from engine.planning.making import make_plan
-from engine.projects import records
-from engine.projects.conversion import DamagedError, Loader, restore
+from engine.stored import records
+from engine.stored.conversion import DamagedError, Loader, restore
 from engine.tables.table import Table
 from engine.validation.scores import Scores
 

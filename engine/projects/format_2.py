@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from engine.explain.run import Run, SchemeTest
-from engine.findings.intervals import Interval
+from engine.findings.uncertainty.intervals import Interval
 from engine.methods.looks import SIDE_BY_SIDE
-from engine.methods.schemes import SCHEMES
-from engine.projects import records
-from engine.study import Decision, Presentation, Study
+from engine.methods.splits.schemes import SCHEMES
+from engine.stored import records
+from engine.study.choices import Study
+from engine.study.presentation import Decision, Presentation
 
 _NOT_SET = 0.5  # It stood for no cut-off: each row got its likeliest class.
 

@@ -12,14 +12,14 @@ from engine.fitting.predictor import Estimator, Predictor
 from engine.fitting.preparation import Preparation
 from engine.fitting.summed import Summed
 from engine.fitting.trees import Tree
-from engine.methods.blend.curves import Curves
-from engine.methods.blend.links import Logarithmic, Odds, Plain, Shares
-from engine.methods.input_kinds import CalendarInput, SlopeInput, TickInput, TimeInput
-from engine.methods.inputs import CategoryInput, Coded, FittedInput, Input, OneHot, Unchanged
-from engine.methods.text_inputs import Projection, TextInput
-from engine.projects import model_records as records
-from engine.projects.conversion import DamagedError, blaming_the_file, decode, restore
-from engine.step_kinds import Step
+from engine.methods.inputs.kinds import CalendarInput, SlopeInput, TickInput, TimeInput
+from engine.methods.inputs.plain import CategoryInput, Coded, FittedInput, Input, OneHot, Unchanged
+from engine.methods.inputs.text import Projection, TextInput
+from engine.methods.models.blend.curves import Curves
+from engine.methods.models.blend.links import Logarithmic, Odds, Plain, Shares
+from engine.stored import model_records as records
+from engine.stored.conversion import DamagedError, blaming_the_file, decode, restore
+from engine.study.steps import Step
 from engine.tables.habits import Habits
 from engine.tables.matching import Expected
 from engine.tables.table import Table

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from engine.errors import UserError
-from engine.held_files import CAN_BE_HELD
-from engine.projects import records
-from engine.projects.conversion import blaming_the_file, decode, encode, restore
+from engine.base.errors import UserError
+from engine.stored import records
+from engine.stored.conversion import blaming_the_file, decode, encode, restore
+from engine.system.held_files import CAN_BE_HELD
 from engine.tables.habits import Habits
 from engine.tables.options import Source
 from engine.tables.table import Column, Table

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.errors import UserError
-from engine.processes import usable_cores
+from engine.base.errors import UserError
+from engine.base.wording import counted, listed, name_key, shortened
+from engine.system.processes import usable_cores
 from engine.tables.grid import Grid
 from engine.tables.layout.found import Layout
 from engine.tables.layout.header import find_layout
@@ -21,7 +22,6 @@ from engine.tables.table import Column, Table
 from engine.tables.values.cells import Cells
 from engine.tables.values.columns import as_asked, read_column
 from engine.tables.values.conventions import Conventions, observe_conventions
-from engine.wording import counted, listed, name_key, shortened
 
 
 @dataclass(frozen=True)

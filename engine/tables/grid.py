@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.base.column_kinds import Kind
 from engine.tables.habits import Labels
-from engine.tables.options import Kind, ReadOptions
+from engine.tables.options import ReadOptions
 
 
 @dataclass

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import name_key, quoted, unused_name
 from engine.tables.options import Matches
 from engine.tables.table import Table
 from engine.tables.values.precedent import Precedent, precedents
-from engine.wording import name_key, quoted, unused_name
 
 
 @dataclass(frozen=True)

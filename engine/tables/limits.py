@@ -1,6 +1,6 @@
 """The largest tables that Foldwise opens."""
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 10_000

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.step_kinds import Step
-from engine.study import Study
+from engine.base.errors import UserError
+from engine.base.wording import name_key, quoted
+from engine.study.choices import Study
+from engine.study.steps import Step
 from engine.tables.like import Like
 from engine.tables.options import NewFile
 from engine.tables.periods.series_table import series_table
@@ -18,7 +19,6 @@ from engine.tables.steps.replay import lookups_for, replayed
 from engine.tables.table import Table
 from engine.tables.values.precedent import Precedent, precedents
 from engine.tables.values.unit_changes import in_another_unit, unit_change
-from engine.wording import name_key, quoted
 
 IF_RENAMED = "If one was renamed, match it (--match OLD=NAME)."
 

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
 
-Kind = Literal["number", "category", "date", "text"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+from engine.base.column_kinds import Kind
+
 Matches = tuple[tuple[str, str], ...]  # A column's name in the earlier file, and in the later one.
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 DOUBTS = "decimal", "date_order", "encoding"  # The settings that a file's cells may leave open.

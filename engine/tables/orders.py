@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.wording import with_numbers_by_size
+from engine.base.wording import with_numbers_by_size
 
 _MOST_LABELS = 2_000
 _MONTHS = "january, february, march, april, may, june, july, august, september, october, november, december"

@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from engine.errors import UserError
-from engine.sources import open_source
+from engine.base.column_kinds import Kind
+from engine.base.errors import UserError
+from engine.system.sources import open_source
 from engine.tables.assembling import table_from_grid
 from engine.tables.formats.choosing import read_grid
 from engine.tables.like import NOTHING_KNOWN, Like
 from engine.tables.limits import require_size_within_limit, require_within_limits
-from engine.tables.options import DOUBTS, Kind, NewFile, ReadOptions, Sheet
+from engine.tables.options import DOUBTS, NewFile, ReadOptions, Sheet
 from engine.tables.stacking import SOURCE_FILE, parts_of, stacked, with_file_column, without_parts
 from engine.tables.table import Table
 from engine.tables.values.cells import Cells

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from engine.base.wording import name_words
 from engine.tables.table import Column, Table
-from engine.wording import name_words
 
 _ID_WORDS = {"id", "rownames", "rowid", "rownum", "uuid", "#", "unnamed"}
 _ID_ENDINGS = {"key", "no", "nr", "serial"}  # But "key rate" and "no claims" are measurements.

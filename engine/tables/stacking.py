@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted, listed, name_key, quoted, unused_name
 from engine.tables.habits import Habits
 from engine.tables.limits import require_within_limits
 from engine.tables.options import Part
@@ -21,7 +22,6 @@ from engine.tables.values.columns import read_column
 from engine.tables.values.conventions import Conventions
 from engine.tables.values.label_columns import as_labels
 from engine.tables.values.numbers import is_number_text
-from engine.wording import counted, listed, name_key, quoted, unused_name
 
 SOURCE_FILE = "source_file"
 _OWN_NOTES = "Stacked: ", "Absent from ", "The same bytes "  # They are written again when the stack changes.

@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.errors import UserError
-from engine.study import ROW_ORDER
+from engine.base.column_kinds import Kind
+from engine.base.errors import UserError
+from engine.base.wording import clock, name_key, name_words, quoted, unused_name
+from engine.study.choices import ROW_ORDER
 from engine.tables.habits import DURATION, Habits
-from engine.tables.options import Kind, Source
+from engine.tables.options import Source
 from engine.tables.orders import natural_ranks
-from engine.wording import clock, name_key, name_words, quoted, unused_name
 
 SECONDS_PER_DAY = 86_400
 DAYS_BEFORE_1970 = 25_569  # As Excel counts them.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from engine.step_kinds import Filter
+from engine.study.steps import Filter
 from engine.tables.steps.filters import rows_kept
 from engine.tables.table import Table
 

@@ -6,18 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from engine.explain.predictions import decimals_of
-from engine.findings.intervals import Interval
 from engine.findings.rescoring import at_cut_off, without_weights
 from engine.findings.result import Result
+from engine.findings.uncertainty.intervals import Interval
 from engine.fitting.predictor import Predictor
 from engine.fitting.summed import in_plain_form, summed_of
-from engine.methods.inputs import CategoryInput, Columns
+from engine.methods.inputs.plain import CategoryInput, Columns
 from engine.methods.measures import spread_sample
-from engine.methods.models import model_of
+from engine.methods.models.catalogue import model_of
 from engine.methods.tasks import Task, task_of
 from engine.planning.families import advise_family
 from engine.planning.plan import Plan
-from engine.study import Candidate, Study
+from engine.study.choices import Candidate, Study
 from engine.tables.matching import Expected
 from engine.use.contributions import BACKGROUND_ROWS, Exact, Sampled, curve_means
 from engine.use.promises import Promise, promise_of

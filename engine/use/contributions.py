@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.fitting.predictor import Estimator, Predictor, suited
 from engine.fitting.summed import Summed, summed_of
-from engine.methods.blend.curves import Curves
-from engine.methods.inputs import Columns
-from engine.methods.models import MODELS
-from engine.study import Sources
+from engine.methods.inputs.plain import Columns
+from engine.methods.models.blend.curves import Curves
+from engine.methods.models.catalogue import MODELS
+from engine.study.choices import Sources
 from engine.tables.stacking import stack_column
 from engine.tables.table import rows_of
 from engine.use.tree_shares import TreeShares, quadrature

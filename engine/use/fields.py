@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.tables.options import Kind
+from engine.base.column_kinds import Kind
 
 Value = float | str | None  # A number, a date in seconds since 1970, a label, or a blank.
 

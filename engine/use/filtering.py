@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted, listed
 from engine.findings.warning import StudyWarning
-from engine.step_kinds import Filter
+from engine.study.steps import Filter
 from engine.tables.steps.copies import is_copy
 from engine.tables.steps.filters import rows_kept
 from engine.tables.table import Table
 from engine.use.chosen import Card
 from engine.use.outcomes import Lookup, places_in
-from engine.wording import counted, listed
 
 
 def rows_like_the_study(

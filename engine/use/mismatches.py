@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.base.wording import counted, listed, quoted
 from engine.findings.warning import StudyWarning
-from engine.methods.input_kinds import TickInput
-from engine.methods.inputs import CategoryInput, Columns, Input
+from engine.methods.inputs.kinds import TickInput
+from engine.methods.inputs.plain import CategoryInput, Columns, Input
 from engine.tables.matching import Expected
 from engine.tables.table import Column, Table, computed_column
 from engine.use.chosen import Card
-from engine.wording import counted, listed, quoted
 
 Rows = dict[str, np.ndarray]  # For each input that it concerns, whether each row is affected.
 

@@ -5,12 +5,13 @@ from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.findings.intervals import FEWEST_FIRM_ROWS, Interval
+from engine.base.errors import UserError
+from engine.base.wording import counted, figure, listed
 from engine.findings.rescoring import intervals_of_predictions
+from engine.findings.uncertainty.intervals import FEWEST_FIRM_ROWS, Interval
 from engine.findings.warning import StudyWarning
 from engine.methods.measures import effective_rows
-from engine.methods.metrics import METRICS
+from engine.methods.scoring.metrics import METRICS
 from engine.methods.tasks import Target
 from engine.tables.table import Table
 from engine.use.chosen import Card
@@ -21,7 +22,6 @@ from engine.use.promises import Standing, is_biased, loss_and_bias, standing_of_
 from engine.use.scoring import Scored
 from engine.use.shifts import find_shifts
 from engine.validation.reduction import parts_of
-from engine.wording import counted, figure, listed
 
 _FAR_BEYOND = 8.0  # Times the miss that nine rows in ten stay within.
 _SWOLLEN = 1.2  # Times the average miss without the wild ones.

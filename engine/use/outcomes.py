@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted, quoted
 from engine.planning.given import class_positions
 from engine.tables.table import Column, Table
 from engine.tables.values.categories import level_keys, match_levels
 from engine.use.chosen import Card
-from engine.wording import counted, quoted
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.findings.intervals import Interval, error_of_mean
+from engine.findings.uncertainty.intervals import Interval, error_of_mean
 from engine.methods.tasks import Target
 from engine.validation.scores import Outcome, Scores
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.fitting.trees import Tree, add_trees, trees_of
-from engine.methods.inputs import Columns
+from engine.methods.inputs.plain import Columns
 from engine.methods.measures import effective_rows, weighted_quantile
 from engine.methods.tasks import Target
 from engine.use.references import Reference

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.methods.inputs import BLANK, Columns
-from engine.study import Sources
+from engine.base.wording import clock, figure, shortened
+from engine.methods.inputs.plain import BLANK, Columns
+from engine.study.choices import Sources
 from engine.tables.table import Column, computed_column
 from engine.use.chosen import Card
 from engine.use.contributions import Contributions
-from engine.wording import clock, figure, shortened
 
 
 def value_words(columns: Columns, sources: Sources, row: int) -> str:

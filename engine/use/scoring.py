@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.base.wording import counted
 from engine.explain.decisions import Ranking
 from engine.explain.predictions import NotedTable, cut_off_columns, output_column
 from engine.findings.warning import StudyWarning
-from engine.methods.inputs import Columns
+from engine.methods.inputs.plain import Columns
 from engine.tables.table import Column, Table, constant_column, number_column, rows_of
 from engine.use.chosen import ChosenModel
 from engine.use.contributions import Contributions, block_rows
 from engine.use.mismatches import Mismatch, find_mismatches, outdated_readings
 from engine.use.reasons import reason_columns
 from engine.validation.scores import HeldOutRows
-from engine.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

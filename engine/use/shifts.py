@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from engine.methods.inputs import Columns
+from engine.base.wording import percent
+from engine.methods.inputs.plain import Columns
 from engine.tables.table import Column
 from engine.tables.values.categories import match_levels
 from engine.use.chosen import Card
 from engine.use.history import Shift
 from engine.use.references import Reference
-from engine.wording import percent
 
 _FALSE_ALARMS = 0.025  # For all the comparisons of a file together.
 _MATTERS, _MATTERS_IF_UNSEEN = 0.05, 0.02  # Changes in the share of the rows.

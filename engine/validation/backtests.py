@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.methods.forecasting.panel import Panel
-from engine.methods.models import BASELINE, LAST, MODELS, SEASONAL, model_of
-from engine.methods.splits import Origins
+from engine.base.errors import UserError
+from engine.base.progress import Watcher
+from engine.methods.models.catalogue import BASELINE, LAST, MODELS, SEASONAL, model_of
+from engine.methods.models.series.panel import Panel
+from engine.methods.splits.splitters import Origins
 from engine.methods.tasks import Forecasts
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
-from engine.progress import Watcher
-from engine.study import Candidate, Choice
+from engine.study.choices import Candidate, Choice
 from engine.validation.calibration import backtest_factors, range_factor
 from engine.validation.loop import Attempt
 from engine.validation.origin_loop import Made, forecast_from_origins

@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 
 _CONNECT_SECONDS = 5
 

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from engine.fitting.inner_splits import INNER_FOLDS
 from engine.fitting.preparation import WIDEST_DENSE, widest_dense
 from engine.fitting.tuning import variants
-from engine.methods.models import MODELS
-from engine.methods.splits import LeaveOneOut
+from engine.methods.models.catalogue import MODELS
+from engine.methods.splits.splitters import LeaveOneOut
 from engine.planning.dataset import Dataset
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
-from engine.study import Choice
+from engine.study.choices import Choice
 from engine.validation.exact_loo import obstacle
 from engine.validation.stacked import can_stack
 

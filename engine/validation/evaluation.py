@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.progress import Progress, Watcher, unwatched
+from engine.base.wording import counted, listed
 from engine.fitting.bounds import needs_bounds
 from engine.fitting.threads import limited_threads
-from engine.methods.models import BASELINE
-from engine.methods.splits import Bootstrap, LeaveOneOut
+from engine.methods.models.catalogue import BASELINE
+from engine.methods.splits.splitters import Bootstrap, LeaveOneOut
 from engine.planning.plan import Plan
-from engine.progress import Progress, Watcher, unwatched
 from engine.validation.cost import seconds_on_all_splits, seconds_per_split
 from engine.validation.exact_loo import ExactLeaveOneOut, baseline_predictions, obstacle, spans_of_others
 from engine.validation.loop import Workload, run_alone, run_batch
@@ -20,7 +21,6 @@ from engine.validation.naive import horizon_of, score_naive
 from engine.validation.reduction import Reduction, independent_parts
 from engine.validation.runners import ALL_CORES, Machines, call_limited, on_threads, run_batches
 from engine.validation.scores import UNFINISHED, Outcome, Scores
-from engine.wording import counted, listed
 
 _SECONDS_PER_BATCH = 0.01
 _ROWS_PER_BATCH = 200_000  # Bounds the row numbers that a batch holds.

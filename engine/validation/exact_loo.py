@@ -15,9 +15,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.fitting.preparation import LARGEST_DENSE, WIDEST_DENSE
-from engine.methods.encoders import ENCODERS
-from engine.methods.least_squares import predict_many
-from engine.methods.sums import sum_by
+from engine.methods.inputs.encoders import ENCODERS
+from engine.methods.models.least_squares import predict_many
+from engine.methods.scoring.sums import sum_by
 from engine.methods.tasks import Classes
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import PLAIN_NEEDS, Recipe

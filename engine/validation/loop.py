@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.fitting.fit import Fitter
 from engine.fitting.tuning import fit_tuned
-from engine.log import record_fault
-from engine.methods.splits import Split, Splits
+from engine.methods.splits.splitters import Split, Splits
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import Recipe
+from engine.system.log import record_fault
 from engine.validation.stacked import can_stack, predict_stacked
 
 _MOST_LEAK_CHECKS = 50

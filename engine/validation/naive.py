@@ -7,19 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.methods.models import LAST, SEASONAL
-from engine.methods.schemes import is_assessment
-from engine.methods.sums import ratio, sum_by
+from engine.base.wording import name_words
+from engine.methods.models.catalogue import LAST, SEASONAL
+from engine.methods.scoring.sums import ratio, sum_by
+from engine.methods.splits.schemes import is_assessment
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
 from engine.planning.series import crossed
-from engine.study import Candidate
+from engine.study.choices import Candidate
 from engine.tables.periods.calendars import NAMED_SEASONS, USUAL_SEASONS
 from engine.tables.table import SECONDS_PER_DAY, Column
 from engine.validation.loop import Attempt
 from engine.validation.reduction import Reduction
 from engine.validation.scores import Horizon, Outcome
-from engine.wording import name_words
 
 
 @dataclass(frozen=True)

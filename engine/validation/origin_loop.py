@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.base.progress import Progress, Watcher
 from engine.fitting.origin_fits import own_forecast, plain_forecasts, pooled_forecasts
-from engine.methods.forecasting.adjustment import adjust
-from engine.methods.forecasting.panel import Panel
-from engine.methods.forecasting.spread import expected_errors
-from engine.methods.splits import Origins
+from engine.methods.models.series.adjustment import adjust
+from engine.methods.models.series.panel import Panel
+from engine.methods.models.series.spread import expected_errors
+from engine.methods.splits.splitters import Origins
 from engine.planning.plan import Plan
-from engine.progress import Progress, Watcher
-from engine.study import Choice
+from engine.study.choices import Choice
 from engine.validation.cost import forecast_recipes, seconds_to_forecast
 from engine.validation.loop import Workload
 from engine.validation.runners import Machines, run_batches

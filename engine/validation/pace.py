@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from time import perf_counter
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.fitting.fit import Fitter
 from engine.fitting.threads import limited_threads
 from engine.methods.measures import spread_sample

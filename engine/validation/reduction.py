@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.methods.metrics import METRICS, Metric
-from engine.methods.splits import LeaveOneOut
-from engine.methods.sums import Sums, added, each, mean_of_defined, sum_by
+from engine.methods.scoring.metrics import METRICS, Metric
+from engine.methods.scoring.sums import Sums, added, each, mean_of_defined, sum_by
+from engine.methods.splits.splitters import LeaveOneOut
 from engine.planning.dataset import Dataset
 from engine.planning.given import can_be_measured
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
-from engine.study import Candidate
+from engine.study.choices import Candidate
 from engine.validation.loop import Attempt
 from engine.validation.scores import Outcome, Score
 

@@ -14,12 +14,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.fitting.threads import limited_threads
-from engine.leftovers import temporary_folder
-from engine.methods.models import MODELS
+from engine.methods.models.catalogue import MODELS
 from engine.methods.tasks import TASKS
-from engine.processes import SPAWN, follow_parent, usable_cores
+from engine.system.leftovers import temporary_folder
+from engine.system.processes import SPAWN, follow_parent, usable_cores
 from engine.validation.cluster import on_cluster
 from engine.validation.loop import Workload
 

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from engine.methods.measures import effective_rows
-from engine.methods.metrics import METRICS, Metric
-from engine.methods.models import deviance_power, model_of
-from engine.methods.sums import Sums
+from engine.methods.models.catalogue import deviance_power, model_of
+from engine.methods.scoring.metrics import METRICS, Metric
+from engine.methods.scoring.sums import Sums
 from engine.methods.tasks import Target, Task, task_of
-from engine.study import Candidate, Study
+from engine.study.choices import Candidate, Study
 
 UNFINISHED = "It was stopped before it had finished."  # The error of a candidate whose turn did not end.
 

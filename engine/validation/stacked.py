@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from engine.fitting.bounds import needs_bounds
-from engine.methods.least_squares import predict_many
+from engine.methods.models.least_squares import predict_many
 from engine.methods.scales import inverse
-from engine.methods.splits import Split
+from engine.methods.splits.splitters import Split
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import PLAIN_NEEDS, Recipe
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QMenu
 
-from engine.methods.encoders import ENCODERS
-from engine.study import Choice
-from engine.tables.options import KINDS
+from engine.base.column_kinds import KINDS
+from engine.methods.inputs.encoders import ENCODERS
+from engine.study.choices import Choice
 from gui.encoding.encoder_lines import OFFERED
 from gui.session import Session
 from gui.workspace import ROLES, role_of
 
 if TYPE_CHECKING:
-    from engine.pages.profile import ColumnProfile
+    from engine.pages.data.profile import ColumnProfile
 
 _ROLE_WORDS = {
     "afterwards": "known only afterwards",

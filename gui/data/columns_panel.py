@@ -8,10 +8,10 @@ from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
-from engine.methods.encoders import ENCODERS
+from engine.base.wording import name_key, percent
+from engine.methods.inputs.encoders import ENCODERS
 from engine.pages.blocks import Chart
-from engine.study import Study
-from engine.wording import name_key, percent
+from engine.study.choices import Study
 from gui.data.column_menus import add_encodings, add_kinds, add_roles
 from gui.session import Session
 from gui.widgets.basics import Label, check_box, column, row
@@ -22,7 +22,7 @@ from gui.worker.requests import ShowAgainstTarget
 from gui.workspace import role_of
 
 if TYPE_CHECKING:
-    from engine.pages.profile import ColumnProfile
+    from engine.pages.data.profile import ColumnProfile
 
 KIND, ROLE, ENCODING = 1, 2, 3
 _UNUSED = ("ignore", "afterwards")

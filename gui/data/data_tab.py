@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QSplitter, QStackedWidget, QTabWidget, QWidget
 
+from engine.base.wording import counted, quoted
 from engine.tables.options import Source
-from engine.wording import counted, quoted
 from gui.data.columns_panel import ColumnsPanel
 from gui.data.reading import ReadingBar
 from gui.data.rows_grid import Grid

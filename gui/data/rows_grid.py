@@ -10,9 +10,9 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from engine.errors import UserError
-from engine.step_kinds import Step
-from engine.wording import counted, listed
+from engine.base.errors import UserError
+from engine.base.wording import counted, listed
+from engine.study.steps import Step
 from gui.data.column_menus import add_kinds, add_roles
 from gui.session import Session
 from gui.steps.condition_form import ConditionForm

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSpacerItem, QWidget
 
-from engine.wording import shortened
+from engine.base.wording import shortened
 from gui.widgets.basics import STRETCH, Label, button, clear, column, panel, picture_of, row, scrolling
 from resources.samples_index import LISTED_SAMPLES
 

@@ -7,11 +7,11 @@ import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted
 from engine.exports.formats import TABLE_FORMATS
-from engine.study import Study
+from engine.study.choices import Study
 from engine.tables.options import NewFile
-from engine.wording import counted
 from gui.encoding.encoder_lines import Encodings
 from gui.new_file import choose_new_file
 from gui.session import Session

@@ -6,9 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.methods.encoders import ENCODERS
-from engine.study import Choice, Study
-from engine.wording import shortened
+from engine.base.wording import shortened
+from engine.methods.inputs.encoders import ENCODERS
+from engine.study.choices import Choice, Study
 from gui.widgets.basics import STRETCH, Label, column, menu_button, plain_tip, remover, row
 from gui.widgets.number_box import SettingBoxes
 from gui.widgets.picker import Picker

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from engine.methods.declarations import Catalogue, Method
-from engine.study import Choice
+from engine.study.choices import Choice
 from gui.widgets.basics import STRETCH, Label, check_box, column, link, panel, remover, row
 from gui.widgets.number_box import SettingBoxes
 

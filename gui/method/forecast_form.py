@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.methods.schemes import SCHEMES, SEASON
-from engine.study import FORECAST, ForecastPeriod, Scheme
+from engine.methods.splits.schemes import SCHEMES, SEASON
+from engine.study.choices import FORECAST, ForecastPeriod, Scheme
 from gui.session import Session
 from gui.widgets.basics import Label, check_box, column, row
 from gui.widgets.dialogs import ask_for_table

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from engine.study import Sources, Study
-from engine.wording import counted, listed, name_key, quoted
+from engine.base.wording import counted, listed, name_key, quoted
+from engine.study.choices import Sources, Study
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, column, explained, row
 from gui.widgets.dialogs import FormDialog

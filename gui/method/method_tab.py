@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFormLayout, QStackedWidget, QWidget
 
+from engine.base.wording import duration, quoted
 from engine.methods.declarations import Parameter
-from engine.methods.metrics import METRICS
-from engine.methods.models import MODELS, blend_like, deviance_power
-from engine.methods.schemes import SCHEME_PARAMETERS, describe_scheme
+from engine.methods.models.catalogue import MODELS, blend_like, deviance_power
+from engine.methods.scoring.metrics import METRICS
+from engine.methods.splits.schemes import SCHEME_PARAMETERS, describe_scheme
 from engine.methods.tasks import TASKS, task_of
-from engine.study import MOST_SEED, Choice, Scheme, Study
-from engine.wording import duration, quoted
+from engine.study.choices import MOST_SEED, Choice, Scheme, Study
 from gui.encoding.dialog import see_encoding
 from gui.encoding.encoder_lines import Encodings
 from gui.method.checklist import Checklist
@@ -29,7 +29,7 @@ from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
 
 if TYPE_CHECKING:
-    from engine.pages.preview import Preview
+    from engine.pages.data.preview import Preview
 
 _SEED = Parameter(
     "seed", "Seed", "The same seed always gives the same splits and the same result.", 0, 0, MOST_SEED, whole=True

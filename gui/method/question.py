@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QRadioButton, QWidget
 
-from engine.methods.schemes import SCHEMES
-from engine.study import FORECAST, ROW_ORDER, Scheme, Study
-from engine.wording import shortened
+from engine.base.wording import shortened
+from engine.methods.splits.schemes import SCHEMES
+from engine.study.choices import FORECAST, ROW_ORDER, Scheme, Study
 from gui.session import Session
 from gui.widgets.basics import column, explained
 from gui.widgets.notice import Notice

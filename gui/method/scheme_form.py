@@ -6,8 +6,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.methods.schemes import ROW_SCHEMES, SCHEME_PARAMETERS, SCHEMES
-from engine.study import ROW_ORDER, Scheme
+from engine.methods.splits.schemes import ROW_SCHEMES, SCHEME_PARAMETERS, SCHEMES
+from engine.study.choices import ROW_ORDER, Scheme
 from gui.session import Session
 from gui.widgets.basics import Label, column
 from gui.widgets.dialogs import ask_for_table

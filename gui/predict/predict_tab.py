@@ -7,9 +7,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
+from engine.base.wording import shortened
 from engine.exports.formats import PROJECT_SUFFIX
 from engine.tables.options import NewFile
-from engine.wording import shortened
 from gui.new_file import check_new_file, choose_new_file
 from gui.predict.file_view import FileView
 from gui.predict.model_work import ModelWork

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QDateTime, QLocale, Qt, QTimeZone, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
+from engine.base.wording import shortened
 from engine.tables.habits import DURATION
 from engine.use.fields import Field, Value
-from engine.wording import shortened
 from gui.widgets.basics import Label, explained
 from gui.widgets.picker import Picker
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import shiboken6
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QTabWidget, QWidget
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.exports.formats import PAGE_FORMATS
 from engine.pages.catalogue import Page, ticked
-from engine.study import Presentation, Study
+from engine.study.choices import Study
+from engine.study.presentation import Presentation
 from gui.report.label_table import LabelTable
 from gui.report.proof_view import ProofView
 from gui.session import Session

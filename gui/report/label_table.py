@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from engine.study import Presentation
+from engine.study.presentation import Presentation
 from gui.widgets.basics import explained
 
 NAME, UNIT = 1, 2

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 
-from engine.errors import UserError
-from engine.wording import counted
+from engine.base.errors import UserError
+from engine.base.wording import counted
 from gui.session import Session
 from gui.widgets.basics import Label, button, clear, column, explained, panel, row
 from gui.worker.replies import Proofs, Status

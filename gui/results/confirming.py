@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.pages.blocks import Ask
-from engine.study import Study
+from engine.study.choices import Study
 from gui.method.input_sets import AfterwardsDialog
 from gui.session import Session
 from gui.widgets.notice import Action

@@ -16,13 +16,7 @@ from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, row
 from gui.widgets.dialogs import ask_for_output
 from gui.worker.replies import Answer
-from gui.worker.requests import (
-    ProofReport,
-    WriteForecast,
-    WriteHeldOut,
-    WriteRelativities,
-    WriteReport,
-)
+from gui.worker.requests import ProofReport, WriteForecast, WriteHeldOut, WriteRelativities, WriteReport
 from gui.workspace import KeptRun
 
 

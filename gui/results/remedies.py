@@ -2,7 +2,7 @@
 
 from engine.findings.warning import StudyWarning
 from engine.pages.catalogue import PAGES
-from engine.study import Study
+from engine.study.choices import Study
 
 # Places that are no page of Results.
 DATA, METHOD, WATCH, NEW_DATA, RUN = "the data", "the method", "keep watch", "new data", "run"

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Block, Text
 from engine.pages.catalogue import ERRS, GOOD, PAGES, SURE, WHY

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from engine.methods.schemes import describe_scheme
+from engine.base.wording import shortened
+from engine.methods.splits.schemes import describe_scheme
 from engine.pages.blocks import Cell, Listing
-from engine.wording import shortened
 from gui.worker.replies import Answer
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from engine.methods.looks import SIDE_BY_SIDE
-from engine.methods.schemes import RANDOM_SCHEMES
+from engine.methods.splits.schemes import RANDOM_SCHEMES
 from engine.planning.defaults import schemes_beside
-from engine.study import Study
+from engine.study.choices import Study
 from gui.session import Session
 from gui.widgets.basics import STRETCH, check_box, row
 

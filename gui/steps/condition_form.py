@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from engine.step_kinds import Filter
+from engine.study.steps import Filter
 from gui.widgets.basics import STRETCH, button, column, explained, panel, row
 from gui.widgets.picker import Picker
 from gui.widgets.tick_list import TickList
 
 if TYPE_CHECKING:
-    from engine.pages.profile import ColumnProfile
+    from engine.pages.data.profile import ColumnProfile
 
 _FOR_ANY = [("is", "="), ("is not", "!="), ("is missing", "missing")]
 _FOR_AMOUNTS = [("is at least", ">="), ("is more than", ">"), ("is at most", "<="), ("is less than", "<")]

@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit
 
-from engine.step_kinds import Derivation, Step, bracketed
-from engine.wording import name_key, unused_name
+from engine.base.wording import name_key, unused_name
+from engine.study.steps import Derivation, Step, bracketed
 from gui.steps.formula_editor import FormulaEditor
 from gui.steps.previewing import StepDialog
 from gui.widgets.basics import STRETCH, Label, explained, row
 from gui.widgets.picker import Picker
 
 if TYPE_CHECKING:
-    from engine.pages.step_preview import StepPreview
+    from engine.pages.data.step_preview import StepPreview
 
 
 class FormulaDialog(StepDialog):

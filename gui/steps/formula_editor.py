@@ -7,7 +7,7 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit
 
-from engine.step_kinds import bracketed
+from engine.study.steps import bracketed
 from gui.widgets.basics import explained
 
 _CLOSED = re.compile(r'"[^"]*"|\[(?:[^\]]|\]\])*\]')

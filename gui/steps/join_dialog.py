@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 
-from engine.errors import UserError
-from engine.step_kinds import Join, Step
+from engine.base.errors import UserError
+from engine.base.wording import shortened
+from engine.study.steps import Join, Step
 from engine.tables.options import DOUBTS, Sheet
-from engine.wording import shortened
 from gui.new_file import ask_to_settle
 from gui.steps.pair_rows import PairRows
 from gui.steps.previewing import StepDialog
@@ -19,7 +19,7 @@ from gui.widgets.picker import Picker
 from gui.worker.requests import LookupFile, TryStep
 
 if TYPE_CHECKING:
-    from engine.pages.step_preview import StepPreview
+    from engine.pages.data.step_preview import StepPreview
 
 _REPEATS = [
     ("Stop, and tell me", None),

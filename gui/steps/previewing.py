@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.pages.blocks import Listing
-from engine.step_kinds import Step
-from engine.study import Study
+from engine.study.choices import Study
+from engine.study.steps import Step
 from gui.session import Session
 from gui.widgets.basics import explained
 from gui.widgets.dialogs import FormDialog
@@ -19,8 +19,8 @@ from gui.worker.requests import Request, TryStep
 from gui.workspace import with_step
 
 if TYPE_CHECKING:
-    from engine.pages.profile import ColumnProfile
-    from engine.pages.step_preview import StepPreview
+    from engine.pages.data.profile import ColumnProfile
+    from engine.pages.data.step_preview import StepPreview
 
 _PAUSE = 150  # Milliseconds after a change.
 _NO_ROWS = Listing("", [], [])

@@ -1,6 +1,6 @@
 """The dialogs for the steps that drop rows."""
 
-from engine.step_kinds import Copies, Step
+from engine.study.steps import Copies, Step
 from gui.steps.condition_form import ConditionForm
 from gui.steps.previewing import StepDialog
 from gui.widgets.picker import Picker

@@ -16,7 +16,7 @@ from gui.widgets.tick_list import TickList
 from gui.worker.requests import TryStack
 
 if TYPE_CHECKING:
-    from engine.pages.step_preview import StepPreview
+    from engine.pages.data.step_preview import StepPreview
 
 
 class StackDialog(PreviewDialog):

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QListWidget, QWidget
 
+from engine.base.wording import listed
 from engine.methods.declarations import Parameter
 from engine.methods.tasks import task_of
-from engine.step_kinds import Step
-from engine.study import Study
-from engine.wording import listed
+from engine.study.choices import Study
+from engine.study.steps import Step
 from gui.session import Session
 from gui.steps.formula_dialog import FormulaDialog
 from gui.steps.join_dialog import JoinDialog
@@ -25,7 +25,7 @@ from gui.worker.requests import ShowColumnsAt
 from gui.workspace import with_steps_swapped
 
 if TYPE_CHECKING:
-    from engine.pages.profile import ColumnProfile
+    from engine.pages.data.profile import ColumnProfile
 
 _MERGING = "Merge categories with fewer rows than", "Rare categories become one, inside each split; 0 merges none."
 _MIN_LEVEL = Parameter("min_level", *_MERGING, default=0, high=1_000_000, whole=True)

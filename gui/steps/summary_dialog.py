@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, get_args
 
-from engine.step_kinds import Measure, Period, Step, Summary
+from engine.study.steps import Measure, Period, Step, Summary
 from gui.steps.pair_rows import Choices, PairRows
 from gui.steps.previewing import StepDialog
 from gui.widgets.tick_list import TickList
 
 if TYPE_CHECKING:
-    from engine.pages.step_preview import StepPreview
+    from engine.pages.data.step_preview import StepPreview
 
 _WORDS = {"min": "least", "max": "greatest", "distinct": "number of different values"}
 

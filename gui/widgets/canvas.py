@@ -13,10 +13,10 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QHelpEvent, QImage, QMouseEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import QMessageBox, QRubberBand, QSizePolicy, QToolTip
 
+from engine.base.errors import UserError
 from engine.charts.drawing import draw, picture, save_chart
 from engine.charts.theme import DARK, LIGHT
 from engine.charts.values import Value, values_of
-from engine.errors import UserError
 from engine.pages.blocks import Chart
 from gui.settings import load_settings
 from gui.widgets.basics import explained, plain_tip

@@ -6,9 +6,9 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QWidget
 
+from engine.base.wording import spelt
 from engine.methods.declarations import Method, Parameter
-from engine.study import Choice, Setting
-from engine.wording import spelt
+from engine.study.choices import Choice, Setting
 from gui.widgets.basics import Label, explained
 from gui.widgets.picker import Picker
 

@@ -16,8 +16,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QAction, QFont, QFontMetrics, QGuiApplication, QKeySequence, QPalette, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
+from engine.base.wording import clock, shortened, with_numbers_by_size
 from engine.pages.blocks import Cell, Listing, Number
-from engine.wording import clock, shortened, with_numbers_by_size
 from gui.widgets.basics import explained, plain_tip
 
 if TYPE_CHECKING:
@@ -264,7 +264,7 @@ class TableView(QTableView):
         columns = sorted(selected or range(model.columnCount()))
 
         def assemble() -> None:
-            from engine.exports.table_files import tab_separated
+            from engine.exports.tables.files import tab_separated
 
             self.copied.emit(tab_separated(model.copied([range(*span) for span in spans], columns)))
 

@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, Any
 import psutil
 from PySide6.QtCore import QObject, Signal
 
-from engine.errors import UserError
-from engine.leftovers import sweep, sweep_folder
-from engine.log import record_fault
-from engine.processes import SPAWN
+from engine.base.errors import UserError
+from engine.system.leftovers import sweep, sweep_folder
+from engine.system.log import record_fault
+from engine.system.processes import SPAWN
 from gui.worker.replies import EarlyAnswer, Status
 from gui.worker.requests import (
     PreviewStudy,
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from multiprocessing.process import BaseProcess
 
 # What the window needs to show any reply. They load on the listening thread, before the first one is passed on.
-_FOR_REPLIES = ("pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawing", "engine.pages.preview")
+_FOR_REPLIES = ("pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawing", "engine.pages.data.preview")
 _TRY_AGAIN = "Your data and settings are intact; try again, with fewer rows or inputs if it repeats."
 _STOPPED = UserError("The work stopped unexpectedly, perhaps for lack of memory.", _TRY_AGAIN)
 # A newer one makes any that waits pointless.

@@ -9,15 +9,15 @@ from engine.explain.encoded import Encoded
 from engine.explain.outlooks import forecast_table
 from engine.explain.predictions import held_out_table
 from engine.explain.run import Run
-from engine.exports.encoded_files import write_encoded
 from engine.exports.logo import read_logo
-from engine.exports.table_files import write_table
-from engine.pages.encoding_page import ColumnCodes
-from engine.pages.encoding_words import contents_of
+from engine.exports.tables.encoded import write_encoded
+from engine.exports.tables.files import write_table
+from engine.pages.data.codes import ColumnCodes
+from engine.pages.data.encoding_words import contents_of
 from engine.pages.focus import Focus
 from engine.pages.relativities_page import relativities_table
 from engine.pages.reports import report
-from engine.study import Presentation
+from engine.study.presentation import Presentation
 from engine.tables.reader import read_like
 from gui.worker import requests
 from gui.worker.handlers import Handlers, categories_of

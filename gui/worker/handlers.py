@@ -8,33 +8,34 @@ from functools import singledispatchmethod
 from pathlib import Path
 
 from engine import workflow
+from engine.base.progress import Progress
+from engine.base.wording import counted
 from engine.explain.costs import Costs
 from engine.explain.outlooks import largest_first, series_names
 from engine.explain.predictions import rows_with_predictions
 from engine.explain.run import Run
 from engine.findings.result import Result
-from engine.methods.metrics import METRICS
-from engine.methods.models import model_of
-from engine.pages.answer import answer_so_far
+from engine.methods.models.catalogue import model_of
+from engine.methods.scoring.metrics import METRICS
 from engine.pages.assembly import opening, page
 from engine.pages.blocks import Block
+from engine.pages.data.preview import Preview
+from engine.pages.data.profile import profile
 from engine.pages.focus import Focus
-from engine.pages.folds_page import fold_chart
-from engine.pages.preview import Preview
-from engine.pages.profile import profile
-from engine.pages.runs_page import named_score, runs_page
+from engine.pages.standing.answer import answer_so_far
+from engine.pages.standing.folds import fold_chart
+from engine.pages.standing.runs import named_score, runs_page
 from engine.planning.defaults import with_models_last_run
 from engine.planning.rerun import columns_used
-from engine.progress import Progress
 from engine.projects.archive import Project, open_project, save_project
-from engine.step_kinds import joined_tables
-from engine.study import Presentation, Study
+from engine.study.choices import Study
+from engine.study.presentation import Presentation
+from engine.study.steps import joined_tables
 from engine.tables.matching import Expected
 from engine.tables.reader import read_like
 from engine.tables.steps import apply_steps
 from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
-from engine.wording import counted
 from gui.worker import requests
 from gui.worker.replies import Answer, EarlyAnswer, Opened, Picked, Rows, ShownTable, Status, Unmatched, Written
 from gui.worker.store import Store

@@ -7,15 +7,16 @@ from datetime import date
 from pathlib import Path
 
 from engine import workflow
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted, quoted
 from engine.explain.run import Run
-from engine.exports.table_files import write_table
+from engine.exports.tables.files import write_table
 from engine.pages.blocks import Block, Report, Text
 from engine.pages.reports import watch_report
-from engine.pages.row_page import row_page
 from engine.pages.watch_page import card_words, history_page, naming_of, watch_page
+from engine.pages.why.row import row_page
 from engine.projects.archive import save_project
-from engine.step_kinds import joined_tables
+from engine.study.steps import joined_tables
 from engine.tables.matching import Expected
 from engine.tables.options import NewFile, Sheet
 from engine.tables.table import Table
@@ -26,7 +27,6 @@ from engine.use.outcomes import Lookup
 from engine.use.reasons import reason_columns
 from engine.use.scoring import Scored, output_columns, rank_column, score, scored_table, scoring_notes
 from engine.use.what_if import fields_of, what_if
-from engine.wording import counted, quoted
 from gui.worker import requests
 from gui.worker.handlers import Handlers
 from gui.worker.replies import EarlyAnswer, Proofs, Rows, ScoredFile, ShownModel, Status, Unmatched, Written

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.study import Choice, Presentation, Study
+from engine.study.choices import Choice, Study
+from engine.study.presentation import Presentation
 from engine.use.fields import Field
 from engine.use.history import Check
 from gui.workspace import KeptRun, Workspace
 
 if TYPE_CHECKING:
     from engine.pages.blocks import Block, Chart, Listing, Text
-    from engine.pages.profile import ColumnProfile
+    from engine.pages.data.profile import ColumnProfile
     from engine.tables.table import Table
 
 

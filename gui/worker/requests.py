@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 import numpy as np
 from msgspec import Struct
 
+from engine.base.column_kinds import Kind
 from engine.pages.blocks import Block, Chart
-from engine.step_kinds import Step
-from engine.study import Presentation, Study
-from engine.tables.options import Kind, NewFile, ReadOptions, Sheet
+from engine.study.choices import Study
+from engine.study.presentation import Presentation
+from engine.study.steps import Step
+from engine.tables.options import NewFile, ReadOptions, Sheet
 from engine.use.fields import Value
 from gui.worker.replies import (
     Answer,
@@ -28,8 +30,8 @@ from gui.worker.replies import (
 from gui.workspace import KeptRun, Workspace
 
 if TYPE_CHECKING:
-    from engine.pages.preview import Preview  # noqa: F401
-    from engine.pages.step_preview import StepPreview  # noqa: F401
+    from engine.pages.data.preview import Preview  # noqa: F401
+    from engine.pages.data.step_preview import StepPreview  # noqa: F401
 
 Reply = TypeVar("Reply")
 Purpose = Literal["encode", "swap"]

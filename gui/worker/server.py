@@ -9,14 +9,14 @@ from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from engine.errors import UserError
-from engine.log import record_fault
-from engine.processes import follow_parent
+from engine.base.errors import UserError
+from engine.system.log import record_fault
+from engine.system.processes import follow_parent
 from gui.worker.replies import EarlyAnswer, Status
 
 _SECONDS_BETWEEN_STATUSES = 0.1
 _SLOW_IMPORTS = ("pandas", "scipy.sparse", "scipy.stats", "sklearn")
-_FOR_REPORTS = ("engine.charts.sketches", "engine.exports.proofs", "engine.exports.html")
+_FOR_REPORTS = ("engine.charts.sketches", "engine.exports.pdf.proofs", "engine.exports.html")
 
 
 def serve(connection: Connection, folder: Path, is_spare: bool) -> None:

@@ -5,12 +5,12 @@ import uuid
 import zipfile
 from pathlib import Path
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.explain.run import Run
-from engine.files import replacing
 from engine.projects.archive import open_project, read_run, save_project, write_run
 from engine.projects.table_storage import map_snapshot, write_snapshot
-from engine.study import Presentation
+from engine.study.presentation import Presentation
+from engine.system.files import replacing
 from engine.tables.table import Table
 from engine.use.chosen import ChosenModel
 from engine.workflow import model_alone, model_in

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.pages.blocks import Chart
-from engine.pages.profile import against_target, profile
-from engine.pages.step_preview import StepPreview, preview_stack, preview_step
+from engine.pages.data.profile import against_target, profile
+from engine.pages.data.step_preview import StepPreview, preview_stack, preview_step
 from engine.planning.rerun import carry_over
-from engine.step_kinds import Step
+from engine.study.steps import Step
 from engine.tables.options import NewFile, Sheet
 from engine.tables.reader import read_like, read_lookup, read_stack, restacked, with_kinds, with_words
 from engine.tables.steps import apply_steps

@@ -12,7 +12,7 @@ ROOT = Path(SPECPATH).parent.parent
 sys.path.insert(0, str(ROOT))
 
 from engine import __version__
-from engine.methods.models import MODELS
+from engine.methods.models.catalogue import MODELS
 from resources.frozen.build_folders import ARTWORK, SOURCES
 from resources.frozen.windows_version import version_resource
 
@@ -56,7 +56,7 @@ analysis = Analysis(
         *collect_submodules("sklearn.externals.array_api_compat.numpy"),
     ],
     module_collection_mode={
-        "engine.methods.blend": "pyz+py",  # An exported script holds its source.
+        "engine.methods.models.blend": "pyz+py",  # An exported script holds its source.
         **dict.fromkeys(("fpdf", "PySide6", "shiboken6"), "py"),  # Under the LGPL, a user may replace these.
     },
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "QtAgg"]}},

@@ -16,7 +16,8 @@ from engine import workflow
 from engine.explain.run import Run
 from engine.pages.focus import Focus
 from engine.planning.making import make_plan
-from engine.study import Presentation, Scheme, Study
+from engine.study.choices import Scheme, Study
+from engine.study.presentation import Presentation
 from engine.tables.table import SECONDS_PER_DAY
 from engine.validation.runners import ALL_CORES
 from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed

@@ -17,9 +17,9 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from threadpoolctl import threadpool_limits
 
 from engine import workflow
-from engine.methods.splits import Listed
+from engine.methods.splits.splitters import Listed
 from engine.planning.making import make_plan
-from engine.study import Scheme, Study
+from engine.study.choices import Scheme, Study
 from engine.validation.evaluation import evaluate
 from engine.validation.runners import ALL_CORES, Machines, load_models, warm_up
 from tests.benchmarks import contest_tables

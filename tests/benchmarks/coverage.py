@@ -12,11 +12,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
-from engine.findings.comparison import compare
-from engine.findings.intervals import intervals
+from engine.findings.uncertainty.comparison import compare
+from engine.findings.uncertainty.intervals import intervals
 from engine.planning.making import make_plan
-from engine.processes import SPAWN
-from engine.study import Scheme
+from engine.study.choices import Scheme
+from engine.system.processes import SPAWN
 from engine.validation.evaluation import evaluate
 from engine.validation.runners import Machines
 from tests.benchmarks.measuring import heading, line

@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import psutil
 
-from engine.processes import SPAWN
+from engine.system.processes import SPAWN
 
 
 def timed(work, repeats=3):

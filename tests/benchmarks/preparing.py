@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.step_kinds import Join, Step
-from engine.study import Scheme
+from engine.study.choices import Scheme
+from engine.study.steps import Join, Step
 from engine.tables.reader import with_kinds
 from engine.tables.steps import apply_steps
 from engine.tables.steps.derived import by_formula

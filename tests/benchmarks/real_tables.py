@@ -15,12 +15,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.findings.intervals import intervals
-from engine.findings.tails import rough_metrics
-from engine.findings.tenths import top_tenth
-from engine.processes import SPAWN
-from engine.study import Scheme, Study
+from engine.base.errors import UserError
+from engine.findings.uncertainty.intervals import intervals
+from engine.findings.uncertainty.tails import rough_metrics
+from engine.findings.uncertainty.tenths import top_tenth
+from engine.study.choices import Scheme, Study
+from engine.system.processes import SPAWN
 from engine.validation.runners import Machines
 from engine.workflow import plan_command, run_study
 from tests.benchmarks.coverage import run

@@ -14,7 +14,7 @@ import numpy as np
 
 from engine.explain.foundations import with_foundations
 from engine.findings.judgement import judge
-from engine.processes import SPAWN, usable_cores
+from engine.system.processes import SPAWN, usable_cores
 from engine.validation.evaluation import evaluate
 from engine.workflow import plan_command
 from tests.benchmarks.measuring import heading, line

@@ -19,13 +19,15 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.parallel import Parallel, delayed
 
-from engine.methods.codes import Training, fit_codes
+from engine.methods.inputs.codes import Training, fit_codes
 from engine.planning.making import make_plan
-from engine.processes import usable_cores
-from engine.study import Choice, Scheme
+from engine.study.choices import Choice, Scheme
+from engine.system.processes import usable_cores
 from engine.tables.options import ReadOptions, Source
 from engine.tables.table import Column, Table
-from engine.tables.values.columns import Cells, Conventions, read_column
+from engine.tables.values.cells import Cells
+from engine.tables.values.columns import read_column
+from engine.tables.values.conventions import Conventions
 from engine.validation.runners import warm_up
 from engine.workflow import run_study
 from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed

@@ -13,7 +13,7 @@ from engine import workflow
 from engine.commands import using
 from engine.commands.parser import command_parser
 from engine.explain.run import Run
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.tables.reader import read_table
 from engine.use.monitoring import monitor
 from engine.use.scoring import score, scored_table

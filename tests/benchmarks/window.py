@@ -17,7 +17,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.exports.formats import PAGE_FORMATS
-from engine.study import Choice, Presentation, Scheme, Study
+from engine.study.choices import Choice, Scheme, Study
+from engine.study.presentation import Presentation
 from engine.tables.options import NewFile
 from gui.look import apply_look
 from gui.worker.requests import WriteEncoded, WriteReport

@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from engine.projects.archive import open_project
-from engine.study import Study
+from engine.study.choices import Study
 from tests.support import mixed_columns, write_csv
 
 

@@ -11,8 +11,8 @@ import pypdf
 import pytest
 
 import main
+from engine.base.errors import UserError
 from engine.charts.drawing import picture
-from engine.errors import UserError
 from engine.exports import html
 from engine.pages.blocks import Axis, Chart, Series
 from tests.support import labels, mixed_columns, write_csv

@@ -5,9 +5,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 
 from engine.explain.decisions import Flagging, Ranking
-from engine.pages.drivers_page import drivers_page
+from engine.pages.why.drivers import drivers_page
 from engine.projects.archive import open_project
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.validation.scores import HeldOutRows
 from engine.workflow import run_study
 from tests.support import SAMPLES, focus_of, labels, make_study, make_table

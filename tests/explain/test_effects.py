@@ -9,8 +9,9 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 from engine.explain.regression import regress
-from engine.pages.drivers_page import drivers_page
-from engine.study import Presentation, Scheme
+from engine.pages.why.drivers import drivers_page
+from engine.study.choices import Scheme
+from engine.study.presentation import Presentation
 from engine.workflow import run_study
 from tests.support import DATA, focus_of, labels, make_study, make_table
 

@@ -8,7 +8,7 @@ import pypdf
 import pytest
 from playwright.sync_api import sync_playwright
 
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.workflow import run_study, write_report
 from tests.support import focus_of, make_study, make_table, mixed_columns
 

@@ -14,7 +14,7 @@ from category_encoders import LeaveOneOutEncoder
 from PIL import Image
 
 from engine.charts.sketches import Outline, Words, sketch
-from engine.exports.pdf import pdf_of
+from engine.exports.pdf.document import pdf_of
 from engine.pages.blocks import Axis, Chart, Listing, Report, Section, Series, Text
 from engine.projects.archive import open_project
 from tests.support import daily_sales, mixed_columns, write_csv

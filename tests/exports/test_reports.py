@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 
 from engine.charts.drawing import draw, save_chart
 from engine.charts.fonts import fonts_for
-from engine.methods.metrics import METRICS
+from engine.methods.scoring.metrics import METRICS
 from engine.pages.blocks import Axis, Chart, Series
 from tests.support import mixed_columns, write_csv
 

@@ -6,8 +6,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.exports.table_files import write_table
+from engine.base.errors import UserError
+from engine.exports.tables.files import write_table
 from engine.tables.reader import read_table
 from tests.support import DATA, make_table, mixed_columns, values_of, write_csv
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.tables.reader import read_table
 from engine.workflow import run_study
 from tests.support import SAMPLES, codes_of, labels, make_study, make_table

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import log_loss, matthews_corrcoef
 
-from engine.findings.intervals import Evidence, intervals, is_rough
-from engine.methods.metrics import METRICS
-from engine.study import Candidate, Choice, Scheme
+from engine.findings.uncertainty.intervals import Evidence, intervals, is_rough
+from engine.methods.scoring.metrics import METRICS
+from engine.study.choices import Candidate, Choice, Scheme
 from engine.tables.reader import read_table
 from engine.validation.scores import Outcome
 from engine.workflow import run_study

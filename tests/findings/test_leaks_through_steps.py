@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.errors import UserError
-from engine.step_kinds import Derivation, Filter, Step
+from engine.base.errors import UserError
+from engine.study.steps import Derivation, Filter, Step
 from engine.workflow import run_study
 from tests.support import codes_of, make_study, make_table, write_csv
 

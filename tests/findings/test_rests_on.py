@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.workflow import run_study
 from tests.support import codes_of, labels, make_study, make_table, write_csv
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from engine.findings.comparison import compare
-from engine.findings.intervals import intervals, leave_part_out, standard_error
-from engine.study import Scheme
+from engine.findings.uncertainty.comparison import compare
+from engine.findings.uncertainty.intervals import intervals, leave_part_out, standard_error
+from engine.study.choices import Scheme
 from engine.workflow import run_study
 from tests.benchmarks.coverage import false_alarm, measure
 from tests.support import focus_of, labels, make_study, make_table, mixed_columns

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from engine.findings.comparison import compare
-from engine.findings.intervals import intervals
-from engine.findings.tenths import top_tenth
-from engine.pages.answer import standings
-from engine.pages.display_names import PLAIN
-from engine.pages.headline import headline
-from engine.study import Scheme
+from engine.findings.uncertainty.comparison import compare
+from engine.findings.uncertainty.intervals import intervals
+from engine.findings.uncertainty.tenths import top_tenth
+from engine.pages.naming import PLAIN
+from engine.pages.standing.answer import standings
+from engine.pages.standing.headline import headline
+from engine.study.choices import Scheme
 from engine.workflow import run_study
 from tests.support import codes_of, make_study, make_table, mixed_columns, write_csv
 

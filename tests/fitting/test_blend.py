@@ -9,12 +9,12 @@ from sklearn.linear_model import Ridge
 
 from engine.fitting.fit import Fitter
 from engine.fitting.inner_splits import sides_to_choose_by
-from engine.methods.blend import curves
-from engine.methods.blend.blending import BlendClassifier, BlendRegressor
-from engine.methods.blend.inner_tests import InnerTests
-from engine.methods.blend.links import Logarithmic, Plain, link_for_classes
+from engine.methods.models.blend import curves
+from engine.methods.models.blend.blending import BlendClassifier, BlendRegressor
+from engine.methods.models.blend.inner_tests import InnerTests
+from engine.methods.models.blend.links import Logarithmic, Plain, link_for_classes
 from engine.planning.making import make_plan
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.validation.runners import Machines
 from engine.workflow import run_study
 from tests.support import labels, make_study, make_table, mixed_columns

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.use.scoring import score
 from engine.workflow import run_study
 from tests.support import make_study, make_table, write_csv

@@ -11,8 +11,8 @@ from sklearn.linear_model import Ridge
 from engine.explain.encoded import level_codes
 from engine.fitting.fit import Fitter
 from engine.planning.making import make_plan
-from engine.step_kinds import Derivation, Step
-from engine.study import Scheme
+from engine.study.choices import Scheme
+from engine.study.steps import Derivation, Step
 from engine.tables.matching import Expected
 from engine.tables.reader import read_table
 from engine.validation.evaluation import evaluate

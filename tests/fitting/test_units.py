@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.methods.models import MODELS
-from engine.study import Scheme
+from engine.methods.models.catalogue import MODELS
+from engine.study.choices import Scheme
 from engine.tables.reader import read_table
 from engine.tables.table import SECONDS_PER_DAY
 from engine.workflow import run_study

@@ -6,9 +6,9 @@ from sklearn.linear_model import LinearRegression, Ridge
 
 from engine.fitting import preparation
 from engine.fitting.fit import Fitter
-from engine.methods.least_squares import solve
+from engine.methods.models.least_squares import solve
 from engine.planning.making import make_plan
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from tests.support import labels, make_study, make_table
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from engine.study import Choice
+from engine.study.choices import Choice
 from gui.look import apply_look
 from tests.gui.driver import Driver
 

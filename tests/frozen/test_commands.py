@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.methods.models import MODELS
+from engine.methods.models.catalogue import MODELS
 from tests.files import PLAIN_ROWS, WRITERS
 from tests.support import DATA, SAMPLES, labels, mixed_columns, write_csv
 

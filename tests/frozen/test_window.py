@@ -11,8 +11,8 @@ import psutil
 import pypdf
 import pytest
 
-from engine.processes import usable_cores
 from engine.projects.archive import open_project
+from engine.system.processes import usable_cores
 from tests.frozen.screens import wait
 from tests.processes import alive
 from tests.support import DATA, codes_of, mixed_columns

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from engine.charts.theme import LIGHT
-from engine.study import Choice
+from engine.study.choices import Choice
 from engine.tables.options import NewFile
 from gui.help import MANUAL
 from gui.look import apply_look

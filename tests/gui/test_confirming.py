@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from engine.study import Choice, Scheme
+from engine.study.choices import Choice, Scheme
 from engine.tables.options import NewFile
 from gui.widgets.notice import Verdict
 from tests.findings.test_rests_on import CARDS

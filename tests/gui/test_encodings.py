@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTableView
 
-from engine.study import Choice
+from engine.study.choices import Choice
 from tests.gui.driver import LEFT, choosing
 from tests.gui.test_main_job import cells, choose_in_cell, tick
 from tests.support import DATA, SAMPLES, write_csv

@@ -13,7 +13,7 @@ import pyarrow.parquet
 import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from engine.study import Choice, Scheme
+from engine.study.choices import Choice, Scheme
 from engine.tables.options import NewFile
 from gui.settings import settings_path
 from gui.worker.requests import RunStudy, WriteHeldOut

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from engine.study import Choice, Scheme
+from engine.study.choices import Choice, Scheme
 from tests.gui.driver import LEFT, accepting, choosing, point_on, pressing
 from tests.support import DATA, SAMPLES, write_csv
 

@@ -1,7 +1,7 @@
 import pandas as pd
 from PySide6.QtWidgets import QMessageBox
 
-from engine.study import Choice
+from engine.study.choices import Choice
 from tests.gui.driver import accepting, choosing, pressing
 from tests.support import DATA
 

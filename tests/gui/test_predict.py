@@ -3,7 +3,7 @@
 import pandas as pd
 from PySide6.QtCore import Qt
 
-from engine.study import Choice, Scheme
+from engine.study.choices import Choice, Scheme
 from tests.gui.driver import accepting, choosing
 from tests.support import SAMPLES, write_csv
 

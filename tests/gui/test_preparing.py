@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from engine.study import Choice
+from engine.study.choices import Choice
 from gui.widgets.canvas import ChartCanvas
 from gui.widgets.tick_list import TickList
 from tests.commands.test_preparing import CUSTOMERS, files, orders  # noqa: F401

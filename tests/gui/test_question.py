@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from engine.step_kinds import Filter, Step
-from engine.study import Choice, Scheme
+from engine.study.choices import Choice, Scheme
+from engine.study.steps import Filter, Step
 from tests.gui.driver import LEFT
 from tests.support import DATA, SAMPLES, write_csv
 

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QPushButton, QTableView, QToolTip
 
 from engine.charts.theme import DARK, LIGHT
-from engine.study import Choice, Scheme
+from engine.study.choices import Choice, Scheme
 from gui.help import JOBS, MANUAL
 from gui.look import use_theme
 from gui.widgets.notice import Notice

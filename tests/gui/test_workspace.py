@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from engine.step_kinds import Derivation, Filter, Step
-from engine.study import Choice, Scheme, Study
+from engine.study.choices import Choice, Scheme, Study
+from engine.study.steps import Derivation, Filter, Step
 from gui.workspace import fitted_to, role_of, with_role, with_step
 
 DRAFT = Study("y")

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from category_encoders import LeaveOneOutEncoder
 
-from engine.methods.codes import Training, fit_codes, merge_rare
-from engine.methods.encoders import resolve_encoder
-from engine.study import Choice
+from engine.methods.inputs.codes import Training, fit_codes, merge_rare
+from engine.methods.inputs.encoders import resolve_encoder
+from engine.study.choices import Choice
 from tests.support import choice, labels
 
 

@@ -6,10 +6,10 @@ from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 from statsmodels.tsa.seasonal import seasonal_decompose
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
-from engine.methods.forecasting.arima import airline_forecast, arima_forecast
-from engine.methods.forecasting.origins import backtest_offsets, fewest_to_learn_from, history_needed
-from engine.methods.forecasting.seasons import NO_PATTERN, find_pattern, trend_of
-from engine.methods.forecasting.smoothing import smoothing_forecast, theta_forecast
+from engine.methods.models.series.arima import airline_forecast, arima_forecast
+from engine.methods.models.series.origins import backtest_offsets, fewest_to_learn_from, history_needed
+from engine.methods.models.series.seasons import NO_PATTERN, find_pattern, trend_of
+from engine.methods.models.series.smoothing import smoothing_forecast, theta_forecast
 
 STEPS = np.arange(132)
 TRUTH = (2 + 0.01 * STEPS) * (1 + 0.3 * np.sin(STEPS * np.pi / 6))

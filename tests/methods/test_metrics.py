@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from engine.methods.metrics import METRICS
-from engine.methods.sums import each
+from engine.methods.scoring.metrics import METRICS
+from engine.methods.scoring.sums import each
 from engine.methods.tasks import Classes, Numbers, Target
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.model_selection import TimeSeriesSplit
 
-from engine.methods.splits import Forward, training_rows
+from engine.methods.splits.splitters import Forward, training_rows
 from engine.planning.making import make_plan
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from tests.support import make_study, make_table, mixed_columns
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.tables.options import ReadOptions
 from engine.tables.reader import read_table, with_words
 from engine.workflow import run_study

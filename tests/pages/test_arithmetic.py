@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.pages.encoding_page import ColumnCodes
+from engine.pages.data.codes import ColumnCodes
 from engine.workflow import encode
 from tests.support import choice, make_study, make_table, mixed_columns
 

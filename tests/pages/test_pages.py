@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 from engine.charts.drawing import picture
-from engine.methods.metrics import METRICS
-from engine.methods.schemes import ROW_SCHEMES
+from engine.methods.scoring.metrics import METRICS
+from engine.methods.splits.schemes import ROW_SCHEMES
 from engine.pages.assembly import page
 from engine.pages.blocks import Chart
 from engine.pages.catalogue import PAGES
-from engine.pages.headline import headline
-from engine.pages.profile import profile
-from engine.study import Decision, Presentation, Scheme
+from engine.pages.data.profile import profile
+from engine.pages.standing.headline import headline
+from engine.study.choices import Scheme
+from engine.study.presentation import Decision, Presentation
 from engine.workflow import preview_study, run_study
 from tests.support import focus_of, make_study, make_table, mixed_columns
 

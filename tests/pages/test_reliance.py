@@ -5,15 +5,16 @@ import re
 import numpy as np
 import pytest
 
+from engine.base.wording import percent, percents
 from engine.commands.documents import result_document
 from engine.explain.run import Run
 from engine.pages.assembly import opening, page
 from engine.pages.blocks import Callout, Chart, Listing
 from engine.pages.focus import Focus
 from engine.pages.reports import report
-from engine.step_kinds import Filter, Step
-from engine.study import Presentation, Scheme
-from engine.wording import percent, percents
+from engine.study.choices import Scheme
+from engine.study.presentation import Presentation
+from engine.study.steps import Filter, Step
 from engine.workflow import run_study
 from tests.support import daily_sales, labels, make_study, make_table, write_csv
 

@@ -8,15 +8,16 @@ import pytest
 from engine.charts.sketches import Words, sketch
 from engine.explain import closer_looks
 from engine.explain.run import Run, SchemeTest
-from engine.findings.intervals import Interval
+from engine.findings.uncertainty.intervals import Interval
 from engine.pages.assembly import page, reliance_of
 from engine.pages.blocks import Listing, charts_in
 from engine.pages.focus import Focus
 from engine.pages.reports import report
-from engine.pages.runs_page import runs_page
 from engine.pages.slots import slots_of
+from engine.pages.standing.runs import runs_page
 from engine.planning.making import make_plan
-from engine.study import Presentation, Scheme
+from engine.study.choices import Scheme
+from engine.study.presentation import Presentation
 from engine.workflow import rows_of_split, run_study, with_page
 from tests.support import focus_of, labels, make_study, make_table, mixed_columns, write_csv
 

@@ -9,10 +9,11 @@ from sklearn.metrics import mean_absolute_error
 
 from engine.pages.assembly import page
 from engine.pages.blocks import Callout, Chart, KeyFigures, Listing, Text
-from engine.pages.display_names import Unit
 from engine.pages.focus import Focus, log_start
+from engine.pages.naming import Unit
 from engine.pages.reports import report
-from engine.study import ColumnLabel, Presentation, Scheme
+from engine.study.choices import Scheme
+from engine.study.presentation import ColumnLabel, Presentation
 from engine.workflow import run_study
 from tests.support import focus_of, labels, make_study, make_table, mixed_columns
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.workflow import preview_study, run_study
 from tests.support import DATA, labels, make_study, make_table, mixed_columns, write_csv
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from engine.planning.making import make_plan
-from engine.study import ROW_ORDER, Scheme, Study
+from engine.study.choices import ROW_ORDER, Scheme, Study
 from engine.tables.reader import read_table
 from engine.workflow import run_study
 from tests.support import DATA, SAMPLES, codes_of, labels, make_study, make_table, write_csv

@@ -13,16 +13,16 @@ import msgspec
 import numpy as np
 import pytest
 
+from engine.base.errors import UserError
 from engine.commands.documents import result_document
-from engine.errors import UserError
-from engine.findings.intervals import Evidence
+from engine.findings.uncertainty.intervals import Evidence
 from engine.pages.focus import Focus
 from engine.pages.reports import report
 from engine.planning.making import make_plan
-from engine.projects import records
 from engine.projects.archive import open_project
-from engine.projects.conversion import encode
-from engine.study import Study
+from engine.stored import records
+from engine.stored.conversion import encode
+from engine.study.choices import Study
 from engine.validation.evaluation import evaluate
 from tests.support import DATA, SAMPLES, focus_of, mixed_columns, write_csv
 
@@ -217,7 +217,7 @@ def test_a_full_disk_or_a_lock_leaves_the_old_file_whole(
 def test_a_kill_leaves_the_old_file_whole(tmp_path):
     (tmp_path / "o.csv").write_bytes(b"old")
     code = (
-        "import os, pathlib, engine.files\nwith engine.files.replacing(pathlib.Path('o.csv')) "
+        "import os, pathlib, engine.system.files\nwith engine.system.files.replacing(pathlib.Path('o.csv')) "
         "as draft:\n draft.write_text('half'); os._exit(9)"
     )
     finished = subprocess.run(

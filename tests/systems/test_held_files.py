@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from engine import held_files, sources
-from engine.errors import UserError
-from engine.files import replacing
+from engine.base.errors import UserError
 from engine.projects.archive import open_project
+from engine.system import held_files, sources
+from engine.system.files import replacing
 from engine.tables.reader import read_table
 from tests.support import DATA, mixed_columns
 from tests.systems.holding import ALONE, EXCEL, EXCEL_IN_ONEDRIVE, SCANNER, held, hold, windows_only

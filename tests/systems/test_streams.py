@@ -10,7 +10,7 @@ import pytest
 
 import main
 from engine.commands import no_console
-from engine.processes import SPAWN, follow_parent
+from engine.system.processes import SPAWN, follow_parent
 from tests.support import DATA, mixed_columns, write_csv
 
 NOISE = """

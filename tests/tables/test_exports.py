@@ -8,7 +8,7 @@ import pyreadstat
 import pytest
 from odf import opendocument, table, text
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.tables.reader import read_table, with_kinds
 from tests.support import DATA, values_of
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.projects.table_storage import map_snapshot, write_snapshot
 from engine.tables.options import ReadOptions
 from engine.tables.reader import read_table

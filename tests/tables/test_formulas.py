@@ -5,8 +5,8 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from engine.errors import UserError
-from engine.step_kinds import Step
+from engine.base.errors import UserError
+from engine.study.steps import Step
 from engine.tables.formulas.functions import FUNCTIONS
 from engine.tables.formulas.syntax import MOST_DEPTH, MOST_LETTERS, FormulaError
 from engine.tables.reader import read_table

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from tests.support import values_of
 
 HEADER = "town,area,rent\n"

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.study import Scheme, Study
+from engine.base.errors import UserError
+from engine.study.choices import Scheme, Study
 from engine.tables.periods.gridding import gridded
 from engine.tables.periods.series_table import series_table
 from tests.support import make_table

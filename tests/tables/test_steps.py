@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from engine.errors import UserError
-from engine.step_kinds import Copies, Derivation, Filter, Join, Step
+from engine.base.errors import UserError
+from engine.study.steps import Copies, Derivation, Filter, Join, Step
 from engine.tables import limits
 from engine.tables.options import NewFile, Sheet
 from engine.tables.orders import natural_ranks

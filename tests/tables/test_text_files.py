@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.tables import limits
 from engine.tables.formats.delimited import read_even_lines, read_uneven_lines
 from tests.support import values_of

@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.tables.reader import with_kinds
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.values.numbers import read_numbers, read_plain_numbers

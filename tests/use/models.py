@@ -2,7 +2,7 @@
 
 from engine import workflow
 from engine.explain.run import Run
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from tests.support import make_study, make_table
 
 

@@ -11,9 +11,9 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import OrdinalEncoder, TargetEncoder
 
-from engine.methods.splits import inner_folds
+from engine.methods.splits.splitters import inner_folds
 from engine.planning.making import make_plan
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.workflow import run_study
 from tests.peers import leave_one_out, one_hot, pipeline
 from tests.support import labels, make_study, make_table, mixed_columns

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.explain.components import components
 from engine.explain.outlooks import Grouping
 from engine.explain.run import Run
-from engine.methods.forecasting import smoothing
+from engine.methods.models.series import smoothing
 from engine.planning.making import make_plan
-from engine.study import Scheme, Study
+from engine.study.choices import Scheme, Study
 from engine.validation import runners
 from engine.workflow import run_study
 from tests.support import codes_of, daily_sales, labels, make_table

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from engine.fitting.fit import Fitter
-from engine.methods.least_squares import solve
+from engine.methods.models.least_squares import solve
 from engine.planning.making import make_plan
-from engine.study import Scheme, Study
+from engine.study.choices import Scheme, Study
 from engine.validation.evaluation import evaluate
 from engine.validation.stacked import can_stack, predict_stacked
 from engine.workflow import run_study

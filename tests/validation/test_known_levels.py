@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from engine.methods.codes import Training, estimated_smoothing, fit_codes
-from engine.methods.encoders import ENCODERS
-from engine.methods.models import MODELS
-from engine.study import Choice
+from engine.methods.inputs.codes import Training, estimated_smoothing, fit_codes
+from engine.methods.inputs.encoders import ENCODERS
+from engine.methods.models.catalogue import MODELS
+from engine.study.choices import Choice
 from engine.use.monitoring import monitor
 from engine.use.scoring import score
 from tests.support import labels, make_table

@@ -7,11 +7,11 @@ import pytest
 
 from engine.fitting.fit import Fitter
 from engine.fitting.inner_splits import inner_splits
-from engine.methods.encoders import ENCODERS
-from engine.methods.models import MODELS
-from engine.methods.schemes import ROW_SCHEMES
+from engine.methods.inputs.encoders import ENCODERS
+from engine.methods.models.catalogue import MODELS
+from engine.methods.splits.schemes import ROW_SCHEMES
 from engine.planning.making import make_plan
-from engine.study import Choice, Scheme, Study
+from engine.study.choices import Choice, Scheme, Study
 from engine.validation.calibration import backtest_factors
 from engine.validation.evaluation import evaluate
 from engine.validation.loop import Workload, run_batch

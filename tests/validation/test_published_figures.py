@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
-from engine.study import Choice, Scheme, Study
+from engine.study.choices import Choice, Scheme, Study
 from engine.workflow import encode, run_study
 from tests.support import DATA, SAMPLES, labels, make_study, make_table
 

@@ -5,10 +5,10 @@ import pytest
 
 from engine import workflow
 from engine.commands import actions
-from engine.pages.answer import candidates_listing
+from engine.pages.standing.answer import candidates_listing
 from engine.planning.defaults import with_models_last_run
 from engine.planning.making import make_plan
-from engine.study import Scheme, Study
+from engine.study.choices import Scheme, Study
 from engine.validation import evaluation, pace
 from engine.validation.cost import total_seconds
 from tests.support import codes_of, make_study, make_table, mixed_columns, write_csv

@@ -14,7 +14,7 @@ from engine.explain.run import Run
 from engine.pages.assembly import page
 from engine.pages.blocks import Chart
 from engine.planning.families import advise_family
-from engine.study import Scheme
+from engine.study.choices import Scheme
 from engine.workflow import encode, run_study
 from tests.support import DATA, choice, focus_of, labels, make_study, make_table, mixed_columns, write_csv
 

@@ -15,7 +15,8 @@ from engine.pages.assembly import page
 from engine.pages.blocks import Chart, KeyFigures
 from engine.pages.focus import Focus
 from engine.pages.reports import report
-from engine.study import Presentation, Scheme
+from engine.study.choices import Scheme
+from engine.study.presentation import Presentation
 from engine.use.scoring import score
 from engine.workflow import run_study
 from tests.compatibility.recording import differences

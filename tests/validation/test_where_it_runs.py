@@ -8,9 +8,9 @@ import psutil
 import pytest
 from distributed import LocalCluster
 
-from engine.errors import UserError
-from engine.processes import usable_cores
-from engine.study import Scheme, Study
+from engine.base.errors import UserError
+from engine.study.choices import Scheme, Study
+from engine.system.processes import usable_cores
 from engine.validation import runners
 from engine.validation.runners import Machines
 from engine.workflow import run_study

@@ -3,7 +3,7 @@
 from engine.findings.checks import dependence, elsewhere, firmness, forecast_checks, leakage, usefulness
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
-from engine.methods.schemes import is_assessment
+from engine.methods.splits.schemes import is_assessment
 from engine.planning.plan import Plan
 
 _GRAVEST_FIRST = (

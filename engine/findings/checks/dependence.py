@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base.wording import counted, listed, percent, quoted
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
-from engine.methods.input_kinds import CalendarInput
-from engine.methods.splits import LeaveOneOut
+from engine.methods.inputs.kinds import CalendarInput
+from engine.methods.splits.splitters import LeaveOneOut
 from engine.planning.plan import Plan
 from engine.planning.timeline import find_timeline
-from engine.step_kinds import Step
-from engine.study import Scheme
+from engine.study.choices import Scheme
+from engine.study.steps import Step
 from engine.tables.steps.copies import find_copies, usual_copies
-from engine.wording import counted, listed, percent, quoted
 
 
 def duplicates(plan: Plan, result: Result) -> Iterator[StudyWarning]:

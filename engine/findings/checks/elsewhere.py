@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from engine.base.wording import quoted
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
 from engine.planning.plan import Plan
-from engine.wording import quoted
 
 
 def made_elsewhere(_: Plan, result: Result) -> Iterator[StudyWarning]:

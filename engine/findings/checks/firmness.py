@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.findings.drift import find_drift
-from engine.findings.intervals import FEWEST_FIRM_ROWS, Evidence, is_rough
+from engine.base.wording import counted, listed, percent, quoted
 from engine.findings.result import Result
-from engine.findings.tails import worst_rows
+from engine.findings.uncertainty.drift import find_drift
+from engine.findings.uncertainty.intervals import FEWEST_FIRM_ROWS, Evidence, is_rough
+from engine.findings.uncertainty.tails import worst_rows
 from engine.findings.warning import StudyWarning
-from engine.methods.metrics import METRICS
+from engine.methods.scoring.metrics import METRICS
 from engine.planning.plan import Plan
 from engine.tables.matching import Expected
-from engine.wording import counted, listed, percent, quoted
 
 _MANY_CANDIDATES = 5
 _SWING_OF_CHANCES = 0.1

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from engine.base.wording import counted, figure, percent, quoted
 from engine.findings.checks.firmness import other_units
-from engine.findings.comparison import FAIR_LEAD, lead_over
 from engine.findings.result import Result
+from engine.findings.uncertainty.comparison import FAIR_LEAD, lead_over
 from engine.findings.warning import StudyWarning
-from engine.methods.forecasting.panel import Panel
-from engine.methods.models import model_of
-from engine.methods.splits import Origins
+from engine.methods.models.catalogue import model_of
+from engine.methods.models.series.panel import Panel
+from engine.methods.splits.splitters import Origins
 from engine.planning.plan import Plan
 from engine.tables.matching import Expected, future_table
 from engine.tables.periods.gridding import gridded, series_name
-from engine.wording import counted, figure, percent, quoted
 
 _RANGES_FAIL = 0.85
 _LOW_LAST = 0.7  # Of the forecast.

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
-from engine.findings.accomplices import find_accomplices
-from engine.findings.giveaways import find_giveaways
-from engine.findings.lineage import derivations_of, selects_by_target, target_sources
-from engine.findings.parts import find_parts
+from engine.base.wording import counted, listed, name_key, quoted
+from engine.findings.leaks.accomplices import find_accomplices
+from engine.findings.leaks.giveaways import find_giveaways
+from engine.findings.leaks.lineage import derivations_of, selects_by_target, target_sources
+from engine.findings.leaks.parts import find_parts
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
 from engine.planning.plan import Plan
-from engine.step_kinds import Step
-from engine.study import Choice, Study
+from engine.study.choices import Choice, Study
+from engine.study.steps import Step
 from engine.tables.steps import apply_steps, narrowing_steps
 from engine.tables.steps.joins import look_ahead
 from engine.validation.scores import Outcome, Scores
-from engine.wording import counted, listed, name_key, quoted
 
 LEAK_THRESHOLD = 2.0
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base.wording import counted, figure, listed, percent
 from engine.findings.result import Result
 from engine.findings.sizes import find_size
-from engine.findings.tenths import end_tenths
+from engine.findings.uncertainty.tenths import end_tenths
 from engine.findings.warning import StudyWarning
-from engine.methods.models import MODELS, blend_like
-from engine.methods.splits import LeaveOneOut
+from engine.methods.models.catalogue import MODELS, blend_like
+from engine.methods.splits.splitters import LeaveOneOut
 from engine.planning.families import advise_family
 from engine.planning.plan import Plan
-from engine.wording import counted, figure, listed, percent
 
 
 def baseline(_: Plan, result: Result) -> Iterator[StudyWarning]:

@@ -2,18 +2,18 @@
 
 from dataclasses import astuple, replace
 
-from engine.findings.intervals import Interval
+from engine.base.wording import counted, percent, quoted
+from engine.findings.uncertainty.intervals import Interval
 from engine.pages.blocks import Axis, Block, Callout, Chart, KeyFigures, Series, Text
-from engine.pages.display_names import Naming
 from engine.pages.focus import spanned
-from engine.pages.headline import small_share
+from engine.pages.naming import Naming
+from engine.pages.standing.headline import small_share
 from engine.pages.summary.main_drivers import DRIVERS
 from engine.pages.summary.reliance import GRAVE, MINOR, SERIOUS, Caution, Reliance, cautions_of
 from engine.pages.summary.yardsticks import TODAY, lead_words
 from engine.pages.watch_page import VERDICTS, bias_words
 from engine.use.monitoring import Monitoring
 from engine.use.references import Reference
-from engine.wording import counted, percent, quoted
 
 _WEIGHT_THAT_MATTERS = 0.1
 

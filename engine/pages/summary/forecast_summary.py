@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
+from engine.base.wording import counted, percent
 from engine.pages.blocks import Block, Chart, KeyFigures, Text
 from engine.pages.focus import Focus
 from engine.pages.forecast_answer import expectation, first_period
 from engine.pages.forecast_pages import recent_chart
-from engine.pages.headline import share_of_mean
+from engine.pages.standing.headline import share_of_mean
 from engine.pages.summary.reliance import GRAVE, SERIOUS, Caution, Reliance, cautions_of, concerns
 from engine.pages.summary.series_drivers import forecast_drivers
 from engine.pages.summary.yardsticks import TODAY, Yardstick, against, lead_words, yardstick
-from engine.wording import counted, percent
 
 
 def forecast_summary(focus: Focus) -> list[Block]:

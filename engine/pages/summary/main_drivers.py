@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from engine.base.wording import percent, quoted, shortened
 from engine.explain.run import Dependence, Explanation, LevelMeans
 from engine.pages.blocks import Block, Text
-from engine.pages.drivers_page import effect_sentence, held_equal, leading_inputs
 from engine.pages.focus import Focus
 from engine.pages.summary.weak_spots import weak_spots
-from engine.wording import percent, quoted, shortened
+from engine.pages.why.drivers import effect_sentence, held_equal, leading_inputs
 
 DRIVERS = "What drives it"
 _HELD = "with the other inputs held equal"

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base.wording import shortened
 from engine.explain.expectations import bands_by_prediction
-from engine.methods.sums import guesses
+from engine.methods.scoring.sums import guesses
 from engine.pages.blocks import Axis, Chart, Series
-from engine.pages.errors_page import scatter_charts
-from engine.pages.expectations_page import lift_chart
+from engine.pages.errors.expectations import lift_chart
+from engine.pages.errors.misses import scatter_charts
 from engine.pages.focus import Focus, in_slots
 from engine.tables.roles import is_whole
-from engine.wording import shortened
 
 _FEWEST_VALUES = 15  # With fewer, a scatter is a row of stripes.
 _MOST_CLASSES = 12

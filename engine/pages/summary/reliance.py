@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+from engine.base.wording import percent, quoted
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Callout
-from engine.pages.display_names import Naming
-from engine.study import Candidate
-from engine.wording import percent, quoted
+from engine.pages.naming import Naming
+from engine.study.choices import Candidate
 
 
 class Gravity(IntEnum):

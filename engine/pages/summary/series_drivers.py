@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine.base.wording import percent
 from engine.pages.blocks import Block, Text
 from engine.pages.components_page import season_names
 from engine.pages.focus import Focus
 from engine.pages.forecast_pages import shown_series, subject
 from engine.pages.summary.main_drivers import DRIVERS
-from engine.wording import percent
 
 
 def forecast_drivers(focus: Focus) -> list[Block]:

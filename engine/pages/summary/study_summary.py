@@ -4,16 +4,24 @@ from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 
+from engine.base.wording import counted, percent, percents
 from engine.explain.costs import Costs
-from engine.findings.rests_on import TOP_TENTH
-from engine.findings.tenths import TopTenth
-from engine.methods.metrics import METRICS
-from engine.methods.schemes import is_assessment
+from engine.findings.leaks.rests_on import TOP_TENTH
+from engine.findings.uncertainty.tenths import TopTenth
+from engine.methods.scoring.metrics import METRICS
+from engine.methods.splits.schemes import is_assessment
 from engine.pages.blocks import Block, KeyFigures, Text
-from engine.pages.decisions_page import saving_words
+from engine.pages.errors.decisions import saving_words
 from engine.pages.focus import Focus
-from engine.pages.headline import error_of_the_median, question, share_of_mean, standing_words, tense, tested_quantile
-from engine.pages.rests_on_words import doubts_of_inputs
+from engine.pages.standing.headline import (
+    error_of_the_median,
+    question,
+    share_of_mean,
+    standing_words,
+    tense,
+    tested_quantile,
+)
+from engine.pages.standing.rests_on import doubts_of_inputs
 from engine.pages.summary.main_drivers import main_drivers
 from engine.pages.summary.pictures import telling_chart
 from engine.pages.summary.reliance import SERIOUS, Caution, Reliance, cautions_of, concerns
@@ -26,8 +34,7 @@ from engine.pages.summary.yardsticks import (
     lead_words,
     yardstick,
 )
-from engine.study import Decision
-from engine.wording import counted, percent, percents
+from engine.study.presentation import Decision
 
 
 @dataclass(frozen=True)

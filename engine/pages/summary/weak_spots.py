@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from engine.base.wording import percent, shortened
 from engine.pages.blocks import Block, Text
 from engine.pages.focus import Focus
-from engine.wording import percent, shortened
 
 _FEWEST_ROWS, _CLEAR = 20, 4.0  # In a group, and standard errors: among many groups, some stand out by luck.
 

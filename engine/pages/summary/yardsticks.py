@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from engine.findings.comparison import Conclusion
-from engine.findings.intervals import Interval
+from engine.base.wording import percent
 from engine.findings.result import Result
-from engine.methods.metrics import METRICS
+from engine.findings.uncertainty.comparison import Conclusion
+from engine.findings.uncertainty.intervals import Interval
+from engine.methods.scoring.metrics import METRICS
 from engine.pages.focus import Focus
 from engine.pages.summary.reliance import GRAVE, SERIOUS, Caution
 from engine.validation.scores import Outcome
-from engine.wording import percent
 
 TODAY = "Compared with today's way"
 _WORTH_HAVING = 0.2  # Over a blind guess.

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.tables.formats.delimited import read_delimited
 from engine.tables.formats.parquet import read_parquet
 from engine.tables.formats.statistical import read_statistical

@@ -16,12 +16,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from bs4 import UnicodeDammit
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import listed
 from engine.tables.formats.r_tables import is_spaced, name_the_row_names
 from engine.tables.grid import Grid
 from engine.tables.limits import require_within_limits
 from engine.tables.options import SEPARATORS, ReadOptions
-from engine.wording import listed
 
 _MARKS = [mark for mark in SEPARATORS if mark != " "]
 _SAMPLE_LINES = 100

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from engine.processes import SPAWN, follow_parent
+from engine.system.processes import SPAWN, follow_parent
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ import zipfile
 from typing import Any
 from xml.etree import ElementTree
 
+from engine.base.wording import listed
 from engine.tables.grid import column_letters
-from engine.wording import listed
 
 Merge = tuple[int, int, int]  # The top row, the bottom row and the column, from 0.
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"

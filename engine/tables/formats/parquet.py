@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.parquet
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.tables.formats.typed_columns import typed_grid
 from engine.tables.grid import Grid
 from engine.tables.limits import require_within_limits

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import clock, name_key, quoted
 from engine.tables.grid import Grid
 from engine.tables.table import Stored
-from engine.wording import clock, name_key, quoted
 
 _STORED_AS = {float: Stored.NUMBER, int: Stored.NUMBER, bool: Stored.BOOLEAN, dt.date: Stored.DATE}
 _STORED_AS[dt.datetime] = Stored.DATE

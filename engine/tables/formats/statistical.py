@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from engine.errors import UserError
-from engine.sources import open_source
+from engine.base.errors import UserError
+from engine.system.sources import open_source
 from engine.tables.formats.delimited import system_code_page
 from engine.tables.formats.statistical_dates import as_times
 from engine.tables.formats.typed_columns import typed_grid

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.base.wording import clock
 from engine.tables.grid import Grid
 from engine.tables.table import Stored
-from engine.wording import clock
 
 
 def typed_grid(names: list[str], columns: list[pa.ChunkedArray]) -> Grid:

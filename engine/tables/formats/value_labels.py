@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from engine.base.wording import listed
 from engine.tables.grid import Grid
 from engine.tables.table import Stored
 from engine.tables.values.markers import NO_ANSWER
-from engine.wording import listed
 
 _CODE_FOR_NO_ANSWER = re.compile(r"-\d+|(9+[6-9]|88+|77+)|[789]")
 _MOSTLY = 0.75

@@ -11,7 +11,8 @@ from xml.etree.ElementTree import ParseError
 
 import python_calamine as calamine
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted, listed
 from engine.tables.formats.isolation import run_isolated
 from engine.tables.formats.merges import Merge, fill_merged, ods_merges
 from engine.tables.formats.sheets import choose_sheet, with_cells
@@ -19,7 +20,6 @@ from engine.tables.formats.xlsx_survey import Survey, survey_sheet
 from engine.tables.grid import Grid, column_letters
 from engine.tables.limits import MOST_WORKBOOK_CELLS, require_size_within_limit, require_within_limits
 from engine.tables.options import ReadOptions
-from engine.wording import counted, listed
 
 _COPY_IT = "Copy the table to a new workbook, and open that."
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")

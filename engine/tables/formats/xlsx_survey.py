@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.tables.limits import MOST_WORKBOOK_CELLS, require_within_limits
 
 _CELL = rb"""<(?:\w+:)?c\s(?:[^>]*?\s)??r=["']"""

@@ -4,7 +4,7 @@ import datetime as dt
 from typing import Any
 from xml.etree import ElementTree
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.tables.formats.merges import Merge, fill_merged
 from engine.tables.formats.sheets import choose_sheet, with_cells
 from engine.tables.grid import Grid

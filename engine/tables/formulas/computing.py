@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted
 from engine.tables.formulas.functions import FUNCTIONS, INSTEAD, Function
 from engine.tables.formulas.operands import Misuse, Operand, as_text, constant, of_column, seconds_of
 from engine.tables.formulas.operators import OPERATORS, joined
 from engine.tables.formulas.syntax import Node, parse
 from engine.tables.table import Column, Table, date_column, labelled_column, number_column
 from engine.tables.values.categories import merge_spellings
-from engine.wording import counted
 
 _TRUTHS = {"TRUE": True, "FALSE": False}
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 
 MOST_LETTERS = 8_192
 MOST_DEPTH = 64

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pyarrow as pa
 
-from engine.errors import UserError
+from engine.base.errors import UserError
 from engine.tables.grid import Grid
 from engine.tables.layout.found import Layout, Row
 from engine.tables.layout.surveys import survey_layout

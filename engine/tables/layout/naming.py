@@ -2,8 +2,8 @@
 
 import unicodedata
 
+from engine.base.wording import name_key, quoted, unused_name
 from engine.tables.grid import column_letters
-from engine.wording import name_key, quoted, unused_name
 
 
 def name_columns(headings: dict[int, str]) -> tuple[list[str], list[str]]:

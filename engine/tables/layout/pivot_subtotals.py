@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from engine.base.wording import name_key
 from engine.tables.table import Column
-from engine.wording import name_key
 
 _HEADINGS = {"row labels", "zeilenbeschriftungen", "étiquettes de lignes", "etiquetas de fila", "rijlabels"}
 _HEADINGS |= {"etichette di riga", "rótulos de linha"}

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.base.wording import quoted
 from engine.tables.grid import Grid
 from engine.tables.layout.found import Layout
 from engine.tables.layout.pivot_labels import find_outline
 from engine.tables.layout.pivot_subtotals import group_rows
 from engine.tables.table import Column
-from engine.wording import quoted
 
 
 @dataclass

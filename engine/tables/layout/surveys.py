@@ -2,8 +2,8 @@
 
 import re
 
+from engine.base.wording import name_key
 from engine.tables.layout.found import Layout, Row
-from engine.wording import name_key
 
 _NO_NAME = ("response", "open-ended response")  # What SurveyMonkey writes under a question with one answer.
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.base.wording import counted
 from engine.tables.formulas.date_functions import first_day, months_of
 from engine.tables.table import SECONDS_PER_DAY, iso_date
-from engine.wording import counted
 
 SECONDS_PER_WEEK = 7 * SECONDS_PER_DAY
 DAYS_PER_YEAR = 365.2425

@@ -5,15 +5,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.study import Scheme, Study
+from engine.base.errors import UserError
+from engine.base.wording import counted, percent, quoted
+from engine.study.choices import Scheme, Study
 from engine.tables.groups import group_numbers
 from engine.tables.limits import MOST_ROWS
 from engine.tables.periods.calendars import Calendar
 from engine.tables.periods.spacing import as_times, asked_calendar, find_calendar
 from engine.tables.periods.unfinished import cut_short_totals, is_last_date_odd
 from engine.tables.table import Column, Table
-from engine.wording import counted, percent, quoted
 
 _MOST_REPEATED = 0.1  # The share of the periods that may have rows which differ, unless they are to be combined.
 _MOST_MISSING = 0.5

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.study import Study
+from engine.base.errors import UserError
+from engine.base.wording import counted
+from engine.study.choices import Study
 from engine.tables.groups import group_numbers
 from engine.tables.limits import require_within_limits
 from engine.tables.periods.gridding import Gridded, gridded, series_name
 from engine.tables.periods.spacing import as_times
 from engine.tables.stacking import stack_column
 from engine.tables.table import Column, Table, date_column, number_column
-from engine.wording import counted
 
 
 def series_and_ticks(grid: Gridded, horizon: int) -> tuple[np.ndarray, np.ndarray]:

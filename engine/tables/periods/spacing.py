@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.study import ForecastPeriod
+from engine.base.wording import name_words
+from engine.study.choices import ForecastPeriod
 from engine.tables.formulas.date_functions import first_day, months_of, weekdays_of
 from engine.tables.periods import calendars
 from engine.tables.periods.calendars import FIRST_MONDAY, MONTHS_IN, NAMED_SEASONS, Calendar, Season, Steps, days_of
 from engine.tables.table import SECONDS_PER_DAY, Column, date_column
-from engine.wording import name_words
 
 _REGULAR = 0.9  # The share of the steps that must fit a period.
 _RARELY_OPEN = 0.05  # Of the busiest weekday's or hour's rows. One with fewer is closed.

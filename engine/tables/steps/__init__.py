@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from engine.step_kinds import Step
+from engine.study.steps import Step
 from engine.tables.steps.copies import without_copies
 from engine.tables.steps.derived import derive
 from engine.tables.steps.filters import filtered

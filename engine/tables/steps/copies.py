@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.step_kinds import Copies
+from engine.base.wording import counted, listed, name_key
+from engine.study.steps import Copies
 from engine.tables.groups import group_numbers
 from engine.tables.roles import is_whole, reason_to_leave_out
 from engine.tables.table import Table
-from engine.wording import counted, listed, name_key
 
 
 def usual_copies(table: Table, rows: np.ndarray | None = None) -> Copies:

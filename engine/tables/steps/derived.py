@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.step_kinds import Derivation
+from engine.base.errors import UserError
+from engine.base.wording import counted
+from engine.study.steps import Derivation
 from engine.tables.formulas.computing import columns_read, compute
 from engine.tables.limits import require_within_limits
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, number_column
 from engine.tables.values.cells import Cells
 from engine.tables.values.columns import as_asked, read_column
 from engine.tables.values.conventions import Conventions
-from engine.wording import counted
 
 _COMBINE = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.step_kinds import Step
+from engine.study.steps import Step
 from engine.tables.steps.derived import by_formula
 from engine.tables.steps.join_keys import suggest_keys
 from engine.tables.steps.joins import lookup_of, settled_join

@@ -6,15 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.errors import UserError
-from engine.step_kinds import Filter
+from engine.base.errors import UserError
+from engine.base.wording import quoted
+from engine.study.steps import Filter
 from engine.tables.table import Column, Table
 from engine.tables.values.affixes import SCALES, Affix
 from engine.tables.values.categories import level_keys, match_levels
 from engine.tables.values.dates import read_date
 from engine.tables.values.durations import read_durations
 from engine.tables.values.numbers import read_numbers
-from engine.wording import quoted
 
 _COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 

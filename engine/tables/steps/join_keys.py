@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import name_key, name_words, shortened
 from engine.tables.formulas.operands import number_texts
 from engine.tables.groups import value_numbers
 from engine.tables.roles import is_label, is_whole
 from engine.tables.table import Column, Table
 from engine.tables.values.categories import level_keys, match_levels
-from engine.wording import name_key, name_words, shortened
 
 _MOST_TRIED = 12
 _SAMPLE = 2_000

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.step_kinds import Join
+from engine.base.errors import UserError
+from engine.base.wording import counted, listed, name_key, percent, quoted, unused_name
+from engine.study.steps import Join
 from engine.tables.limits import require_within_limits
 from engine.tables.roles import dates_an_event, is_row_id, looks_like_codes
 from engine.tables.steps.join_keys import Matched, key_words, match_keys
 from engine.tables.table import Column, Table, number_column
-from engine.wording import counted, listed, name_key, percent, quoted, unused_name
 
 _MOST_NAMED = 5
 _IF_REPEATED = "Say what to take of them: the count, sum, mean or latest (--when-repeated), or add a key."

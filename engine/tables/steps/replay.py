@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from engine.step_kinds import Step, joined_tables
+from engine.base.wording import name_key
+from engine.study.steps import Step, joined_tables
 from engine.tables.options import Source
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
-from engine.wording import name_key
 
 
 def lookups_for(steps: Iterable[Step], lookups: Mapping[str, Table]) -> dict[str, Table]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.step_kinds import Measure, Period, Statistic, Summary
+from engine.base.errors import UserError
+from engine.base.wording import counted, name_key, unused_name
+from engine.study.steps import Measure, Period, Statistic, Summary
 from engine.tables.formulas.date_functions import first_day, months_of, weekdays_of
 from engine.tables.groups import group_numbers
 from engine.tables.habits import Habits
@@ -14,7 +15,6 @@ from engine.tables.limits import require_within_limits
 from engine.tables.periods.calendars import MONTHS_IN
 from engine.tables.roles import looks_like_codes, names_a_time, reason_to_leave_out
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, date_column, number_column
-from engine.wording import counted, name_key, unused_name
 
 _FOR_LABELS: tuple[Statistic, ...] = ("commonest", "first", "last", "distinct")
 STATISTICS: dict[str, tuple[Statistic, ...]] = {

@@ -4,11 +4,11 @@ import re
 
 import pyarrow as pa
 
+from engine.base.wording import name_key
 from engine.tables.habits import Labels
 from engine.tables.values.categories import match_levels
 from engine.tables.values.markers import NO_ANSWER
 from engine.tables.values.precedent import Precedent
-from engine.wording import name_key
 
 _TRUE = ("true", "1", "yes", "y", "t", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "waar", "x", "✓", "checked")
 _FALSE = ("false", "0", "no", "n", "f", "falsch", "nein", "faux", "non", "falso", "onwaar", "nee", "unchecked")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.base.wording import listed
 from engine.tables.habits import Habits
 from engine.tables.values.affixes import SCALES, Affix, are_scales, negative_side, scale_words, unit_key
 from engine.tables.values.cells import Cells
 from engine.tables.values.numbers import is_currency
 from engine.tables.values.precedent import Precedent
-from engine.wording import listed
 
 _LETTER_OF_A_CODE = re.compile(r"[A-Za-fm]")  # Seat 12A, flat 3b, or 2m beside 950000.
 

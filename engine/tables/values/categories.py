@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.wording import listed
+from engine.base.wording import listed
 
 _TRUTH = {"true": "TRUE", "false": "FALSE"}
 

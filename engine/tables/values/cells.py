@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.base.column_kinds import Kind
+from engine.base.wording import counted, listed, shortened
 from engine.tables.habits import Habits, Labels
-from engine.tables.options import Kind
 from engine.tables.table import Column, Stored
 from engine.tables.values.markers import ERROR_VALUE, MISSING_WORDS
 from engine.tables.values.numbers import Readings, read_numbers
-from engine.wording import counted, listed, shortened
 
 _MOST_LISTED = 30
 _SAMPLE = 300

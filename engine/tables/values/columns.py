@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.tables.options import Kind
+from engine.base.column_kinds import Kind
 from engine.tables.table import Column
 from engine.tables.values.amounts import read_amounts
 from engine.tables.values.cells import Cells

@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import counted
 from engine.tables.habits import Habits
 from engine.tables.table import Column
 from engine.tables.values.cells import Cells
@@ -12,7 +13,6 @@ from engine.tables.values.conventions import Conventions
 from engine.tables.values.dates import HAS_ZONE, DateReadings, read_dates
 from engine.tables.values.day_numbers import serial_dates
 from engine.tables.values.no_dates import ZEROS, stand_ins
-from engine.wording import counted
 
 _MONTH_AND_TWO_DIGITS = r"^[A-Za-z]{3,9}[-/]?"
 

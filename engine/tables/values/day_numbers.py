@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from engine.base.wording import name_words
 from engine.tables.table import DAYS_BEFORE_1970, SECONDS_PER_DAY
-from engine.wording import name_words
 
 
 def serial_dates(numbers: np.ndarray, from_1904: bool) -> np.ndarray:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from engine.base.wording import name_key
 from engine.tables.table import SECONDS_PER_DAY
-from engine.wording import name_key
 
 _AMOUNT = r"(\d+(?:[.,]\d+)?)"
 _CLOCK = re.compile(r"(?:(\d+)(?: days?,? | d? ?|\.))?(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")

@@ -4,15 +4,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.base.column_kinds import Kind
+from engine.base.wording import listed, quoted
 from engine.tables.habits import Habits
-from engine.tables.options import Kind
 from engine.tables.table import Column
 from engine.tables.values.aliases import known_names
 from engine.tables.values.categories import merge_spellings, near_twins
 from engine.tables.values.cells import Cells
 from engine.tables.values.markers import MISSING_LABELS
 from engine.tables.values.precedent import Precedent
-from engine.wording import listed, quoted
 
 
 def as_labels(cells: Cells, kind: Kind | None, precedent: Precedent | None = None) -> Column:

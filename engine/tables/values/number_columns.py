@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from engine.errors import UserError
+from engine.base.errors import UserError
+from engine.base.wording import name_key
 from engine.tables.habits import Habits
 from engine.tables.table import Column, Stored
 from engine.tables.values.aliases import numbers_by_name
@@ -13,7 +14,6 @@ from engine.tables.values.amounts import Amounts
 from engine.tables.values.cells import Cells
 from engine.tables.values.conventions import Conventions
 from engine.tables.values.numbers import read_plain_numbers
-from engine.wording import name_key
 
 
 def as_plain_numbers(cells: Cells, conventions: Conventions) -> Column | None:

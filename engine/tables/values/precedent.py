@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from engine.base.column_kinds import Kind
 from engine.tables.habits import Habits
-from engine.tables.options import Kind
 from engine.tables.table import Column, Table
 
 

@@ -1,0 +1,1 @@
+"""A report as a PowerPoint deck."""

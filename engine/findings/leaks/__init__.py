@@ -1,0 +1,1 @@
+"""Finding the inputs that give the answer away, or carry it."""

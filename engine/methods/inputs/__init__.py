@@ -1,0 +1,1 @@
+"""How columns become the lines that a model is given."""

@@ -1,0 +1,118 @@
+"""The automatic model: smooth curves and two kinds of boosted trees, weighted by tests inside the training rows."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import lightgbm
+import numpy as np
+from scipy.optimize import minimize
+
+from engine.methods.models.blend.boosters import GROWTHS, Grower, tree_scores
+from engine.methods.models.blend.curves import Curves, fit_curves
+from engine.methods.models.blend.inner_tests import InnerTests, Sides, trust
+from engine.methods.models.blend.links import BlendLink, link_for_classes, links_for_numbers
+
+_ENOUGH_TESTED = 10_000  # Rows. One inner test of this size settles the choices.
+_MOST_CURVE_ROWS = 40_000
+_EVENNESS = 2.0  # How many rows' loss it takes to pull the weights apart.
+_LEAST_WEIGHT = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    link: BlendLink
+    curves: Curves
+    curves_weight: float
+    trees: tuple[tuple[float, lightgbm.Booster], ...]  # Each with its weight.
+
+    def predict(self, matrix: np.ndarray) -> np.ndarray:
+        scores = self.link.start + self.curves_weight * (self.curves.scores(matrix) - self.link.start)
+        for weight, booster in self.trees:
+            scores += weight * tree_scores(booster, matrix)
+        return self.link.predictions(scores)
+
+
+def fit_blend(
+    matrix: np.ndarray, target: np.ndarray, links: list[BlendLink], tests: InnerTests, seed: int, threads: int
+) -> Blend:
+    if len(tests.sides[-1][1]) >= _ENOUGH_TESTED:
+        tests = InnerTests(tests.rows, tests.sides[-1:], tests.weights)
+    sample, sample_tests = tests.thinned(_MOST_CURVE_ROWS) if len(matrix) > _MOST_CURVE_ROWS else (slice(None), tests)
+    link, fits = fit_curves(matrix[sample], target[sample], links, sample_tests)
+    labels, smooth = link.labels(target), np.stack([curves.scores(matrix) for curves in fits], axis=1) - link.start
+
+    grower = Grower(matrix, labels, link, tests, seed, threads)
+    growths = GROWTHS if grower.has_cuts else ()
+    starts = [link.start + growth.head_start * smooth for growth in growths]
+    tried = list(map(grower.held_out, growths, starts))
+    parts = [tests.held_out(smooth), *(scores - link.start for _, scores in tried)]
+    curves_weight, *weights = _weights(link, np.stack(parts, axis=-1), labels[tests.tested], tests)
+    trees = []
+    for growth, start, (rounds, _), weight in zip(growths, starts, tried, weights):
+        curves_weight += weight * growth.head_start
+        if rounds and weight > _LEAST_WEIGHT:
+            trees.append((weight, grower.on_all_rows(growth, start, rounds)))
+    return Blend(link, fits[-1], curves_weight, tuple(trees))
+
+
+def _weights(link: BlendLink, parts: np.ndarray, labels: np.ndarray, tests: InnerTests) -> list[float]:
+    """None is negative. Their sum is free, which calibrates the blend: below 1 where the parts are too bold.
+
+    They leave the curves, which are the first part, only as far as the gain is more than luck.
+    """
+    count = parts.shape[-1]
+
+    def losses_of(weights: np.ndarray) -> np.ndarray:
+        return tests.weighted(link.losses(link.start + parts @ weights, labels)[0])
+
+    alone = np.eye(count)
+    first = min([alone.mean(axis=0), *alone], key=lambda weights: losses_of(weights).sum())
+    row_loss = losses_of(first).mean() + 1e-15
+
+    def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        losses, slopes = map(tests.weighted, link.losses(link.start + parts @ weights, labels))
+        pull = weights - weights.mean() + (weights.sum() - 1)
+        penalty = _EVENNESS * (count * weights.var() + (weights.sum() - 1) ** 2)
+        return losses.sum() / row_loss + penalty, np.tensordot(slopes, parts) / row_loss + 2 * _EVENNESS * pull
+
+    best = minimize(cost, first, jac=True, bounds=[(0, 2)] * count, method="L-BFGS-B").x
+    return (alone[0] + trust(losses_of(alone[0]), losses_of(best)) * (best - alone[0])).tolist()
+
+
+class _BlendEstimator:
+    """In scikit-learn's style, but `fit` is also given the inner splits."""
+
+    blend: Blend
+
+    def __init__(self, random_state: int = 0, n_jobs: int = 1, power: float | None = None) -> None:
+        self.random_state, self.n_jobs, self.power = random_state, n_jobs, power
+
+    def set_params(self, n_jobs: int) -> None:
+        self.n_jobs = n_jobs
+
+
+class BlendRegressor(_BlendEstimator):
+    def fit(
+        self, matrix: np.ndarray, target: np.ndarray, sides: Sides, sample_weight: np.ndarray | None = None
+    ) -> Self:
+        target = np.asarray(target, float)
+        tests = InnerTests(len(matrix), sides, sample_weight)
+        links = links_for_numbers(target, tests, self.power)
+        self.blend = fit_blend(matrix, target, links, tests, self.random_state, self.n_jobs)
+        return self
+
+    def predict(self, matrix: np.ndarray) -> np.ndarray:
+        return self.blend.predict(matrix)
+
+
+class BlendClassifier(_BlendEstimator):
+    def fit(
+        self, matrix: np.ndarray, target: np.ndarray, sides: Sides, sample_weight: np.ndarray | None = None
+    ) -> Self:
+        self.classes_, labels = np.unique(target, return_inverse=True)
+        tests, link = InnerTests(len(matrix), sides, sample_weight), link_for_classes(labels, sample_weight)
+        self.blend = fit_blend(matrix, labels, [link], tests, self.random_state, self.n_jobs)
+        return self
+
+    def predict_proba(self, matrix: np.ndarray) -> np.ndarray:
+        return self.blend.predict(matrix)

@@ -1,0 +1,1 @@
+"""The schemes, and the splits that each makes."""

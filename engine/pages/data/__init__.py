@@ -1,0 +1,1 @@
+"""What is shown before a run: columns, steps, splits and codes."""

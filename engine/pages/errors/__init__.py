@@ -1,0 +1,1 @@
+"""Where predictions go wrong, and what that costs."""

@@ -1,0 +1,1 @@
+"""How good each candidate is, and how it compares."""

@@ -1,0 +1,1 @@
+"""What project files hold, as structs of its own."""

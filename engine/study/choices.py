@@ -1,0 +1,205 @@
+"""Everything that the user chose, as frozen values.
+
+A field left at None or empty is Foldwise's to choose; `planning` fills those in.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any, Literal
+
+from engine.base.wording import name_key, spelt
+from engine.study.steps import Step
+
+MOST_SEED = 2**31 - 1
+
+Setting = float | str | bool
+Sources = tuple[str, ...]  # The column behind an input, or the columns of an interaction.
+ForecastPeriod = Literal["hour", "day", "week", "month", "quarter", "year"]
+FORECAST = "forecast"  # The name of that scheme, and of its task.
+ROW_ORDER = "(row order)"  # It stands for the time column of a table that has none.
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A model or an encoder, with only the parameters that were set."""
+
+    name: str
+    parameters: tuple[tuple[str, Setting], ...] = ()
+
+    def with_parameters(self, **values: Setting) -> "Choice":
+        return Choice(self.name, tuple(sorted({**dict(self.parameters), **values}.items())))
+
+    def __str__(self) -> str:
+        settings = ",".join(f"{name}={spelt(value)}" for name, value in self.parameters)
+        return f"{self.name}:{settings}" if settings else self.name
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str | None = None
+    folds: int | None = None
+    repeats: int | None = None
+    test_size: float | None = None
+    gap: int | None = None
+    group: str | None = None
+    time: str | None = None
+    fold_column: str | None = None
+    companion: Literal["splits", "test", "future"] | None = None  # What the table's companion file holds.
+    keeps_copies: bool | None = None  # Rows that are copies of each other stay in one fold.
+    # For a forecast
+    horizon: int | None = None
+    series: tuple[str, ...] | None = None  # The columns that name each series.
+    period: ForecastPeriod | None = None  # To combine the rows into. Otherwise it is the dates' own.
+    combine: Literal["sum", "mean"] | None = None
+    gaps: Literal["unknown", "zero"] | None = None
+    season: int | None = None  # Its length, where the times do not give it.
+    country: str | None = None  # Whose holidays count.
+    drop_last: bool | None = None  # The last period is unfinished, whatever its dates say.
+
+    @property
+    def is_forecast(self) -> bool:
+        return self.name == FORECAST
+
+    @property
+    def is_by_row_order(self) -> bool:
+        return self.time == ROW_ORDER
+
+    @property
+    def gaps_mean(self) -> str:
+        return self.gaps or ("zero" if self.combine == "sum" else "unknown")
+
+    def setting(self, name: str, value: Any) -> "Scheme":
+        return replace(self, **{name: value})
+
+    def over(self, defaults: "Scheme") -> "Scheme":
+        return replace(defaults, **{name: value for name, value in vars(self).items() if value is not None})
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str  # Its number in the study or, for a yardstick, a word.
+    name: str
+    model: Choice
+    encoder: Choice = Choice("auto")
+    inputs: tuple[Sources, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(chain(*self.inputs)))
+
+
+@dataclass(frozen=True)
+class Study:
+    target: str = ""
+    task: str | None = None
+    positive: str | None = None
+    input_sets: tuple[tuple[Sources, ...], ...] = ()
+    models: tuple[Choice, ...] = ()
+    encoders: tuple[Choice, ...] = ()
+    column_encoders: tuple[tuple[str, Choice], ...] = ()  # Each takes the place of a candidate's own, for one column.
+    scheme: Scheme = field(default_factory=Scheme)
+    seed: int = 0
+    metric: str | None = None  # What candidates are ranked and compared by.
+    tune: bool = False
+    steps: tuple[Step, ...] = ()
+    min_level: int = 0
+    log_target: bool = False
+    same_subjects: bool = False  # The user will predict more rows of the customers, or stores, in the table.
+    afterwards: tuple[str, ...] = ()  # Columns that are known only once the target is.
+    given: tuple[str, ...] = ()  # Columns of predictions made elsewhere, each a candidate as it stands.
+    weight: str | None = None  # The column that says how much each row counts.
+    exposure: str | None = None  # The target is a total over this much of something, such as years insured.
+
+    def without(self, names: Collection[str]) -> "Study":
+        """The study with no input that reads these columns."""
+        sets = (tuple(filter(set(names).isdisjoint, inputs)) for inputs in self.input_sets)
+        return replace(self, input_sets=tuple(sets))
+
+    def own_encoder(self, column: str) -> Choice | None:
+        return next((one for name, one in self.column_encoders if name_key(name) == name_key(column)), None)
+
+    def encoder_for(self, sources: Sources, otherwise: Choice) -> Choice:
+        """An interaction is a category of its own, so it follows neither of its columns."""
+        return otherwise if sources[1:] else self.own_encoder(sources[0]) or otherwise
+
+    def encoding(self, column: str, encoder: Choice | None) -> "Study":
+        """The study with this encoder for the column or, with none, the same as for the others."""
+        encoders = dict(self.column_encoders) | {column: encoder}
+        return replace(self, column_encoders=tuple((name, one) for name, one in encoders.items() if one))
+
+    @property
+    def candidate_count(self) -> int:
+        return len(self.input_sets) * len(self.models) * len(self.encoders) + len(self.given)
+
+    @property
+    def input_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for sources in chain(*self.input_sets) for name in sources))
+
+    @property
+    def steps_for_new_rows(self) -> tuple[Step, ...]:
+        """A row to predict is never filtered out, unless that decides what a summary counts."""
+        return tuple(step for at, step in enumerate(self.steps) if at < self._last_summary or not step.drops_rows)
+
+    @property
+    def steps_left_for_checks(self) -> tuple[Step, ...]:
+        """The others. A model is checked only on the kind of row that it was tested on."""
+        return tuple(step for step in self.steps[self._last_summary :] if step.drops_rows)
+
+    @property
+    def _last_summary(self) -> int:
+        return max((at for at, step in enumerate(self.steps) if step.summary), default=0)
+
+    def derived_from(self, *names: str) -> set[str]:
+        """The keys of these columns, and of those that are computed from them, however indirectly."""
+        keys = set(map(name_key, names))
+        for step in self.steps:
+            keys |= {name_key(name) for name, sources in step.made.items() if keys & set(map(name_key, sources))}
+        return keys
+
+    @property
+    def derived_from_target(self) -> set[str]:
+        """A sum's column gives it away through its mean too."""
+        measures = (measure for step in self.steps if step.summary for measure in step.summary.measures)
+        summed = [one.column for one in measures if one.column and name_key(one.name) == name_key(self.target)]
+        return self.derived_from(self.target, *summed) - {name_key(self.target)}
+
+    @property
+    def barred_inputs(self) -> dict[str, str]:
+        """Why a column, by its key, cannot be an input."""
+        barred = dict.fromkeys(self.derived_from(*self.afterwards), "it is computed from what is known only afterwards")
+        barred |= dict.fromkeys(map(name_key, self.afterwards), "it is known only afterwards")
+        return barred | dict.fromkeys(self.derived_from_target, "it is computed from the target")
+
+    def with_inputs(self, *names: str) -> "Study":
+        """The study with these columns in every set of inputs, unless they are barred."""
+        added = [(name,) for name in names if name != self.target and name_key(name) not in self.barred_inputs]
+        return replace(self, input_sets=tuple(tuple(dict.fromkeys((*old, *added))) for old in self.input_sets))
+
+    def with_afterwards(self, *names: str) -> "Study":
+        study = replace(self, afterwards=tuple(dict.fromkeys((*self.afterwards, *names))))
+        return study.without([name for name in self.input_columns if name_key(name) in study.barred_inputs])
+
+    def with_scheme(self, scheme: Scheme) -> "Study":
+        """A group's name tells nothing about a new group, so it is no input for as long as it groups the folds."""
+        study, before = replace(self, scheme=scheme), self.scheme.group
+        if scheme.is_forecast != self.scheme.is_forecast:  # The two have no model, metric or input in common.
+            return replace(study, task=None, positive=None, metric=None, models=(), input_sets=(), log_target=False)
+        if scheme.group == before:
+            return study
+        return study.with_inputs(*filter(None, [before])).without([scheme.group or ""])
+
+    @property
+    def splitting_columns(self) -> list[str]:
+        scheme = self.scheme
+        names = scheme.group, scheme.time, scheme.fold_column, *(scheme.series or ())
+        return [name for name in names if name and name != ROW_ORDER]
+
+    @property
+    def counting_columns(self) -> list[str]:
+        return [name for name in (self.weight, self.exposure) if name]
+
+    @property
+    def required_columns(self) -> list[str]:
+        """A row that lacks one of these is left out."""
+        return [self.target, *self.splitting_columns, *self.given, *self.counting_columns]

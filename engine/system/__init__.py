@@ -1,0 +1,1 @@
+"""Files, folders, the log and processes, as each system has them."""

@@ -23,9 +23,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _start(arguments: list[str]) -> int:
-    from engine.commands import COMMANDS, run_command
+    from engine.commands import command_names, run_command
 
-    if arguments and arguments[0] in COMMANDS:
+    if arguments and arguments[0].isalpha() and arguments[0] in command_names():  # A file need not wait for that list.
         return run_command(arguments)
     from gui.launch import launch
 

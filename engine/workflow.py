@@ -1,175 +1,122 @@
-"""The order in which things are done. The commands and the window come here, and no other module knows it.
+"""The order in which things are done. The commands and the window come here, and it asks the question at each step.
 
 file -> Table -> Plan -> Scores -> Result -> pages -> window, terminal, reports
                   +----> Predictor -> drivers, and the chosen model's predictions, reasons and checks
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from engine.base.errors import UserError
-from engine.base.progress import Progress, Watcher, unwatched
-from engine.base.wording import name_key
-from engine.explain.closer_looks import scheme_test, take_look
-from engine.explain.drivers import explain
-from engine.explain.encoded import Encoded, encoded_table, level_codes
-from engine.explain.foundations import with_foundations
+from engine.base.progress import Watcher, unwatched
+from engine.base.wording import duration, name_key
+from engine.explain.encoded import Encoded, encoded_table
 from engine.explain.one_split import held_out_in
-from engine.explain.outlooks import hindsight
-from engine.explain.predictions import held_out_table, rows_with_predictions
+from engine.explain.predictions import rows_with_predictions
 from engine.explain.run import Run
-from engine.exports.formats import PAGE_FORMATS, REPORT_FORMATS
-from engine.findings.judgement import judge
-from engine.findings.result import Result
-from engine.fitting.threads import limited_threads
+from engine.exports.formats import PAGE_FORMATS
 from engine.fitting.tuning import fitted_on_all_rows
-from engine.methods.looks import LOOKS, SIDE_BY_SIDE
 from engine.methods.models.catalogue import model_of
-from engine.methods.splits.schemes import SCHEMES, is_assessment
-from engine.pages.blocks import Axis, Chart, Report, Section, Series
-from engine.pages.catalogue import PAGES, sections_for, ticked
-from engine.pages.data.codes import codes_listing
-from engine.pages.data.preview import Preview, preview
+from engine.methods.splits.schemes import describe_scheme
+from engine.pages.blocks import Axis, Block, Chart, Report, Section, Series, Text
+from engine.pages.data.preview import Preview
 from engine.pages.focus import Focus
-from engine.pages.reports import report
-from engine.planning.advice import advise, cheaper_scheme
-from engine.planning.completion import with_command_models
-from engine.planning.defaults import schemes_beside
+from engine.pages.page import Page, ticked
+from engine.pages.reports import report_of
+from engine.planning.advice import cheaper_scheme
 from engine.planning.encoding import plan_encoding
-from engine.planning.making import make_plan, with_fewest_fits, with_scheme
 from engine.planning.plan import Plan
+from engine.planning.rerun import carried_over
 from engine.projects.archive import Project
+from engine.questions import question_of
+from engine.questions.stages import Sheets
 from engine.study.choices import Candidate, Choice, Study
 from engine.study.presentation import Presentation
 from engine.system.files import check_output
+from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from engine.use.chosen import ChosenModel, chosen_model
 from engine.use.history import Pick
-from engine.validation.cost import total_seconds
-from engine.validation.evaluation import evaluate
-from engine.validation.pace import is_worth_timing, measured_pace
 from engine.validation.runners import ALL_CORES, Machines
-from engine.validation.scores import Outcome, Scores
+from engine.validation.scores import Outcome
 
 _LONG_SECONDS = 60
 
 
+def plan_study(table: Table, draft: Study) -> Plan:
+    question, shaped = question_of(draft), apply_steps(table, draft.steps)
+    if not draft.target:
+        raise UserError("No column to predict has been chosen.", "Choose one on the Data tab.", "target")
+    for option in question.settings:
+        option.check(draft)
+    return question.stages.plan(table, shaped, question.stages.complete(shaped, draft))
+
+
 def preview_study(table: Table, draft: Study, is_timed: bool = False) -> Preview:
-    """Timing takes about a second, and makes the expected time much surer."""
-    plan = make_plan(table, draft)
-    expected = expected_seconds if is_timed else total_seconds
-    seconds, cheaper = expected(plan, ALL_CORES.cores), None
+    plan, stages = plan_study(table, draft), question_of(draft).stages
+    shown, seconds = stages.preview(plan), stages.seconds(plan, ALL_CORES.cores, is_timed)
+    cost = f"{shown.work} should take {'a moment' if seconds < 1.5 else f'about {duration(seconds)}'}."
     if seconds > _LONG_SECONDS and (scheme := cheaper_scheme(plan.study, len(plan.splits))):
-        cheaper = scheme, expected(with_scheme(plan, scheme), ALL_CORES.cores)
-    table = plan.prepared if plan.study.scheme.is_forecast else plan.table
-    shown = preview(plan, advise(table, plan.study), seconds, cheaper)
-    is_guess = not is_timed and any(is_worth_timing(plan, plan.recipe(candidate)) for candidate in plan.candidates)
-    return replace(shown, is_worth_timing=is_guess)
-
-
-def expected_seconds(plan: Plan, cores: int) -> float:
-    return total_seconds(plan, cores, measured_pace)
-
-
-def run_study(
-    table: Table,
-    draft: Study,
-    machines: Machines = ALL_CORES,
-    watch: Watcher = unwatched,
-    on_early: Callable[[Result], None] | None = None,
-) -> Result:
-    return run_plan(make_plan(table, draft), machines, watch, on_early)
-
-
-def plan_command(table: Table, draft: Study) -> Plan:
-    return make_plan(table, with_command_models(table, draft))
+        quicker = plan_study(table, replace(plan.study, scheme=scheme))
+        time = duration(stages.seconds(quicker, ALL_CORES.cores, is_timed))
+        cost += f" With {describe_scheme(quicker.study.scheme)}, it would be about {time}."
+        shown = replace(shown, cheaper=scheme)
+    return replace(shown, cost=cost, is_worth_timing=shown.is_worth_timing and not is_timed)
 
 
 def run_plan(
     plan: Plan,
     machines: Machines = ALL_CORES,
     watch: Watcher = unwatched,
-    on_early: Callable[[Result], None] | None = None,
-) -> Result:
-    """`on_early` is given the result so far whenever some candidates have finished and others have not."""
-
-    def judged(scores: Scores) -> Result:
-        with limited_threads():
-            return judge(plan, scores)
-
-    scores = evaluate(plan, machines, watch, (lambda scores: on_early(judged(scores))) if on_early else None)
-    return with_foundations(plan, judged(scores))
-
-
-def with_hindsight(run: Run, earlier: Iterable[Run]) -> Run:
-    """A forecast that says how the latest of the earlier ones that can now be checked has turned out."""
-    found = (hindsight(old, run) for old in (earlier if run.result.backtests else ()))
-    return (
-        replace(run, result=replace(run.result, hindsight=words)) if (words := next(filter(None, found), "")) else run
-    )
-
-
-def with_page(
-    run: Run,
-    page: str,
-    outcome: Outcome,
-    machines: Machines = ALL_CORES,
-    watch: Watcher = unwatched,
-    schemes: Collection[str] | None = None,
+    on_early: Callable[[Run], None] | None = None,
+    earlier: Iterable[Run] = (),
 ) -> Run:
-    """The run with whatever this page needs that takes fitting. `schemes` are those to set side by side."""
-    table, result = run.original, run.result
-    if page == SIDE_BY_SIDE:
-        names = schemes_beside(result.study, schemes) if PAGES[page].suits(result.study) else []
-        return _with_schemes(run, names, machines, watch)
-    if outcome.given or result.backtests:
-        return run
-    if page == "drivers" and not outcome.is_constant and not run.explanation(outcome):
-        plan = with_fewest_fits(make_plan(table, result.study))
-        explanation = explain(plan, outcome.candidate, result.subjects, machines, watch)
-        return replace(run, explanations=(*run.explanations, explanation))
-    if page in LOOKS.names and not run.look(page, outcome):
-        look = take_look(page, make_plan(table, result.study), result, outcome, machines, watch)
-        return replace(run, looks=(*run.looks, look))
-    return run
+    """`on_early` is given the run so far. `earlier` has the project's other runs, the newest first."""
+    stages = question_of(plan.study).stages
+    early = (lambda result: on_early(stages.run(plan.original, result))) if on_early else None
+    alike = (run for run in earlier if run.result.study.question == plan.study.question)
+    return stages.kept(plan.original, stages.test(plan, machines, watch, early), alike)
 
 
-def _with_schemes(run: Run, names: list[str], machines: Machines, watch: Watcher) -> Run:
-    tests = {test.scheme: test for test in run.scheme_tests}
-    if not (lacking := [name for name in names if not (name in tests and tests[name].covers(run.result))]):
-        return run
-    plan = make_plan(run.original, run.result.study)
-    for name in lacking:
+def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list[str]]:
+    """The study on next month's file, with every choice fixed as before."""
+    return carried_over(old, question_of(study).stages.complete(apply_steps(old, study.steps), study), new)
 
-        def watch_one(progress: Progress, label: str = SCHEMES[name].title) -> None:
-            watch(Progress(f"{label}: {progress.stage}", progress.done, progress.total))
 
-        tests[name] = scheme_test(name, plan, run.result, machines, watch_one).keeping(tests.get(name))
-    return replace(run, scheme_tests=tuple(tests.values()))
+def prepared(focus: Focus, pages: Iterable[Page], machines: Machines = ALL_CORES, watch: Watcher = unwatched) -> Focus:
+    """With whatever these pages need that takes fitting."""
+    for page in pages:
+        focus = replace(focus, run=page.prepare(focus, machines, watch)) if page.prepare else focus
+    return focus
+
+
+def blocks_of(focus: Focus, page: Page) -> list[Block]:
+    if page.refits and focus.outcome.given:
+        return [Text(f"{focus.outcome.name} was made elsewhere, so it cannot be fitted again.", "quiet")]
+    return page.make(focus.as_decided())
 
 
 def rows_of_split(run: Run, outcome: Outcome, index: int) -> Table:
     return rows_with_predictions(
-        run, *held_out_in(index, make_plan(run.original, run.result.study), run.result, outcome)
+        run, *held_out_in(index, plan_study(run.original, run.result.study), run.result, outcome)
     )
 
 
 def pick_of(runs: Sequence[Run], name: str | None) -> Pick:
     """The newest run's candidate of this name or number; or else its best, until there is a newer run."""
     result = runs[-1].result
-    if result.backtests:
-        message = "This project is a forecast, which is made afresh from the latest history and has no model to keep."
-        raise UserError(message, "Run it on the newer file: foldwise run PROJECT --data NEW --output OUT.")
+    if reasons := question_of(result.study).without_model:
+        raise UserError(*reasons)
     if (outcome := result.outcome(name) if name else result.best_fitted) is None or outcome.given:
-        message = f"{(outcome or result.best).name} was made elsewhere, so Foldwise cannot predict with it."
+        message = f"{(outcome or result.recommended).name} was made elsewhere, so Foldwise cannot predict with it."
         raise UserError(message, "Choose a model that Foldwise fitted.")
     return Pick(len(runs) - 1, outcome.id, date.today().isoformat(), is_pinned=name is not None)
 
 
 def fit_model(run: Run, pick: Pick) -> ChosenModel:
-    plan, outcome = make_plan(run.original, run.result.study), run.result.by_id[pick.candidate]
+    plan, outcome = plan_study(run.original, run.result.study), run.result.by_id[pick.candidate]
     recipe = plan.recipe(outcome.candidate)
     with fitted_on_all_rows(
         plan, recipe.as_earlier() if run.result.is_earlier else recipe, ALL_CORES.cores
@@ -179,7 +126,9 @@ def fit_model(run: Run, pick: Pick) -> ChosenModel:
 
 def with_model(project: Project, name: str | None) -> Project:
     """Ready to be saved. A model that the user chose stays, unless another is named."""
-    if name is None and ((project.pick and project.pick.is_pinned) or not project.runs[-1].result.best_fitted):
+    result = project.runs[-1].result
+    has_none = question_of(result.study).without_model or not result.best_fitted
+    if name is None and (has_none or (project.pick and project.pick.is_pinned)):
         return project
     pick, run = pick_of(project.runs, name), project.runs[-1]
     is_plain = model_of(run.result.by_id[pick.candidate].candidate).adds_up
@@ -195,7 +144,7 @@ def model_in(project: Project, name: str | None = None, watch: Watcher = unwatch
         return project.model
     if not project.table:
         raise UserError("This file holds one model, and no rows to fit another on.", "Leave --candidate out.")
-    runs = project.runs or (Run(project.table, run_plan(plan_command(project.table, project.study), watch=watch)),)
+    runs = project.runs or (run_plan(plan_study(project.table, project.study), watch=watch),)
     pick = project.pick if project.pick and name is None else pick_of(runs, name)
     return fit_model(runs[pick.run], pick)
 
@@ -235,46 +184,29 @@ def encode(
     return encoded.with_folds() if with_folds else encoded
 
 
-def pages_for_report(study: Study, presentation: Presentation, suffix: str) -> list[str]:
-    """Those that must be ready before a report of this form is written."""
-    sections = [] if suffix.lower() == ".py" else ticked(sections_for(study), presentation)
-    return [
-        "drivers" if one.name == "summary" else one.name for one in sections if one.is_slow or one.name == "summary"
-    ]
+def sections_for(study: Study, presentation: Presentation, suffix: str) -> list[Page]:
+    """Those that must be prepared before a report of this form is written."""
+    return ticked(question_of(study).stages.sections(study), presentation) * (suffix.lower() in PAGE_FORMATS)
 
 
-def report_formats(study: Study) -> Mapping[str, str]:
-    return PAGE_FORMATS if is_assessment(study) or study.scheme.is_forecast else REPORT_FORMATS
+def report(focus: Focus) -> Report:
+    question = question_of(study := focus.result.study)
+    return report_of(focus, question.title, question.stages.size(focus.run), question.stages.sections(study))
 
 
 def write_report(focus: Focus, path: Path) -> list[str]:
-    """Returns notes for the user. Each writer is imported only when needed, since all are slow to load."""
-    run, study = focus.run, focus.result.study
-    check_output(path, report_formats(study), run.original.source_paths)
-    match path.suffix.lower():
-        case ".py":
-            from engine.exports.script import write_script
-
-            return write_script(
-                make_plan(run.original, study), focus.as_decided().result, path, focus.presentation.row_level
-            )
-        case ".xlsx" if focus.result.backtests:
-            from engine.exports.workbook.report import write_forecast_workbook
-
-            return write_forecast_workbook(report(focus), focus, path)
-        case ".xlsx":
-            from engine.exports.workbook.report import write_workbook
-
-            pages, focus = report(focus), focus.as_decided()
-            codes = level_codes(make_plan(run.original, study), focus.outcome.candidate, focus.fewest_rows)
-            predictions = (
-                held_out_table(focus.run) if focus.presentation.row_level and pages.has("predictions") else None
-            )
-            return write_workbook(pages, focus, codes_listing(codes), predictions, path)
-    return write_pages(report(focus), path)
+    """Returns notes for the user."""
+    question, focus = question_of(focus.result.study), focus.as_decided()
+    check_output(path, question.formats, focus.run.original.source_paths)
+    if path.suffix.lower() not in PAGE_FORMATS:
+        return question.stages.write(focus, path)
+    return write_pages(pages := report(focus), path, sheets=lambda: question.stages.sheets(focus, pages))
 
 
-def write_pages(pages: Report, path: Path, sources: Sequence[str] = ()) -> list[str]:
+def write_pages(
+    pages: Report, path: Path, sources: Sequence[str] = (), sheets: Callable[[], Sheets] = dict
+) -> list[str]:
+    """Each writer is imported only when needed, since all are slow to load."""
     check_output(path, PAGE_FORMATS, sources)
     match path.suffix.lower():
         case ".html":
@@ -289,9 +221,9 @@ def write_pages(pages: Report, path: Path, sources: Sequence[str] = ()) -> list[
             from engine.exports.deck.presentation import write_deck
 
             return write_deck(pages, path)
-    from engine.exports.workbook.report import write_summary
+    from engine.exports.workbook.report import write_workbook
 
-    return write_summary(pages, path)
+    return write_workbook(pages, path, sheets())
 
 
 def proof_pages(pages: Report, pixels_across: int) -> tuple[list[bytes], int]:

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.base.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
-from engine.study.choices import FORECAST, Scheme, Study
+from engine.questions import question_of
+from engine.study.choices import Study
 from engine.study.presentation import ColumnLabel, Presentation
 from engine.tables.options import NewFile, ReadOptions
 from gui.new_file import as_one, choose_new_file
@@ -19,7 +20,7 @@ from gui.scratch import discard
 from gui.session import Session
 from gui.settings import Settings, load_settings
 from gui.widgets.dialogs import ask_for_tables, ask_where_to_save, message_box
-from gui.worker.requests import CheckNewFile
+from gui.worker.requests import jobs
 from gui.workspace import Workspace
 from resources import FOLDER
 from resources.samples_index import SAMPLES
@@ -78,11 +79,11 @@ class Files(QObject):
 
     def open_sample(self, name: str) -> None:
         sample = SAMPLES[name]
-        scheme = Scheme(FORECAST, time=sample.time, horizon=sample.horizon) if sample.horizon else Scheme()
+        study, choices = Study(sample.target, question=sample.question), dict(sample.choices)
+        for option in (one for one in question_of(study).options if one.name in choices):
+            study = option.set(study, choices[option.name])
         presentation = Presentation(labels=tuple(ColumnLabel(*label) for label in sample.labels))
-        self.open_together(
-            NewFile(sample.path), Workspace(study=Study(sample.target, scheme=scheme), presentation=presentation)
-        )
+        self.open_together(NewFile(sample.path), Workspace(study=study, presentation=presentation))
 
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()
@@ -98,7 +99,7 @@ class Files(QObject):
     def swap_data(self) -> None:
         session = self._session
         if session.is_free():
-            checking = partial(CheckNewFile, session.workspace.table, session.study, purpose="swap")
+            checking = partial(jobs.check_new_file, session.workspace.table, session.study, purpose="swap")
             choose_new_file(self._window, session, checking, lambda new, _: session.swap_data(new))
 
     def save(self, ask: bool = False, then: Callable[[], object] | None = None) -> None:

@@ -27,14 +27,11 @@ class Frame(QMainWindow):
         self.target.setPlaceholderText("Choose…")
         self.run_button = explained(QPushButton("Run"), "Run", "Test the candidates (Ctrl+R).")
         self.run_button.setObjectName("run")
-        tip = "Forecast this column's next periods: choose the date and how far ahead."
-        self.forecast_button = explained(QPushButton("Forecast…"), "Forecast", tip)
-        self.forecast_button.hide()
         self.tabs = QTabWidget()
         self.tabs.tabBar().setObjectName("main")
         for tab, name in zip((self.welcome, QWidget(), QWidget(), QWidget()), TAB_NAMES):
             self.tabs.addTab(tab, icon(name.lower()), name)
-        corner = row(self.forecast_button, captioned(self.target), self.run_button, spacing=12)
+        self.beside_tabs = corner = row(captioned(self.target), self.run_button, spacing=12)
         corner.setContentsMargins(0, 0, 12, 5)
         self.tabs.setCornerWidget(panel(corner))
         layout = column(self.banner, self.tabs, spacing=0)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.base.errors import UserError
 from engine.base.wording import listed
-from engine.commands import COMMANDS, run_sample
+from engine.commands import command_names, run_sample
 from engine.system.log import record_fault
 from gui.platform_check import has_display, missing_libraries_message
 
@@ -22,7 +22,8 @@ def launch(arguments: Sequence[str]) -> int:
     if not has_display():
         if sample:
             return run_sample(sample)
-        raise UserError("There is no display to open the window on.", f"These commands need none: {listed(COMMANDS)}.")
+        remedy = f"These commands need none: {listed(command_names())}."
+        raise UserError("There is no display to open the window on.", remedy)
     if message := missing_libraries_message():
         raise UserError(message)
     return _run_window(file, sample)

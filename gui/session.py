@@ -11,16 +11,16 @@ from PySide6.QtCore import QObject, Signal
 from engine.base.column_kinds import Kind
 from engine.base.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
-from engine.planning.defaults import with_known_defaults
+from engine.questions import question_of
+from engine.questions.question import Question
 from engine.study.choices import Scheme, Sources, Study
 from engine.study.presentation import Presentation
 from engine.tables.options import NewFile, Sheet
 from gui.scratch import Scratch, discard
-from gui.worker import requests
 from gui.worker.client import Ticket, Worker
 from gui.worker.replies import Answer, EarlyAnswer, Opened, ShownTable, Written
-from gui.worker.requests import Reply, Request, TableChange
-from gui.workspace import KeptRun, Role, Workspace, fitted_to, lost_steps, with_role
+from gui.worker.requests import LookupFile, Reply, Request, jobs
+from gui.workspace import KeptRun, Workspace, fitted_to, lost_steps, with_role
 from resources import FOLDER
 
 if TYPE_CHECKING:
@@ -94,10 +94,16 @@ class Session(QObject):
     # What views read
 
     @property
+    def question(self) -> Question:
+        return question_of(self.workspace.study)
+
+    @property
     def study(self) -> Study:
         """The user's choices with the defaults filled in, as far as they are known."""
         unfit = {profile.name: profile.left_out_because for profile in self.profiles}
-        return with_known_defaults(self.workspace.study, self.preview.study if self.preview else None, unfit)
+        return self.question.with_known_defaults(
+            self.workspace.study, self.preview.study if self.preview else None, unfit
+        )
 
     @property
     def profiles(self) -> "list[ColumnProfile]":
@@ -119,7 +125,7 @@ class Session(QObject):
 
     @property
     def is_running(self) -> bool:
-        return self.worker.is_doing(requests.RunStudy)
+        return self.worker.is_doing("run")
 
     @property
     def can_undo(self) -> bool:
@@ -142,7 +148,7 @@ class Session(QObject):
         if self.is_running:
             remedy = "Wait for it to finish, or press Cancel, and then try again."
             self.failed.emit(UserError("A run is under way.", remedy))
-        elif self.worker.is_doing(TableChange):
+        elif self.worker.is_doing("change_"):
             self.failed.emit(UserError("The table is still being read.", "Wait a moment, or press Cancel."))
         else:
             return True
@@ -163,9 +169,9 @@ class Session(QObject):
         if not self.is_free():
             return
         if path.suffix.lower() == PROJECT_SUFFIX:
-            self.submit(requests.OpenProject(Workspace(), path), done, f"Opening {path.name}")
+            self.submit(jobs.change_to_project(path), done, f"Opening {path.name}")
         else:
-            request = requests.OpenTable(start or Workspace(), new)
+            request = jobs.change_to_file(start or Workspace(), new)
             self.submit(request, done, f"Reading {path.name}", on_error=failed)
 
     def recover(self, folder: Path, workspace: Workspace) -> None:
@@ -173,7 +179,7 @@ class Session(QObject):
             self._start_afresh(opened, saved=False)
             discard(folder)
 
-        self.submit(requests.Recover(workspace, folder), done, "Recovering your work")
+        self.submit(jobs.change_to_recovered(workspace, folder), done, "Recovering your work")
 
     def _start_afresh(self, opened: Opened, saved: bool) -> None:
         self._saved = opened.workspace if saved else Workspace()
@@ -200,12 +206,12 @@ class Session(QObject):
             source = self.data.rows.table.source
             stacked = tuple(part.place for part in source.parts[1:])
             new = NewFile(Path(source.path), replace(source.asked, **changes), stacked=stacked)
-            self._change_table(requests.OpenTable(self.workspace, new), f"Reading {source.label}")
+            self._change_table(jobs.change_to_file(self.workspace, new), f"Reading {source.label}")
 
     # Editing
 
     def _change_table(
-        self, request: TableChange, label: str, is_undo: bool = False, then: Callable[[], object] = lambda: None
+        self, request: Request[Opened], label: str, is_undo: bool = False, then: Callable[[], object] = lambda: None
     ) -> None:
         before = self.workspace
 
@@ -229,20 +235,20 @@ class Session(QObject):
             self.data_changed.emit()
 
     def change_kind(self, column: str, kind: Kind) -> None:
-        self._change_table(requests.ChangeKind(self.workspace, column, kind), f"Reading {column} again")
+        self._change_table(jobs.change_kind(self.workspace, column, kind), f"Reading {column} again")
 
     def attach(self, path: Path, study: Study) -> None:
-        self._change_table(requests.Attach(replace(self.workspace, study=study), path), f"Reading {path.name}")
+        self._change_table(jobs.change_companion(replace(self.workspace, study=study), path), f"Reading {path.name}")
 
     def swap_data(self, new: NewFile) -> None:
-        self._change_table(requests.SwapData(self.workspace, new), f"Reading {new.path.name}")
+        self._change_table(jobs.change_data(self.workspace, new), f"Reading {new.path.name}")
 
     def restack(self, sheets: tuple[Sheet, ...]) -> None:
-        self._change_table(requests.Restack(self.workspace, sheets), "Stacking the files")
+        self._change_table(jobs.change_stack(self.workspace, sheets), "Stacking the files")
 
-    def join(self, study: Study, name: str, file: requests.LookupFile) -> None:
+    def join(self, study: Study, name: str, file: LookupFile) -> None:
         """One of the study's steps reads this file, by this name."""
-        self._change_table(requests.AddLookup(replace(self.workspace, study=study), name, file), f"Joining {name}")
+        self._change_table(jobs.change_lookups(replace(self.workspace, study=study), name, file), f"Joining {name}")
 
     def edit(self, study: Study, then: Callable[[], object] = lambda: None) -> None:
         """`then` follows once the edit has taken effect, which for a change of steps is later."""
@@ -256,8 +262,8 @@ class Session(QObject):
                     self.warned.emit(note, None)
                 then()
 
-            self._change_table(requests.Prepare(prepared), "Preparing the table", then=done)
-        elif self.worker.is_doing(TableChange):  # Its reply would overwrite this edit.
+            self._change_table(jobs.change_steps(prepared), "Preparing the table", then=done)
+        elif self.worker.is_doing("change_"):  # Its reply would overwrite this edit.
             self.is_free()
             self.study_changed.emit()
         else:
@@ -268,10 +274,13 @@ class Session(QObject):
     def change(self, **changes: Any) -> None:
         self.edit(replace(self.workspace.study, **changes))
 
+    def turn_to(self, question: Question) -> None:
+        self.edit(question.instead_of(self.question, self.workspace.study))
+
     def use_scheme(self, scheme: Scheme) -> None:
         self.edit(self.workspace.study.with_scheme(scheme))
 
-    def assign(self, column: str, role: Role) -> None:
+    def assign(self, column: str, role: str) -> None:
         before = self.workspace.study
         study = with_role(before, self.study, column, role)
         if study.target != before.target:  # A target takes its column out of the inputs, so going back restores them.
@@ -289,7 +298,7 @@ class Session(QObject):
             self._undo.pop()
             self._set(earlier)
         else:
-            self._change_table(requests.Prepare(earlier), "Undoing", is_undo=True)
+            self._change_table(jobs.change_steps(earlier), "Undoing", is_undo=True)
 
     def present(self, presentation: Presentation) -> None:
         if presentation != self.workspace.presentation:
@@ -306,7 +315,7 @@ class Session(QObject):
 
     def _set(self, workspace: Workspace, data: ShownTable | None = None) -> None:
         draft, before = workspace.study, self.workspace.study
-        if (draft.target, draft.task) != (before.target, before.task):
+        if (draft.target, draft.task, draft.question) != (before.target, before.task, before.question):
             self.preview = None
         self.problem, self.workspace = None, workspace
         if data:
@@ -325,7 +334,7 @@ class Session(QObject):
                 if preview and preview.is_worth_timing and not self.worker.is_doing():
                     self._ask_for_preview(workspace, is_timed=True)
 
-        self.submit(requests.PreviewStudy(workspace, is_timed), settle, on_error=lambda error: settle(None, error))
+        self.submit(jobs.show_preview(workspace, is_timed), settle, on_error=lambda error: settle(None, error))
 
     def _prune(self) -> None:
         if self.spare.is_doing():  # Its reply may be a file that nothing holds yet.
@@ -342,7 +351,7 @@ class Session(QObject):
 
         if self.data and not self.is_running and self.is_free():
             self.scratch.remember(self.workspace)  # A run is what is likeliest to end in a crash.
-            self.submit(requests.RunStudy(self.workspace), self._add_answer, "Validating", on_error=failed)
+            self.submit(jobs.run(self.workspace), self._add_answer, "Validating", on_error=failed)
 
     def _add_answer(self, answer: Answer) -> None:
         self._early = None
@@ -358,8 +367,9 @@ class Session(QObject):
         if self._early:
             self._add_answer(self._early)
 
-    def export(self, request: requests.Write) -> None:
-        path = request.destination
+    def export(self, request: Request[Written]) -> None:
+        """Such a job is given its destination first."""
+        path = request.arguments[0]
 
         def done(written: Written) -> None:
             announce = self.warned if written.warnings else self.noted
@@ -379,4 +389,4 @@ class Session(QObject):
             if then:
                 then()
 
-        self.submit(requests.SaveProject(path, saving), done, f"Saving {path.name}")
+        self.submit(jobs.save_project(path, saving), done, f"Saving {path.name}")

@@ -12,6 +12,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 from engine import __version__
 from engine.base.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
+from engine.questions import QUESTIONS, USUAL
+from engine.questions.question import Question
 from engine.system.leftovers import sweep
 from engine.system.log import log_path
 from gui.data.data_tab import DataTab
@@ -25,9 +27,9 @@ from gui.results import remedies
 from gui.results.results_tab import ResultsTab
 from gui.session import Session
 from gui.status import StatusDisplay
+from gui.widgets.basics import button
 from gui.widgets.dialogs import message_box
 from gui.widgets.notice import Tone
-from gui.workspace import as_forecast
 from resources.samples_index import LISTED_SAMPLES
 
 Tab = TypeVar("Tab", bound=QWidget)
@@ -48,6 +50,11 @@ class MainWindow(QObject):
         self.results = self._installed(2, ResultsTab(self.session))
         self.predict = self._installed(3, PredictTab(self.session))
         self._may_close = False
+        self.offers = {
+            one: button(one.offer.label, one.advice, partial(self._set_up, one)) for one in QUESTIONS if one.offer
+        }
+        for offer in self.offers.values():
+            frame.beside_tabs.insertWidget(0, offer)
         self._build_menus()
         self._connect()
         self._show_state()
@@ -71,7 +78,6 @@ class MainWindow(QObject):
         session, welcome = self.session, self.frame.welcome
         self.target.activated.connect(lambda: session.assign(self.target.value, "predict"))
         self.run_button.clicked.connect(self._run)
-        self.frame.forecast_button.clicked.connect(self._set_up_forecast)
         self.results.exports.new_data_asked.connect(self.files.swap_data)
         self.frame.files_dropped.connect(self._open_dropped)
         self.frame.closing.connect(self._ask_before_closing)
@@ -115,7 +121,7 @@ class MainWindow(QObject):
         add(edit, "&Paste cells as a table", self.files.paste, _Key.Paste)
         self._find = add(edit, "&Find in the rows", self._start_finding, _Key.Find)
         self._run_action = add(study, "&Run", self._run, "Ctrl+R", "F5")
-        self._forecast = add(study, "&Forecast the next periods…", self._set_up_forecast)
+        self._asking = [add(study, f"{one.label}…", partial(self._set_up, one)) for one in self.offers]
         self._cancel = add(study, "&Cancel", self.session.worker.cancel, "Esc")
         self._swapping = add(study, "Use &new data with this study…", self.files.swap_data)
         for position, name in enumerate(TAB_NAMES):
@@ -130,13 +136,11 @@ class MainWindow(QObject):
         self.target.setEnabled(bool(data))
         for action in self._saving:
             action.setEnabled(bool(data) or workspace.has_model)
-        self._swapping.setEnabled(bool(data))
-        self._find.setEnabled(bool(data))
-        self._forecast.setEnabled(bool(data))
-        has_times = any(one.kind == "date" for one in session.profiles) or bool(
-            session.preview and session.preview.advice.time
-        )
-        self.frame.forecast_button.setVisible(has_times and not workspace.study.scheme.is_forecast)
+        for action in (self._swapping, self._find, *self._asking):
+            action.setEnabled(bool(data))
+        kinds, advice = {one.kind for one in session.profiles}, session.preview.advice if session.preview else None
+        for one, offer in self.offers.items():
+            offer.setVisible(bool(one is not session.question and one.offer and one.offer.suits(kinds, advice)))
         self.run_button.setEnabled(bool(data) and not session.is_running)
         self._run_action.setEnabled(self.run_button.isEnabled())
         self._undo.setEnabled(session.can_undo)
@@ -157,8 +161,8 @@ class MainWindow(QObject):
             if self.session.is_running:
                 self.tabs.setCurrentWidget(self.results)
 
-    def _set_up_forecast(self) -> None:
-        self.session.edit(as_forecast(self.session.workspace.study))
+    def _set_up(self, question: Question) -> None:
+        self.session.turn_to(question)
         self.tabs.setCurrentWidget(self.method)
         if not self.session.workspace.study.target:
             self.target.setFocus()
@@ -218,8 +222,8 @@ class MainWindow(QObject):
         """At the page for what the user is doing."""
         tab = self.tabs.currentWidget()
         pages = {self.data: "prepare" if self.session.data else "estimate", self.predict: "predict"}
-        is_forecast = self.session.workspace.study.scheme.is_forecast
-        usual = "forecast" if is_forecast else "choosing" if tab is self.method else "estimate"
+        question = self.session.question
+        usual = question.manual if tab is self.method or question is not USUAL else "estimate"
         manual = Manual(self.frame, pages.get(tab, usual))
         manual.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         manual.show()

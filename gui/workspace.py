@@ -2,20 +2,20 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
 
 from engine.base.wording import listed, name_key
 from engine.methods.models.catalogue import MODELS
+from engine.methods.options import SCHEME, Option
 from engine.methods.tasks import TASKS
 from engine.planning.defaults import shuffled_scheme
-from engine.study.choices import FORECAST, Scheme, Study
+from engine.questions import question_of
+from engine.study.choices import Scheme, Study
 from engine.study.presentation import Presentation
 from engine.study.steps import Step
 from engine.use.history import Check, Pick
 
-Role = Literal["predict", "input", "ignore", "afterwards", "given", "weight", "exposure", "group", "time", "fold"]
-ROLES: tuple[Role, ...] = get_args(Role)
-_SPLITTING = {"group": ("group", "group"), "time": ("time", "time"), "fold": ("custom", "fold_column")}
+_ANY_ROLES = {"predict": "predict", "input": "input", "ignore": "ignore", "afterwards": "known only afterwards"}
+_SCHEME_OF = {"group": "group", "time": "time", "fold": "custom"}
 
 
 @dataclass(frozen=True)
@@ -48,61 +48,58 @@ class Workspace:
         return bool(self.pick or self.model)
 
 
-def role_of(study: Study, name: str, inputs: Collection[str] | None = None) -> Role:
-    """`study` has its defaults filled in. Pass its `inputs` when asking about many columns."""
-    named: dict[str | None, Role] = dict.fromkeys(study.afterwards, "afterwards")
-    named |= dict.fromkeys(study.given, "given")
-    named |= {study.scheme.fold_column: "fold", study.scheme.time: "time", study.scheme.group: "group"}
-    named |= dict.fromkeys(study.scheme.series or (), "group")
-    named |= {study.weight: "weight", study.exposure: "exposure"}
-    named[study.target] = "predict"
-    return named.get(name, "input" if name in (study.input_columns if inputs is None else inputs) else "ignore")
+def _own_roles(study: Study) -> dict[str, Option]:
+    return {one.name.removesuffix("_column"): one for one in question_of(study).options if one.is_role}
 
 
-def with_role(draft: Study, shown: Study, name: str, role: Role) -> Study:
+def roles_for(study: Study) -> dict[str, str]:
+    """With the label of each."""
+    return _ANY_ROLES | {role: option.label.lower() for role, option in _own_roles(study).items()}
+
+
+def _holders(option: Option, study: Study) -> tuple[str, ...]:
+    return tuple(filter(None, [option.of(study)] if option.kind == "column" else option.of(study) or ()))
+
+
+def roles_in(study: Study) -> dict[str, str]:
+    """By column, for all but those that are ignored. `study` has its defaults filled in."""
+    roles = dict.fromkeys(study.input_columns, "input") | dict.fromkeys(study.afterwards, "afterwards")
+    own = {name: role for role, option in _own_roles(study).items() for name in _holders(option, study)}
+    return roles | own | {study.target: "predict"}
+
+
+def with_role(draft: Study, shown: Study, name: str, role: str) -> Study:
     """`shown` is the draft with its defaults filled in; only what the edit touches stops being a default."""
-    before = role_of(shown, name)
+    before, own = roles_in(shown).get(name, "ignore"), _own_roles(draft)
+    schemes = _SCHEME_OF if question_of(draft).has(SCHEME) else {}
     if role == before:
         return draft
     if before == "predict":
         draft = replace(draft, target="")
-    elif before in _SPLITTING and shown.scheme.is_forecast:
-        others = tuple(other for other in shown.scheme.series or () if other != name)
-        draft = draft.with_scheme(replace(draft.scheme, series=others) if before == "group" else Scheme())
-    elif before in _SPLITTING:
+    elif before in schemes:
         draft = replace(draft, scheme=shuffled_scheme(shown))
-    if {role, before} & {"weight", "exposure"}:
-        weight, exposure = (
-            name if role == key else None if before == key else getattr(draft, key) for key in ("weight", "exposure")
-        )
-        draft = replace(draft, weight=weight, exposure=exposure)
+    elif option := own.get(before):
+        others = tuple(other for other in _holders(option, shown) if other != name)
+        draft = option.set(draft, others if option.kind == "columns" else None)
     draft = replace(draft, afterwards=tuple(other for other in draft.afterwards if other != name))
-    draft = replace(draft, given=(*(other for other in draft.given if other != name), *[name] * (role == "given")))
     if role == "predict":
         anything = {task.predicts for task in TASKS.values()}
         suit_any = all(anything <= MODELS[model.name].estimators.keys() for model in draft.models)
         draft = replace(draft, target=name, task=None, positive=None, metric=None, log_target=False)
         draft = replace(draft, exposure=None) if shown.target else draft  # It belongs to one target.
         draft = draft if suit_any else replace(draft, models=())
-    elif role in ("time", "group") and draft.scheme.is_forecast:
-        scheme = replace(draft.scheme, time=name) if role == "time" else replace(draft.scheme, series=(name,))
-        return draft.with_scheme(scheme).without({name})
-    elif role in _SPLITTING:
-        scheme_name, column = _SPLITTING[role]
-        draft = draft.with_scheme(Scheme(scheme_name).setting(column, name))
-    if role == "afterwards":
+    elif role == "afterwards":
         return draft.with_afterwards(name)
-    if role == "time":
-        return draft.with_inputs(name)
-    if role == "input":
+    elif role == "input":
         first, *rest = shown.input_sets
         return replace(draft, input_sets=((*(other for other in first if other != (name,)), (name,)), *rest))
+    elif role in schemes:
+        draft = draft.with_scheme(Scheme(schemes[role]).setting(own[role].name, name))
+        if role == "time":
+            return draft.with_inputs(name)
+    elif option := own.get(role):
+        draft = option.set(draft, (*_holders(option, shown), name) if option.kind == "columns" else name)
     return (replace(draft, input_sets=shown.input_sets) if role == "ignore" else draft).without({name})
-
-
-def as_forecast(draft: Study) -> Study:
-    time = None if draft.scheme.is_by_row_order else draft.scheme.time
-    return draft if draft.scheme.is_forecast else draft.with_scheme(Scheme(FORECAST, time=time))
 
 
 def with_afterwards(draft: Study, names: Collection[str]) -> Study:
@@ -123,7 +120,7 @@ def with_step(study: Study, step: Step, position: int | None = None, inputs: Col
     if step.summary and len(step.summary.by) == 1 and not step.summary.periods:
         study = study.without(step.summary.by)  # It now names the rows.
     new = [name for name in (step.made if inputs is None else inputs) if name not in before and name != study.target]
-    if study.input_sets and not study.scheme.is_forecast:
+    if study.input_sets and question_of(study).lists_inputs:
         first, *rest = study.input_sets
         added = ((name,) for name in new if name_key(name) not in study.barred_inputs)
         return replace(study, input_sets=((*first, *added), *rest))
@@ -154,14 +151,15 @@ def fitted_to(study: Study, columns: Collection[str]) -> Study:
             steps.append(step)
             known = set(step.names_after(known))
     if study.target not in known:
-        kept = "seed", "encoders", "column_encoders", "scheme", "input_sets"
+        kept = "seed", "encoders", "column_encoders", "scheme", "input_sets", "question", "roles", "settings"
         study = Study(**{name: getattr(study, name) for name in kept})
     study = replace(study, column_encoders=tuple(pair for pair in study.column_encoders if pair[0] in known))
     study = replace(study, afterwards=tuple(name for name in study.afterwards if name in known))
     study = replace(study, given=tuple(name for name in study.given if name in known))
     weight, exposure = (name if name in known else None for name in (study.weight, study.exposure))
     study = replace(study, weight=weight, exposure=exposure).without(set(study.input_columns) - known)
-    scheme = study.scheme if known.issuperset(study.splitting_columns) else Scheme()
-    if study.scheme.is_forecast:  # It needs no input.
-        return replace(study, steps=tuple(steps)).with_scheme(scheme)
-    return replace(study, steps=tuple(steps), scheme=scheme, input_sets=tuple(filter(None, study.input_sets)))
+    study = replace(study, steps=tuple(steps), roles=tuple(pair for pair in study.roles if known.issuperset(pair[1])))
+    study = study if known.issuperset(study.splitting_columns) else replace(study, scheme=Scheme())
+    return (
+        replace(study, input_sets=tuple(filter(None, study.input_sets))) if question_of(study).lists_inputs else study
+    )

@@ -12,8 +12,8 @@ class Sample:
     description: str
     file: str
     target: str
-    time: str = ""  # With a horizon, it opens as a forecast.
-    horizon: int = 0
+    question: str = ""  # Unless it is the usual one.
+    choices: tuple[tuple[str, str | int], ...] = ()  # Of that question's options.
     labels: tuple[tuple[str, str, str], ...] = ()  # A column, what readers call it, and its unit.
 
     @property
@@ -49,8 +49,8 @@ SAMPLES = {
         "Forecast 28 days of births in the United States. Data: Social Security Administration.",
         "births.csv",
         "births",
-        time="date",
-        horizon=28,
+        question="forecast",
+        choices=(("time", "date"), ("horizon", 28)),
     ),
     "cars": Sample(
         "Motor Trend cars", "Predict the fuel use of 32 cars. Data: Henderson and Velleman, 1981.", "mtcars.csv", "mpg"

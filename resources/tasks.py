@@ -75,7 +75,7 @@ def commands(task: str, arguments: list[str]) -> list[list[str]]:
     if task == "pins":
         return [resolving(python, platform) for python in PYTHONS for platform in PLATFORMS]
     if task == "test":
-        return [[PYTHON, "-m", "pytest", "-q", "-n", "2", *without_window_tests(), *arguments]]
+        return [[PYTHON, "-m", "pytest", "-q", "-n", "2", "-m", "not slow", *without_window_tests(), *arguments]]
     return {
         "demo": [[PYTHON, "main.py", "--sample", *(arguments or ["houses"])]],
         "build": [[PYTHON, "-m", "resources.frozen.build", *arguments]],

@@ -1,9 +1,12 @@
+import gc
 import json
 import os
+from collections import Counter
 from dataclasses import dataclass
 
 import pytest
 
+from engine.validation import runners
 from main import main
 from tests.support import mixed_columns, write_csv
 
@@ -18,6 +21,28 @@ def home(tmp_path_factory, monkeypatch):
     yield folder
     log = folder / "foldwise.log"
     assert not log.exists(), log.read_text(encoding="utf-8")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Of a test that is marked `sampled(n)`, every nth case is quick and the others are slow."""
+    seen = Counter()
+    for item in items:
+        if sampled := item.get_closest_marker("sampled"):
+            if seen[item.function] % sampled.args[0]:
+                item.add_marker(pytest.mark.slow)
+            seen[item.function] += 1
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Else each full collection would walk every library that the tests import.
+
+
+@pytest.fixture(autouse=True)
+def one_core(request, monkeypatch):
+    """The tests already run side by side, so only a slow one starts a pool or threads of its own."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(runners, "usable_cores", lambda: 1)
 
 
 @dataclass

@@ -2,19 +2,23 @@
 
 import ctypes
 import sys
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
 
-from engine.explain.run import Run
+from engine.base.progress import unwatched
 from engine.pages.focus import Focus
+from engine.questions import QUESTIONS, question_of
 from engine.study.choices import Choice, Study
 from engine.tables.options import Source
 from engine.tables.table import Table, category_column, date_column, number_column
-from engine.workflow import with_page
+from engine.validation.runners import ALL_CORES
+from engine.workflow import blocks_of, plan_study, prepared, run_plan
 
 DATA = Path(__file__).parent / "data"
 SAMPLES = Path(__file__).parent.parent / "resources" / "samples"
+QUICKER = {"forest": "forest:n_estimators=8", "boosting": "boosting:max_iter=15"}
 UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
 
 
@@ -91,12 +95,41 @@ def write_csv(path, columns):
     return path
 
 
+def run_study(table, draft, machines=ALL_CORES, watch=unwatched, on_early=None):
+    early = on_early and (lambda run: on_early(run.result))
+    return run_plan(plan_study(table, draft), machines, watch, early).result
+
+
+def run_of(table, result):
+    return question_of(result.study).stages.run(table, result)
+
+
+def stages_of(focus):
+    return question_of(focus.result.study).stages
+
+
+def with_pages(focus, *names):
+    return prepared(focus, map(stages_of(focus).pages(focus.result.study).get, names))
+
+
 def focus_of(table, result, *pages, **details):
-    """On the best candidate, with these slow pages made."""
-    run = Run(table, result)
-    for page in pages:
-        run = with_page(run, page, result.best)
-    return Focus(run, result.best, **details)
+    """On the recommended candidate, with these slow pages made."""
+    return with_pages(Focus(run_of(table, result), result.recommended, **details), *pages)
+
+
+def page(focus, name):
+    return blocks_of(with_pages(focus, name), stages_of(focus).pages(focus.result.study)[name])
+
+
+def reliance_of(focus):
+    return stages_of(focus).reliance(focus.as_decided())
+
+
+def study_of(question, target, models="", features="", **choices):
+    """Of a question other than the usual one, with its options by name."""
+    study = make_study(target, models, features=features, question=question)
+    options = {option.name: option for option in QUESTIONS[question].options}
+    return reduce(lambda so_far, name: options[name].set(so_far, choices[name]), choices, study)
 
 
 def codes_of(result):

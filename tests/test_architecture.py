@@ -1,16 +1,13 @@
 """The rules of docs/architecture.md that import-linter cannot hold."""
 
 import ast
-import inspect
-import typing
 from pathlib import Path
 
 import pytest
 
 from engine.methods.models.catalogue import MODELS
 from engine.methods.tasks import TASKS
-from gui.worker import requests
-from gui.worker.model_handlers import ModelHandlers
+from engine.questions import QUESTIONS
 
 ROOT = Path(__file__).parent.parent
 SOURCES = [path for package in ("engine", "gui") for path in sorted((ROOT / package).rglob("*.py"))]
@@ -55,10 +52,20 @@ def test_that_check_sees_one(code):
     assert offences(code) == [1]
 
 
-def test_every_request_has_a_handler_that_gives_the_reply_it_promises():
-    handlers = inspect.getattr_static(ModelHandlers, "handle").dispatcher.registry
-    kinds = [kind for kind in vars(requests).values() if inspect.isclass(kind) and issubclass(kind, requests.Request)]
-    for kind in (kind for kind in kinds if not kind.__subclasses__()):
-        (promised,) = typing.get_args(kind.__orig_bases__[0])
-        given = handlers[kind].__annotations__["return"]
-        assert promised in (given, typing.ForwardRef(given.__name__))
+def test_no_shared_code_spells_a_questions_name():
+    """import-linter sees only imports. The migrations keep the names of their day, and Help lists its pages."""
+    names = {question.name for question in QUESTIONS if question.name}
+    homes = [ROOT.joinpath(*question.home.split(".")) for question in QUESTIONS]
+    shared = [
+        path
+        for path in SOURCES
+        if not any(map(path.is_relative_to, homes)) and path.name not in ("upgrades.py", "help.py")
+    ]
+    trees = {path.name: ast.parse(path.read_text(encoding="utf-8")) for path in shared}
+    spelt = [
+        name
+        for name, tree in trees.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Constant) and node.value in names
+    ]
+    assert shared and spelt == []

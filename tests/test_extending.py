@@ -14,13 +14,14 @@ from engine.methods.declarations import Parameter
 from engine.methods.inputs import kinds as input_kinds
 from engine.methods.inputs.plain import Input
 from engine.methods.models.catalogue import MODELS, Model
+from engine.methods.options import TASK
 from engine.methods.scoring.metrics import METRICS, Metric
 from engine.methods.scoring.sums import mean_of
 from engine.methods.tasks import TASKS, Numbers
 from engine.pages.focus import Focus
-from engine.pages.reports import report
 from engine.projects.archive import open_project
 from engine.study.choices import Choice
+from engine.workflow import report
 from tests.compatibility.recording import differences
 from tests.compatibility.test_saved_runs import RECORDED, documents_of
 from tests.peers import pipeline
@@ -134,7 +135,7 @@ def test_a_metric(monkeypatch, whole_job, tmp_path):
     declare(monkeypatch, METRICS, MSLE)
     finished, _ = whole_job("--model linear --metric msle")
     found, held_out = finished.json["candidates"][0]["metrics"]["msle"], open_project(tmp_path / "p.foldwise").runs[0]
-    assert found["estimate"] == pytest.approx(mean_squared_log_error(FRAME.y, held_out.result.best.predictions))
+    assert found["estimate"] == pytest.approx(mean_squared_log_error(FRAME.y, held_out.result.recommended.predictions))
     assert found["low"] < found["estimate"] < found["high"] and finished.json["comparison"]["metric"] == "msle"
 
 
@@ -144,11 +145,12 @@ def test_a_new_metric_moves_nothing_in_a_saved_run(monkeypatch, name):
         declare(monkeypatch, METRICS, metric)
     project = open_project(DATA / name)
     assert list(differences(documents_of(project), RECORDED[name])) == []
-    assert all(report(Focus(run, run.result.best)).sections for run in project.runs)
+    assert all(report(Focus(run, run.result.recommended)).sections for run in project.runs)
 
 
 def test_a_task(monkeypatch, whole_job):
     monkeypatch.setitem(TASKS, Counts.name, Counts)
+    monkeypatch.setitem(vars(TASK), "choices", (*TASK.choices, (Counts.label, Counts.name)))
     finished, predicted = whole_job("--task count --scheme kfold --folds 2 --repeats 1")
     peer = pipeline(PoissonRegressor(alpha=0.01 * FRAME.y.mean(), tol=1e-10), []).fit(FRAME[["x", "t"]], FRAME.y)
     np.testing.assert_allclose(predicted, peer.predict(FRAME[["x", "t"]]), atol=1e-6)

@@ -48,6 +48,10 @@ def spelt(setting: float | str | bool) -> str:
     return str(setting).lower() if isinstance(setting, str | bool) else f"{setting:g}"
 
 
+def as_flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -10,7 +10,7 @@ from engine.base.errors import UserError
 from engine.system.log import record_fault
 from resources.samples_index import SAMPLES
 
-COMMANDS = ("inspect", "validate", "encode", "run", "predict", "monitor", "assess", "forecast")
+_OWN_COMMANDS = ("inspect", "encode", "run", "predict", "monitor")
 SAMPLE_REPORT = "foldwise-report.html"
 
 
@@ -53,6 +53,12 @@ def exit_status(work: Callable[[], int]) -> int:
         return 1
 
 
+def command_names() -> list[str]:
+    from engine.questions import QUESTIONS  # Deferred, for the window's start-up.
+
+    return [*(question.command for question in QUESTIONS), *_OWN_COMMANDS]
+
+
 def run_command(arguments: Sequence[str]) -> int:
     from engine.commands.parser import command_parser  # Deferred, for the window's start-up.
     from engine.system.quiet import silence_libraries
@@ -65,16 +71,18 @@ def run_command(arguments: Sequence[str]) -> int:
     sweep()
     before = signal.signal(signal.SIGTERM, _terminate)
     try:
-        getattr(using if hasattr(using, flags.command) else actions, flags.command)(flags)
+        name = flags.command if flags.command in _OWN_COMMANDS else "ask"
+        getattr(using if hasattr(using, name) else actions, name)(flags)
     finally:
         signal.signal(signal.SIGTERM, before)
     return 0
 
 
 def run_sample(name: str) -> int:
+    from engine.questions import QUESTIONS
+
     sample = SAMPLES[name]
     print(f"There is no display, so the {sample.title} sample runs here.", file=sys.stderr)
     flags = [str(sample.path), "--target", sample.target, "--report", SAMPLE_REPORT]
-    if sample.horizon:
-        return run_command(["forecast", *flags, "--time", sample.time, "--horizon", str(sample.horizon)])
-    return run_command(["validate", *flags])
+    choices = (word for name, value in sample.choices for word in (f"--{name}", str(value)))
+    return run_command([QUESTIONS[sample.question].command, *flags, *choices])

@@ -3,18 +3,23 @@
 import csv
 import re
 from argparse import Namespace
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
 
 from engine.base.column_kinds import Kind
 from engine.base.errors import UserError
-from engine.base.wording import name_key, quoted
+from engine.base.wording import as_flag, listed, name_key, quoted
 from engine.methods.declarations import Catalogue
 from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.models.catalogue import MODELS
-from engine.study.choices import Choice, Scheme, Sources, Study
-from engine.study.steps import Step
+from engine.methods.options import ENCODER, FOLD, INPUTS, MODEL, OWN_ENCODER, Option
+from engine.study.choices import Choice, Sources, Study
 from engine.tables.matching import Expected
-from engine.tables.options import SEPARATORS, Matches, ReadOptions
+from engine.tables.options import SEPARATORS, Matches, NewFile, ReadOptions
+from engine.tables.reader import read_like
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 
@@ -85,34 +90,35 @@ def listed_columns(texts: list[str]) -> tuple[str, ...]:
     return tuple(name for text in texts for name in column_list(text))
 
 
-def assessment_from(flags: Namespace, steps: tuple[Step, ...]) -> Study:
-    return Study(
-        **{key: getattr(flags, key) for key in ("target", "task", "positive", "seed", "metric", "weight", "exposure")},
-        scheme=Scheme("all-rows", group=flags.group, time=flags.time),
-        steps=steps,
-        given=listed_columns(flags.predicted),
-    )
+def study_from(flags: Namespace, options: Iterable[Option], table: Table, study: Study) -> tuple[Table, Study]:
+    """The study with these options as the flags set them, and the table with any file that one names."""
+    prepared = apply_steps(table, study.steps)
+
+    def columns(text: str) -> list[str]:
+        return [text] if prepared.has(text) else column_list(text)
+
+    def inputs(text: str) -> tuple[Sources, ...]:
+        return tuple((name,) if prepared.has(name) else tuple(name.split(":")) for name in columns(text))
+
+    readers: dict[str, Callable[[list[str]], Iterable[object]]] = {
+        INPUTS.name: partial(map, inputs),
+        MODEL.name: lambda texts: (parse_choice(text, MODELS) for text in texts),
+        ENCODER.name: lambda texts: (parse_choice(text, ENCODERS) for text in texts),
+        OWN_ENCODER.name: lambda texts: column_encoders(texts, prepared),
+    }
+    for option, value in ((one, getattr(flags, one.key)) for one in options):
+        if isinstance(value, list):
+            value = tuple(readers[option.name](value) if option.name in readers else chain(*map(columns, value)))
+        if isinstance(value, Path):
+            table = replace(table, companion=read_like(NewFile(value), table))
+        study = study if value is None else option.set(study, value)
+    return table, study
 
 
-def study_from(flags: Namespace, table: Table, steps: tuple[Step, ...]) -> Study:
-    prepared = apply_steps(table, steps)
-
-    def sources(text: str) -> Sources:
-        return (text,) if prepared.has(text) else tuple(text.split(":"))
-
-    splitting = "folds", "repeats", "test_size", "gap", "group", "time", "fold_column"
-    scheme = Scheme(flags.scheme, **{key: getattr(flags, key) for key in splitting})
-    if flags.splits or flags.test_file:
-        scheme = scheme.setting("companion", "splits" if flags.splits else "test")
-    as_given = "target", "task", "positive", "seed", "metric", "tune", "min_level", "log_target", "same_subjects"
-    return Study(
-        **{key: getattr(flags, key) for key in (*as_given, "weight", "exposure")},
-        input_sets=tuple(tuple(map(sources, column_list(text))) for text in flags.features),
-        models=tuple(parse_choice(text, MODELS) for text in flags.model),
-        encoders=tuple(parse_choice(text, ENCODERS) for text in flags.encoder),
-        column_encoders=column_encoders(flags.encode, prepared),
-        scheme=scheme,
-        steps=steps,
-        afterwards=listed_columns(flags.known_afterwards),
-        given=listed_columns(flags.predicted),
-    )
+def files_named(flags: Namespace, options: Iterable[Option]) -> list[Path]:
+    named = {
+        one: value for one in options if (one.kind == "file" or one is FOLD) and (value := getattr(flags, one.key))
+    }
+    if len(named) > 1:
+        raise UserError(f"{listed(as_flag(option.key) for option in named)} cannot be used together.")
+    return [value for value in named.values() if isinstance(value, Path)]

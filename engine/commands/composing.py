@@ -7,7 +7,7 @@ from dataclasses import replace
 from engine.base.errors import UserError
 from engine.base.wording import listed
 from engine.commands.arguments import assignment
-from engine.pages.catalogue import Page
+from engine.pages.page import Page
 from engine.study.presentation import Presentation
 
 

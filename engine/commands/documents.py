@@ -1,49 +1,29 @@
-"""The JSON that commands print. Other programs rely on these keys, so each is spelt out here and none is removed."""
+"""The JSON that commands print. Other programs rely on these keys, so each is spelt out here."""
 
-import math
 from dataclasses import astuple
-from typing import Any
 
 import numpy as np
 
 from engine.explain.costs import Costs
-from engine.explain.fairness import Group
-from engine.explain.outlooks import Grouping, series_names
 from engine.explain.run import Explanation, LevelMeans, Look, Point, SchemeTest, span_of
+from engine.exports.documents import Json, as_plain, keys_of, warning_documents
 from engine.findings.result import Result, Verdict
 from engine.findings.uncertainty.comparison import Difference
 from engine.findings.uncertainty.intervals import Interval
-from engine.findings.warning import StudyWarning
 from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.looks import SIDE_BY_SIDE
 from engine.methods.models.catalogue import model_of
 from engine.methods.splits.schemes import SCHEMES
-from engine.pages.assembly import reliance_of
-from engine.pages.catalogue import PAGES
 from engine.pages.errors.expectations import expectations_by, is_by_ratio
 from engine.pages.errors.groups import groups_of
 from engine.pages.focus import Focus
-from engine.pages.forecast_answer import forecast_headline
-from engine.pages.standing.headline import headline
-from engine.pages.watch_page import verdict_words
-from engine.study.choices import FORECAST
+from engine.questions import question_of
 from engine.tables.options import SEPARATORS
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.table import Column, Table
-from engine.use.history import Check
-from engine.use.monitoring import Monitoring
 from engine.validation.scores import Outcome, Score
 
 JSON_VERSION = 1
-Json = dict[str, Any]
-
-
-def _number(value: float | None) -> float | None:
-    return None if value is None or not math.isfinite(value) else float(value)
-
-
-def _keys(value: object, *names: str) -> Json:
-    return {name: getattr(value, name) for name in names}
 
 
 def table_document(table: Table) -> Json:
@@ -57,35 +37,27 @@ def table_document(table: Table) -> Json:
         "encoding": decided.encoding,
         "separator": SEPARATORS.get(decided.separator or "", decided.separator),
         "header_row": decided.header_row,
-        "skipped": [_keys(row, "row", "reason", "text") for row in source.skipped],
+        "skipped": [keys_of(row, "row", "reason", "text") for row in source.skipped],
     }
 
 
 def _column(column: Column) -> Json:
     return {
-        **_keys(column, "name", "kind", "missing", "distinct"),
-        "sum": _number(np.nansum(column.values)) if column.kind == "number" else None,
+        **keys_of(column, "name", "kind", "missing", "distinct"),
+        "sum": np.nansum(column.values) if column.kind == "number" else None,
         "first": [column.value_at(row) for row in range(min(len(column.values), 5))],
         "left_out": reason_to_leave_out(column),
         "looks_like_codes": looks_like_codes(column),
     }
 
 
-def _warning(warning: StudyWarning) -> Json:
-    return {"code": warning.code, "message": str(warning)}
-
-
-def prediction_document(rows: int, notes: list[str], warnings: tuple[StudyWarning, ...]) -> Json:
-    return {"rows": rows, "notes": notes, "warnings": list(map(_warning, warnings))}
-
-
 def result_document(focus: Focus) -> Json:
     focus = focus.as_decided()
     run, result, study, comparison = focus.run, focus.result, focus.result.study, focus.result.comparison
-    scheme = _keys(study.scheme, "name", "folds", "repeats", "test_size", "gap", "group", "time", "fold_column")
+    scheme = keys_of(study.scheme, "name", "folds", "repeats", "test_size", "gap", "group", "time", "fold_column")
     pair = comparison.of(focus.outcome.id, focus.against.id) if focus.against else None
-    tests = run.tests_under(focus.presentation.schemes)
-    return {
+    tests, stages = run.tests_under(focus.presentation.schemes), question_of(study).stages
+    document = {
         "version": JSON_VERSION,
         "task": study.task,
         "rows": result.row_count,
@@ -96,22 +68,21 @@ def result_document(focus: Focus) -> Json:
         "seed": study.seed,
         "weight": study.weight,
         "exposure": study.exposure,
-        "headline": forecast_headline(run, focus.outcome) if result.backtests else headline(result),
-        "reliance": reliance_of(focus).word,
+        "headline": stages.headline(focus),
+        "reliance": stages.reliance(focus).word,
         "rests_on": _rests_on(focus),
-        "warnings": list(map(_warning, result.warnings)),
+        "warnings": warning_documents(result.warnings),
         "notes": result.notes,
         "candidates": [_outcome(result, outcome) for outcome in result.outcomes],
         "baseline": _outcome(result, result.baseline),
         **(
             {"naive": [_outcome(result, outcome) for outcome in result.naive]}
-            if study.scheme.name in ("time", FORECAST)
+            if result.naive or study.scheme.name == "time"
             else {}
         ),
-        **({"forecast": _forecast(focus)} if result.backtests else {}),
+        **stages.document(focus),
         "comparison": {
             "metric": comparison.metric,
-            "best": result.best.name,
             "recommended": result.recommended.name,
             "margin": comparison.margin,
             "simplest": result.by_id[comparison.simplest].name,
@@ -122,9 +93,10 @@ def result_document(focus: Focus) -> Json:
         "views": {look.name: _look(result, look) for look in (*run.looks, *_schemes_look(focus, tests))},
         **({"schemes": _schemes(result, tests)} if tests else {}),
         "explanation": _explanation(result, run.explanations[-1]) if run.explanations else None,
-        "decision": _decision(focus) if PAGES["decisions"].suits(study) else None,
+        "decision": _decision(focus) if result.task.has_class_of_interest else None,
         "actual_against_expected": _expectations(focus) if focus.column and result.task.has_units else None,
     }
+    return as_plain(document)
 
 
 def _rests_on(focus: Focus) -> Json | None:
@@ -133,39 +105,15 @@ def _rests_on(focus: Focus) -> Json | None:
     for outcome in filter(result.beats_baseline, (focus.outcome, *result.ranked)):
         if found := result.foundation(outcome):
             own, without = result.with_and_without(outcome, result.metric.name)
-            figures = {"metric": result.metric.name, "with": _number(own), "without": _number(without)}
+            figures = {"metric": result.metric.name, "with": own, "without": without}
             return {"columns": found.columns, **figures, "confirmed": focus.confirms(found.columns)}
     return None
 
 
-def _forecast(focus: Focus) -> Json:
-    run, result, outlook = focus.run, focus.result, focus.outcome.outlook
-    assert outlook
-
-    def errors(grouping: Grouping, outcome: Outcome) -> Json:
-        scores = grouping.scores(outcome)
-        return {name: list(map(_number, scores[name])) for name in ("mae", "mase")}
-
-    own = errors(Grouping.by_series(run), focus.outcome)
-    return {
-        "candidate": focus.outcome.name,
-        **_keys(result.study.scheme, "horizon", "country"),
-        "period": run.panel.calendar.unit,
-        "season": run.panel.calendar.season,
-        "ranges_held": float(outlook.held.mean()),
-        "hindsight": result.hindsight or None,
-        "by_distance": [{"name": one.name, **errors(Grouping.by_distance(run), one)} for one in result.scored],
-        "series": [
-            {"name": name, "periods": int(length), "mae": mae, "mase": mase}
-            for name, length, mae, mase in zip(series_names(run), run.panel.lengths, own["mae"], own["mase"])
-        ],
-    }
-
-
 def _expectations(focus: Focus) -> list[Json]:
     return [
-        {"group": label, **_keys(group, "rows", "actual", "expected"), "difference": _interval(group.difference)}
-        | {"ratio": _interval(group.ratio) if is_by_ratio(focus) else None}
+        {"group": label, **keys_of(group, "rows", "actual", "expected"), "difference": group.difference}
+        | {"ratio": group.ratio if is_by_ratio(focus) else None}
         for label, group in expectations_by(focus, focus.column or "").items()
     ]
 
@@ -190,7 +138,7 @@ def _outcome(result: Result, outcome: Outcome) -> Json:
         "refitted_rows": outcome.refitted,
         "tuned": outcome.chosen or None,
         "converged": outcome.converged,
-        "top_tenth": tenth and {"class": tenth.label, **_keys(tenth.found, "estimate", "low", "high")},
+        "top_tenth": tenth and {"class": tenth.label, **keys_of(tenth.found, "estimate", "low", "high")},
     }
 
 
@@ -198,26 +146,25 @@ def _score(verdict: Verdict, metric: str, score: Score) -> Json:
     defined = np.empty(0) if score.folds is None else score.folds[~np.isnan(score.folds)]
     return {
         "estimate": score.estimate,
-        "low": _number(verdict.intervals[metric].low),
-        "high": _number(verdict.intervals[metric].high),
+        "low": verdict.intervals[metric].low,
+        "high": verdict.intervals[metric].high,
         "rough": metric in verdict.rough,
-        "mean": _number(defined.mean()) if len(defined) else None,
-        "sd": _number(defined.std(ddof=1)) if len(defined) > 1 else None,
-        "folds": None if score.folds is None else list(map(_number, score.folds)),
-        **({"bootstrap": {key: _number(value) for key, value in score.bootstrap.items()}} if score.bootstrap else {}),
+        "mean": defined.mean() if len(defined) else None,
+        "sd": defined.std(ddof=1) if len(defined) > 1 else None,
+        "folds": score.folds,
+        **({"bootstrap": score.bootstrap} if score.bootstrap else {}),
     }
 
 
 def _difference(result: Result, pair: Difference) -> Json:
     names = {"candidate": result.by_id[pair.candidate].name, "against": result.by_id[pair.against].name}
-    verdict = pair.conclusion if pair.conclusion in ("better", "worse") else "too close to call"
-    return {**names, **_keys(pair, "estimate", "low", "high"), "verdict": verdict, "conclusion": pair.conclusion}
+    return {**names, **keys_of(pair, "estimate", "low", "high", "conclusion")}
 
 
 def _schemes(result: Result, tests: list[SchemeTest]) -> list[Json]:
     metric = result.metric.name
     return [
-        {"candidate": outcome.name, "scheme": test.scheme, "metric": metric} | _interval(test.interval(outcome, metric))
+        {"candidate": outcome.name, "scheme": test.scheme, "metric": metric} | vars(test.interval(outcome, metric))
         for outcome in result.outcomes
         for test in tests
     ]
@@ -237,17 +184,17 @@ def _schemes_look(focus: Focus, tests: list[SchemeTest]) -> list[Look]:
 
 
 def _look(result: Result, look: Look) -> Json:
-    points = [_keys(point, "label", "position", "estimate", "low", "high") for point in look.points]
-    return {"candidate": result.by_id[look.candidate].name, **_keys(look, "metric", "summary"), "points": points}
+    points = [keys_of(point, "label", "position", "estimate", "low", "high") for point in look.points]
+    return {"candidate": result.by_id[look.candidate].name, **keys_of(look, "metric", "summary"), "points": points}
 
 
 def _explanation(result: Result, explanation: Explanation) -> Json:
     return {
         "candidate": result.by_id[explanation.candidate].name,
         "metric": explanation.metric,
-        "importance": [_keys(rise, "column", "mean", "low", "high") for rise in explanation.importance],
-        "effects": [_keys(effect, "column", "mean", "low", "high") for effect in explanation.effects],
-        "dependence": [_keys(curve, "column", "values", "predictions") for curve in explanation.dependence],
+        "importance": [keys_of(rise, "column", "mean", "low", "high") for rise in explanation.importance],
+        "effects": [keys_of(effect, "column", "mean", "low", "high") for effect in explanation.effects],
+        "dependence": [keys_of(curve, "column", "values", "predictions") for curve in explanation.dependence],
         "categories": list(map(_category, explanation.categories)),
         "words": [
             {"column": text.column, "word": word, "effect": effect}
@@ -258,18 +205,18 @@ def _explanation(result: Result, explanation: Explanation) -> Json:
 
 
 def _category(means: LevelMeans) -> Json:
-    effects = {effect.column: {"effect": effect.mean, **_keys(effect, "low", "high")} for effect in means.effects}
+    effects = {effect.column: {"effect": effect.mean, **keys_of(effect, "low", "high")} for effect in means.effects}
     levels = [
         {"level": level, "mean": mean, "rows": rows} | effects.get(level, dict.fromkeys(("effect", "low", "high")))
         for level, mean, rows in means.levels
     ]
-    return {**_keys(means, "column", "reference"), "relative": means.is_ratio, "per": means.per, "levels": levels}
+    return {**keys_of(means, "column", "reference"), "relative": means.is_ratio, "per": means.per, "levels": levels}
 
 
 def _decision(focus: Focus) -> Json:
     result, costs = focus.result, Costs(focus.run, focus.outcome, focus.decision)
     chosen, cheapest = (
-        {"threshold": at, **_keys(costs.flagging(at), "found", "missed", "false_alarms"), "cost": costs.at(at)}
+        {"threshold": at, **keys_of(costs.flagging(at), "found", "missed", "false_alarms"), "cost": costs.at(at)}
         for at in (result.task.cut_off, costs.cheapest)
     )
     blind, choosing = costs.saving(result.task.cut_off), costs.saving_of_choosing()
@@ -280,32 +227,10 @@ def _decision(focus: Focus) -> Json:
         "cheapest": cheapest,
         "cost_of_none": blind.of_none,
         "cost_of_all": blind.of_all,
-        "saving": choosing and _interval(Interval(*(choosing.amount + side * choosing.reach for side in (0, -1, 1)))),
-        "metrics": {name: _interval(result.interval(focus.outcome, name)) for name in guessing},
-        "groups": list(map(_group, groups_of(focus))),
-    }
-
-
-def _interval(interval: Interval) -> Json:
-    return {name: _number(value) for name, value in vars(interval).items()}
-
-
-def _group(group: Group) -> Json:
-    rates = {name: _interval(getattr(group, name)) for name in ("flag_rate", "recall", "false_alarm_rate")}
-    return {"group": group.label, "rows": group.rows, **rates}
-
-
-def monitoring_document(found: Monitoring, checks: tuple[Check, ...]) -> Json:
-    check = found.check
-    return {
-        **_keys(check, "rows", "outcomes", "verdict", "model", "date"),
-        "headline": verdict_words(found),
-        "metrics": {name: _interval(interval) for name, interval in found.metrics.items()},
-        "promised": {name: _interval(interval) for name, interval in found.card.intervals.items()},
-        "bias": found.bias,
-        "ranges_held": found.held,
-        "shifted": [_keys(shift, "column", "message", "size", "weight") for shift in check.shifted],
-        "warnings": list(map(_warning, found.warnings)),
-        "notes": found.notes,
-        "checks": [_keys(one, "date", "file", "rows", "model", "verdict") for one in checks],
+        "saving": choosing and Interval(*(choosing.amount + side * choosing.reach for side in (0, -1, 1))),
+        "metrics": {name: result.interval(focus.outcome, name) for name in guessing},
+        "groups": [
+            {"group": one.label, **keys_of(one, "rows", "flag_rate", "recall", "false_alarm_rate")}
+            for one in groups_of(focus)
+        ],
     }

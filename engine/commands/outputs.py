@@ -1,7 +1,7 @@
-"""The files that `validate` and `run` write: all are checked first, and one that fails costs none of the others."""
+"""The files that a study's command writes: all are checked first, and one that fails costs none of the others."""
 
 from argparse import Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -13,25 +13,24 @@ from engine.base.errors import UserError
 from engine.base.wording import quoted
 from engine.commands.preparing import other_files
 from engine.commands.terminal import tell
-from engine.explain.outlooks import forecast_table
-from engine.explain.predictions import held_out_table
-from engine.exports.formats import PROJECT_SUFFIX, REPORT_FORMATS, TABLE_FORMATS
+from engine.exports.formats import PROJECT_SUFFIX, TABLE_FORMATS
 from engine.exports.tables.files import write_table
 from engine.exports.workbook.worksheets import obstacle, require_fit
 from engine.pages.focus import Focus
-from engine.pages.relativities_page import relativities_table
 from engine.planning.plan import Plan
 from engine.projects.archive import Project, save_project
+from engine.questions import question_of
+from engine.questions.question import Question
 from engine.system.files import check_output, check_writable
 from engine.system.log import record_fault
 
 _SLOW_CELLS = 500_000  # From here a workbook takes some seconds.
 
 
-def check_outputs(flags: Namespace, sources: list[Path | str], reports: Mapping[str, str] = REPORT_FORMATS) -> None:
-    outputs = [*((path, [*reports]) for path in flags.report), (flags.save_model, [PROJECT_SUFFIX])]
-    outputs += [(table, [*TABLE_FORMATS]) for table in (flags.predictions, flags.relativities, flags.output)]
-    for path, suffixes in (*outputs, (flags.save, [PROJECT_SUFFIX])):
+def check_outputs(flags: Namespace, question: Question, sources: list[Path | str]) -> None:
+    outputs = [(path, [*question.formats]) for path in flags.report]
+    outputs += [(getattr(flags, table.name), [*TABLE_FORMATS]) for table in question.tables]
+    for path, suffixes in (*outputs, (flags.save_model, [PROJECT_SUFFIX]), (flags.save, [PROJECT_SUFFIX])):
         if path:
             check_output(path, suffixes, [*sources, *other_files(flags)])
             check_writable(path)
@@ -40,11 +39,8 @@ def check_outputs(flags: Namespace, sources: list[Path | str], reports: Mapping[
         raise UserError(
             f'"{flags.save_model.name}" is named for both the project and the model.', "Give each its own name."
         )
-    if flags.predictions and flags.predictions.resolve() in [path.resolve() for path in flags.report]:
-        message = f'"{flags.predictions.name}" is named for both the report and the predictions.'
-        raise UserError(message, "Give each its own name.")
-    others = [path.resolve() for path in (flags.predictions, flags.relativities, flags.output, *flags.report) if path]
-    for path in filter(None, (flags.relativities, flags.output)):
+    others = [path.resolve() for path, _ in outputs if path]
+    for path in filter(None, (getattr(flags, table.name) for table in question.tables)):
         if others.count(path.resolve()) > 1:
             raise UserError(f'"{path.name}" is named for two outputs.', "Give each its own name.")
 
@@ -59,17 +55,19 @@ def check_predictions_fit(path: Path | None, plan: Plan) -> None:
 
 def write_outputs(flags: Namespace, project: Project, focus: Focus) -> None:
     chosen = cache(lambda: workflow.with_model(project, flags.choose))
+    tables = question_of(project.study).stages.tables
 
     def save_model() -> None:
         model = workflow.model_in(replace(chosen(), model_problem=None))
         save_project(workflow.model_alone(model, project.runs, project.presentation), flags.save_model)
 
+    def save_table(name: str) -> list[str]:
+        return write_table(tables[name](focus.as_decided()), getattr(flags, name))
+
     writers: list[tuple[Path, Callable[[], list[str] | None]]] = [
-        (flags.output, lambda: write_table(forecast_table(focus.run, focus.outcome), flags.output)),
         (flags.save, lambda: save_project(chosen(), flags.save)),
         (flags.save_model, save_model),
-        (flags.predictions, lambda: write_table(held_out_table(focus.as_decided().run), flags.predictions)),
-        (flags.relativities, lambda: write_table(relativities_table(focus), flags.relativities)),
+        *((getattr(flags, name), partial(save_table, name)) for name in tables),
         *((path, partial(workflow.write_report, focus, path)) for path in flags.report),
     ]
     failures: dict[str, str] = {}

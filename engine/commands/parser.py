@@ -1,28 +1,25 @@
-"""The commands and their flags. Choices and help come from the methods' declarations."""
+"""The commands and their flags. Those of a study come from what its question declares."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
-from engine.base.wording import spelt
+from engine.base.wording import as_flag, spelt
 from engine.commands.window_flags import Parser
+from engine.exports.formats import PAGE_FORMATS, TABLE_FORMATS
 from engine.methods.declarations import Catalogue
 from engine.methods.inputs.encoders import ENCODERS
-from engine.methods.looks import LOOKS
+from engine.methods.looks import SIDE_BY_SIDE
 from engine.methods.models.catalogue import MODELS
-from engine.methods.scoring.metrics import METRICS
-from engine.methods.splits.schemes import RANDOM_SCHEMES, ROW_SCHEMES, SCHEME_PARAMETERS, SEASON
-from engine.methods.tasks import TASKS, Forecasts, Task
-from engine.pages.catalogue import CHECK_SECTIONS, SECTIONS
-from engine.study.choices import ForecastPeriod
+from engine.methods.options import ABOUT_THE_TARGET, ENCODER, MODEL, OWN_ENCODER, POSITIVE, SCHEME, Option
+from engine.methods.splits.schemes import RANDOM_SCHEMES, SCHEMES
+from engine.methods.tasks import TASKS
+from engine.questions import QUESTIONS
+from engine.questions.question import Question
 from engine.study.steps import Period, Repeats, Statistic
-
-_PAGES = ".pdf, .html, .pptx or .xlsx"
-_OF_ONE_COLUMN = "COL=ENCODER[:SETTING=VALUE]"
-_PREDICTED = "columns of predictions made elsewhere: numbers, classes, or the class of interest's probability or score"
 
 
 def _positive_whole(text: str) -> int:
@@ -41,14 +38,6 @@ def _chance(text: str) -> float:
     if not 0 <= float(text) <= 1:
         raise argparse.ArgumentTypeError(f"the threshold is a probability from 0 to 1, not {text}")
     return float(text)
-
-
-def _ranking() -> list[str]:
-    return [metric.name for metric in METRICS if metric.direction]
-
-
-def _models(*tasks: type[Task]) -> Catalogue:
-    return Catalogue("model", *(one for one in MODELS if any(task.predicts in one.estimators for task in tasks)))
 
 
 def _described(catalogue: Catalogue) -> str:
@@ -75,41 +64,24 @@ def command_parser() -> argparse.ArgumentParser:
 
     command("inspect", "Show how a file is read.").add_argument("--json", action="store_true", help="print JSON")
 
-    validate = command(
-        "validate", "Estimate how well a column can be predicted.", _models(*TASKS.values()), ENCODERS, ROW_SCHEMES
-    )
-    _add_target(validate)
-    _add_study(validate)
-    _add_outputs(validate)
+    for question in QUESTIONS:
+        asking = command(question.command, question.description, *_catalogues(question))
+        asking.set_defaults(question=question.name)
+        _add_options(asking, question.options)
+        _add_outputs(asking, question)
 
     encode = command("encode", "Write the table with its categories encoded.", ENCODERS)
-    _add_target(encode)
+    _add_options(encode, (*ABOUT_THE_TARGET, OWN_ENCODER))
     encode.add_argument("--columns", default="", metavar="A,B", help="the columns to encode, beside those in --encode")
     encode.add_argument("--encoder", default="loo", metavar="NAME[:SETTING=VALUE]", help="default: loo")
-    encode.add_argument("--encode", action="append", default=[], metavar=_OF_ONE_COLUMN, help="that column's encoder")
     encode.add_argument("--apply-to", type=Path, metavar="NEW", help="learn the codes from FILE, and write NEW's rows")
     encode.add_argument("--with-folds", action="store_true", help="with the target encoder, add each row's fold")
     encode.add_argument("--output", required=True, type=Path, metavar="OUT", help=".csv, .tsv, .xlsx or .parquet")
 
     run = command("run", "Run a saved study again.")
     run.add_argument("--data", type=Path, metavar="NEW", help="run it on this file, and list the columns that changed")
-    _add_outputs(run)
-    _add_forecast_files(run)
-
-    forecast = command("forecast", "Forecast the next periods, and test the same from past dates.", _models(Forecasts))
-    _add_forecast(forecast)
-    _add_forecast_files(forecast)
-    _add_looks(forecast, fits=False)
-    _add_reports(forecast, _PAGES)
-    _add_machines(forecast)
-
-    assess = command("assess", "Judge predictions that were made elsewhere.")
-    _add_target(assess)
-    assess.add_argument("--predicted", action="append", required=True, metavar="A,B", help=_PREDICTED)
-    assess.add_argument("--group", metavar="COL", help="rows that share this are not independent")
-    assess.add_argument("--time", metavar="COL", help="rows that are close in this are not independent")
-    assess.add_argument("--metric", choices=_ranking(), metavar="NAME", help="rank by this")
-    _add_outputs(assess, fits=False)
+    _add_outputs(run, *QUESTIONS)
+    _add_options(run, later_files(*QUESTIONS), has_target=False)
 
     predict = command("predict", "Predict a new file's rows with a project's model.")
     monitor = command("monitor", "Check a project's model on a new file.")
@@ -133,7 +105,7 @@ def command_parser() -> argparse.ArgumentParser:
         metavar="YYYY-MM-DD",
         help="of the check; default: today",
     )
-    _add_composing(add, _PAGES, CHECK_SECTIONS)
+    _add_composing(add, PAGE_FORMATS)
     monitor.set_defaults(row_level=None)
     add("--save", type=Path, metavar="PROJECT.foldwise", help="keep the check, in this project or a new one")
     for reader in (encode, run, predict, monitor):
@@ -159,71 +131,74 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     part("--stack-sheet", type=_tagged("sheet"), metavar="NAME", help="this sheet of the last file named; repeatable")
 
 
-def _add_target(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--target", required=True, metavar="COL", help="the column to predict")
-    parser.add_argument("--task", choices=list(TASKS), help="default: from the target")
-    parser.add_argument("--positive", metavar="CLASS", help="the class of interest")
-    parser.add_argument("--weight", metavar="COL", help="each row counts this much, in fitting and in every metric")
-    parser.add_argument("--exposure", metavar="COL", help="the target is a total over this much, such as years insured")
-    parser.add_argument("--seed", type=int, default=0)
+def _catalogues(question: Question) -> list[Catalogue]:
+    tasks = [question.task] if question.task else TASKS.values()
+    models = Catalogue("model", *(one for one in MODELS if any(task.predicts in one.estimators for task in tasks)))
+    return [one for option, one in ((MODEL, models), (ENCODER, ENCODERS), (SCHEME, SCHEMES)) if question.has(option)]
 
 
-def _add_study(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("candidates (every combination is one)").add_argument
-    repeatable = partial(add, action="append", default=[])
-    repeatable("--features", metavar="A,B,A:B", help="inputs; repeat to compare sets; default: all usable")
-    hindsight = "leave these out, with what is computed from them, because they are known only once the target is"
-    repeatable("--known-afterwards", metavar="A,B", help=hindsight)
-    repeatable("--model", metavar="NAME[:SETTING=VALUE]", help="repeatable")
-    repeatable("--encoder", metavar="NAME[:SETTING=VALUE]", help="repeatable; default: auto")
-    repeatable("--encode", metavar=_OF_ONE_COLUMN, help="that column's encoder, in every candidate; repeatable")
-    repeatable("--predicted", metavar="A,B", help=f"{_PREDICTED}; each is a candidate as it stands")
-    add("--tune", action="store_true", help="choose the main settings inside each split")
-    add("--metric", choices=_ranking(), metavar="NAME", help="rank by this; default: mae or brier")
-
-    add = parser.add_argument_group("scheme").add_argument
-    add("--scheme", choices=ROW_SCHEMES.names, metavar="NAME", help="default: the one recommended for the table")
-    for name, parameter in SCHEME_PARAMETERS.items():
-        add(f"--{name.replace('_', '-')}", type=int if parameter.whole else float, metavar="N", help=parameter.advice)
-    add("--group", metavar="COL", help="you will predict new customers, stores or the like, which this column names")
-    add("--same-subjects", action="store_true", help="you will predict more rows of those that are in the table")
-    add("--time", metavar="COL", help="you will predict later dates or periods")
-    own = parser.add_argument_group("your own splits").add_mutually_exclusive_group().add_argument
-    own("--fold-column", metavar="COL")
-    own("--splits", type=Path, metavar="FILE", help="with the columns split, row and role")
-    own("--test-file", type=Path, metavar="FILE")
-
-    prepare = parser.add_argument_group("inside each split").add_argument
-    prepare("--min-level", type=int, default=0, metavar="N", help="merge categories with fewer training rows")
-    prepare("--log-target", action="store_true", help="model the log of the target; scores stay in its units")
+def _add_options(parser: argparse.ArgumentParser, options: Iterable[Option], has_target: bool = True) -> None:
+    group = parser.add_argument_group("the study")
+    if has_target:
+        group.add_argument("--target", required=True, metavar="COL", help="the column to predict")
+    for option in options:
+        choices = [value for _, value in option.choices] or None
+        forms: dict[str, dict[str, Any]] = {
+            "column": {"metavar": "COL"},
+            "columns": {"metavar": "A,B", "action": "append", "default": []},
+            "texts": {"metavar": option.metavar, "action": "append", "default": []},
+            "number": {"metavar": "N", "type": int if option.number and option.number.whole else float},
+            "file": {"metavar": "FILE", "type": Path},
+            "tick": {"action": "store_const", "const": True},
+        }
+        form = forms.get(option.kind, {"metavar": None if choices else option.metavar or "NAME", "choices": choices})
+        group.add_argument(as_flag(option.key), required=option.is_required, help=option.advice, **form)
 
 
-def _add_forecast(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--target", required=True, metavar="COL", help="the column to forecast")
-    add("--time", required=True, metavar="COL", help="its dates or periods")
-    add("--horizon", required=True, type=_positive_whole, metavar="N", help="how many periods ahead")
-    add("--series", action="append", default=[], metavar="COL", help="forecast each of these on its own; A,B for two")
-    add = parser.add_argument_group("the periods").add_argument
-    add("--period", choices=get_args(ForecastPeriod), help="combine the rows into these; default: the dates' own")
-    add("--combine", choices=["sum", "mean"], help="what to make of the rows of one period; with --period, sum")
-    add("--gaps", choices=["unknown", "zero"], help="what a period with no row is; zero only where rows are summed")
-    add("--drop-last", action="store_const", const=True, help="the last period is unfinished: leave it out")
-    add("--season", type=_positive_whole, metavar="N", help=SEASON.advice)
-    add("--country", metavar="CODE", help="whose holidays, such as US or DE-BY, or none; default: those that fit")
-    add = parser.add_argument_group("the models").add_argument
-    add("--features", action="append", default=[], metavar="A,B", help="the inputs; default: those of --future")
-    add("--model", action="append", default=[], metavar="NAME", help="repeatable")
-    ranking = [metric.name for metric in Forecasts.metrics() if metric.direction]
-    add("--metric", choices=ranking, help="rank by this; default: mase, or rmsse with many zeros")
-    add("--backtests", dest="folds", type=_positive_whole, metavar="N", help="how many past dates to forecast from")
-    add("--seed", type=int, default=0)
+def later_files(*questions: Question) -> list[Option]:
+    """Those that a saved study may be given afresh."""
+    return [option for question in questions for option in question.settings if option.kind == "file"]
 
 
-def _add_forecast_files(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("a forecast's files").add_argument
-    add("--future", type=Path, metavar="FILE", help="the periods to come, with inputs that are known in advance")
-    add("--output", type=Path, metavar="OUT", help="the forecast: .csv, .tsv, .xlsx or .parquet")
+def _add_outputs(parser: argparse.ArgumentParser, *questions: Question) -> None:
+    parser.set_defaults(**own_flags(*QUESTIONS))
+    _add_own_outputs(parser, *questions)
+    add = parser.add_argument_group("output").add_argument
+    add("--candidate", metavar="NAME", help="the candidate to look at, by name or number; default: the recommended one")
+    add("--compare-with", metavar="NAME", help="set that candidate against this one")
+    add("--json", action="store_true", help="print the result as JSON")
+    _add_composing(add, [suffix for question in questions for suffix in question.formats])
+    add("--no-row-data", dest="row_level", action="store_const", const=False, help="leave single rows out of reports")
+    add("--save", type=Path, metavar="PROJECT.foldwise")
+    add = parser.add_argument_group("where it runs").add_argument
+    add("--jobs", type=_positive_whole, metavar="N", help="cores to use; default: all")
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, with the cluster extra")
+
+
+def own_flags(*questions: Question) -> dict[str, Any]:
+    """The output flags that these questions have and another may lack, with their defaults."""
+    _add_own_outputs(parser := Parser(), *questions)
+    return vars(parser.parse_args([])) | {option.key: None for option in later_files(*questions)}
+
+
+def _add_own_outputs(parser: argparse.ArgumentParser, *questions: Question) -> None:
+    add = parser.add_argument_group("closer looks and tables").add_argument
+    for look in {look.key: look for question in questions for look in question.looks}.values():
+        add(as_flag(look.key), action="store_true", help=look.advice)
+        if look.name == SIDE_BY_SIDE:
+            add(
+                "--schemes", metavar="A,B", help=f"those to set beside yours; default: {','.join(RANDOM_SCHEMES.names)}"
+            )
+    for table in {table.name: table for question in reversed(questions) for table in question.tables}.values():
+        add(as_flag(table.name), type=Path, metavar="OUT", help=f"{table.advice} {', '.join(TABLE_FORMATS)}")
+    if any(question.has(POSITIVE) for question in questions):
+        _add_decision(parser)
+    if not all(question.without_model for question in questions):
+        add = parser.add_argument_group("the model").add_argument
+        known = "you will know these columns when you predict; the verdict waits for those that the score rests on"
+        add("--known-beforehand", action="append", default=[], metavar="A,B", help=known)
+        add("--choose", metavar="NAME", help="the model to save, which later runs keep; default: the best")
+        add("--save-model", type=Path, metavar="MODEL.foldwise", help="the model alone, without the training rows")
 
 
 def _tagged(flag: str, choices: tuple[str, ...] = ()) -> Callable[[str], tuple[str, str]]:
@@ -258,35 +233,6 @@ def _add_steps(parser: argparse.ArgumentParser) -> None:
     step("measures", "count,A:sum", f"that summary's columns: {', '.join(get_args(Statistic))}")
 
 
-def _add_outputs(parser: argparse.ArgumentParser, fits: bool = True) -> None:
-    _add_looks(parser, fits)
-    _add_decision(parser)
-    add = _add_reports(parser, ".pdf, .html, .pptx, .xlsx or .py" if fits else _PAGES)
-    add("--relativities", type=Path, metavar="OUT", help="for counts and costs, each input's factors with intervals")
-    if fits:
-        known = "you will know these columns when you predict; the verdict waits for those that the score rests on"
-        parser.add_argument("--known-beforehand", action="append", default=[], metavar="A,B", help=known)
-        add("--choose", metavar="NAME", help="the model to save, which later runs keep; default: the best")
-        add("--save-model", type=Path, metavar="MODEL.foldwise", help="the model alone, without the training rows")
-        _add_machines(parser)
-
-
-def _add_looks(parser: argparse.ArgumentParser, fits: bool) -> None:
-    """Every command that runs a study comes here, so the flags that only some have get their defaults here."""
-    absent = ["choose", "save_model", "jobs", "scheduler", "relativities", "output", "future", "compare_groups"]
-    absent += ["threshold", "act_on", "cheapest", "miss_column", "false_alarm_column", "schemes"]
-    parser.set_defaults(pages=[], known_beforehand=[], **dict.fromkeys(absent))
-    add = parser.add_argument_group("closer looks").add_argument
-    if fits:
-        page = partial(add, dest="pages", action="append_const", default=[])
-        page("--explain", const="drivers", help="Shows what drives the prediction.")
-        for look in LOOKS:
-            page(f"--{look.name}", const=look.name, help=look.advice)
-        add("--schemes", metavar="A,B", help=f"those to set beside yours; default: {','.join(RANDOM_SCHEMES.names)}")
-    add("--candidate", metavar="NAME", help="the candidate to look at, by name or number; default: the best")
-    add("--compare-with", metavar="NAME", help="set that candidate against this one")
-
-
 def _add_decision(parser: argparse.ArgumentParser) -> None:
     deciding = parser.add_argument_group("the decision, for the class of interest")
     add = deciding.add_mutually_exclusive_group().add_argument
@@ -304,29 +250,19 @@ def _add_decision(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_reports(parser: argparse.ArgumentParser, formats: str) -> Callable[..., object]:
-    """Returns how to add more to their group."""
-    add = parser.add_argument_group("output").add_argument
-    add("--json", action="store_true", help="print the result as JSON")
-    _add_composing(add, formats, SECTIONS)
-    add("--no-row-data", dest="row_level", action="store_const", const=False, help="leave single rows out of reports")
-    add("--predictions", type=Path, metavar="OUT", help="the held-out predictions")
-    add("--save", type=Path, metavar="PROJECT.foldwise")
-    return add
-
-
-def _add_composing(add: Callable[..., object], formats: str, sections: Catalogue) -> None:
-    add("--report", action="append", default=[], type=Path, metavar="OUT", help=f"{formats}; repeatable")
-    add("--sections", metavar="A,B", help=f"what a report holds, where it applies: {', '.join(sections.names)}, usual")
+def _add_composing(add: Callable[..., object], formats: Iterable[str]) -> None:
+    add(
+        "--report",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="OUT",
+        help=f"{', '.join(dict.fromkeys(formats))}; repeatable",
+    )
+    add("--sections", metavar="A,B", help="what a report holds, such as summary,method; usual is the default ones")
     for flag in ("title", "author", "note"):
         add(f"--{flag}", metavar="TEXT", help=f"the report's {flag}")
     add("--logo", type=Path, metavar="FILE", help="a PNG or JPEG for the report's heading")
     repeatable = partial(add, action="append", default=[])
     repeatable("--display-name", metavar="COL=NAME", help="what reports call that column; repeatable")
     repeatable("--unit", metavar="COL=UNIT", help="its unit or currency, such as kg or $; repeatable")
-
-
-def _add_machines(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("where it runs").add_argument
-    add("--jobs", type=_positive_whole, metavar="N", help="cores to use; default: all")
-    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, with the cluster extra")

@@ -10,18 +10,7 @@ from typing import cast, get_args
 from engine.base.errors import UserError
 from engine.base.wording import listed, name_key, shortened
 from engine.commands.arguments import column_list, column_matches, read_options
-from engine.study.steps import (
-    Comparator,
-    Derivation,
-    Filter,
-    Join,
-    Operation,
-    Period,
-    Repeats,
-    Statistic,
-    Step,
-    joins_in,
-)
+from engine.study.steps import Comparator, Derivation, Filter, Join, Period, Repeats, Statistic, Step, joins_in
 from engine.tables.formulas.syntax import FormulaError
 from engine.tables.matching import Expected
 from engine.tables.options import NewFile, ReadOptions, Sheet
@@ -187,16 +176,6 @@ def _derivation(text: str, table: Table) -> Derivation:
     name, has_sign, formula = text.partition("=")
     if not has_sign:
         raise UserError(f'"{shortened(text, 80)}" does not describe a new column.', 'Write it as "name=a+b".')
-    # One operation on whole names needs no brackets round them, whatever they hold.
-    readings = [("log", [inside]) for inside in re.findall(r"\A\s*log\((.*)\)\s*\Z", formula)]
-    readings += [
-        (at[0], [formula[: at.start()], formula[at.end() :]]) for at in re.finditer(r"[-+*/]", formula[:2_000])
-    ]
-    readings += [(sign, formula.split(sign)) for sign in "+*" if formula.count(sign) > 1]
-    for sign, parts in readings:
-        names = tuple(_unquoted(part, table) for part in parts)
-        if all(map(table.has, names)) and not (sign in "+-" and _shifts_a_date(table, names)):
-            return Derivation(_unquoted(name), cast(Operation, sign), names)
     try:
         derivation = by_formula(table, _unquoted(name), formula)
         apply_steps(table, [Step(derivation=derivation)])
@@ -204,10 +183,6 @@ def _derivation(text: str, table: Table) -> Derivation:
         place = f'at character {error.start + 1:,}, "{shortened(formula[error.start : error.start + 40], 30)}"'
         raise UserError(f'In the formula for "{shortened(name)}", {place}: {error}', setting="steps") from error
     return derivation
-
-
-def _shifts_a_date(table: Table, names: tuple[str, ...]) -> bool:
-    return [table.column(name).kind for name in names].count("date") == 1
 
 
 def _pair(text: str, table: Table) -> tuple[str, str]:

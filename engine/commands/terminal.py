@@ -12,6 +12,7 @@ from collections.abc import Iterable
 
 from engine.base.progress import Progress
 from engine.base.wording import duration
+from engine.exports.documents import Json, as_plain
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Ask, Block, Callout, Listing, Text
 from engine.tables.table import Table
@@ -32,7 +33,7 @@ def tell_notes(*tables: Table | None) -> None:
 
 
 def tell_warnings(warnings: Iterable[StudyWarning]) -> None:
-    tell(f"Warning ({warning.code}): {warning}" for warning in warnings)
+    tell(f"Warning ({warning.code}): {warning}" + f" ({warning.flag})" * bool(warning.flag) for warning in warnings)
 
 
 def _print(text: str = "") -> None:
@@ -44,8 +45,8 @@ def _print(text: str = "") -> None:
         raise
 
 
-def print_json(document: object) -> None:
-    _print(json.dumps(document, allow_nan=False, indent=1))
+def print_json(document: Json) -> None:
+    _print(json.dumps(as_plain(document), indent=1))
 
 
 def _as_a_flag(names: Iterable[str]) -> str:

@@ -7,20 +7,17 @@ from dataclasses import replace
 from engine import workflow
 from engine.base.errors import UserError
 from engine.commands.composing import composed
-from engine.commands.documents import monitoring_document, prediction_document
 from engine.commands.preparing import later_file, other_files, prepared_later_file
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
 from engine.explain.run import Run
+from engine.exports.documents import warning_documents
 from engine.exports.formats import PAGE_FORMATS, PROJECT_SUFFIX, TABLE_FORMATS
 from engine.exports.tables.files import write_table
 from engine.exports.workbook.worksheets import require_fit
-from engine.pages.catalogue import CHECK_SECTIONS
-from engine.pages.reports import watch_report
-from engine.pages.watch_page import watch_page
 from engine.projects.archive import Project, open_project, save_project
+from engine.questions.assess import CHECK_SECTIONS, model_checks
 from engine.system.files import check_output, check_writable
 from engine.tables.options import NewFile
-from engine.use import monitoring
 from engine.use.chosen import ChosenModel
 from engine.use.history import with_check
 from engine.use.outcomes import Lookup
@@ -63,7 +60,13 @@ def predict(flags: Namespace) -> None:
     tell_warnings(predicted.warnings)
     tell([f"Wrote {flags.output}"])
     if flags.json:
-        print_json(prediction_document(len(scored.new), [*scored.new.notes, *notes], predicted.warnings))
+        print_json(
+            {
+                "rows": len(scored.new),
+                "notes": [*scored.new.notes, *notes],
+                "warnings": warning_documents(predicted.warnings),
+            }
+        )
 
 
 def monitor(flags: Namespace) -> None:
@@ -80,19 +83,19 @@ def monitor(flags: Namespace) -> None:
     card, lookup = scored.model.card, None
     own = replace(project.presentation, title="", note="")  # Those are the study's.
     presentation = composed(
-        flags, own, list(CHECK_SECTIONS), dict.fromkeys([*card.known.columns, *card.columns, card.study.target])
+        flags, own, CHECK_SECTIONS, dict.fromkeys([*card.known.columns, *card.columns, card.study.target])
     )
     if flags.outcomes:
         lookup = Lookup(card.expected_outcomes.shaped(card.known.read(NewFile(flags.outcomes))), flags.id)
-    found = monitoring.monitor(scored, lookup, threshold, flags.date.isoformat())
+    found = (checking := model_checks()).check(scored, lookup, threshold, flags.date.isoformat())
     project = replace(project, checks=with_check(project.checks, found.check))
     tell_warnings(found.warnings)
     if flags.save:
         save_project(project, flags.save)
         tell([f"Wrote {flags.save}"])
     for path in flags.report:
-        tell([*workflow.write_pages(watch_report(found, project.checks, presentation), path), f"Wrote {path}"])
+        tell([*workflow.write_pages(checking.report(found, project.checks, presentation), path), f"Wrote {path}"])
     if flags.json:
-        print_json(monitoring_document(found, project.checks))
+        print_json(checking.document(found, project.checks))
     else:
-        print_blocks(watch_page(found))
+        print_blocks(checking.page(found))

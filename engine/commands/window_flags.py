@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from engine import __version__
 from engine.base.errors import UserError
-from engine.commands import COMMANDS
+from engine.commands import command_names
 from resources.samples_index import SAMPLES
 
 
@@ -15,9 +15,13 @@ class Parser(argparse.ArgumentParser):
         raise UserError(f"{self.prog}: {message}.", f"See {self.prog} --help.")
 
 
+class _WindowParser(Parser):
+    def format_help(self) -> str:
+        return f"{super().format_help()}\nWithout the window: foldwise {{{','.join(command_names())}}} --help\n"
+
+
 def window_parser() -> argparse.ArgumentParser:
-    epilog = f"Without the window: foldwise {{{','.join(COMMANDS)}}} --help"
-    parser = Parser(prog="foldwise", description="Tells you how far a prediction can be trusted.", epilog=epilog)
+    parser = _WindowParser(prog="foldwise", description="Tells you how far a prediction can be trusted.")
     parser.add_argument("file", nargs="?", type=Path, help="a spreadsheet or a .foldwise project to open")
     sample = "open a sample; with no display, run it here and write a report"
     parser.add_argument("--sample", choices=list(SAMPLES), help=sample)

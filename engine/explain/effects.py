@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.explain.regression import Coefficients, regress
+from engine.explain.regression import WIDEST_LOG_REACH, Coefficients, regress
 from engine.explain.run import Explanation, LevelMeans, Spread
 from engine.findings.sizes import find_size
 from engine.methods.inputs.kinds import PLAIN_INPUTS
@@ -177,9 +177,14 @@ class _Regressions:
             blocks = [term.lines(may_bend) for term in terms]
             if 0 < sum(map(len, blocks)) <= self._most_lines:
                 lines = np.array([line for block in blocks for line in block], float)
-                found = regress(lines, target, link, sizes, [*self._clusterings, *clusterings], counts)
+                lines = (lines - lines.mean(axis=1, keepdims=True)) * (np.ptp(lines, axis=1, keepdims=True) > 0)
+                design = np.vstack([np.ones(len(target)), lines]).T
+                found = regress(design, target, link, sizes, [*self._clusterings, *clusterings], counts)
+                values, reaches = found.values[1:], found.reaches[1:]
+                if link != "identity":
+                    values[reaches * np.quantile(np.abs(lines), 0.999, axis=1) >= WIDEST_LOG_REACH] = np.nan
                 ends = np.cumsum(list(map(len, blocks)))[:-1]
-                return dict(zip(terms, map(Coefficients, np.split(found.values, ends), np.split(found.reaches, ends))))
+                return dict(zip(terms, map(Coefficients, np.split(values, ends), np.split(reaches, ends))))
         return {}
 
     def slopes(self) -> list[Spread]:

@@ -59,13 +59,12 @@ def rows_with_predictions(run: Run, tested: np.ndarray, outcome: Outcome) -> Tab
     return replace(table, columns=(*columns,), companion=None)
 
 
-def held_out_table(run: Run) -> Table:
-    """The tested rows, each with its predictions from the first split that held it out."""
+def held_out_table(run: Run, **places: np.ndarray) -> Table:
+    """The tested rows, each with where it was and its predictions from the first split that held it out."""
     result, tested = run.result, run.result.tested
     rows = run.table.take(result.rows[tested])
-    added = [computed_column("sheet_row", rows.sheet_rows), computed_column("split", result.first_split[tested] + 1)]
-    if result.backtests:  # Its rows are periods, which have no place in the sheet.
-        added = [computed_column("backtest", result.first_split + 1), computed_column("ahead", result.backtests.steps)]
+    places = places or {"sheet_row": rows.sheet_rows, "split": result.first_split[tested] + 1}
+    added = [computed_column(name, values) for name, values in places.items()]
     for outcome in result.succeeded:
         added += held_out_columns(result, outcome, tested, f"{outcome.name}: " if len(result.succeeded) > 1 else "")
     return rows.with_columns([*added, *cut_off_columns(result.task, len(rows))])

@@ -9,11 +9,9 @@ import numpy as np
 
 from engine.findings.result import Result
 from engine.findings.uncertainty.intervals import Interval
-from engine.methods.models.series.panel import Panel
 from engine.methods.scoring.metrics import Metric
 from engine.planning.dataset import make_dataset
 from engine.planning.defaults import schemes_beside
-from engine.planning.panels import make_panel
 from engine.planning.splitting import make_splits
 from engine.tables.matching import studied_table
 from engine.tables.steps import apply_steps
@@ -131,11 +129,6 @@ class Run:
     @cached_property
     def table(self) -> Table:
         return studied_table(self.original, apply_steps(self.original, self.result.study.steps), self.result.study)
-
-    @cached_property
-    def panel(self) -> Panel:
-        """Of a forecast."""
-        return make_panel(apply_steps(self.original, self.result.study.steps), self.table, self.result.study)
 
     @cached_property
     def split_sizes(self) -> list[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Scoring predictions that are already made: a result's at another cut-off, or those for a new file."""
+"""Scoring a result's predictions again: at another cut-off, or without their weights."""
 
 from dataclasses import replace
 
@@ -7,11 +7,8 @@ import numpy as np
 from engine.findings.result import Result
 from engine.findings.uncertainty.comparison import compare
 from engine.findings.uncertainty.intervals import Interval, intervals
-from engine.methods.models.catalogue import GIVEN
 from engine.methods.scoring.metrics import Metric
 from engine.methods.scoring.sums import each, sum_by, totals
-from engine.methods.tasks import Target
-from engine.study.choices import Candidate, Study
 from engine.validation.scores import Outcome, Score, Scores
 
 
@@ -39,32 +36,6 @@ def without_weights(result: Result, outcome: Outcome) -> tuple[Scores, dict[str,
     """With every row counted once, and that candidate's intervals."""
     scores = replace(result, weights=None)
     return scores, intervals(scores, _rescored(scores, outcome, scores.metrics))
-
-
-def intervals_of_predictions(
-    study: Study, target: Target, predicted: np.ndarray, parts: np.ndarray
-) -> dict[str, Interval]:
-    outcome, actual, task = Outcome(Candidate("1", "", GIVEN), predictions=predicted), target.values, target.task
-    scores = Scores(
-        study=study,
-        rows=np.arange(len(actual)),
-        actual=actual,
-        weights=target.weights,
-        exposure=target.exposure,
-        classes=task.classes,
-        positive=task.positive,
-        threshold=task.threshold,
-        parts=parts,
-        splits=1,
-        first_split=np.zeros(len(actual), int),
-        training_share=1.0,
-        outcomes=(),
-        baseline=outcome,
-        naive=(),
-        horizon=None,
-    )
-    outcome = _rescored(scores, outcome, scores.target.metrics)
-    return intervals(replace(scores, baseline=outcome), outcome)
 
 
 def _with_outcomes(result: Result, by_id: dict[str, Outcome]) -> Result:

@@ -33,7 +33,6 @@ class Result(Scores):
     warnings: tuple[StudyWarning, ...] = ()
     notes: tuple[str, ...] = ()
     is_earlier: bool = False  # Its candidates were fitted as up to Foldwise 1.9, and are again when they are used.
-    hindsight: str = ""  # How the project's earlier forecast has turned out.
     date: str = ""  # Of the run, in ISO form.
     time: str = ""  # Of day, by the user's clock.
     versions: dict[str, str] = field(default_factory=dict)
@@ -47,21 +46,17 @@ class Result(Scores):
         return METRICS[self.comparison.metric]
 
     @cached_property
-    def best(self) -> Outcome:
-        return self.by_id[self.comparison.best]
-
-    @property
     def recommended(self) -> Outcome:
-        return self.by_id[self.comparison.instead or self.comparison.best]
+        return self.by_id[self.comparison.recommended]
 
     @property
     def fitted(self) -> list[Outcome]:
         """Those that can predict new rows."""
-        return [outcome for outcome in self.succeeded if not outcome.given and not outcome.outlook]
+        return [outcome for outcome in self.succeeded if not outcome.given]
 
     @property
     def best_fitted(self) -> Outcome | None:
-        return self.best if self.best in self.fitted else max(self.fitted, key=self.merit, default=None)
+        return self.recommended if self.recommended in self.fitted else max(self.fitted, key=self.merit, default=None)
 
     @property
     def shown(self) -> list[Outcome]:
@@ -72,7 +67,7 @@ class Result(Scores):
     @property
     def usable(self) -> list[Outcome]:
         """Those that pages and reports can be about."""
-        return [*self.shown, *(outcome for outcome in self.naive if outcome.outlook)]
+        return self.shown
 
     @property
     def scored(self) -> list[Outcome]:

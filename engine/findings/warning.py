@@ -16,6 +16,7 @@ class StudyWarning:
     values: dict[str, float | str | list[str]] = field(default_factory=dict)
     action: str = ""  # The label of a button that applies `fixed`.
     fixed: Study | None = None
+    flag: str = ""  # That carries out the remedy, for a terminal.
 
     @property
     def asks_about(self) -> list[str]:

@@ -7,9 +7,10 @@ from contextlib import suppress
 import numpy as np
 
 from engine.methods.models.catalogue import BASELINE, LAST, MODELS, SEASONAL
+from engine.methods.models.naive import last_known
 from engine.methods.models.series.adjustment import Adjusted, adjust
 from engine.methods.models.series.panel import Panel, Past
-from engine.methods.tasks import Forecasts
+from engine.methods.splits.splitters import Split
 from engine.study.choices import Choice
 
 _FEWEST_PERIODS = 6
@@ -20,14 +21,10 @@ _WILDEST = 20  # Times the largest value so far.
 
 def plain_forecasts(past: Past, season: int) -> dict[Choice, np.ndarray]:
     """Those that need no model. They repeat values that were really seen."""
-    known, count = np.flatnonzero(past.is_known), len(past.values)
-    latest = np.full(season, known[-1])
-    latest[known % season] = known  # The last assignment wins.
-    return {
-        BASELINE.model: np.full(past.horizon, past.values[known].mean()),
-        LAST: np.full(past.horizon, past.values[known[-1]]),
-        SEASONAL: past.values[latest[np.arange(count, count + past.horizon) % season]],
-    }
+    known, steps = np.flatnonzero(past.is_known), np.arange(len(past.values) + past.horizon)
+    seen = np.resize(past.values, len(steps)), np.ones(len(steps)), steps, Split(known, steps[-past.horizon :], 0)
+    mean = np.full(past.horizon, past.values[known].mean())
+    return {BASELINE.model: mean, LAST: last_known(*seen), SEASONAL: last_known(*seen, [steps % season])}
 
 
 def _finished(adjusted: Adjusted, forecast: np.ndarray | None) -> np.ndarray:
@@ -52,7 +49,7 @@ def own_forecast(adjusted: Adjusted, choice: Choice) -> np.ndarray:
     if np.ptp(values) <= 1e-12 * unit:
         forecast = np.full(past.horizon, values[-1])
     elif past.is_known.sum() >= _FEWEST_PERIODS:
-        function = MODELS[choice.name].imported(Forecasts.predicts)
+        function = MODELS[choice.name].imported("series")
         with suppress(ValueError, ArithmeticError), warnings.catch_warnings(action="ignore"):
             forecast = unit * function(values / unit, past.season, past.horizon)
     return _finished(adjusted, forecast)
@@ -61,5 +58,5 @@ def own_forecast(adjusted: Adjusted, choice: Choice) -> np.ndarray:
 def pooled_forecasts(panel: Panel, series: Sequence[int], offset: int, choice: Choice, seed: int) -> np.ndarray:
     """By a model that learns from all these series. They must end together, or one would show it another's future."""
     adjusted = [adjust(panel.past(one, offset)) for one in series]
-    forecasts = MODELS[choice.name].imported(Forecasts.predicts)(adjusted, seed)
+    forecasts = MODELS[choice.name].imported("series")(adjusted, seed)
     return np.array(list(map(_finished, adjusted, forecasts))).reshape(len(series), panel.horizon)

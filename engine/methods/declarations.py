@@ -49,12 +49,6 @@ class Method:
     label: str
     advice: str
     parameters: tuple[Parameter, ...] = field(default=(), kw_only=True)
-    noun: str = field(default="", kw_only=True)  # It follows a label that another kind of method has too.
-
-    @property
-    def title(self) -> str:
-        """For readers. The label alone is in names that programs rely on."""
-        return f"{self.label} {self.noun}".strip()
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:
@@ -74,12 +68,12 @@ class Method:
         others = (Choice(self.name, ((one.name, value),)) for one in self.parameters for value in one.grid)
         return next((choice for choice in others if self.settings(choice) not in tried), Choice(self.name))
 
-    def describe(self, choice: Choice) -> str:
+    def describe(self, choice: Choice, noun: str = "") -> str:
         settings = [f"{self.parameter(name).label.lower()} {spelt(value)}" for name, value in choice.parameters]
-        return f"{self.label} ({', '.join(settings)})" if settings else self.label
+        return f"{self.label} {noun}".strip() + f" ({', '.join(settings)})" * bool(settings)
 
 
-M = TypeVar("M", bound=Method)
+M = TypeVar("M", bound=Any)  # Whatever has a name.
 
 
 class Catalogue(Generic[M]):
@@ -103,5 +97,5 @@ class Catalogue(Generic[M]):
     def settings(self, choice: Choice) -> dict[str, Any]:
         return self[choice.name].settings(choice)
 
-    def describe(self, choice: Choice) -> str:
-        return self[choice.name].describe(choice)
+    def describe(self, choice: Choice, noun: str = "") -> str:
+        return self[choice.name].describe(choice, noun)

@@ -26,7 +26,7 @@ from engine.methods.scoring.sums import (
     unrelated_errors,
     unrelated_guesses,
 )
-from engine.study.choices import FORECAST, Choice, Study
+from engine.study.choices import Choice, Study
 
 if TYPE_CHECKING:  # The window imports this before Arrow has loaded.
     from engine.tables.table import Column
@@ -58,12 +58,6 @@ class _AnyTask:
     def default_models(cls) -> tuple[Choice, ...]:
         return Choice(cls.linear_model), Choice("blend")
 
-    @classmethod
-    def command_models(cls, rows: int) -> tuple[Choice, ...]:
-        """Scripts rely on the first two and their order."""
-        linear, *others = cls.default_models()
-        return linear, Choice("boosting" if rows >= 500 else "forest"), *others
-
     @property
     def positive_label(self) -> str | None:
         return self.classes[self.positive] if self.classes else None
@@ -93,7 +87,7 @@ class Numbers(_AnyTask):
     has_units = True  # So it can be rescaled, logged, set against a size, and given an error and a range.
     may_follow_subjects = True  # Which store a row is about may all but give it, and that is no leak.
     has_class_of_interest = False
-    baseline_words, error_words, miss_words = "guessing the mean", "average error", "Average size of error"
+    baseline_words, error_words, miss_words = "guessing the average", "average error", "Average size of error"
     style: Literal["number", "share"] = "number"
     show = staticmethod(figure)
     unrelated_scores = staticmethod(unrelated_errors)
@@ -282,38 +276,13 @@ class Classes(_AnyTask):
         return f'the odds of "{self.positive_label}"'
 
 
-class Forecasts(Numbers):
-    """It goes with the scheme of that name, and is never chosen on its own."""
-
-    name, label, predicts = FORECAST, "The next periods (forecast)", "series"
-    loss = "mae"
-    leading_metrics = ("mae", "mase", "smape")
-    baseline_words = "guessing each series' mean"
-
-    @classmethod
-    def metrics(cls, power: float | None = None) -> list[Metric]:
-        return [METRICS[name] for name in ("mase", "rmsse", "smape", "mae", "rmse", "mean_error", "mape")]
-
-    @classmethod
-    def default_models(cls) -> tuple[Choice, ...]:
-        return Choice("ets"), Choice("theta"), Choice("arima"), Choice("lags"), Choice("combination")
-
-    @classmethod
-    def read(cls, column: Column, values: np.ndarray, study: Study) -> Target:
-        if column.levels is not None:
-            message = f'A forecast needs numbers, but "{column.name}" holds categories.'
-            remedy = "To forecast how many rows there will be, first summarise them by period, with a count."
-            raise UserError(message, " ".join([*column.notes[-1:], remedy]), "target")
-        return Target(values, cls())
-
-
 Task = Numbers | Classes  # A union, so that mypy holds both to whatever is asked of either.
 _DECLARED: tuple[type[Task], ...] = (Numbers, Classes)
 TASKS = {task.name: task for task in _DECLARED}
 
 
 def task_of(study: Study) -> type[Task]:
-    return Forecasts if study.scheme.is_forecast else TASKS[study.task or Numbers.name]
+    return TASKS.get(study.task or "", Numbers)
 
 
 @dataclass(frozen=True, eq=False)

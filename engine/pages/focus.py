@@ -29,7 +29,7 @@ class Focus:
     column: str | None = None  # The one to show errors along, or to compare the groups of.
     metric: str | None = None  # The one to show folds by.
     against: Outcome | None = None  # The candidate to compare it with.
-    series: int | None = None  # Of a forecast.
+    series: int | None = None  # The one to show, of a run that has several.
 
     @property
     def result(self) -> Result:
@@ -53,17 +53,6 @@ class Focus:
     def confirms(self, names: Sequence[str]) -> bool:
         """Whether the user will know these columns when predicting."""
         return self.presentation.confirms(self.result.study, names)
-
-    def for_readers(self) -> "Focus":
-        """As decided, and with the candidates under the names that the window and the reports give them."""
-        focus = self.as_decided()
-        if not (result := focus.result).study.encoders[1:]:
-            return focus
-        outcomes = (
-            replace(one, candidate=replace(one.candidate, name=self.naming.with_encodings(one.name)))
-            for one in result.outcomes
-        )
-        return focus._of(replace(result, outcomes=tuple(outcomes)))
 
     def _of(self, result: Result) -> "Focus":
         outcome, against = result.by_id[self.outcome.id], self.against and result.by_id[self.against.id]

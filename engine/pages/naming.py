@@ -6,19 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from engine.base.wording import clock, figure
 from engine.findings.warning import StudyWarning
-from engine.methods.inputs.encoders import ENCODERS
-from engine.methods.models.catalogue import MODELS
 from engine.study.choices import Study
 from engine.study.presentation import Presentation
 from engine.tables.habits import DURATION
 from engine.tables.values.numbers import is_currency
-
-# Stored sentences, which programs rely on, leave open whether they mean the test or the encoding.
-_OF_THE_TEST = {
-    "Leave-one-out for ": "The leave-one-out test of ",
-    "Under leave-one-out ": "In a leave-one-out test ",
-}
-_FLAG = re.compile(r" \(--[a-z-]+( [a-z]+)?\)")
 
 
 @dataclass(frozen=True)
@@ -67,23 +58,12 @@ class Naming:
     def heading(self, column: str, before: str = "") -> str:
         return self.unit(column).heading(f"{before} {self.called(column)}".strip())
 
-    def with_encodings(self, text: str) -> str:
-        """A candidate "Ridge, one-hot" becomes "Ridge with one-hot encoding", which can stand in a list."""
-        for model in self.study.models if self.study.encoders[1:] else ():
-            for label in {ENCODERS[encoder.name].label.lower() for encoder in self.study.encoders}:
-                text = text.replace(
-                    f"{MODELS.describe(model)}, {label}", f"{MODELS.describe(model)} with {label} encoding"
-                )
-        return text
-
     def in_text(self, text: str) -> str:
         """For a sentence that was made without it, and quotes its columns."""
         names = {f'"{one.column}"': f'"{one.name}"' for one in self.presentation.labels if one.name}
         if self.study.target == self.study.positive:
             names.pop(f'"{self.study.target}"', None)  # It may be the class that is meant.
-        changes = names | _OF_THE_TEST
-        text = re.sub("|".join(map(re.escape, changes)), lambda found: changes[found[0]], text)
-        return _FLAG.sub("", self.with_encodings(text))
+        return re.sub("|".join(map(re.escape, names)), lambda found: names[found[0]], text) if names else text
 
     def warning(self, warning: StudyWarning) -> StudyWarning:
         return replace(warning, message=self.in_text(warning.message), remedy=self.in_text(warning.remedy))

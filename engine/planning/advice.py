@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.methods.splits.schemes import SCHEMES
+from engine.methods.splits.schemes import RANDOM_SCHEMES, SCHEMES
 from engine.methods.tasks import Target
 from engine.planning.dataset import counted_target, read_target, usable_rows
 from engine.planning.defaults import shuffled_scheme
 from engine.planning.families import Family, advise_family
 from engine.planning.subjects import find_subjects
 from engine.planning.timeline import find_timeline, time_columns
-from engine.study.choices import FORECAST, Scheme, Study
+from engine.study.choices import Scheme, Study
 from engine.tables.steps.copies import find_copies
 from engine.tables.table import Table
 
@@ -84,10 +84,10 @@ def _advise_folds(rows: int, target: Target) -> tuple[Scheme, str]:
 
 
 def cheaper_scheme(study: Study, splits: int) -> Scheme | None:
-    if study.scheme.name in ("group", "time", FORECAST):
-        return replace(study.scheme, folds=3) if splits > 3 else None
     if study.scheme.name == "custom" or splits == 1:
         return None
+    if study.scheme.name not in RANDOM_SCHEMES.names:
+        return replace(study.scheme, folds=3) if splits > 3 else None
     return (
         replace(shuffled_scheme(study), folds=5, repeats=1, keeps_copies=study.scheme.keeps_copies)
         if splits > 5

@@ -6,21 +6,19 @@ from itertools import chain
 import numpy as np
 
 from engine.base.errors import UserError
-from engine.base.wording import listed, name_key, quoted
+from engine.base.wording import name_key, quoted
 from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.models.catalogue import MODELS, blend_like, deviance_power
 from engine.methods.scoring.metrics import METRICS
-from engine.methods.splits.schemes import SCHEMES, SHUFFLED_FOLDS, is_assessment
-from engine.methods.tasks import task_of
+from engine.methods.splits.schemes import SCHEMES, SHUFFLED_FOLDS
+from engine.methods.tasks import Task, task_of
 from engine.planning.advice import advise_scheme
-from engine.planning.dataset import counted_target, read_target, task_for, usable_rows
+from engine.planning.dataset import counted_target, read_target, usable_rows
 from engine.planning.defaults import DEFAULT_ENCODERS, default_inputs
 from engine.planning.families import advise_family
-from engine.planning.forecast_defaults import complete_forecast
 from engine.planning.given import fair_metric, read_given
 from engine.study.choices import MOST_SEED, Choice, Scheme, Sources, Study
 from engine.tables.roles import unfit_columns
-from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 
 _ROWS_FOR_A_FACTOR = 5  # With fewer for each input, a model of factors fits their noise and multiplies it.
@@ -33,45 +31,60 @@ _COLUMN_NEEDED = {
 
 def complete(table: Table, study: Study) -> Study:
     """With every choice made, and every name spelt as in the prepared `table`."""
-    if not study.target:
-        raise UserError("No column to predict has been chosen.", "Choose one on the Data tab.", "target")
-    if study.scheme.is_forecast:
-        _check(study := complete_forecast(table, study))
-        return study
-    column = table.column(study.target, "target")
-    rows = np.flatnonzero(column.present)
-    target, scheme = read_target(table, study, rows), study.scheme
+    study, scheme = with_target(table, study), study.scheme
+    rows = np.flatnonzero(table.column(study.target).present)
     if scheme.name is None:
         name = _implied_scheme(scheme)
-        scheme = scheme.over(Scheme(name) if name else advise_scheme(table, rows, target, column.name)[0])
+        advised = Scheme(name) if name else advise_scheme(table, rows, read_target(table, study, rows), study.target)[0]
+        scheme = scheme.over(advised)
     study = replace(
         study,
-        target=column.name,
-        task=target.task.name,
-        positive=target.task.positive_label,
         afterwards=tuple(dict.fromkeys(table.column(name, "afterwards").name for name in study.afterwards)),
         scheme=_complete_scheme(table, scheme, len(rows)),
         models=tuple(dict.fromkeys(study.models)),
+        encoders=tuple(dict.fromkeys(study.encoders)) or DEFAULT_ENCODERS,
+    )
+    study = with_metric(table, replace(study, models=study.models or _default_models(table, study)))
+    input_sets = tuple(dict.fromkeys(_checked_inputs(table, study, inputs) for inputs in study.input_sets))
+    study = replace(study, input_sets=input_sets or (default_inputs(unfit_columns(table), study),))
+    study = checked(replace(study, column_encoders=_checked_encoders(table, study)), task_of(study))
+    if not all(study.input_sets) and not all(MODELS[model.name].is_constant for model in study.models):
+        raise UserError("There is no input column to predict from.", "Choose at least one (--features).", "features")
+    return study
+
+
+def with_target(table: Table, study: Study) -> Study:
+    """With its task, and the columns that count it or already predict it."""
+    column = table.column(study.target, "target")
+    task = read_target(table, study, np.flatnonzero(column.present)).task
+    study = replace(
+        study,
+        target=column.name,
+        task=task.name,
+        positive=task.positive_label,
         weight=study.weight and table.column(study.weight, "target").name,
         exposure=study.exposure and table.column(study.exposure, "target").name,
-        encoders=tuple(dict.fromkeys(study.encoders)) or DEFAULT_ENCODERS,
         given=tuple(dict.fromkeys(table.column(name, "features").name for name in study.given)),
     )
     if len({study.target, *study.counting_columns}) <= len(study.counting_columns):
         raise UserError("The target, the weight and the exposure must be different columns.", setting="target")
-    if not len(usable := usable_rows(table, study)):
-        raise UserError(f"No row has both a target and {quoted(study.required_columns[1:])}.", setting="scheme")
-    given = [read_given(table.column(name), usable, target.task) for name in study.given]
-    study = replace(study, models=study.models or _default_models(table, study, target.task.default_models()))
-    is_of_a_family = all(MODELS[model.name].power(model) for model in study.models) and not given
-    study = replace(study, metric=study.metric or fair_metric(given) or _usual_metric(table, study, is_of_a_family))
-    if is_assessment(study):
-        study = replace(study, models=(), input_sets=((),))
-    input_sets = tuple(dict.fromkeys(_checked_inputs(table, study, inputs) for inputs in study.input_sets))
-    study = replace(study, input_sets=input_sets or (default_inputs(unfit_columns(table), study),))
-    study = replace(study, column_encoders=_checked_encoders(table, study))
-    _check(study)
+    if own := [name for name in study.given if name_key(name) in study.derived_from(study.target)]:
+        raise UserError(f'"{own[0]}" is the target or comes from it, so it is no prediction.', setting="features")
     return study
+
+
+def with_metric(table: Table, study: Study) -> Study:
+    target = counted_target(table, study, rows := _usable(table, study))
+    given = [read_given(table.column(name), rows, target.task) for name in study.given]
+    is_of_a_family = all(MODELS[model.name].power(model) for model in study.models) and not given
+    usual = "deviance" if is_of_a_family else target.task.usual_metric(target.values, target.weights)
+    return replace(study, metric=study.metric or fair_metric(given) or usual)
+
+
+def _usable(table: Table, study: Study) -> np.ndarray:
+    if not len(rows := usable_rows(table, study)):
+        raise UserError(f"No row has both a target and {quoted(study.required_columns[1:])}.", setting="scheme")
+    return rows
 
 
 def _checked_encoders(table: Table, study: Study) -> tuple[tuple[str, Choice], ...]:
@@ -85,30 +98,10 @@ def _checked_encoders(table: Table, study: Study) -> tuple[tuple[str, Choice], .
     return tuple(applying.items())
 
 
-def _usual_metric(table: Table, study: Study, is_of_a_family: bool) -> str:
-    if is_of_a_family:
-        return "deviance"
-    target = counted_target(table, study, usable_rows(table, study))
-    return target.task.usual_metric(target.values, target.weights)
-
-
-def with_command_models(original: Table, draft: Study) -> Study:
-    """A command that names no model tries more of them than the window does."""
-    if draft.models or not draft.target or draft.scheme.is_forecast:
-        return draft
-    table = apply_steps(original, draft.steps)
-    column = table.column(draft.target, "target")
-    usual = task_for(column, draft).command_models(int(column.present.sum()))
-    return replace(
-        draft, models=_default_models(table, complete(table, replace(draft, models=usual, metric=None)), usual)
-    )
-
-
-def _default_models(table: Table, study: Study, usual: tuple[Choice, ...]) -> tuple[Choice, ...]:
+def _default_models(table: Table, study: Study) -> tuple[Choice, ...]:
     """A model for counts or costs follows the usual ones, or with an exposure takes their place."""
-    if is_assessment(study):
-        return usual
-    if not (family := advise_family(counted_target(table, study, rows := usable_rows(table, study)), study)):
+    usual, rows = task_of(study).default_models(), _usable(table, study)
+    if not (family := advise_family(counted_target(table, study, rows), study)):
         return usual
     if study.exposure:
         return family.model, blend_like(family.model)
@@ -116,32 +109,19 @@ def _default_models(table: Table, study: Study, usual: tuple[Choice, ...]) -> tu
     return (*usual, family.model) if len(rows) >= _ROWS_FOR_A_FACTOR * len(inputs) else usual
 
 
-def _check(study: Study) -> None:
+def checked(study: Study, task: type[Task]) -> Study:
     for model in study.models:
         MODELS.settings(model)
     for encoder in (*study.encoders, *dict(study.column_encoders).values()):
         ENCODERS.settings(encoder)
-    if is_assessment(study) and not study.given:
-        remedy = 'Give a column the role "prediction made elsewhere" on the Data tab (--predicted).'
-        raise UserError("With no fitting, there is nothing to judge.", remedy, "scheme")
-    if own := [name for name in study.given if name_key(name) in study.derived_from(study.target)]:
-        raise UserError(f'"{own[0]}" is the target or comes from it, so it is no prediction.', setting="features")
     metric = METRICS[study.metric]
     if metric.needs_family and not deviance_power(study):
         raise UserError(f"{metric.label} needs a Poisson, Gamma or Tweedie model.", "Choose another metric.", "metric")
-    if metric not in task_of(study).metrics(deviance_power(study)) or not metric.direction:
+    if metric not in task.metrics(deviance_power(study)) or not metric.direction:
         raise UserError(f"{metric.label} cannot rank candidates in {study.task}.", "Choose another metric.", "metric")
     if not 0 <= study.seed <= MOST_SEED or study.min_level < 0:
         raise UserError(f"The seed and the fewest rows in a category must be from 0 to {MOST_SEED}.", setting="seed")
-    if study.scheme.is_forecast:
-        models = (MODELS[model.name] for model in study.models)
-        if unfit := [
-            one.label for one in models if task_of(study).predicts not in one.estimators and not one.is_constant
-        ]:
-            names = listed(model.name for model in task_of(study).default_models())
-            raise UserError(f"{unfit[0]} cannot forecast.", f"The models that can are {names}.", "model")
-    elif not all(study.input_sets) and not all(MODELS[model.name].is_constant for model in study.models):
-        raise UserError("There is no input column to predict from.", "Choose at least one (--features).", "features")
+    return study
 
 
 def _implied_scheme(scheme: Scheme) -> str | None:
@@ -160,9 +140,6 @@ def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
     method = SCHEMES[scheme.name]
     completed = Scheme(method.name, keeps_copies=scheme.keeps_copies if method.name in SHUFFLED_FOLDS else None)
     most_folds = rows
-    if not method.trains:  # Groups and times then only say which rows share their luck.
-        group, time = (name and table.column(name).name for name in (scheme.group, scheme.time))
-        return replace(completed, group=group, time=time)
     if method.name == "custom" and scheme.companion:
         return replace(completed, companion=scheme.companion)
     if method.column:

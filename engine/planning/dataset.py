@@ -1,6 +1,6 @@
 """A prepared table and a study as plain arrays, made once and read by every split."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
@@ -12,7 +12,6 @@ from engine.methods.inputs.codes import Training
 from engine.methods.inputs.kinds import is_trend, make_inputs
 from engine.methods.inputs.plain import CategoryInput, Columns, Input
 from engine.methods.models.catalogue import deviance_power
-from engine.methods.models.series.panel import Panel
 from engine.methods.splits.splitters import Split
 from engine.methods.tasks import TASKS, Numbers, Target, Task, task_of
 from engine.planning.given import Given, read_given
@@ -28,15 +27,14 @@ class Dataset:
     rows: np.ndarray  # Positions in the table that it was made from.
     own: int
     target: Target
-    columns: Columns
-    inputs: dict[Sources, list[Input]]
-    values: dict[Input, np.ndarray]
-    given: dict[str, Given]
-    groups: np.ndarray | None  # Rows that stay on one side of a split share a number: a group's, or copies.
-    time_rank: np.ndarray | None
-    min_level: int
+    columns: Columns = field(default_factory=dict)
+    inputs: dict[Sources, list[Input]] = field(default_factory=dict)
+    values: dict[Input, np.ndarray] = field(default_factory=dict)
+    given: dict[str, Given] = field(default_factory=dict)
+    groups: np.ndarray | None = None  # Rows that stay on one side of a split share a number: a group's, or copies.
+    time_rank: np.ndarray | None = None
+    min_level: int = 0
     trends: frozenset[Input] = frozenset()  # Those that say how late a row is.
-    panel: Panel | None = None  # A forecast's series. Each backtest then has its own copy of the rows that it tests.
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -110,14 +108,12 @@ def counted_target(table: Table, study: Study, rows: np.ndarray) -> Target:
 
 
 def task_for(target: Column, study: Study) -> type[Task]:
-    if study.scheme.is_forecast:
-        return task_of(study)
     if not study.task and target.levels is None and (study.exposure or deviance_power(study)):
         return Numbers  # Even if the count never passes 1.
-    return TASKS[study.task] if study.task else next(task for task in TASKS.values() if task.suits(target))
+    return task_of(study) if study.task else next(task for task in TASKS.values() if task.suits(target))
 
 
-def read_target(table: Table, study: Study, rows: np.ndarray) -> Target:
+def read_target(table: Table, study: Study, rows: np.ndarray, task: type[Task] | None = None) -> Target:
     column = table.column(study.target, "target")
     values, name = column.values[rows], column.name
     if column.kind == "date":
@@ -133,7 +129,7 @@ def read_target(table: Table, study: Study, rows: np.ndarray) -> Target:
     if values.min() == values.max():
         message = f'"{name}" is constant: it has the same value in every row, so there is nothing to predict.'
         raise UserError(message, "Choose another column.", "target")
-    return task_for(column, study).read(column, values, study)
+    return (task or task_for(column, study)).read(column, values, study)
 
 
 def make_dataset(table: Table, study: Study, own_rows: int) -> Dataset:

@@ -1,7 +1,6 @@
 """The defaults that need no look at the rows, so that the window can ask for them as the user clicks."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 from engine.base.wording import name_key
 from engine.methods.splits.schemes import RANDOM_SCHEMES, SHUFFLED_FOLDS
@@ -40,21 +39,3 @@ def left_out_columns(unfit: Unfit, study: Study) -> dict[str, str]:
 def default_inputs(unfit: Unfit, study: Study) -> tuple[Sources, ...]:
     unused = {study.target, *left_out_columns(unfit, study)}
     return tuple((name,) for name in unfit if name not in unused)
-
-
-def with_models_last_run(draft: Study, ran: Study) -> Study:
-    """A project that left the models open keeps those that it was run with, although the defaults may have changed."""
-    is_same_job = not draft.models and draft.target == ran.target and draft.task in (None, ran.task)
-    return replace(draft, models=ran.models) if is_same_job and ran.models != task_of(ran).default_models() else draft
-
-
-def with_known_defaults(draft: Study, completed: Study | None, unfit: Unfit) -> Study:
-    """The draft with what is left open taken from `completed`, which is the last plan for its target."""
-    is_alike = completed and completed.scheme.is_forecast == draft.scheme.is_forecast
-    known = completed if completed and is_alike else Study(encoders=DEFAULT_ENCODERS)
-    scheme = draft.scheme.over(known.scheme) if draft.scheme.name in (None, known.scheme.name) else draft.scheme
-    keys = "task", "positive", "models", "encoders", "metric"
-    study = replace(draft, scheme=scheme, **{key: getattr(draft, key) or getattr(known, key) for key in keys})
-    if scheme.is_forecast:  # Only a plan can tell which columns are known in advance.
-        return replace(study, input_sets=draft.input_sets or known.input_sets or ((),))
-    return replace(study, input_sets=draft.input_sets or (default_inputs(unfit, study),))

@@ -23,7 +23,7 @@ class Family:
 
 
 def advise_family(target: Target, study: Study) -> Family | None:
-    if study.scheme.is_forecast or not target.task.has_units or target.task.is_log or target.values.min() < 0:
+    if not target.task.has_units or target.task.is_log or target.values.min() < 0:
         return None
     values, is_total = target.values[spread_sample(len(target.values), 50_000)], target.exposure is not None
     if not is_total and (len(values) < _FEWEST_ROWS or not values.std()):

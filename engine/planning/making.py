@@ -4,11 +4,10 @@ from dataclasses import replace
 from itertools import islice
 
 from engine.methods.splits.schemes import SCHEMES
-from engine.methods.splits.splitters import Listed, Splits
+from engine.methods.splits.splitters import Listed
 from engine.planning.completion import complete
 from engine.planning.dataset import make_dataset
 from engine.planning.defaults import shuffled_scheme
-from engine.planning.panels import make_backtests
 from engine.planning.plan import Plan
 from engine.planning.recipes import list_candidates
 from engine.planning.splitting import make_splits
@@ -23,14 +22,13 @@ _FEWEST_FOLDS = 4
 
 def make_plan(original: Table, draft: Study) -> Plan:
     prepared = apply_steps(original, draft.steps)
-    study = complete(prepared, draft)
+    return plan_splits(original, prepared, complete(prepared, draft))
+
+
+def plan_splits(original: Table, prepared: Table, study: Study) -> Plan:
     table = studied_table(original, prepared, study)
-    splits: Splits
-    if study.scheme.is_forecast:
-        dataset, splits = make_backtests(prepared, table, study)
-    else:
-        dataset = make_dataset(table, study, own_rows=len(prepared))
-        splits = make_splits(original, table, dataset, study)
+    dataset = make_dataset(table, study, own_rows=len(prepared))
+    splits = make_splits(original, table, dataset, study)
     return Plan(original, prepared, table, study, dataset, splits, list_candidates(study))
 
 

@@ -14,7 +14,7 @@ from engine.study.choices import Candidate, Choice, Sources, Study
 
 # The fields of a Study that are spent before any fit, or that a recipe lists in more detail.
 _SPENT = {"target", "task", "positive", "input_sets", "models", "encoders", "scheme", "seed", "metric", "steps"}
-_SPENT |= {"same_subjects", "afterwards", "given", "column_encoders"}
+_SPENT |= {"same_subjects", "afterwards", "given", "column_encoders", "question", "roles", "settings"}
 # What every shortcut can do. Each adds what else it accepts, and anything more is left to the plain loop.
 PLAIN_NEEDS = frozenset({Numbers, *PLAIN_INPUTS, "onehot", "log_target"})
 
@@ -56,12 +56,9 @@ def list_candidates(study: Study) -> list[Candidate]:
     candidates, taken = list[Candidate](), set[str]()
     combinations = itertools.product(enumerate(study.input_sets, 1), study.models, study.encoders)
     for (number, inputs), model, encoder in combinations:
-        parts = [MODELS.describe(model)]
-        if len(study.encoders) > 1:
-            parts.append(ENCODERS.describe(encoder).lower())
-        if len(study.input_sets) > 1:
-            parts.append(_describe_inputs(inputs, number))
-        name = unused_name(", ".join(parts), taken)
+        encoding = f" with {ENCODERS.describe(encoder, 'encoding').lower()}" * (len(study.encoders) > 1)
+        which = f", {_describe_inputs(inputs, number)}" * (len(study.input_sets) > 1)
+        name = unused_name(MODELS.describe(model) + encoding + which, taken)
         candidates.append(Candidate(str(len(candidates) + 1), name, model, encoder, inputs))
     for name in study.given:
         candidates.append(Candidate(str(len(candidates) + 1), unused_name(name, taken), GIVEN, inputs=((name,),)))

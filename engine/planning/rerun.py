@@ -4,10 +4,8 @@ from dataclasses import replace
 
 from engine.base.errors import UserError
 from engine.base.wording import name_key
-from engine.planning.completion import complete
 from engine.study.choices import Study
 from engine.tables.matching import IF_RENAMED, Expected, column_changes
-from engine.tables.steps import apply_steps
 from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
 
@@ -17,10 +15,9 @@ def columns_used(study: Study) -> set[str]:
     return {*study.required_columns, *study.input_columns, *by_steps}
 
 
-def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list[str]]:
-    """The new table with its columns read as before, the study with every choice fixed as before, and what changed."""
+def carried_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list[str]]:
+    """The new table with its columns read as before, the complete study as it then is, and what changed."""
     old = without_unused_lookups(old, study.steps)
-    study = complete(apply_steps(old, study.steps), study)
     if study.scheme.companion == "splits":
         message = "This study's splits file numbers the old file's rows, so it cannot split a new one."
         raise UserError(message, "Choose another scheme first.")

@@ -32,8 +32,6 @@ def make_splits(original: Table, table: Table, dataset: Dataset, study: Study) -
                 message = f"A test share of {scheme.test_size:g} leaves {counted(kept, 'row')} of {rows} to train on."
                 raise UserError(message, "Hold out fewer rows.", "test_size")
             return splits.Subsamples(rows, seed, rows - kept, repeats, strata)
-        case "all-rows":
-            return splits.Listed(rows, seed, [(np.arange(rows), np.arange(rows))])
         case "loo":
             return splits.LeaveOneOut(rows, seed)
         case "bootstrap":

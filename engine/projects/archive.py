@@ -5,8 +5,9 @@ import io
 import zipfile
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import get_type_hints
 
 import msgspec
 import numpy as np
@@ -15,12 +16,12 @@ import pyarrow.parquet
 
 from engine import __version__
 from engine.base.errors import UserError
-from engine.explain.run import Explanation, Look, Run, SchemeTest
+from engine.explain.run import Run
 from engine.exports.formats import PROJECT_SUFFIX
-from engine.findings.result import Result
 from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.looks import LOOKS
 from engine.methods.models.catalogue import MODELS
+from engine.methods.options import SCHEME
 from engine.methods.scoring.metrics import METRICS
 from engine.methods.splits.schemes import RANDOM_SCHEMES, SCHEMES
 from engine.methods.tasks import TASKS
@@ -28,9 +29,10 @@ from engine.projects.format_1 import migrated
 from engine.projects.format_2 import migrated_presentation, migrated_run, with_scheme_tests
 from engine.projects.model_storage import model_from_json, model_to_json
 from engine.projects.table_storage import from_arrow, to_arrow
+from engine.questions import QUESTIONS, USUAL, question_of
 from engine.stored import records
 from engine.stored.conversion import DamagedError, NewerError, blaming_the_file, decode, encode, restore
-from engine.study.choices import FORECAST, Study
+from engine.study.choices import Study
 from engine.study.presentation import Presentation
 from engine.system.files import check_output, replacing
 from engine.system.sources import open_source
@@ -61,6 +63,16 @@ class Project:
 
 class _Version(msgspec.Struct):
     format_version: int
+
+
+class _ResultHeading(msgspec.Struct):
+    study: records.Study
+
+
+class _RunHeading(msgspec.Struct):
+    """Enough to tell which question's record it is."""
+
+    result: _ResultHeading
 
 
 def save_project(project: Project, path: Path) -> None:
@@ -159,9 +171,17 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _require_known(study: records.Study, metrics: Iterable[str] = (), looks: Iterable[records.Look] = ()) -> None:
+    if study.question not in QUESTIONS.names:
+        raise NewerError(f'this one has no question "{study.question}"')
+    question = QUESTIONS[study.question]
     named: list[tuple[str, Iterable[str | None], Container[str]]] = [
-        ("task", [study.task], [*TASKS, FORECAST]),
-        ("scheme", [study.scheme.name], SCHEMES.names),
+        (
+            "setting",
+            [*dict((*study.roles, *study.settings)), study.scheme.companion],
+            [option.name for option in question.options],
+        ),
+        ("task", [study.task], [question.task.name] if question.task else TASKS),
+        ("scheme", [study.scheme.name] * question.has(SCHEME), SCHEMES.names),
         ("metric", [study.metric, *metrics], METRICS.names),
         ("closer look", [look.name for look in looks], LOOKS.names),
     ]
@@ -202,13 +222,8 @@ def write_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
             np.save(file, array, allow_pickle=False)
         return name
 
-    kept = {
-        "result": run.result,
-        "looks": run.looks,
-        "explanations": run.explanations,
-        "scheme_tests": run.scheme_tests,
-    }
-    archive.writestr(f"{folder}/run.json", encode(kept, records.Run, store))
+    kept = {field.name: getattr(run, field.name) for field in fields(run) if field.name != "original"}
+    archive.writestr(f"{folder}/run.json", encode(kept, question_of(run.result.study).stages.record, store))
 
 
 def read_run(archive: zipfile.ZipFile, folder: str, table: Table) -> Run:
@@ -219,9 +234,11 @@ def read_run(archive: zipfile.ZipFile, folder: str, table: Table) -> Run:
     if f"{folder}/result.json" in archive.namelist():
         old = decode(_read(archive, f"{folder}/result.json"), records.Format1Run)
         _require_known(old.study, old.baseline.scores, old.looks)
-        return with_scheme_tests(migrated(table, old, load), old.looks)
-    run = decode(_read(archive, f"{folder}/run.json"), records.Run)
-    _require_known(run.result.study, run.result.baseline.scores, run.looks)
-    looks, explanations = restore(run.looks, tuple[Look, ...]), restore(run.explanations, tuple[Explanation, ...])
-    tests = restore(run.scheme_tests, tuple[SchemeTest, ...])
-    return with_scheme_tests(Run(table, restore(run.result, Result, load), looks, explanations, tests), run.looks)
+        return with_scheme_tests(USUAL.stages.run(**vars(migrated(table, old, load))), old.looks)
+    text = _read(archive, f"{folder}/run.json")
+    _require_known(study := decode(text, _RunHeading).result.study)
+    stored = decode(text, (stages := QUESTIONS[study.question].stages).record)
+    _require_known(study, stored.result.baseline.scores, stored.looks)
+    kinds = {name: kind for name, kind in get_type_hints(stages.run).items() if name != "original"}
+    run = stages.run(table, **{name: restore(getattr(stored, name), kind, load) for name, kind in kinds.items()})
+    return with_scheme_tests(run, stored.looks)

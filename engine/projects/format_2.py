@@ -24,6 +24,7 @@ def migrated_run(run: Run) -> Run:
 def with_scheme_tests(run: Run, stored: list[records.Look]) -> Run:
     """The schemes were set side by side in a look at one candidate, whose points had only their labels."""
     tests, names = {test.scheme: test for test in run.scheme_tests}, {one.label: one.name for one in SCHEMES}
+    names["Leave-one-out"] = "loo"
     for look in (one for one in stored if one.name == SIDE_BY_SIDE):
         for point in look.points:
             name = names[point.label.removesuffix(" (yours)")]

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from engine.stored.records import FORMAT_1_KEYS
+from engine.stored.upgrades import upgraded
 from engine.system.sources import UnreachableError
 
 T = TypeVar("T")
@@ -40,12 +40,7 @@ def blaming_the_file() -> Iterator[None]:
 
 def decode(text: bytes, record: type[T]) -> T:
     with blaming_the_file():
-        return msgspec.convert(json.loads(text, object_hook=_with_todays_keys), record)
-
-
-def _with_todays_keys(entry: dict[str, Any]) -> dict[str, Any]:
-    is_by_column = all(isinstance(value, str) for value in entry.values())  # Those keys are the user's own.
-    return entry if is_by_column else {FORMAT_1_KEYS.get(key, key): value for key, value in entry.items()}
+        return msgspec.convert(json.loads(text, object_hook=upgraded), record)
 
 
 def encode(value: Any, record: type, store: Callable[[np.ndarray], str] = np.ndarray.item) -> bytes:

@@ -1,7 +1,7 @@
 """Format 3, as it is stored. These are not the values in memory, which may change freely.
 
-A key that is not listed here is refused. Earlier formats share most of these, so a field may only be added, with a
-default that means what its absence did. See docs/project-files.md.
+A key that is not listed here is refused. A field may be added with a default that means what its absence did. Any other
+change needs a rule in `upgrades.py`. See docs/project-files.md.
 """
 
 from typing import Literal
@@ -9,8 +9,6 @@ from typing import Literal
 from msgspec import Struct
 
 FORMAT_VERSION = 3
-FORMAT_1_KEYS = {"feature_sets": "input_sets", "features": "inputs", "figures": "scores", "part_sums": "sums"}
-FORMAT_1_KEYS |= {"findings": "warnings", "views": "looks"}
 
 Array = str  # The name of a .npy file beside the run's JSON.
 Number = float | None
@@ -35,16 +33,9 @@ class Scheme(Record):
     group: str | None
     time: str | None
     fold_column: str | None
-    companion: Literal["splits", "test", "future"] | None
+    companion: str | None
     keeps_copies: bool | None = None
-    horizon: int | None = None
-    series: list[str] | None = None
-    period: Literal["hour", "day", "week", "month", "quarter", "year"] | None = None
-    combine: Literal["sum", "mean"] | None = None
-    gaps: Literal["unknown", "zero"] | None = None
-    season: int | None = None
-    country: str | None = None
-    drop_last: bool | None = None
+    words: str | None = None
 
 
 class Filter(Record):
@@ -57,9 +48,8 @@ class Filter(Record):
 
 class Derivation(Record):
     name: str
-    operation: Literal["+", "-", "*", "/", "log", "formula"]
     columns: list[str]
-    text: str = ""
+    text: str
     kind: Kind | None = None
 
 
@@ -118,6 +108,9 @@ class Study(Record):
     weight: str | None = None
     exposure: str | None = None
     column_encoders: tuple[tuple[str, Choice], ...] = ()
+    question: str = ""
+    roles: tuple[tuple[str, list[str]], ...] = ()
+    settings: tuple[tuple[str, int | float | str | bool], ...] = ()
 
 
 class Decision(Record):
@@ -168,20 +161,6 @@ class Score(Record):
     bootstrap: dict[str, float] | None
 
 
-class Outlook(Record):
-    predicted: Array
-    low: Array
-    high: Array
-    held: Array
-    stand_ins: Array
-
-
-class Backtests(Record):
-    steps: Array
-    scales: Array
-    periods: int
-
-
 class Outcome(Record):
     candidate: Candidate
     error: str | None
@@ -196,7 +175,6 @@ class Outcome(Record):
     converged: bool = True
     width: int = 0
     given: str = ""
-    outlook: Outlook | None = None
 
 
 class Horizon(Record):
@@ -229,13 +207,12 @@ class Difference(Interval):
 
 class Comparison(Record):
     metric: str
-    best: str
+    recommended: str
     simplest: str
     margin: float
     between: list[Difference]
     against_baseline: list[Difference]
     against_naive: list[Difference]
-    instead: str = ""
 
 
 class StudyWarning(Record):
@@ -245,6 +222,7 @@ class StudyWarning(Record):
     action: str
     fixed: Study | None
     values: dict[str, Number | str | list[str]] = {}
+    flag: str = ""
 
 
 class RestsOn(Record):
@@ -276,7 +254,6 @@ class Scores(Record, kw_only=True):
     subjects: str | None = None
     weights: Array | None = None
     exposure: Array | None = None
-    backtests: Backtests | None = None
 
 
 class Result(Scores):
@@ -286,7 +263,6 @@ class Result(Scores):
     is_duration: bool = False
     threshold: Number = None
     is_earlier: bool = False
-    hindsight: str = ""
     date: str = ""
     time: str = ""
 

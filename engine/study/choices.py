@@ -6,7 +6,7 @@ A field left at None or empty is Foldwise's to choose; `planning` fills those in
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any, Literal
+from typing import Any
 
 from engine.base.wording import name_key, spelt
 from engine.study.steps import Step
@@ -15,8 +15,6 @@ MOST_SEED = 2**31 - 1
 
 Setting = float | str | bool
 Sources = tuple[str, ...]  # The column behind an input, or the columns of an interaction.
-ForecastPeriod = Literal["hour", "day", "week", "month", "quarter", "year"]
-FORECAST = "forecast"  # The name of that scheme, and of its task.
 ROW_ORDER = "(row order)"  # It stands for the time column of a table that has none.
 
 
@@ -45,29 +43,13 @@ class Scheme:
     group: str | None = None
     time: str | None = None
     fold_column: str | None = None
-    companion: Literal["splits", "test", "future"] | None = None  # What the table's companion file holds.
+    companion: str | None = None  # What the table's companion file holds, such as "splits" or "test".
     keeps_copies: bool | None = None  # Rows that are copies of each other stay in one fold.
-    # For a forecast
-    horizon: int | None = None
-    series: tuple[str, ...] | None = None  # The columns that name each series.
-    period: ForecastPeriod | None = None  # To combine the rows into. Otherwise it is the dates' own.
-    combine: Literal["sum", "mean"] | None = None
-    gaps: Literal["unknown", "zero"] | None = None
-    season: int | None = None  # Its length, where the times do not give it.
-    country: str | None = None  # Whose holidays count.
-    drop_last: bool | None = None  # The last period is unfinished, whatever its dates say.
-
-    @property
-    def is_forecast(self) -> bool:
-        return self.name == FORECAST
+    words: str | None = None  # What it is, where a question has a test of its own.
 
     @property
     def is_by_row_order(self) -> bool:
         return self.time == ROW_ORDER
-
-    @property
-    def gaps_mean(self) -> str:
-        return self.gaps or ("zero" if self.combine == "sum" else "unknown")
 
     def setting(self, name: str, value: Any) -> "Scheme":
         return replace(self, **{name: value})
@@ -110,6 +92,10 @@ class Study:
     given: tuple[str, ...] = ()  # Columns of predictions made elsewhere, each a candidate as it stands.
     weight: str | None = None  # The column that says how much each row counts.
     exposure: str | None = None  # The target is a total over this much of something, such as years insured.
+    question: str = ""  # Its name, unless it is the usual one.
+    # What only that question declares.
+    roles: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    settings: tuple[tuple[str, int | Setting], ...] = ()
 
     def without(self, names: Collection[str]) -> "Study":
         """The study with no input that reads these columns."""
@@ -127,10 +113,6 @@ class Study:
         """The study with this encoder for the column or, with none, the same as for the others."""
         encoders = dict(self.column_encoders) | {column: encoder}
         return replace(self, column_encoders=tuple((name, one) for name, one in encoders.items() if one))
-
-    @property
-    def candidate_count(self) -> int:
-        return len(self.input_sets) * len(self.models) * len(self.encoders) + len(self.given)
 
     @property
     def input_columns(self) -> list[str]:
@@ -183,8 +165,6 @@ class Study:
     def with_scheme(self, scheme: Scheme) -> "Study":
         """A group's name tells nothing about a new group, so it is no input for as long as it groups the folds."""
         study, before = replace(self, scheme=scheme), self.scheme.group
-        if scheme.is_forecast != self.scheme.is_forecast:  # The two have no model, metric or input in common.
-            return replace(study, task=None, positive=None, metric=None, models=(), input_sets=(), log_target=False)
         if scheme.group == before:
             return study
         return study.with_inputs(*filter(None, [before])).without([scheme.group or ""])
@@ -192,7 +172,7 @@ class Study:
     @property
     def splitting_columns(self) -> list[str]:
         scheme = self.scheme
-        names = scheme.group, scheme.time, scheme.fold_column, *(scheme.series or ())
+        names = scheme.group, scheme.time, scheme.fold_column, *chain(*dict(self.roles).values())
         return [name for name in names if name and name != ROW_ORDER]
 
     @property

@@ -51,6 +51,10 @@ class Presentation:
     def label(self, column: str) -> ColumnLabel:
         return next((one for one in self.labels if name_key(one.column) == name_key(column)), ColumnLabel(column))
 
+    def titled(self, question: str, study: Study) -> str:
+        """`question` has a place for the target."""
+        return question.format(self.label(study.target).name or study.target)
+
     def labelling(self, column: str, **changes: str) -> "Presentation":
         old = self.label(column)
         labels = (*(one for one in self.labels if one != old), replace(old, **changes))

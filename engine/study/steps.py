@@ -8,7 +8,6 @@ from engine.base.column_kinds import Kind
 from engine.base.wording import listed, name_key
 
 Comparator = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "missing", "in"]
-Operation = Literal["+", "-", "*", "/", "log", "formula"]
 Repeats = Literal["count", "sum", "mean", "latest"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 Statistic = Literal["count", "sum", "mean", "median", "min", "max", "distinct", "commonest", "first", "last"]
@@ -38,23 +37,16 @@ class Filter:
 
 @dataclass(frozen=True)
 class Derivation:
-    """Add a column that is computed from others, by one operation or by a formula."""
+    """Add a column that a formula computes from others."""
 
     name: str
-    operation: Operation
-    columns: tuple[str, ...]
-    text: str = ""  # Of the formula.
+    text: str
+    columns: tuple[str, ...] = ()  # Those that it reads.
     kind: Kind | None = None  # To read its result as, if the user chose one.
 
     @property
     def formula(self) -> str:
-        plain = f"log({self.columns[0]})" if self.operation == "log" else f" {self.operation} ".join(self.columns)
-        return " ".join(self.text.split()).lstrip("= ") or plain
-
-    @property
-    def as_in_excel(self) -> str:
-        names = list(map(bracketed, self.columns))
-        return self.text or (f"LN({names[0]})" if self.operation == "log" else f" {self.operation} ".join(names))
+        return " ".join(self.text.split()).lstrip("= ")
 
     def __str__(self) -> str:
         return f"Add {self.name} = {self.formula}"

@@ -11,7 +11,6 @@ from engine.study.choices import Study
 from engine.study.steps import Step
 from engine.tables.like import Like
 from engine.tables.options import NewFile
-from engine.tables.periods.series_table import series_table
 from engine.tables.reader import read_later, with_kinds
 from engine.tables.stacking import stack_column
 from engine.tables.steps import apply_steps
@@ -161,24 +160,18 @@ def _needed(names: Iterable[str], steps: Sequence[Step]) -> tuple[set[str], tupl
     return wanted, tuple(needed_steps)
 
 
-def future_table(original: Table, prepared: Table, study: Study) -> Table | None:
-    """The file of inputs for the periods to come, read as the history is."""
-    if not (study.scheme.companion and (future := original.companion)):
-        return None
-    names = [study.scheme.time or "", *filter(future.has, study.scheme.series or ()), *study.input_columns]
-    return Expected.of(prepared, names, ()).conform(future)
+def companion_of(original: Table, study: Study) -> Table | None:
+    if study.scheme.companion and original.companion is None:
+        raise UserError(f"The {study.scheme.companion} file is missing.", "Choose it again.", "fold_column")
+    return original.companion if study.scheme.companion else None
 
 
 def studied_table(original: Table, prepared: Table, study: Study) -> Table:
-    """The table after the study's steps: with a test file's rows below or, for a forecast, in equal periods."""
-    if study.scheme.companion and original.companion is None:
-        raise UserError(f"The {study.scheme.companion} file is missing.", "Choose it again.", "fold_column")
-    if study.scheme.is_forecast:
-        return series_table(prepared, future_table(original, prepared, study), study)
-    if study.scheme.companion != "test" or original.companion is None:
+    """The table after the study's steps, with any test file's rows below."""
+    if not (companion := companion_of(original, study)) or study.scheme.companion != "test":
         return prepared
     names = dict.fromkeys([study.target, *study.input_columns, *study.given, *study.counting_columns])
-    test = Expected.of(original, names, study.steps).prepare(original.companion)
+    test = Expected.of(original, names, study.steps).prepare(companion)
     columns = tuple(stack_column(prepared.column(name), test.column(name)) for name in names)
     sheet_rows = np.concatenate([prepared.sheet_rows, test.sheet_rows])
     return replace(prepared, columns=columns, sheet_rows=sheet_rows, places=None)

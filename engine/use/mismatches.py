@@ -27,9 +27,9 @@ class Mismatch:
     @property
     def warning(self) -> StudyWarning:
         count = int(np.any(list(self.rows.values()), axis=0).sum())
-        message = f'{counted(count, "row has", "rows have")} {self.what}, marked in "{self.heading}".'
+        message = f"{counted(count, 'row has', 'rows have')} {self.what}."
         values: dict[str, float | str | list[str]] = {"columns": list(self.rows), "rows": count, "mark": self.heading}
-        return StudyWarning(self.code, message, self.remedy, values)
+        return StudyWarning(self.code, message, f'They are marked in "{self.heading}". {self.remedy}'.strip(), values)
 
     @property
     def words_for_one_row(self) -> str:

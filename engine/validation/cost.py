@@ -6,16 +6,12 @@ from collections.abc import Callable
 from engine.fitting.inner_splits import INNER_FOLDS
 from engine.fitting.preparation import WIDEST_DENSE, widest_dense
 from engine.fitting.tuning import variants
-from engine.methods.models.catalogue import MODELS
 from engine.methods.splits.splitters import LeaveOneOut
 from engine.planning.dataset import Dataset
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
-from engine.study.choices import Choice
 from engine.validation.exact_loo import obstacle
 from engine.validation.stacked import can_stack
-
-_SECONDS_TO_START = 2.0  # A forecast loads libraries of its own.
 
 
 def seconds_to_fit(dataset: Dataset, recipe: Recipe, rows: int) -> float:
@@ -47,27 +43,8 @@ def seconds_on_all_splits(plan: Plan, recipe: Recipe) -> float:
     return len(splits) * seconds_per_split(dataset, recipe, len(splits[len(splits) // 2].train))
 
 
-def forecast_recipes(plan: Plan) -> tuple[Recipe, ...]:
-    """Of the models that a forecast must fit, each once: a combination's members, and not itself."""
-    choices = (one for model in plan.study.models for one in map(Choice, MODELS[model.name].members or [model.name]))
-    return tuple(Recipe(choice) for choice in dict.fromkeys(choices) if not MODELS[choice.name].is_constant)
-
-
-def seconds_to_forecast(plan: Plan) -> float:
-    panel = plan.dataset.panel
-    assert panel is not None
-    rows, width = min(int(panel.lengths.mean()), 1_000), 12 + panel.inputs.shape[1]
-    seconds = len(panel) * 4e-6 * panel.lengths.mean()
-    for model in (recipe.model for recipe in forecast_recipes(plan)):
-        fits = 1 if model.is_pooled else len(panel)
-        seconds += fits * model.seconds(rows * len(panel) if model.is_pooled else min(rows, 364), width, {})
-    return seconds * (len(plan.splits) + 1)
-
-
 def total_seconds(plan: Plan, cores: int, pace: Callable[[Plan, Recipe], float] = lambda *_: 1.0) -> float:
     """`pace` corrects a candidate's rough time."""
-    if plan.dataset.panel is not None:
-        return _SECONDS_TO_START + seconds_to_forecast(plan) / cores
     recipes, splits = map(plan.recipe, plan.candidates), len(plan.splits)
     seconds = sum(seconds_on_all_splits(plan, recipe) * pace(plan, recipe) for recipe in recipes)
     return seconds * math.ceil(splits / cores) / splits

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from engine.planning.plan import Plan
 from engine.validation.cost import seconds_on_all_splits, seconds_per_split
 from engine.validation.exact_loo import ExactLeaveOneOut, baseline_predictions, obstacle, spans_of_others
 from engine.validation.loop import Workload, run_alone, run_batch
-from engine.validation.naive import horizon_of, score_naive
 from engine.validation.reduction import Reduction, independent_parts
 from engine.validation.runners import ALL_CORES, Machines, call_limited, on_threads, run_batches
 from engine.validation.scores import UNFINISHED, Outcome, Scores
@@ -35,10 +33,6 @@ def evaluate(
     on_early: Callable[[Scores], None] | None = None,
 ) -> Scores:
     """`on_early` is given the scores so far whenever some candidates have finished and others are yet to start."""
-    if plan.dataset.panel is not None:
-        from engine.validation.backtests import backtest  # Deferred: only a forecast needs SciPy's filters.
-
-        return backtest(plan, machines, watch)
     return _Evaluation(plan, machines, watch).run(on_early)
 
 
@@ -85,10 +79,6 @@ class _Evaluation:
                 reduction.apparent = attempt
         self._outcomes |= {reduction: reduction.finish() for reduction in reductions}
 
-    @cached_property
-    def _naive(self) -> tuple[Outcome, ...]:
-        return score_naive(self._plan, self._parts)
-
     def _scores(self) -> Scores:
         plan, dataset, splits = self._plan, self._plan.dataset, self._plan.splits
         *outcomes, baseline = self._outcomes.values()
@@ -105,8 +95,7 @@ class _Evaluation:
             training_share=float(np.mean([np.count_nonzero(np.diff(train)) + 1 for train in ends])) / dataset.own,
             outcomes=tuple(outcomes),
             baseline=baseline,
-            naive=self._naive,
-            horizon=horizon_of(plan),
+            threshold=dataset.task.threshold,
             weights=dataset.target.weights,
             exposure=dataset.target.exposure,
         )

@@ -21,7 +21,7 @@ _paces: dict[object, float] = {}  # Kept, so that editing a study does not time 
 
 
 def is_worth_timing(plan: Plan, recipe: Recipe) -> bool:
-    can_fit = plan.dataset.task.predicts in recipe.model.estimators and plan.dataset.panel is None
+    can_fit = plan.dataset.task.predicts in recipe.model.estimators
     return can_fit and not recipe.is_arithmetic and seconds_on_all_splits(plan, recipe) > _WORTH_TIMING
 
 

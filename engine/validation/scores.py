@@ -26,26 +26,6 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
-    """One candidate's forecast with its 95% range, series after series."""
-
-    predicted: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    held: np.ndarray  # For each tested row, whether it lay in the range that would have been given at its origin.
-    stand_ins: np.ndarray  # The series for which a naive forecast stood in, from some origin.
-
-
-@dataclass(frozen=True, eq=False)
-class Backtests:
-    """What a forecast knows of each tested row, beyond what any study does."""
-
-    steps: np.ndarray  # How many periods it lay beyond its origin.
-    scales: np.ndarray
-    periods: int  # How many have a value, in all the series.
-
-
-@dataclass(frozen=True, eq=False)
 class Outcome:
     candidate: Candidate
     error: str | None = None
@@ -61,7 +41,6 @@ class Outcome:
     converged: bool = True  # In every split.
     width: int = 0  # How many lines the model was given.
     given: str = ""  # For predictions made elsewhere, whether each is a number, class, probability or score.
-    outlook: Outlook | None = None
 
     @property
     def id(self) -> str:
@@ -126,17 +105,19 @@ class Scores:
     training_share: float  # The distinct rows that a split trains on, on average.
     outcomes: tuple[Outcome, ...]
     baseline: Outcome
-    naive: tuple[Outcome, ...]  # Under time order, the forecasts that need no model.
-    horizon: Horizon | None
+    naive: tuple[Outcome, ...] = ()  # Under time order, the forecasts that need no model.
+    horizon: Horizon | None = None
     threshold: float | None = None  # At which the guesses were counted.
     weights: np.ndarray | None = None  # As the table has them.
     exposure: np.ndarray | None = None
-    backtests: Backtests | None = None
+
+    row_noun = "Rows"
+    is_compared_by_ratios = False
 
     @property
     def row_count(self) -> int:
         """Those that the study used."""
-        return self.backtests.periods if self.backtests else len(self.actual)
+        return len(self.actual)
 
     @cached_property
     def task(self) -> Task:
@@ -148,8 +129,7 @@ class Scores:
 
     @cached_property
     def target(self) -> Target:
-        scales = self.backtests.scales if self.backtests else None
-        return Target(self.actual, self.task, self.weights, self.exposure, deviance_power(self.study), scales)
+        return Target(self.actual, self.task, self.weights, self.exposure, deviance_power(self.study))
 
     def target_for(self, outcome: Outcome) -> Target:
         return replace(self.target, task=self.task_for(outcome))
@@ -207,7 +187,8 @@ class Scores:
         return -np.inf if estimate is None else estimate * self.metric.direction
 
     @cached_property
-    def best(self) -> Outcome:
+    def top(self) -> Outcome:
+        """By its estimate alone."""
         return max(self.succeeded, key=self.merit)
 
     @property

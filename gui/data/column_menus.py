@@ -11,17 +11,10 @@ from engine.methods.inputs.encoders import ENCODERS
 from engine.study.choices import Choice
 from gui.encoding.encoder_lines import OFFERED
 from gui.session import Session
-from gui.workspace import ROLES, role_of
+from gui.workspace import roles_for, roles_in
 
 if TYPE_CHECKING:
     from engine.pages.data.profile import ColumnProfile
-
-_ROLE_WORDS = {
-    "afterwards": "known only afterwards",
-    "given": "prediction made elsewhere",
-    "weight": "weight: how much the row counts",
-    "exposure": "exposure: what the target is a total over",
-}
 
 
 def add_kinds(menu: QMenu, session: Session, profile: "ColumnProfile") -> None:
@@ -29,8 +22,7 @@ def add_kinds(menu: QMenu, session: Session, profile: "ColumnProfile") -> None:
 
 
 def add_roles(menu: QMenu, session: Session, name: str) -> None:
-    labels = {role: _ROLE_WORDS.get(role, role) for role in ROLES}
-    _add(menu, labels, role_of(session.study, name), partial(session.assign, name))
+    _add(menu, roles_for(session.study), roles_in(session.study).get(name, "ignore"), partial(session.assign, name))
 
 
 def add_encodings(menu: QMenu, session: Session, name: str) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from engine.base.wording import name_key, percent
 from engine.methods.inputs.encoders import ENCODERS
+from engine.methods.options import ENCODER
 from engine.pages.blocks import Chart
 from engine.study.choices import Study
 from gui.data.column_menus import add_encodings, add_kinds, add_roles
@@ -18,8 +19,8 @@ from gui.widgets.basics import Label, check_box, column, row
 from gui.widgets.chart_slot import ChartSlot
 from gui.widgets.notice import Notice
 from gui.widgets.table_views import DISPLAY, Index, TableView, TextModel
-from gui.worker.requests import ShowAgainstTarget
-from gui.workspace import role_of
+from gui.worker.requests import Request, jobs
+from gui.workspace import roles_in
 
 if TYPE_CHECKING:
     from engine.pages.data.profile import ColumnProfile
@@ -43,8 +44,8 @@ class ColumnsModel(TextModel):
         self._encodings = [""] * len(profiles)
 
     def show_study(self, study: Study, categories: Collection[str]) -> None:
-        inputs = set(study.input_columns)
-        self._roles = [role_of(study, profile.name, inputs) for profile in self.profiles]
+        roles = roles_in(study)
+        self._roles = [roles.get(profile.name, "ignore") for profile in self.profiles]
         self._encodings = [_encoding_words(study, one.name) if one.name in categories else "" for one in self.profiles]
         self.dataChanged.emit(self.index(0, 0), self.index(len(self.profiles) - 1, ENCODING))
 
@@ -97,7 +98,7 @@ class ColumnsPanel(QWidget):
         self.menu = QMenu(self)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 80)  # Or the names would give way first.
         self.summary = Label()
-        self._charted: ShowAgainstTarget | None = None
+        self._charted: Request | None = None
         tip = "Chart the target's average along this column, in place of the column's own values."
         self.against_target = check_box("Against the target", tip, lambda _: self._show_selected())
         about = row(self.summary, self.against_target)
@@ -121,7 +122,7 @@ class ColumnsPanel(QWidget):
         self.view.selectRow(selected if 0 <= selected < len(profiles) else offered)
 
     def show_study(self, study: Study) -> None:
-        categories = set() if study.scheme.is_forecast else set(self._session.categories)
+        categories = set(self._session.categories) if self._session.question.has(ENCODER) else set()
         self._model.show_study(study, categories)
         self.view.setColumnHidden(ENCODING, not categories)
         self._show_selected()
@@ -138,7 +139,7 @@ class ColumnsPanel(QWidget):
             change = "Make it a category", "Read each code as a label, not as an amount.", make
             self._hint.say(f'"{profile.name}" looks like codes, not amounts.', "news", change)
         else:
-            is_left_out = reason and role_of(study, profile.name) in _UNUSED
+            is_left_out = reason and roles_in(study).get(profile.name, "ignore") in _UNUSED
             self._hint.say(f'"{profile.name}" is left out: {reason}.' if is_left_out else "", "news")
 
     def _show_chart(self, profile: "ColumnProfile", study: Study) -> None:
@@ -147,7 +148,7 @@ class ColumnsPanel(QWidget):
         if not (data and self.against_target.isEnabled() and self.against_target.isChecked()):
             self._charted = None
             self.chart.show_chart(profile.chart)
-        elif (request := ShowAgainstTarget(data.rows.path.name, study, profile.name)) != self._charted:
+        elif (request := jobs.show_against_target(data.rows.path.name, study, profile.name)) != self._charted:
             self._charted = request
 
             def show(chart: Chart) -> None:

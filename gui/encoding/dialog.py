@@ -22,7 +22,7 @@ from gui.widgets.notice import Notice
 from gui.widgets.picker import Picker
 from gui.widgets.table_views import ListingModel, RowsModel, TableView
 from gui.worker.replies import ShownCodes, ShownEncoding
-from gui.worker.requests import CheckNewFile, Encoding, ShowCodes, ShowEncoding, WriteEncoded
+from gui.worker.requests import Encoding, Request, jobs
 
 
 class EncodingDialog(FormDialog):
@@ -32,7 +32,7 @@ class EncodingDialog(FormDialog):
         super().__init__(parent, "The encoded data", "Save…", introduction)
         self._session, self.asked = session, asked
         self._first_codes: dict[str, int] = {}
-        self._request: ShowCodes | None = None
+        self._request: Request | None = None
         self._lacks_levels = True
         self.source = Picker("Rows", "A new file gets the codes learnt from this table.", self._choose_rows, 24)
         self.encoders = Encodings(lambda study: self._ask(replace(self.asked, study=study)), may_compare=False)
@@ -74,7 +74,7 @@ class EncodingDialog(FormDialog):
         new = asked.new.path.name if asked.new else "A new file, with the same codes…"
         self.source.offer([("This table", False), (new, True)], bool(asked.new))
         self.encoders.show_study(asked.study, list(self._first_codes))
-        self._session.show(ShowEncoding(asked), done, failed)
+        self._session.show(jobs.show_encoding(asked), done, failed)
 
     def _set_ready(self, is_ready: bool) -> None:
         """What is shown of earlier settings must not pass for these."""
@@ -87,7 +87,7 @@ class EncodingDialog(FormDialog):
 
         self.source.show_value(bool(self.asked.new))
         if is_new:
-            checking = partial(CheckNewFile, self.asked.table, self.asked.study, purpose="encode")
+            checking = partial(jobs.check_new_file, self.asked.table, self.asked.study, purpose="encode")
             choose_new_file(self, self._session, checking, use)
         else:
             use(None)
@@ -115,7 +115,7 @@ class EncodingDialog(FormDialog):
         self._ask_for_codes(is_new_column=True)
 
     def _ask_for_codes(self, is_new_column: bool) -> None:
-        self._request = request = ShowCodes(self.asked, self.column.value, max(self.rows.currentIndex().row(), 0))
+        self._request = request = jobs.show_codes(self.asked, self.column.value, max(self.rows.currentIndex().row(), 0))
         self._lacks_levels = is_new_column or self._lacks_levels
 
         def done(shown: ShownCodes) -> None:
@@ -139,4 +139,4 @@ def see_encoding(parent: QWidget, session: Session, table: str, study: Study, is
     is_to_save, asked = dialog.ask(), dialog.asked
     beside = asked.new.path if asked.new else session.suggested_path
     if is_to_save and (path := ask_for_output(parent, "encoded data", ".xlsx", TABLE_FORMATS, beside)):
-        session.export(WriteEncoded(path, asked))
+        session.export(jobs.write_encoded(path, asked))

@@ -13,8 +13,8 @@ from gui.widgets.basics import STRETCH, Label, column, menu_button, plain_tip, r
 from gui.widgets.number_box import SettingBoxes
 from gui.widgets.picker import Picker
 
-_WITH_NOISE = f"{ENCODERS['loo'].title} with noise", Choice("loo", (("sigma", 0.05),))
-_PLAIN = [(method.title, Choice(method.name)) for method in ENCODERS]
+_WITH_NOISE = f"{ENCODERS['loo'].label} with noise", Choice("loo", (("sigma", 0.05),))
+_PLAIN = [(method.label, Choice(method.name)) for method in ENCODERS]
 OFFERED = dict(sorted([*_PLAIN, _WITH_NOISE], key=lambda offer: ENCODERS.names.index(offer[1].name)))
 
 

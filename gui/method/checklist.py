@@ -15,7 +15,7 @@ class _Entry(QWidget):
     def __init__(self, method: Method, on_change: Callable[[Sequence[Choice]], None]) -> None:
         super().__init__()
         self._method, self._on_change, self._choices = method, on_change, list[Choice]()
-        self.tick = check_box(method.title, method.advice, lambda on: on_change([Choice(method.name)] * on))
+        self.tick = check_box(method.label, method.advice, lambda on: on_change([Choice(method.name)] * on))
         tip = "Test it once more in the same run, with other settings."
         self._again = link("Add with other settings", tip, self._add)
         self._lines, self._settings = list[tuple[QWidget, SettingBoxes, QPushButton]](), column(spacing=6)

@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFormLayout, QStackedWidget, QWidget
 
-from engine.base.wording import duration, quoted
-from engine.methods.declarations import Parameter
 from engine.methods.models.catalogue import MODELS, blend_like, deviance_power
+from engine.methods.options import ENCODER, INPUTS, METRIC, MODEL, POSITIVE, SCHEME, SEEDS, TASK, TUNE
 from engine.methods.scoring.metrics import METRICS
 from engine.methods.splits.schemes import SCHEME_PARAMETERS, describe_scheme
-from engine.methods.tasks import TASKS, task_of
-from engine.study.choices import MOST_SEED, Choice, Scheme, Study
+from engine.questions import QUESTIONS
+from engine.questions.question import Question
+from engine.study.choices import Choice, Scheme, Study
 from gui.encoding.dialog import see_encoding
 from gui.encoding.encoder_lines import Encodings
 from gui.method.checklist import Checklist
-from gui.method.forecast_form import ForecastForm
 from gui.method.input_sets import InputSets
-from gui.method.question import Question
+from gui.method.question import QuestionChoice
+from gui.method.question_form import QuestionForm
 from gui.method.scheme_form import SchemeForm
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, check_box, column, filling, panel, row
@@ -31,9 +31,6 @@ from gui.widgets.picker import Picker
 if TYPE_CHECKING:
     from engine.pages.data.preview import Preview
 
-_SEED = Parameter(
-    "seed", "Seed", "The same seed always gives the same splits and the same result.", 0, 0, MOST_SEED, whole=True
-)
 # The section beside which a problem with each setting is shown, unless that is the target's.
 _SECTIONS = dict.fromkeys(("scheme", "group", "time", "fold_column", *SCHEME_PARAMETERS), "scheme")
 _SECTIONS |= {"features": "features", "encoder": "encoder"}
@@ -48,24 +45,22 @@ class MethodTab(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.question, self.scheme, self.inputs = Question(session), SchemeForm(session), InputSets(session)
+        self.question, self.scheme, self.inputs = QuestionChoice(session), SchemeForm(session), InputSets(session)
         self.models = Checklist(MODELS, self._choose_models)
         tip = "Each category's code, the arithmetic of one row, and the encoded table, which you can save."
         self._seeing = button("See the encoding…", tip, self._see_encoding)
         self.encoders = Encodings(self._choose_encoders, self._seeing, may_compare=True)
-        self._task = Picker("Predict", "Whether the target is an amount or a label.", self._choose_task)
-        tip = "The class that recall and precision are about."
-        self._positive = Picker("Class of interest", tip, lambda label: session.change(positive=label))
-        tip = "The metric that candidates are compared on."
-        self._metric = Picker("Rank by", tip, lambda name: session.change(metric=name))
-        self._seed = NumberBox(_SEED, lambda seed: session.change(seed=seed))
-        tip = "Tries several values of each setting that you left alone. Slower."
-        self._tune = check_box("Tune the main settings inside each split", tip, lambda on: session.change(tune=on))
+        self._task = Picker(TASK.label, TASK.advice, self._choose_task)
+        self._positive = Picker(POSITIVE.label, POSITIVE.advice, lambda label: session.change(positive=label))
+        self._metric = Picker(METRIC.label, METRIC.advice, lambda name: session.change(metric=name))
+        self._seed = NumberBox(SEEDS, lambda seed: session.change(seed=seed))
+        self._tune = check_box(TUNE.label, TUNE.advice, lambda on: session.change(tune=on))
         self._picture, self._test = ChartSlot(190), Label()
-        self.forecast, self._known = ForecastForm(session), Label()
+        self.forms = {one.name: QuestionForm(session, one) for one in QUESTIONS if one.roles or one.settings}
+        self._known = Label()
         self.cost, self.advice, self._encoder_advice = Notice(), Notice(), Label(style="quiet")
         self.family = Notice()
-        self.problems = {section: Notice() for section in ("target", "scheme", "forecast", "features", "encoder")}
+        self.problems = {section: Notice() for section in ("target", "scheme", "features", "encoder")}
         self._target_form = QFormLayout()
         for control in (self._task, self._positive, self._metric, self._seed):
             self._target_form.addRow(control.accessibleName(), control)
@@ -80,25 +75,16 @@ class MethodTab(QStackedWidget):
         testing = panel(column(*_headed("How it is tested", panel(row(self.scheme.picker, STRETCH)), *about_the_test)))
         about_the_encoding = self.problems["encoder"], self.encoders, self._encoder_advice
         encoding = panel(column(*_headed("Encoding of categories", *about_the_encoding)))
-        forecasting = panel(column(*_headed("The forecast", self.problems["forecast"], self.forecast)))
-        self._for_forecasts = forecasting, self._known
-        self._for_others = testing, self.inputs, encoding
-        first = column(
-            *_headed("What will you predict?", self.question), testing, forecasting, self._picture, spacing=10
-        )
+        heading = row(Label(MODEL.label, "heading", wrap=False), STRETCH, self.folds["models"])
+        models = panel(column(heading, self.family, self.models, self._tune, spacing=10))
+        inputs = panel(column(*_headed(INPUTS.label, self.problems["features"], self.inputs, self._known), spacing=10))
+        self._parts = (SCHEME, testing), (MODEL, models), (ENCODER, encoding), (INPUTS, inputs)
+        asking = _headed("What will you predict?", self.question)
+        first = column(*asking, testing, *self.forms.values(), self._picture, spacing=10)
         first.setStretchFactor(self._picture, 1)
         self._picture.setMaximumHeight(360)
         first.addStretch(0)
-        second = column(
-            row(Label("Models to try", "heading", wrap=False), STRETCH, self.folds["models"]),
-            *(self.family, self.models, self._tune),
-            encoding,
-            *_headed("Inputs", self.problems["features"], self.inputs, self._known),
-            self.problems["target"],
-            self.folds["target"],
-            STRETCH,
-            spacing=10,
-        )
+        second = column(models, encoding, inputs, self.problems["target"], self.folds["target"], STRETCH, spacing=10)
         columns = panel(sides := row(first, second, spacing=36))
         for position in range(2):
             sides.setStretch(position, 1)
@@ -133,33 +119,34 @@ class MethodTab(QStackedWidget):
         study, preview, problem = session.study, session.preview, session.problem
         self.setCurrentIndex(bool(study.target))
         self.question.show_study(study)
-        self._show_kind(study)
-        task = task_of(study)
+        self._show_parts(question := session.question, study)
+        task = question.task_of(study)
         # The baseline always runs, so it is not a choice.
         offered = [model.name for model in MODELS if task.predicts in model.estimators and not model.is_constant]
         is_full, usual = self.folds["models"].button.isChecked(), [model.name for model in task.default_models()]
         self.models.show_choices(study.models, offered if is_full else usual, with_settings=is_full)
         self._show_encoders(study)
-        self._task.offer([(kind.label, name) for name, kind in TASKS.items()], study.task)
+        self._task.offer(TASK.choices, study.task)
         self._positive.offer(preview.classes if preview else (), study.positive)
         self._target_form.setRowVisible(self._positive, task.has_class_of_interest)
         ranking = (metric for metric in task.metrics(deviance_power(study)) if metric.direction)
         self._metric.offer([(metric.label, metric.name) for metric in ranking], study.metric)
         self._seed.show_value(study.seed)
         self._tune.setChecked(study.tune)
-        self._tune.setVisible((is_full or study.tune) and not study.scheme.is_forecast)
-        where = problem and _SECTIONS.get(problem.setting, "target")
-        where = "forecast" if where and study.scheme.is_forecast else where
+        self._tune.setVisible((is_full or study.tune) and question.has(TUNE))
+        where, form = problem and _SECTIONS.get(problem.setting, "target"), self.forms.get(question.name)
         for section, notice in self.problems.items():
-            notice.say(str(problem) if section == where else "", "error")
+            notice.say(str(problem) if section == where and not form else "", "error")
+        if form:
+            form.problem.say(str(problem or ""), "error")
         if problem is not self._shown_problem and where:
             self._shown_problem = problem
-            if fold := (self.folds | {"forecast": self.forecast.fold}).get(where):
+            if fold := form.fold if form else self.folds.get(where):
                 fold.unfold()
         self._show_preview()
 
     def unfold(self) -> None:
-        for fold in (*self.folds.values(), self.forecast.fold):
+        for fold in (*self.folds.values(), *(form.fold for form in self.forms.values())):
             fold.unfold()
 
     def _show_encoders(self, study: Study) -> None:
@@ -171,19 +158,21 @@ class MethodTab(QStackedWidget):
         self._encoder_advice.setText(words or "No input is a category." * (not categories))
         self._encoder_advice.setVisible(bool(self._encoder_advice.text()))
 
-    def _show_kind(self, study: Study) -> None:
-        is_forecast = study.scheme.is_forecast
-        for widget in (*self._for_forecasts, *self._for_others):
-            widget.setVisible((widget in self._for_forecasts) == is_forecast)
-        self._target_form.setRowVisible(self._task, not is_forecast)
-        if not is_forecast:
+    def _show_parts(self, question: Question, study: Study) -> None:
+        preview = self._session.preview
+        for option, part in self._parts:
+            part.setVisible(question.has(option))
+        for name, form in self.forms.items():
+            form.setVisible(name == question.name)
+            if name == question.name:
+                form.show_study(study, preview)
+        self._target_form.setRowVisible(self._task, question.has(TASK))
+        if question.has(SCHEME):
             self.scheme.show_scheme(study.scheme)
-            self.inputs.show_study(study)
-            return
-        self.forecast.show_scheme(study.scheme)
-        own = "The series' own past and the calendar"
-        more = ". To use what you know in advance, such as a price plan, choose a file of future inputs"
-        self._known.setText(f"{own}, with {quoted(study.input_columns)}." if study.input_columns else f"{own}{more}.")
+        self.inputs.setVisible(question.lists_inputs)
+        self.inputs.show_study(study)
+        self._known.setText(preview.inputs if preview else "")
+        self._known.setVisible(not question.lists_inputs)
 
     def _show_preview(self) -> None:
         session = self._session
@@ -196,11 +185,9 @@ class MethodTab(QStackedWidget):
             self.advice.say("")
             return
         self._show_advice(preview)
-        if preview.cheaper:
-            scheme, seconds = preview.cheaper
+        if scheme := preview.cheaper:
             switch = ("Use the quicker scheme", "Switch to it.", lambda: session.use_scheme(scheme))
-            offer = f"With {describe_scheme(scheme)}, it would be about {duration(seconds)}."
-            self.cost.say(f"{preview.cost} {offer}", "warning", switch)
+            self.cost.say(preview.cost, "warning", switch)
         else:
             self.cost.say(preview.cost, "news")
 

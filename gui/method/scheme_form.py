@@ -6,7 +6,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.methods.splits.schemes import ROW_SCHEMES, SCHEME_PARAMETERS, SCHEMES
+from engine.methods.options import FOLD, GROUP, TIME
+from engine.methods.splits.schemes import SCHEME_PARAMETERS, SCHEMES
 from engine.study.choices import ROW_ORDER, Scheme
 from gui.session import Session
 from gui.widgets.basics import Label, column
@@ -14,11 +15,7 @@ from gui.widgets.dialogs import ask_for_table
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
 
-_COLUMNS = {
-    "group": ("Group by", "The column that names each customer, patient or site."),
-    "time": ("Time column", "The column of dates or periods."),
-    "fold_column": ("Fold column", 'The column that gives each row its fold, or says "train" or "test".'),
-}
+_COLUMNS = {option.name: option for option in (GROUP, TIME, FOLD)}
 _OWN_SOURCES = [("A fold column", None), ("A splits file…", "splits"), ("A test file…", "test")]
 
 
@@ -29,7 +26,7 @@ class SchemeForm(QWidget):
         self.picker = Picker("Scheme", "How the rows are split into training and test.", self._choose, 22)
         self._advice = Label(style="quiet")
         self._source = Picker("Splits from", "A splits file has the columns split, row and role.", self._choose_source)
-        self._columns = {key: Picker(*words, partial(self._edit, key)) for key, words in _COLUMNS.items()}
+        self._columns = {key: Picker(one.label, one.advice, partial(self._edit, key)) for key, one in _COLUMNS.items()}
         self._numbers = {
             name: NumberBox(number, partial(self._edit, name)) for name, number in SCHEME_PARAMETERS.items()
         }
@@ -39,7 +36,7 @@ class SchemeForm(QWidget):
         self.setLayout(column(self._advice, self._form, spacing=5))  # The picker stands outside the fold.
 
     def show_scheme(self, scheme: Scheme) -> None:
-        self.picker.offer([(method.title, method.name) for method in ROW_SCHEMES], scheme.name)
+        self.picker.offer([(method.label, method.name) for method in SCHEMES], scheme.name)
         method, data = SCHEMES[scheme.name or "kfold"], self._session.data
         companion = data.rows.table.companion if data and scheme.companion else None
         self._advice.setText(method.advice + (f" The file is {companion.source.name}." if companion else ""))
@@ -49,7 +46,7 @@ class SchemeForm(QWidget):
         for key, picker in self._columns.items():
             self._form.setRowVisible(picker, method.column == key and not scheme.companion)
             profiles = self._session.profiles if method.column == key else []
-            usable = (profile.name for profile in profiles if key != "time" or profile.kind in ("date", "number"))
+            usable = (profile.name for profile in profiles if profile.kind in _COLUMNS[key].holds)
             names = [*(name for name in usable if name != target), *[ROW_ORDER] * (key == "time")]
             picker.offer(names, getattr(scheme, key))
         applying = {parameter.name: parameter.default for parameter in method.parameters}

@@ -22,7 +22,7 @@ from gui.widgets.invitation import Invitation
 from gui.widgets.notice import Action
 from gui.widgets.number_box import NumberBox
 from gui.widgets.table_views import RowsModel, TableView
-from gui.worker.requests import ShowRow, WriteScored
+from gui.worker.requests import jobs
 
 if TYPE_CHECKING:
     from engine.tables.table import Table
@@ -78,7 +78,9 @@ class FileView(QStackedWidget):
         if scored and (
             path := ask_for_output(self, "scored rows", ".xlsx", TABLE_FORMATS, Path(scored.rows.table.source.path))
         ):
-            session.export(WriteScored(path, session.workspace, scored.table, _REASONS * self.with_reasons.isChecked()))
+            session.export(
+                jobs.write_scored(path, session.workspace, scored.table, _REASONS * self.with_reasons.isChecked())
+            )
 
     def _show_file(self) -> None:
         scored, model = self._work.scored, self._work.model
@@ -114,7 +116,9 @@ class FileView(QStackedWidget):
         return values_in(self._table, max(self.view.currentIndex().row(), 0), self._work.model.fields)
 
     def _explain(self) -> None:
-        self._work.session.submit(ShowRow(self._work.session.workspace, self._values(), None), self.why.show_blocks)
+        self._work.session.submit(
+            jobs.show_row(self._work.session.workspace, self._values(), None), self.why.show_blocks
+        )
 
     def _try_changes(self) -> None:
         self.row_chosen.emit(self._values())

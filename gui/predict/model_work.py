@@ -10,7 +10,7 @@ from engine.tables.options import NewFile
 from engine.use.history import Pick, with_check
 from gui.session import Session
 from gui.worker.replies import ScoredFile, ShownModel
-from gui.worker.requests import FindFileCutOff, ScoreFile, ShowModel
+from gui.worker.requests import Scoring, jobs
 from gui.workspace import Workspace
 
 
@@ -35,11 +35,11 @@ class ModelWork(QObject):
         return self.session.workspace.presentation.decision(self.model.study).threshold if self.model else None
 
     @property
-    def scoring(self) -> ScoreFile:
-        """The request that gives the scored file again."""
+    def scoring(self) -> Scoring:
+        """What gives the scored file again."""
         assert self.scored
         check = self.scored.check
-        return ScoreFile(self.session.workspace, self.scored.table, self.scored.outcomes, check.date if check else "")
+        return Scoring(self.session.workspace, self.scored.table, self.scored.outcomes, check.date if check else "")
 
     def choose(self, run: int, candidate: str, then: Callable[[], object] = _nothing) -> None:
         pick = Pick(run, candidate, date.today().isoformat())
@@ -55,9 +55,9 @@ class ModelWork(QObject):
             then()
 
     def score(self, new: NewFile, then: Callable[[], object] = _nothing) -> None:
-        self.score_with(ScoreFile(self.session.workspace, new), then)
+        self.score_with(Scoring(self.session.workspace, new), then)
 
-    def score_with(self, request: ScoreFile, then: Callable[[], object] = _nothing) -> None:
+    def score_with(self, request: Scoring, then: Callable[[], object] = _nothing) -> None:
         def done(scored: ScoredFile) -> None:
             workspace = self.session.workspace
             if scored.check:
@@ -66,7 +66,7 @@ class ModelWork(QObject):
             then()
 
         self._scored_at = self.threshold
-        self.session.submit(request, done, "Predicting")
+        self.session.submit(jobs.score_file(request), done, "Predicting")
 
     def decide(self, threshold: float) -> None:
         assert self.model
@@ -74,7 +74,7 @@ class ModelWork(QObject):
 
     def act_on(self, rows: int) -> None:
         if self.scored:
-            self.session.submit(FindFileCutOff(self.session.workspace, self.scored.table, rows), self.decide)
+            self.session.submit(jobs.find_file_cut_off(self.session.workspace, self.scored.table, rows), self.decide)
 
     def _load(self, workspace: Workspace, then: Callable[[], object]) -> None:
         def done(model: ShownModel) -> None:
@@ -85,7 +85,7 @@ class ModelWork(QObject):
             then()
 
         self.session.submit(
-            ShowModel(workspace), done, "Opening the model" if workspace.model else "Fitting on all the rows"
+            jobs.load_model(workspace), done, "Opening the model" if workspace.model else "Fitting on all the rows"
         )
 
     def _show(self, scored: ScoredFile | None) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from engine.base.wording import shortened
 from engine.exports.formats import PROJECT_SUFFIX
+from engine.questions import question_of
 from engine.tables.options import NewFile
 from gui.new_file import check_new_file, choose_new_file
 from gui.predict.file_view import FileView
@@ -20,7 +21,7 @@ from gui.widgets.basics import Label, button, column, explained, panel, row
 from gui.widgets.dialogs import FormDialog, ask_for_output
 from gui.widgets.invitation import Invitation
 from gui.widgets.picker import Picker
-from gui.worker.requests import CheckFileToScore, ShowModel, WriteModel
+from gui.worker.requests import jobs
 
 
 class ModelDialog(FormDialog):
@@ -73,7 +74,7 @@ class PredictTab(QStackedWidget):
         QTimer.singleShot(0, self, self._catch_up)
 
     def _catch_up(self) -> None:
-        if self.isVisible() and not self._session.worker.is_doing(ShowModel):
+        if self.isVisible() and not self._session.worker.is_doing("load_model"):
             self.work.catch_up()
 
     @property
@@ -87,17 +88,15 @@ class PredictTab(QStackedWidget):
             if self._has_candidates
             else "Run a study first, and then use its model here."
         )
-        if not self._has_candidates and any(answer.run.study.scheme.is_forecast for answer in self._session.answers):
-            words = (
-                'A forecast needs no further step. It is under Results, where "Use newer data" brings it up to date.'
-            )
+        if not self._has_candidates and self._session.answers:
+            words = " ".join(question_of(self._session.answers[-1].run.study).without_model or [words])
         self._empty.text.setText(words)
         self._first.setVisible(self._has_candidates)
         self._another.setVisible(self._has_candidates)
         self.setCurrentWidget(self._ready if model else self._empty)
         if model:
             self._name.setText(shortened(model.name, 44))
-            self._words.setText(model.words.removeprefix(model.name).lstrip())  # They go on from the name.
+            self._words.setText(model.words)
 
     def _ask_for_model(self, then: Callable[[], object] = lambda: None) -> None:
         if self._has_candidates and (dialog := ModelDialog(self, self._session)).ask():
@@ -107,7 +106,10 @@ class PredictTab(QStackedWidget):
     def ask_for_file(self, then_save: bool = False) -> None:
         def ask() -> None:
             choose_new_file(
-                self, self._session, partial(CheckFileToScore, self._session.workspace), partial(self._score, then_save)
+                self,
+                self._session,
+                partial(jobs.check_file_to_score, self._session.workspace),
+                partial(self._score, then_save),
             )
 
         # The dialog waits for the event loop, so that the worker's queue is not held up behind it.
@@ -118,7 +120,7 @@ class PredictTab(QStackedWidget):
             self._ask_for_model(later)
 
     def score(self, new: NewFile) -> None:
-        checking = partial(CheckFileToScore, self._session.workspace)
+        checking = partial(jobs.check_file_to_score, self._session.workspace)
         check_new_file(self, self._session, new, checking, partial(self._score, False))
 
     def _score(self, then_save: bool, new: NewFile, _: list[str]) -> None:
@@ -129,4 +131,4 @@ class PredictTab(QStackedWidget):
     def _save_copy(self) -> None:
         formats = {PROJECT_SUFFIX: "Foldwise model"}
         if path := ask_for_output(self, "model", PROJECT_SUFFIX, formats, self._session.suggested_path):
-            self._session.export(WriteModel(path, self._session.workspace))
+            self._session.export(jobs.write_model(path, self._session.workspace))

@@ -16,7 +16,7 @@ from gui.widgets.basics import STRETCH, button, captioned, column, filling, pane
 from gui.widgets.blocks_view import BlocksView
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
-from gui.worker.requests import ShowRow
+from gui.worker.requests import jobs
 
 _SHEET_ROW = Parameter("row", "Sheet row", "A row of your table, by its number in the sheet.", 2, 1, 1e8, whole=True)
 _TYPICAL = "Give each column its median, or its commonest category."
@@ -79,7 +79,7 @@ class RowView(QSplitter):
         if not self._work.model or not self.isVisible():
             return
         try:
-            request = ShowRow(self._work.session.workspace, self.form.values(), self.along.value)
+            request = jobs.show_row(self._work.session.workspace, self.form.values(), self.along.value)
         except ValueError as problem:
             self.page.show_blocks([Text(str(problem), "lead")])
         else:

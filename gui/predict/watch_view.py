@@ -1,18 +1,17 @@
 """Keep watch: whether the model still holds on the scored file, and its checks over time."""
 
-import dataclasses
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import replace
 from PySide6.QtCore import QDate, QSignalBlocker, Qt
 from PySide6.QtWidgets import QDateEdit, QWidget
 
 from engine.exports.formats import PAGE_FORMATS
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Text
-from engine.pages.catalogue import CHECK_SECTIONS, check_title
+from engine.questions.assess import CHECK_SECTIONS, CHECK_TITLE
 from engine.tables.options import NewFile
 from gui.new_file import choose_new_file
 from gui.predict.model_work import ModelWork
@@ -22,7 +21,7 @@ from gui.widgets.blocks_view import BlocksView
 from gui.widgets.dialogs import FormDialog, ask_for_output
 from gui.widgets.notice import Action
 from gui.widgets.picker import Picker
-from gui.worker.requests import CheckFileToScore, ProofCheck, ShowHistory, WriteCheck
+from gui.worker.requests import jobs
 
 _INVITATION = (
     "Check a later file: whether its inputs have shifted and, if it has outcomes, whether the model still holds."
@@ -56,7 +55,7 @@ class WatchView(QWidget):
             with QSignalBlocker(self.date):
                 self.date.setDate(QDate.fromString(scored.check.date, Qt.DateFormat.ISODate))
         if self._work.model and session.workspace.checks:
-            session.submit(ShowHistory(session.workspace), self.history.show_blocks)
+            session.submit(jobs.show_history(session.workspace), self.history.show_blocks)
         else:
             self.history.show_blocks([])
 
@@ -64,7 +63,7 @@ class WatchView(QWidget):
         self._work.score_with(replace(self._work.scoring, date=day.toString(Qt.DateFormat.ISODate)))
 
     def _ask_for_outcomes(self) -> None:
-        checking = partial(CheckFileToScore, self._work.session.workspace, holds_outcomes=True)
+        checking = partial(jobs.check_file_to_score, self._work.session.workspace, holds_outcomes=True)
         choose_new_file(self, self._work.session, checking, self._ask_for_id, "Choose the file of outcomes")
 
     def _ask_for_id(self, outcomes: NewFile, columns: list[str]) -> None:
@@ -81,17 +80,17 @@ class WatchView(QWidget):
         """The title and the note are the study's, so a check has its own, which are not kept."""
         work, session, kept = self._work, self._work.session, self._work.session.workspace.presentation
         assert work.scored and work.model
-        proof = partial(ProofCheck, scoring=work.scoring)
+        proof = partial(jobs.show_proof_of_check, scoring=work.scoring)
         subject = Subject(
             work.model.study,
-            list(CHECK_SECTIONS),
-            check_title,
+            CHECK_SECTIONS,
+            CHECK_TITLE,
             lambda settings, pixels, _: proof(settings, pixels),
             has_rows=False,
         )
-        if not (dialog := Composer(self, session, subject, dataclasses.replace(kept, title="", note=""))).ask():
+        if not (dialog := Composer(self, session, subject, replace(kept, title="", note=""))).ask():
             return
         settings, suffix, source = dialog.presentation(), dialog.suffix.value, Path(work.scored.rows.table.source.path)
-        session.present(dataclasses.replace(settings, title=kept.title, note=kept.note))
+        session.present(replace(settings, title=kept.title, note=kept.note))
         if path := ask_for_output(self, "check", suffix, {suffix: PAGE_FORMATS[suffix]}, source):
-            session.export(WriteCheck(path, work.scoring, settings))
+            session.export(jobs.write_check(path, work.scoring, settings))

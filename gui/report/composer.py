@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit,
 
 from engine.base.errors import UserError
 from engine.exports.formats import PAGE_FORMATS
-from engine.pages.catalogue import Page, ticked
+from engine.pages.page import Page, ticked
 from engine.study.choices import Study
 from engine.study.presentation import Presentation
 from gui.report.label_table import LabelTable
@@ -18,7 +18,8 @@ from gui.widgets.basics import STRETCH, Label, button, check_box, column, explai
 from gui.widgets.dialogs import FormDialog, ask_for_picture
 from gui.widgets.notice import Notice
 from gui.widgets.picker import Picker
-from gui.worker.requests import Proof, ReadLogo
+from gui.worker.replies import Proofs
+from gui.worker.requests import Request, jobs
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,10 @@ class Subject:
 
     study: Study
     sections: Sequence[Page]
-    title: Callable[[Study, Presentation], str]
-    proof: Callable[[Presentation, int, str], Proof]  # It is also given the pixels across, and the candidate's id.
+    title: str  # With a place for the target.
+    proof: Callable[
+        [Presentation, int, str], Request[Proofs]
+    ]  # It is also given the pixels across, and the candidate's id.
     has_rows: bool = True
     candidates: Sequence[tuple[str, str]] = ()  # Names and ids, the recommended first.
 
@@ -113,7 +116,7 @@ class Composer(FormDialog):
     def _follow(self, *_: object) -> None:
         if not any(box.isChecked() for box in self.sections.values()):
             next(iter(self.sections.values())).setChecked(True)
-        self.title.setPlaceholderText(self._subject.title(self._subject.study, self.presentation()))
+        self.title.setPlaceholderText(self.presentation().titled(self._subject.title, self._subject.study))
         self._no_logo.setEnabled(bool(self._settings.logo))
         self.preview.refresh()
 
@@ -128,7 +131,7 @@ class Composer(FormDialog):
                 self._logo_problem.warn(error)
 
         if path := ask_for_picture(self, "Choose the logo", self._session.suggested_path.parent):
-            self._session.show(ReadLogo(path), self._use_logo, failed)
+            self._session.show(jobs.read_logo(path), self._use_logo, failed)
 
     def _use_logo(self, logo: bytes) -> None:
         if shiboken6.isValid(self):

@@ -12,14 +12,14 @@ from engine.base.wording import counted
 from gui.session import Session
 from gui.widgets.basics import Label, button, clear, column, explained, panel, row
 from gui.worker.replies import Proofs, Status
-from gui.worker.requests import Proof, Request
+from gui.worker.requests import Request
 
 _PAUSE = 350  # Milliseconds without an edit.
 _MARGIN = 14
 
 
 class ProofView(QWidget):
-    def __init__(self, session: Session, asking: Callable[[int], Proof]) -> None:
+    def __init__(self, session: Session, asking: Callable[[int], Request[Proofs]]) -> None:
         """`asking` gives the request for pages of so many pixels across."""
         super().__init__()
         self._session, self._asking, self._asked = session, asking, 0
@@ -95,5 +95,5 @@ class ProofView(QWidget):
             self._say(f"{status.stage}: {status.done / max(status.total, 1):.0%} done", is_working=True)
 
     def _show_dropped(self, request: Request) -> None:
-        if isinstance(request, Proof):
+        if request.job.startswith("show_proof"):
             self._say("Stopped. The preview is out of date until you change something.")

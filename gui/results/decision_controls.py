@@ -13,7 +13,7 @@ from gui.widgets.basics import STRETCH, Label, button, captioned, column, explai
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
 from gui.worker.replies import Answer
-from gui.worker.requests import FindCutOff
+from gui.worker.requests import jobs
 
 ACT_ON = Parameter("act_on", "I can act on", "How many of these rows may be flagged.", 200, 1, 1e8, whole=True)
 _MISTAKES = {
@@ -77,5 +77,5 @@ class DecisionControls(QWidget):
 
     def _find(self, most_rows: int | None) -> None:
         if answer := self._answer:
-            request = FindCutOff(answer.run, self._candidate(), self._session.workspace.presentation, most_rows)
+            request = jobs.find_cut_off(answer.run, self._candidate(), self._session.workspace.presentation, most_rows)
             self._session.submit(request, lambda found: self._session.decide(answer.run.study, threshold=found))

@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from engine.exports.formats import REPORT_FORMATS, TABLE_FORMATS
-from engine.pages.catalogue import sections_for, usual_title
+from engine.methods.options import ENCODER
+from engine.questions import question_of
+from engine.questions.question import Export, Question
 from gui.encoding.dialog import see_encoding
 from gui.look import icon
 from gui.report.composer import Composer, Subject
 from gui.session import Session
-from gui.widgets.basics import STRETCH, Label, button, row
+from gui.widgets.basics import Label, button, clear, row
 from gui.widgets.dialogs import ask_for_output
+from gui.widgets.notice import Action
 from gui.worker.replies import Answer
-from gui.worker.requests import ProofReport, WriteForecast, WriteHeldOut, WriteRelativities, WriteReport
+from gui.worker.requests import jobs
 from gui.workspace import KeptRun
 
 
@@ -29,32 +33,33 @@ class ExportBar(QFrame):
         super().__init__()
         self._session, self._focus = session, focus
         self._answer: Answer | None = None
-        held_out = "Save each row with what was predicted while it was held out."
-        tip = "Predict the rows of another file with your chosen model."
-        self._for_others = (
-            button(
-                "Encoded data…", "See and save this table, or a new one, with its categories as numbers.", self._encoded
-            ),
-            button("Held-out predictions…", held_out, self._held_out),
-            button("Python script…", "Save the study as a script that a data scientist can check.", self._script),
-            button("Predict a new file…", tip, self.predict_asked.emit),
-        )
-        tip = "Forecast again from a file that has the history up to a later date."
-        self._for_forecasts = (
-            button("The forecast…", "Save every series' forecast with its range, for Excel.", self._forecast),
-            button("Backtests…", "Save each past period with what was forecast for it.", self._held_out),
-            button("Use newer data…", tip, self.new_data_asked.emit),
-        )
         report = button("Report…", "Save a report for colleagues, as a PDF, web page, deck or workbook.", self._report)
         report.setIcon(icon("report"))
         self.setObjectName("bar")
-        saving = Label("Save", "quiet", wrap=False), report, *self._for_others[:-1], *self._for_forecasts[:-1]
-        self.setLayout(row(*saving, STRETCH, self._for_others[-1], self._for_forecasts[-1], margin=7))
+        self._own = row()
+        self.setLayout(row(Label("Save", "quiet", wrap=False), report, self._own, margin=7))
+        self._shown: Question | None = None
 
     def show_answer(self, answer: Answer) -> None:
-        self._answer = answer
-        for one in (*self._for_others, *self._for_forecasts):
-            one.setVisible((one in self._for_forecasts) == answer.run.study.scheme.is_forecast)
+        self._answer, question = answer, question_of(answer.run.study)
+        if question is self._shown:
+            return
+        self._shown, tables = question, [one for one in question.tables if not one.page]
+        encoded = (
+            "Encoded data…",
+            "See and save this table, or a new one, with its categories as numbers.",
+            self._encoded,
+        )
+        script = "Python script…", "Save the study as a script that a data scientist can check.", self._script
+        own: list[Action] = [(one.label, one.advice, partial(self.save_table, one)) for one in tables]
+        clear(self._own)
+        own = [encoded, *own] if question.has(ENCODER) else own
+        for label, tip, act in [*own, script] if ".py" in question.formats else own:
+            self._own.addWidget(button(label, tip, act))
+        self._own.addStretch(1)
+        newer = "Use newer data…", "Run it again on a later file.", self.new_data_asked.emit
+        using = "Predict a new file…", "Predict another file's rows with your chosen model.", self.predict_asked.emit
+        self._own.addWidget(button(*(newer if question.without_model else using)))
 
     def _destination(
         self, what: str, suffix: str, formats: Mapping[str, str], beside: Path | None = None
@@ -68,9 +73,9 @@ class ExportBar(QFrame):
         candidates = [(f"{name} (recommended)" if id == best else name, id) for name, id in self._answer.candidates]
         subject = Subject(
             run.study,
-            sections_for(run.study),
-            usual_title,
-            lambda settings, pixels, candidate: ProofReport(settings, pixels, run, candidate),
+            self._answer.sections,
+            question_of(run.study).title,
+            lambda settings, pixels, candidate: jobs.show_proof(settings, pixels, run, candidate),
             candidates=candidates,
         )
         dialog = Composer(self, session, subject, session.workspace.presentation)
@@ -78,23 +83,17 @@ class ExportBar(QFrame):
             settings, suffix, candidate = dialog.presentation(), dialog.suffix.value, dialog.candidate.value
             session.present(settings)
             if path := self._destination("report", suffix, {suffix: REPORT_FORMATS[suffix]}):
-                session.export(WriteReport(path, run, candidate, settings))
+                session.export(jobs.write_report(path, run, candidate, settings))
 
     def _script(self) -> None:
         if path := self._destination("study", ".py", {".py": REPORT_FORMATS[".py"]}):
-            self._session.export(WriteReport(path, *self._focus(), self._session.workspace.presentation))
+            self._session.export(jobs.write_report(path, *self._focus(), self._session.workspace.presentation))
 
-    def _held_out(self) -> None:
-        if path := self._destination("predictions", ".xlsx", TABLE_FORMATS):
-            self._session.export(WriteHeldOut(path, self._focus()[0], self._session.workspace.presentation))
-
-    def _forecast(self) -> None:
-        if path := self._destination("forecast", ".xlsx", TABLE_FORMATS):
-            self._session.export(WriteForecast(path, *self._focus()))
-
-    def save_relativities(self) -> None:
-        if path := self._destination("relativities", ".xlsx", TABLE_FORMATS):
-            self._session.export(WriteRelativities(path, *self._focus()))
+    def save_table(self, table: Export) -> None:
+        if path := self._destination(table.stem or table.name, ".xlsx", TABLE_FORMATS):
+            self._session.export(
+                jobs.write_table(path, table.name, *self._focus(), self._session.workspace.presentation)
+            )
 
     def _encoded(self) -> None:
         assert self._answer

@@ -1,10 +1,12 @@
 """The controls above a page: whose page it is, and whatever that page lets the user vary."""
 
+from typing import Any
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.methods.looks import SIDE_BY_SIDE
-from engine.pages.catalogue import PAGES
+from engine.pages.page import Page
+from engine.questions.question import Export, Question
 from gui.results.decision_controls import DecisionControls
 from gui.results.scheme_ticks import SchemeTicks
 from gui.session import Session
@@ -15,7 +17,7 @@ from gui.worker.replies import Answer
 
 class PageControls(QWidget):
     changed = Signal()
-    relativities_asked = Signal()
+    table_asked = Signal(object)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -33,24 +35,25 @@ class PageControls(QWidget):
         self.series = Picker("Series", "The series to show. The largest come first.", self._announce, 17)
         self.beside = Picker("Beside", "The run to set this one beside.", self._announce, 10)
         self._title = Label(style="heading", wrap=False)
-        self._candidate = captioned(self.candidate)
-        self._series, self._metric = captioned(self.series), captioned(self.charted_metric)
         self.schemes = SchemeTicks(session)
         for picker in (self.candidate, self.against, self.series):  # As wide as their names, where there is room.
             picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
             picker.setMinimumWidth(130)
             picker.setMaximumWidth(340)
         self.decision = DecisionControls(session, lambda: self.candidate.value)
-        tip = "Save the table of relativities, for Excel."
-        self._by_page = {
-            "relativities": button("Save the relativities…", tip, self.relativities_asked.emit),
-            "compare": captioned(self.against),
-            "errors": captioned(self.column),
-            "decisions": captioned(self.groups),
-            "runs": captioned(self.beside),
+        self._table: Export | None = None
+        self._saving = button("Save…", "Save this page's table, for Excel.", lambda: self.table_asked.emit(self._table))
+        self._pickers = {"series": self.series, "metric": self.charted_metric, "against": self.against}
+        self._pickers |= {
+            "column": self.column,
+            "groups": self.groups,
+            "beside": self.beside,
+            "candidate": self.candidate,
         }
-        pickers = self._series, self._metric, *self._by_page.values(), self._candidate
-        self.setLayout(column(row(self._title, STRETCH, *pickers, spacing=16), self.decision, self.schemes))
+        self._controls: dict[str, QWidget] = {name: captioned(picker) for name, picker in self._pickers.items()}
+        heading = row(self._title, STRETCH, self._saving, *self._controls.values(), spacing=16)
+        self._controls |= {"decision": self.decision, "schemes": self.schemes}
+        self.setLayout(column(heading, self.decision, self.schemes))
 
     def show_answer(self, answer: Answer) -> None:
         self.candidate.offer(answer.candidates, answer.best)
@@ -62,18 +65,17 @@ class PageControls(QWidget):
         self.decision.show_answer(answer)
         self.schemes.show_study(answer.run.study)
 
-    def column_for(self, page: str) -> str | None:
-        return (self.groups if page == "decisions" else self.column).value
+    def varied(self, page: Page) -> dict[str, Any]:
+        column = (self.groups if "groups" in page.controls else self.column).value
+        return {"column": column, "metric": self.charted_metric.value, "series": self.series.value}
 
-    def show_page(self, name: str) -> None:
-        self._title.setText(PAGES[name].label)
-        self._candidate.setVisible(name not in ("runs", SIDE_BY_SIDE))
-        self._metric.setVisible(name in ("folds", SIDE_BY_SIDE))
-        self.schemes.setVisible(name == SIDE_BY_SIDE)
-        self.decision.setVisible(name == "decisions")
-        self._series.setVisible(self.series.count() > 1 and name in ("forecast", "backtests", "components"))
-        for page, controls in self._by_page.items():
-            controls.setVisible(page == name and (name != "runs" or self.beside.count() > 0))
+    def show_page(self, page: Page, question: Question) -> None:
+        self._title.setText(page.label)
+        for name, control in self._controls.items():
+            control.setVisible(name in page.controls and (name not in self._pickers or self._pickers[name].count() > 0))
+        self._table = next((table for table in question.tables if table.page == page.name), None)
+        self._saving.setText(self._table.label if self._table else "")
+        self._saving.setVisible(bool(self._table))
 
     def _announce(self, _: object) -> None:
         self.changed.emit()

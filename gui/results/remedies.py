@@ -1,14 +1,13 @@
 """Where the button of a warning leads, when no one change to the study would mend it."""
 
 from engine.findings.warning import StudyWarning
-from engine.pages.catalogue import PAGES
-from engine.study.choices import Study
+from engine.questions import question_of
+from gui.worker.replies import Answer
 
 # Places that are no page of Results.
 DATA, METHOD, WATCH, NEW_DATA, RUN = "the data", "the method", "keep watch", "new data", "run"
 
 _MORE_DATA = (("See if more rows would help", "learning-curve"), ("Use a larger file…", NEW_DATA))
-_BACKTESTS = (("Show the backtests", "backtests"), ("Show the series", "series"))
 _ROWS, _SETTINGS = (("Show the rows", DATA),), (("Change the settings", METHOD),)
 # The first that suits the study is offered.
 _WAYS: dict[str, tuple[tuple[str, str], ...]] = {
@@ -19,7 +18,6 @@ _WAYS: dict[str, tuple[tuple[str, str], ...]] = {
     **dict.fromkeys(("duplicate-rows", "rare-class", "unit-changed", "out-of-range", "gaps", "partial-totals"), _ROWS),
     **dict.fromkeys(("heavy-tail", "unstable"), (("Show the worst rows", "errors"),)),
     **dict.fromkeys(("rough-interval", "short-history", "no-better-than-baseline"), _MORE_DATA),
-    **dict.fromkeys(("ranges-missed", "series-failed"), _BACKTESTS),
     "unfinished": (("Run again", RUN),),
     "unfinished-period": (("Use newer data…", NEW_DATA),),
     "made-elsewhere": (("Judge it on later rows…", NEW_DATA),),
@@ -28,12 +26,14 @@ _WAYS: dict[str, tuple[tuple[str, str], ...]] = {
     "imbalance": (("Choose the cut-off", "decisions"),),
     "drift": (("Show each period", "folds"),),
     "no-better-than-naive": (("Compare them", "compare"),),
-    "untested-series": (("Show the series", "series"),),
 }
 _OTHERWISE = "Show the details", "details"
 
 
-def way_out(warning: StudyWarning, study: Study) -> tuple[str, str]:
+def way_out(warning: StudyWarning, answer: Answer) -> tuple[str, str]:
     """The button's label, and a page or another place."""
-    ways = _WAYS.get(warning.code, ())
-    return next((way for way in ways if way[1] not in PAGES.names or PAGES[way[1]].suits(study)), _OTHERWISE)
+    own, places = (
+        question_of(answer.run.study).ways.get(warning.code),
+        (DATA, METHOD, WATCH, NEW_DATA, RUN, *answer.pages),
+    )
+    return next((way for way in ([own] if own else _WAYS.get(warning.code, ())) if way[1] in places), _OTHERWISE)

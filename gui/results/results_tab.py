@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 from engine.base.errors import UserError
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Block, Text
-from engine.pages.catalogue import ERRS, GOOD, PAGES, SURE, WHY
+from engine.pages.page import ERRS, GOOD, SURE, WHY
+from engine.questions import question_of
 from gui.results.confirming import replies_to
 from gui.results.export_bar import ExportBar
 from gui.results.page_controls import PageControls
@@ -28,7 +29,7 @@ from gui.widgets.notice import Action, Notice
 from gui.widgets.page_list import PageList
 from gui.widgets.picker import Picker
 from gui.worker.replies import Answer, Picked
-from gui.worker.requests import Request, ShowAnswer, ShowPage, ShowRows, ShowRuns, ShowSplit
+from gui.worker.requests import Request, jobs
 from gui.workspace import KeptRun
 
 _ICONS = {GOOD: "good", ERRS: "errs", WHY: "why", SURE: "sure"}
@@ -45,7 +46,7 @@ class ResultsTab(QStackedWidget):
         self._waiting_for = ""
         self._picked: np.ndarray | int | None = None  # Positions among the tested rows, or a split.
         self.runs = Picker("Run", "Earlier runs stay here for comparison.", self._show_run, letters=30)
-        self.answer = BlocksView(self._remedy, lambda ask: replies_to(ask, self, session, self._focus()[0].study))
+        self.answer = BlocksView(self._remedy, lambda asked: replies_to(asked, self, session, self._focus()[0].study))
         self.stale, self.page, self.picked = Notice(), BlocksView(), PickedRows()
         self.pages = PageList("Pages", "Closer looks at this result.")
         self.controls, self.exports = PageControls(session), ExportBar(session, self._focus)
@@ -72,7 +73,7 @@ class ResultsTab(QStackedWidget):
             changed.connect(self._ask_for_page)
             changed.connect(self._ask_for_rows)
         self.pages.chosen.connect(self.show_page)
-        self.controls.relativities_asked.connect(self.exports.save_relativities)
+        self.controls.table_asked.connect(self.exports.save_table)
         self.page.picked.connect(self._show_picked)
         self.page.split_picked.connect(lambda candidate, split: self._show_picked(split, candidate))
         self.page.key_chosen.connect(self._follow_row)
@@ -95,9 +96,9 @@ class ResultsTab(QStackedWidget):
         self._show_state()
         self._answer = None
         if answers:
-            self._show_run(len(answers) - 1, "answer")
+            self._show_run(len(answers) - 1, stays=False)
 
-    def _show_run(self, position: int, page: str = "") -> None:
+    def _show_run(self, position: int, stays: bool = True) -> None:
         self._answer = answer = self._session.answers[position]
         self.runs.show_value(position)
         self.answer.show_blocks(answer.blocks)
@@ -105,9 +106,10 @@ class ResultsTab(QStackedWidget):
         others = [(run_name(at), at) for at in reversed(range(len(self._session.answers))) if at != position]
         self.controls.beside.offer(others, position - 1 if position else len(others))
         self.exports.show_answer(answer)
-        page = page or ("answer" if PAGES[self.pages.name].is_slow else self.pages.name)
+        shown = answer.pages.get(self.pages.name)
+        page = shown.name if stays and shown and not shown.is_slow else next(iter(answer.pages))
         self.pages.clear()
-        for group, own in groupby((one for one in PAGES if one.suits(answer.run.study)), lambda one: one.group):
+        for group, own in groupby(answer.pages.values(), lambda one: one.group):
             self.pages.add_group(group, _ICONS[group], ((one.name, one.label, one.advice) for one in own))
         self._show_staleness()
         if self._session.workspace.presentation != answer.presentation:
@@ -131,7 +133,7 @@ class ResultsTab(QStackedWidget):
                 if answer is self._answer and presentation == self._session.workspace.presentation:
                     self.answer.show_blocks(blocks)
 
-            self._session.show(ShowAnswer(answer.run, presentation), done)
+            self._session.show(jobs.show_answer(answer.run, presentation), done)
 
     def _show_staleness(self) -> None:
         is_stale = self._answer is not None and self._session.is_out_of_date(self._answer.run)
@@ -143,8 +145,8 @@ class ResultsTab(QStackedWidget):
     def _ask_for_page(self, is_new_page: bool = False) -> None:
         if not self._answer:
             return
-        page, controls, session = PAGES[self.pages.name], self.controls, self._session
-        controls.show_page(page.name)
+        page, controls, session = self._answer.pages[self.pages.name], self.controls, self._session
+        controls.show_page(page, question_of(self._answer.run.study))
         self.answer.setVisible(page.opens)
         self._asked, self._waiting_for = self._asked + 1, page.name
         if is_new_page or page.is_slow:
@@ -154,9 +156,8 @@ class ResultsTab(QStackedWidget):
         def failed(error: UserError) -> None:
             done([Text(str(error))])
 
-        along, metric, against = controls.column_for(page.name), controls.charted_metric.value, controls.against.value
-        presentation = session.workspace.presentation
-        request = ShowPage(*self._focus(), page.name, presentation, along, metric, against, controls.series.value)
+        about = *self._focus(), session.workspace.presentation, controls.against.value
+        request = jobs.show_page(page.name, *about, **controls.varied(page))
         if page.name == "runs":
             self._ask_for_runs(done)
         elif page.is_slow:
@@ -173,7 +174,7 @@ class ResultsTab(QStackedWidget):
         pair = {run_name(at): answers[at].run for at in sorted((self.runs.value, other))}
         opening = listing, Text(" beside ".join(pair), "heading")
         self._session.show(
-            ShowRuns(pair, self._session.workspace.presentation), lambda blocks: done([*opening, *blocks])
+            jobs.show_runs(pair, self._session.workspace.presentation), lambda blocks: done([*opening, *blocks])
         )
 
     def _show_blocks(self, asked: int, blocks: list[Block]) -> None:
@@ -182,17 +183,17 @@ class ResultsTab(QStackedWidget):
             self.page.show_blocks(blocks)
 
     def _show_dropped(self, request: Request) -> None:
-        if isinstance(request, ShowPage) and request.page == self._waiting_for:
+        if request.job == "show_page" and request.arguments[0] == self._waiting_for:
             self._show_blocks(self._asked, [Text("Cancelled. Click this page's name to start it again.", "quiet")])
 
     def _follow_row(self, key: int) -> None:
         if self.pages.name == "runs":
-            self._show_run(key, "answer")
+            self._show_run(key, stays=False)
         elif self.pages.name == "folds":
             self._show_picked(key)
-        else:
+        elif self._answer:
             self.controls.series.show_value(key)
-            self.show_page("forecast")
+            self.show_page(next(iter(self._answer.pages)))
 
     def _show_picked(self, picked: np.ndarray | int | None, candidate: str = "") -> None:
         self._picked = None if isinstance(picked, np.ndarray) and not len(picked) else picked
@@ -211,16 +212,17 @@ class ResultsTab(QStackedWidget):
             return
         about = self._answer.run, candidate or self.controls.candidate.value, self._session.workspace.presentation
         if isinstance(self._picked, int):
-            self._session.submit(ShowSplit(*about, self._picked), done, "Finding that split's rows")
+            self._session.submit(jobs.show_split(*about, self._picked), done, "Finding that split's rows")
         else:
-            self._session.show(ShowRows(*about, self._picked), done)
+            self._session.show(jobs.show_rows(*about, self._picked), done)
 
     def _remedy(self, warning: StudyWarning) -> Action:
         if warning.fixed:
             return warning.action, "Change the study as this suggests, and run it again.", partial(self._fix, warning)
-        label, place = way_out(warning, self._focus()[0].study)
-        if place in PAGES.names:
-            return label, PAGES[place].advice, partial(self.show_page, place)
+        assert self._answer
+        label, place = way_out(warning, self._answer)
+        if place in self._answer.pages:
+            return label, self._answer.pages[place].advice, partial(self.show_page, place)
         return label, "Go to where this can be dealt with.", partial(self.place_asked.emit, place)
 
     def _fix(self, warning: StudyWarning) -> None:

@@ -26,7 +26,7 @@ class FormulaDialog(StepDialog):
         self.name = explained(QLineEdit(old.name if old else ""), "Name", "The new column's name.")
         self.name.setPlaceholderText(unused_name("new column", set(map(name_key, self.profiles))))
         self.formula, self.hint = FormulaEditor(self.profiles, FUNCTIONS), Label(" ", "quiet")
-        self.formula.insertPlainText(old.as_in_excel if old else "")
+        self.formula.insertPlainText(old.text if old else "")
         self.columns = Picker("Insert a column", "Put a column's name into the formula.", self._insert, 20)
         self.columns.offer([(name, bracketed(name)) for name in self.profiles], None)
         self.functions = Picker("Insert a function", "Put a function into the formula.", self._insert, 30)
@@ -51,7 +51,7 @@ class FormulaDialog(StepDialog):
             self.name.text().strip() or self.name.placeholderText(),
             self.old.derivation.kind if self.old.derivation else None,
         )
-        return Step(derivation=Derivation(name, "formula", (), text, kind))
+        return Step(derivation=Derivation(name, text, kind=kind))
 
     def follow(self, preview: "StepPreview") -> None:
         self.formula.point_at(preview.fault)

@@ -16,7 +16,7 @@ from gui.steps.previewing import StepDialog
 from gui.widgets.basics import STRETCH, Label, button, check_box, row
 from gui.widgets.dialogs import ask_for_table
 from gui.widgets.picker import Picker
-from gui.worker.requests import LookupFile, TryStep
+from gui.worker.requests import LookupFile, Request, jobs
 
 if TYPE_CHECKING:
     from engine.pages.data.step_preview import StepPreview
@@ -81,11 +81,15 @@ class JoinDialog(StepDialog):
         known_by, same_time = self.known_by.value, self.same_time.isChecked()
         return Step(join=Join(old.table, keys, (), self.repeats.value, "", dated_by, known_by, same_time))
 
-    def request(self) -> TryStep | str:
+    def request(self) -> "Request[StepPreview] | str":
         if not self._file and not self.old.join:
             return "Choose the table to look in."
         draft = self.draft()
-        return draft if isinstance(draft, str) else TryStep(self.session.workspace, self.position, draft, self._file)
+        return (
+            draft
+            if isinstance(draft, str)
+            else jobs.show_step(self.session.workspace, self.position, draft, self._file)
+        )
 
     def follow(self, preview: "StepPreview") -> None:
         if self._theirs is None:

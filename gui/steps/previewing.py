@@ -15,7 +15,7 @@ from gui.widgets.basics import explained
 from gui.widgets.dialogs import FormDialog
 from gui.widgets.notice import Notice
 from gui.widgets.table_views import ListingModel, TableView
-from gui.worker.requests import Request, TryStep
+from gui.worker.requests import Request, jobs
 from gui.workspace import with_step
 
 if TYPE_CHECKING:
@@ -135,9 +135,11 @@ class StepDialog(PreviewDialog):
     def start_from(self, column: str) -> None:
         """For a dialog that is opened from a column's heading."""
 
-    def request(self) -> TryStep | str:
+    def request(self) -> "Request[StepPreview] | str":
         return (
-            draft if isinstance(draft := self.draft(), str) else TryStep(self.session.workspace, self.position, draft)
+            draft
+            if isinstance(draft := self.draft(), str)
+            else jobs.show_step(self.session.workspace, self.position, draft)
         )
 
     def apply(self) -> None:

@@ -13,7 +13,7 @@ from gui.steps.previewing import PreviewDialog
 from gui.widgets.basics import STRETCH, button, column, row
 from gui.widgets.dialogs import ask_for_tables
 from gui.widgets.tick_list import TickList
-from gui.worker.requests import TryStack
+from gui.worker.requests import Request, jobs
 
 if TYPE_CHECKING:
     from engine.pages.data.step_preview import StepPreview
@@ -35,8 +35,12 @@ class StackDialog(PreviewDialog):
         self._list(held or [Sheet(Path(source.path), source.decided.sheet)], [])
         self.sheets.itemChanged.connect(self.changed)
 
-    def request(self) -> TryStack | str:
-        return TryStack(self.session.workspace, ticked) if (ticked := self.sheets.ticked()) else "Tick at least one."
+    def request(self) -> "Request[StepPreview] | str":
+        return (
+            jobs.show_stack(self.session.workspace, ticked)
+            if (ticked := self.sheets.ticked())
+            else "Tick at least one."
+        )
 
     def follow(self, preview: "StepPreview") -> None:
         """A workbook's sheets are known once it has been read."""

@@ -21,7 +21,7 @@ from gui.steps.stack_dialog import StackDialog
 from gui.steps.summary_dialog import SummaryDialog
 from gui.widgets.basics import STRETCH, button, captioned, check_box, column, explained, panel, row
 from gui.widgets.number_box import NumberBox
-from gui.worker.requests import ShowColumnsAt
+from gui.worker.requests import jobs
 from gui.workspace import with_steps_swapped
 
 if TYPE_CHECKING:
@@ -129,10 +129,8 @@ class StepsPanel(QWidget):
         elif session.is_free():
             ask = partial(self._ask, _dialog_for(session.workspace.study.steps[position]), position)
             # The dialog waits for the event loop, so that the worker's queue is not held up behind it.
-            request = ShowColumnsAt(session.workspace, position)
-            session.submit(
-                request, lambda found: QTimer.singleShot(0, self, partial(ask, found.columns)), "Opening the step"
-            )
+            request = jobs.columns_at(session.workspace, position)
+            session.submit(request, lambda found: QTimer.singleShot(0, self, partial(ask, found)), "Opening the step")
 
     def _move(self, offset: int) -> None:
         if study := self._swapped(offset):

@@ -21,21 +21,7 @@ from engine.system.leftovers import sweep, sweep_folder
 from engine.system.log import record_fault
 from engine.system.processes import SPAWN
 from gui.worker.replies import EarlyAnswer, Status
-from gui.worker.requests import (
-    PreviewStudy,
-    Proof,
-    Request,
-    ShowAgainstTarget,
-    ShowAnswer,
-    ShowCodes,
-    ShowEncoding,
-    ShowPage,
-    ShowRow,
-    ShowRows,
-    ShowSplit,
-    TryStack,
-    TryStep,
-)
+from gui.worker.requests import Request
 from gui.worker.server import serve
 
 if TYPE_CHECKING:
@@ -46,21 +32,6 @@ if TYPE_CHECKING:
 _FOR_REPLIES = ("pyarrow", "pyarrow.compute", "matplotlib", "engine.charts.drawing", "engine.pages.data.preview")
 _TRY_AGAIN = "Your data and settings are intact; try again, with fewer rows or inputs if it repeats."
 _STOPPED = UserError("The work stopped unexpectedly, perhaps for lack of memory.", _TRY_AGAIN)
-# A newer one makes any that waits pointless.
-_REPLACEABLE = (
-    PreviewStudy,
-    ShowAgainstTarget,
-    ShowAnswer,
-    ShowPage,
-    ShowRow,
-    ShowRows,
-    TryStack,
-    TryStep,
-    Proof,
-    ShowCodes,
-    ShowEncoding,
-    ShowSplit,
-)
 
 
 @dataclass(frozen=True)
@@ -103,8 +74,8 @@ class Worker(QObject):
         """By something that may take long."""
         return any(ticket.label for ticket in self._tickets)
 
-    def is_doing(self, kind: type = Request) -> bool:
-        return any(isinstance(ticket.request, kind) for ticket in self._tickets)
+    def is_doing(self, job: str = "") -> bool:
+        return any(ticket.request.job.startswith(job) for ticket in self._tickets)
 
     def start(self) -> None:
         if self._process:
@@ -119,8 +90,8 @@ class Worker(QObject):
         threading.Thread(target=self._listen, args=(self._connection,), daemon=True).start()
 
     def submit(self, ticket: Ticket) -> None:
-        if isinstance(ticket.request, _REPLACEABLE):
-            self._queue = deque(waiting for waiting in self._queue if type(waiting.request) is not type(ticket.request))
+        if ticket.request.job.startswith("show_"):
+            self._queue = deque(waiting for waiting in self._queue if waiting.request.job != ticket.request.job)
         self._queue.append(ticket)
         self.start()
         self._advance()

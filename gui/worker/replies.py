@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.pages.page import Page
 from engine.study.choices import Choice, Study
 from engine.study.presentation import Presentation
 from engine.use.fields import Field
@@ -88,11 +89,6 @@ class ShownTable:
 
 
 @dataclass(frozen=True)
-class Profiles:
-    columns: list[ColumnProfile]
-
-
-@dataclass(frozen=True)
 class Answer:
     run: KeptRun
     file: str
@@ -110,7 +106,9 @@ class Answer:
     metrics: list[tuple[str, str]]  # Labels and names.
     metric: str  # The one that ranked them.
     usual_cut_off: float | None  # Until the user sets one.
-    series: list[tuple[str, int]]  # Of a forecast: names and numbers, the largest first.
+    series: list[tuple[str, int]]  # Names and numbers, the largest first.
+    pages: dict[str, Page]
+    sections: list[Page]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from engine.base.errors import UserError
+from engine.questions import USUAL
 from engine.system.log import record_fault
 from engine.system.processes import follow_parent
 from gui.worker.replies import EarlyAnswer, Status
@@ -24,7 +25,7 @@ def serve(connection: Connection, folder: Path, is_spare: bool) -> None:
     tempfile.tempdir = str(folder)  # So that a kill leaves nothing behind that the window cannot clear away.
     from engine.validation.runners import load_models, warm_up
     from engine.workflow import warm_up_reports
-    from gui.worker.model_handlers import ModelHandlers
+    from gui.worker.model_jobs import ModelJobs
 
     sent = 0.0
 
@@ -35,11 +36,12 @@ def serve(connection: Connection, folder: Path, is_spare: bool) -> None:
             sent = time.monotonic()
             connection.send(status)
 
-    handlers = ModelHandlers(folder, report)
+    jobs = ModelJobs(folder, report)
     connection.send(None)  # Ready. Until now a large request would have blocked the window.
     # Getting ready for Run is done in small pieces, and only while nothing is asked.
     chores: list[Callable[[], object]] = [partial(importlib.import_module, name) for name in _SLOW_IMPORTS]
     chores += [
+        lambda: USUAL.stages,
         load_models,
         partial(warm_up, "engine.explain.drivers"),
         *(partial(importlib.import_module, name) for name in _FOR_REPORTS),
@@ -53,7 +55,7 @@ def serve(connection: Connection, folder: Path, is_spare: bool) -> None:
         except EOFError:
             return
         try:
-            reply = handlers.handle(request)
+            reply = getattr(jobs, request.job)(*request.arguments, **request.named)
         except UserError as error:
             reply = error
         except MemoryError:

@@ -13,6 +13,7 @@ sys.path.insert(0, str(ROOT))
 
 from engine import __version__
 from engine.methods.models.catalogue import MODELS
+from engine.questions import QUESTIONS
 from resources.frozen.build_folders import ARTWORK, SOURCES
 from resources.frozen.windows_version import version_resource
 
@@ -49,6 +50,7 @@ analysis = Analysis(
     ],
     hiddenimports=[
         *(name.rpartition(".")[0] for model in MODELS for name in model.estimators.values()),
+        *(f"{question.home}.stages" for question in QUESTIONS),
         "PySide6.QtSvg",  # For the icons.
         *collect_submodules("pyreadstat"),
         *collect_submodules("holidays.countries"),

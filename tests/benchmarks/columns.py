@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 
 from engine import workflow
-from engine.explain.run import Run
 from engine.pages.focus import Focus
 from engine.planning.making import make_plan
+from engine.questions import USUAL
 from engine.study.choices import Scheme, Study
 from engine.study.presentation import Presentation
 from engine.tables.table import SECONDS_PER_DAY
 from engine.validation.runners import ALL_CORES
 from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed
-from tests.support import labels, make_study, make_table
+from tests.support import labels, make_study, make_table, run_of, run_study, with_pages
 
 
 def mixed_table(rows, columns):
@@ -48,14 +48,14 @@ def study_work(rows, columns, model, with_report):
         mixed_table(rows, columns),
         make_study("y", model, scheme=Scheme("kfold" if model == "ridge" else "holdout")),
     )
-    workflow.run_study(mixed_table(200, 10), study)
+    run_study(mixed_table(200, 10), study)
 
     def work():
-        run = Run(table, workflow.run_study(table, study))
+        run = run_of(table, run_study(table, study))
         if with_report:
-            run = workflow.with_page(run, "drivers", run.result.best)
+            run = with_pages(Focus(run, run.result.recommended), "drivers").run
             with tempfile.TemporaryDirectory() as folder:
-                workflow.write_report(Focus(run, run.result.best, Presentation()), Path(folder) / "report.html")
+                workflow.write_report(Focus(run, run.result.recommended, Presentation()), Path(folder) / "report.html")
 
     return work
 
@@ -76,15 +76,15 @@ def short():
     for columns in (2_500, 5_000):
         numbers = np.random.default_rng(0).normal(size=(columns, 30))
         table = make_table({f"c{number}": values for number, values in enumerate(numbers)})
-        line(f"{columns:,} columns", timed(lambda table=table: workflow.run_study(table, make_study("c0", "ridge")))[0])
+        line(f"{columns:,} columns", timed(lambda table=table: run_study(table, make_study("c0", "ridge")))[0])
 
 
 def default_work(rows):
     table, study = mixed_table(rows, 20), Study("y")
 
     def work():
-        expected = workflow.expected_seconds(make_plan(table, study), ALL_CORES.cores)
-        seconds, result = timed(lambda: workflow.run_study(table, study), 1)
+        expected = USUAL.stages.seconds(make_plan(table, study), ALL_CORES.cores, is_timed=True)
+        seconds, result = timed(lambda: run_study(table, study), 1)
         errors = ", ".join(f"{one.name} {one.estimate('rmse'):.3f}" for one in result.outcomes)
         print(f"{seconds:.0f} s, for an estimate of {expected:.0f} s. RMSE: {errors}", flush=True)
 

@@ -19,13 +19,14 @@ from threadpoolctl import threadpool_limits
 from engine import workflow
 from engine.methods.splits.splitters import Listed
 from engine.planning.making import make_plan
+from engine.questions import USUAL
 from engine.study.choices import Scheme, Study
 from engine.validation.evaluation import evaluate
 from engine.validation.runners import ALL_CORES, Machines, load_models, warm_up
 from tests.benchmarks import contest_tables
 from tests.benchmarks.measuring import heading, line, ratio, timed
 from tests.benchmarks.populations import frame_of, table_of
-from tests.support import make_study
+from tests.support import make_study, run_study
 
 ROWS = 3000
 
@@ -98,10 +99,10 @@ def estimates():
     heading("The default study", "Expected, s", "Real, s", "Ratio")
     for future in warm_up():
         future.result()
-    workflow.run_study(table_of(frame_of(contest_tables.TUNING["OJ"], 200)), make_study("Purchase", "blend"))
+    run_study(table_of(frame_of(contest_tables.TUNING["OJ"], 200)), make_study("Purchase", "blend"))
     for name, population in contest_tables.NAMED.items():
         plan = make_plan(table_of(frame_of(population, ROWS)), Study(population.target))
-        expected = workflow.expected_seconds(plan, ALL_CORES.cores)
+        expected = USUAL.stages.seconds(plan, ALL_CORES.cores, is_timed=True)
         real, _ = timed(lambda plan=plan: workflow.run_plan(plan), 1)
         line(name, f"{expected:.1f}", f"{real:.1f}", ratio(expected / real))
 

@@ -73,7 +73,7 @@ def trial(rows, model, setting, seed, schemes):
         (inputs, rest), fresh = (draw(random, size, model, setting, effects, grouped) for size in (rows, FRESH_ROWS))
         table = replace(make_table(inputs | rest), companion=make_table(fresh[0] | fresh[1]))
         study = make_study("y", model, features=",".join(inputs), seed=seed)
-        truth = run(table, replace(study, scheme=Scheme("custom", companion="test"))).best
+        truth = run(table, replace(study, scheme=Scheme("custom", companion="test"))).top
         for name in schemes:
             if (name == "group") == grouped:
                 yield name, run(table, replace(study, scheme=SCHEMES[name])), truth
@@ -81,7 +81,7 @@ def trial(rows, model, setting, seed, schemes):
 
 def corrected_t_width(result, metric):
     """Nadeau and Bengio (2003), on the folds' own values of the metric."""
-    folds = result.best.scores[metric].folds
+    folds = result.top.scores[metric].folds
     return 2 * stats.t.ppf(0.975, len(folds) - 1) * folds.std(ddof=1) * np.sqrt(1 / len(folds) + 1 / (len(folds) - 1))
 
 
@@ -89,7 +89,7 @@ def measure(task):
     rows, model, setting, *_ = task
     records = []
     for scheme, result, truth in trial(*task):
-        found, headline = intervals(result, result.best), "accuracy" if result.classes else "rmse"
+        found, headline = intervals(result, result.top), "accuracy" if result.classes else "rmse"
         held = {
             name: one.low <= truth.estimate(name) <= one.high
             for name, one in found.items()

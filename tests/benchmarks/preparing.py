@@ -12,9 +12,8 @@ from engine.tables.reader import with_kinds
 from engine.tables.steps import apply_steps
 from engine.tables.steps.derived import by_formula
 from engine.tables.steps.joins import settled_join, with_lookup
-from engine.workflow import run_study
 from tests.benchmarks.measuring import heading, line, ratio, timed
-from tests.support import labels, make_study, make_table
+from tests.support import labels, make_study, make_table, run_study
 
 ROWS, KEYS = 1_000_000, 100_000
 # Package, table, target and text columns. Only tate_text was in view while the method was made.
@@ -103,7 +102,9 @@ def texts():
                     predicted[test] = peer.fit(scaler.transform(train), y[~test]).predict(scaler.transform(tested))
                 return r2_score(y, predicted)
 
-            seconds, ours = timed(lambda table=table, study=study: run_study(table, study).best.estimate("r2"), 1)
+            seconds, ours = timed(
+                lambda table=table, study=study: run_study(table, study).recommended.estimate("r2"), 1
+            )
             peers, theirs = timed(by_skrub, 1)
             line(name, model, ours, theirs, float(np.sqrt((1 - ours) / (1 - theirs))), seconds, peers)
 

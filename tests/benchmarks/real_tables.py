@@ -22,10 +22,11 @@ from engine.findings.uncertainty.tenths import top_tenth
 from engine.study.choices import Scheme, Study
 from engine.system.processes import SPAWN
 from engine.validation.runners import Machines
-from engine.workflow import plan_command, run_study
+from engine.workflow import plan_study
 from tests.benchmarks.coverage import run
 from tests.benchmarks.measuring import heading, line
 from tests.benchmarks.populations import NAMED, POPULATIONS, UNSEEN, draw
+from tests.support import run_study
 
 SIZES = (200, 1_000)
 MOST_IN_A_CELL, MOST_OVERALL, MOST_WARNINGS_ON_LIGHT_TAILS = 0.10, 0.05, 0.20
@@ -44,7 +45,7 @@ def measure(name, rows, seed, model=None):
     table = draw(name, rows, seed)
     sample, study = replace(table, companion=None), Study(POPULATIONS[name].target, seed=seed)
     try:
-        study = plan_command(sample, study).study
+        study = plan_study(sample, study).study
     except UserError:  # A small sample may hold one class only.
         return []
     # The sample is random, so its order in time is not what is asked about.

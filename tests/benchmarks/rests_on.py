@@ -12,11 +12,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base.progress import unwatched
 from engine.explain.foundations import with_foundations
-from engine.findings.judgement import judge
+from engine.questions import USUAL
+from engine.questions.rows import RowStages
 from engine.system.processes import SPAWN, usable_cores
 from engine.validation.evaluation import evaluate
-from engine.workflow import plan_command
+from engine.workflow import plan_study
 from tests.benchmarks.measuring import heading, line
 from tests.benchmarks.sweep import ONE_CORE, is_amount, studies
 
@@ -35,15 +37,15 @@ def load_libraries():
 def measured(case):
     """The share of processor time that it adds, and the share of the lead that is left, as estimated and as run."""
     name, table, study = case
-    plan, start = plan_command(table, study), time.process_time()
-    result, judged = judge(plan, evaluate(plan, ONE_CORE)), time.process_time()
+    plan, start = plan_study(table, study), time.process_time()
+    result, judged = RowStages.test(USUAL.stages, plan, ONE_CORE, unwatched, None), time.process_time()
     result = with_foundations(plan, result)
-    added, best, metric = (time.process_time() - judged) / (judged - start), result.best, result.metric.name
+    added, best, metric = (time.process_time() - judged) / (judged - start), result.recommended, result.metric.name
     if not (found := result.foundation(best)):
         return None
     (own, estimated), blind = result.with_and_without(best, metric), result.baseline.estimate(metric)
     rest = replace(study.with_afterwards(*found.columns), models=(best.candidate.model,))
-    real = evaluate(plan_command(table, rest), ONE_CORE).best.estimate(metric) if all(rest.input_sets) else blind
+    real = evaluate(plan_study(table, rest), ONE_CORE).top.estimate(metric) if all(rest.input_sets) else blind
     left = (max((blind - one) / (blind - own), 0.0) for one in (estimated, real))
     return added, name, study.target, ", ".join(found.columns), *left
 

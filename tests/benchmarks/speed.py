@@ -29,10 +29,9 @@ from engine.tables.values.cells import Cells
 from engine.tables.values.columns import read_column
 from engine.tables.values.conventions import Conventions
 from engine.validation.runners import warm_up
-from engine.workflow import run_study
 from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed
 from tests.peers import fit_and_predict, leave_one_out, one_hot, pipeline
-from tests.support import SAMPLES, labels, make_study
+from tests.support import SAMPLES, labels, make_study, run_study
 
 LINEAR = {"linear": LinearRegression(), "ridge": Ridge()}
 
@@ -96,11 +95,13 @@ def compare(title, goal, frame, study, peer, most_splits=None, repeats=3, is_exa
     rows, expected = np.concatenate([test for _, test in sides]), np.concatenate(predictions)
     if is_exact:
         is_kept = result.first_split[rows] == np.repeat(indices, [len(test) for _, test in sides])
-        difference = np.abs(result.best.predictions[rows] - expected)[is_kept].max()
+        difference = np.abs(result.recommended.predictions[rows] - expected)[is_kept].max()
         assert difference < 1e-8, difference
         agreement = f"{difference:.0e}"
     else:  # The two draw other trees and inner folds.
-        difference = result.best.estimate("rmse") / np.sqrt(np.mean((expected - frame.y.to_numpy()[rows]) ** 2)) - 1
+        difference = (
+            result.recommended.estimate("rmse") / np.sqrt(np.mean((expected - frame.y.to_numpy()[rows]) ** 2)) - 1
+        )
         assert abs(difference) < 0.05, difference
         agreement = f"RMSE {difference:+.1%}"
     line(title, ours, theirs, ratio(theirs / ours), goal, agreement)

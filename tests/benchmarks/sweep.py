@@ -18,7 +18,7 @@ from engine.system.processes import SPAWN, usable_cores
 from engine.tables.reader import read_table
 from engine.tables.roles import reason_to_leave_out
 from engine.validation.runners import Machines
-from engine.workflow import plan_command, run_plan
+from engine.workflow import plan_study, run_plan
 from tests.benchmarks.measuring import heading, line
 
 FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS = 30, 5_000, 40
@@ -53,7 +53,7 @@ def studies(seed, suits):
             table = as_read(package, item)
             targets = [one.name for one in table.columns if not reason_to_leave_out(one) and suits(one)]
             if targets:
-                plan = plan_command(table, Study(str(random.choice(targets))))
+                plan = plan_study(table, Study(str(random.choice(targets))))
                 yield f"{package}/{item}", table, plan.study
         except UserError:
             continue
@@ -65,7 +65,7 @@ def is_amount(column):
 
 def worst_candidate(case):
     name, table, study = case
-    result = run_plan(plan_command(table, study), ONE_CORE)
+    result = run_plan(plan_study(table, study), ONE_CORE).result
     worst = max(result.succeeded, key=lambda outcome: outcome.estimate("rmse"))
     ratio = worst.estimate("rmse") / result.baseline.estimate("rmse")
     return ratio, name, study.target, f"{result.row_count:,}", study.scheme.name, worst.name

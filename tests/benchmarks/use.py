@@ -12,16 +12,15 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from engine import workflow
 from engine.commands import using
 from engine.commands.parser import command_parser
-from engine.explain.run import Run
+from engine.questions.assess.monitoring import monitor
 from engine.study.choices import Scheme
 from engine.tables.reader import read_table
-from engine.use.monitoring import monitor
 from engine.use.scoring import score, scored_table
 from main import main
 from tests.benchmarks.contest_tables import NAMED
 from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed
 from tests.benchmarks.populations import POPULATIONS, frame_of, table_of
-from tests.support import make_study
+from tests.support import make_study, run_of, run_study
 
 TABLES = POPULATIONS | {"ames": NAMED["ames"]}
 FOR_RANGES = "ames", "diamonds", "CPS1988", "hotel_rates", "movies", "NOxEmissions", "SLID", "loans"
@@ -32,8 +31,8 @@ MOST_TRAINING_ROWS = 5000
 def fitted(frame, target, model):
     """The chosen model, and its held-out predictions."""
     table = table_of(frame)
-    run = Run(table, workflow.run_study(table, make_study(target, model, scheme=Scheme("kfold", folds=5, repeats=1))))
-    return workflow.fit_model(run, workflow.pick_of([run], None)), run.result.best.predictions
+    run = run_of(table, run_study(table, make_study(target, model, scheme=Scheme("kfold", folds=5, repeats=1))))
+    return workflow.fit_model(run, workflow.pick_of([run], None)), run.result.recommended.predictions
 
 
 class FirstColumn(RegressorMixin, BaseEstimator):

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from engine.study.choices import Choice, Scheme, Study
 from engine.study.presentation import Presentation
 from engine.tables.options import NewFile
 from gui.look import apply_look
-from gui.worker.requests import WriteEncoded, WriteReport
+from gui.worker.requests import Encoding, jobs
 from gui.workspace import Workspace
 from resources.samples_index import SAMPLES
 from tests.benchmarks.measuring import heading, line, ratio
@@ -99,8 +100,12 @@ def large_table(user, path):
         user.settle()
     stalls.report("drawing each page")
     run = session.workspace.runs[0]
-    session.export(WriteReport(path.with_name("r.pdf"), run, "1", Presentation()))
-    session.export(WriteEncoded(path.with_name("e.csv"), run, Choice("loo"), None))
+    session.export(jobs.write_report(path.with_name("r.pdf"), run, "1", Presentation()))
+    session.export(
+        jobs.write_encoded(
+            path.with_name("e.csv"), Encoding(run.table, replace(run.study, encoders=(Choice("loo"),)), True)
+        )
+    )
     session.save(path.with_name("p.foldwise"))
     user.settle()
     assert all(path.with_name(name).exists() for name in ("r.pdf", "e.csv", "p.foldwise"))
@@ -141,7 +146,9 @@ def house_report(user, folder):
         answer, workspace, seconds = user.session.answers[-1], user.session.workspace, []
         for _ in range(2):
             start = time.perf_counter()
-            user.session.export(WriteReport(folder / f"r{suffix}", answer.run, answer.best, workspace.presentation))
+            user.session.export(
+                jobs.write_report(folder / f"r{suffix}", answer.run, answer.best, workspace.presentation)
+            )
             user.settle()
             seconds.append(time.perf_counter() - start)
         assert (folder / f"r{suffix}").exists()

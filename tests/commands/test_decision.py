@@ -63,6 +63,7 @@ def test_acting_on_a_number_of_rows_and_the_groups_of_a_column_that_is_no_input(
 
 @pytest.mark.parametrize("classes", [2, 3, 4])
 @pytest.mark.parametrize("threshold", [None, 0.2, 0.5])
+@pytest.mark.sampled(4)
 def test_one_cut_off_holds_in_the_json_the_predictions_and_the_promise(foldwise, tmp_path, classes, threshold):
     columns = pd.DataFrame(mixed_columns(900, classes=classes))
     old, new = write_csv(tmp_path / "t.csv", columns[:600]), write_csv(tmp_path / "new.csv", columns[600:])

@@ -14,8 +14,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from engine.fitting.tuning import variants
 from engine.planning.making import make_plan
-from engine.workflow import run_study
-from tests.support import choice, make_study, make_table, mixed_columns, write_csv
+from tests.support import choice, make_study, make_table, mixed_columns, run_study, write_csv
 
 STUDY = "--target y --features x,small,many --fold-column f"
 

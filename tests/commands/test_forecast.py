@@ -54,7 +54,7 @@ def test_a_forecast_its_reports_and_next_weeks_file(foldwise, tmp_path, sales):
     assert pd.read_csv(tmp_path / "o.csv", parse_dates=["date"]).date.min() == made.date.max() + pd.Timedelta(days=1)
     assert f"on 14 values: it missed by {(both.predicted - both.y).abs().mean():.2f}" in later["forecast"]["hindsight"]
     refused = foldwise("predict", project, plan, "--output", tmp_path / "x.csv")
-    assert refused.status == 2 and "is a forecast" in refused.err
+    assert refused.status == 2 and "no model to keep" in refused.err
 
 
 def test_the_naive_forecast_can_be_asked_for(foldwise, tmp_path, sales):

@@ -52,7 +52,7 @@ def test_a_cell_too_long_for_excel_is_named_before_the_run_and_costs_no_report(f
     refused = foldwise("validate", source, QUICK, "--predictions", tmp_path / "p.xlsx")
     assert (refused.status, refused.out) == (2, "") and '"p.xlsx"' in refused.err and '"remark" in row 4' in refused.err
     report = foldwise("validate", source, QUICK, "--report", tmp_path / "r.xlsx")
-    assert report.status == 0 and "no sheet of predictions" in report.err
+    assert report.status == 0 and 'no sheet "Predictions"' in report.err
 
 
 def test_one_output_that_fails_costs_none_of_the_others(foldwise, source, tmp_path, monkeypatch):
@@ -74,6 +74,7 @@ def start(tmp_path, *words, **settings):
 
 @posix_only
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+@pytest.mark.slow
 def test_a_signal_leaves_nothing_that_the_next_start_does_not_sweep(tmp_path, home, source, name):
     large, output = write_csv(tmp_path / "large.csv", mixed_columns(30_000)), tmp_path / "o.xlsx"
     process = start(tmp_path, "encode", large, "--target", "y", "--columns", "small", "--output", output)
@@ -93,6 +94,7 @@ def test_a_signal_leaves_nothing_that_the_next_start_does_not_sweep(tmp_path, ho
 
 @posix_only
 @pytest.mark.parametrize("flag", ["--report", "--predictions"])
+@pytest.mark.slow
 def test_a_full_disk_gives_the_message_alone(tmp_path, flag):
     import resource
 

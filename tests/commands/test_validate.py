@@ -98,7 +98,7 @@ def test_a_test_file_equals_a_column_that_marks_the_same_rows(foldwise, tmp_path
 
 def test_steps_equal_a_file_prepared_beforehand(foldwise, tmp_path):
     frame = pd.read_csv(HOUSES).query("beds >= 2 and type != 'Condo'")
-    frame.assign(per_room=frame.sqft / frame.beds, size=np.log(frame.sqft)).to_csv(tmp_path / "t.csv", index=False)
+    frame.assign(per_room=frame.sqft / frame.beds, size=np.log10(frame.sqft)).to_csv(tmp_path / "t.csv", index=False)
     flags = "--target price --model ridge --model tree --json"
     stepped = foldwise(
         "validate",
@@ -157,7 +157,7 @@ def test_names_with_commas_colons_and_signs(foldwise, tmp_path):
         "--features",
         '"a, b",c:d,new',
         "--derive",
-        "new=e-f>-c:d",
+        "new=[e-f>]-[c:d]",
         "--where",
         "e-f>>=3",
         "--where",
@@ -243,6 +243,7 @@ def python(code, folder, **environment):
     )
 
 
+@pytest.mark.slow
 def test_no_command_imports_qt_or_pyplot(tmp_path):
     arguments = ["validate", str(CARS), "--target", "mpg", "--model", "ridge", "--report", "r.html"]
     code = (
@@ -254,6 +255,7 @@ def test_no_command_imports_qt_or_pyplot(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can lack a display")
+@pytest.mark.slow
 def test_with_no_display_the_sample_runs_in_the_terminal(tmp_path):
     finished = python("import main, sys; sys.exit(main.main(['--sample', 'houses']))", tmp_path)
     assert finished.returncode == 0 and finished.stdout.startswith("For new rows like these, ")

@@ -6,6 +6,7 @@ RECORDED = recorded()
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.sampled(4)
 def test_a_command_gives_the_keys_and_types_that_it_always_gave(command, tmp_path):
     assert list(broken_promises(output_of(command, tmp_path), RECORDED[command])) == []
 

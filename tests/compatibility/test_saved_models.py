@@ -10,11 +10,10 @@ import pandas as pd
 import pytest
 
 from engine.explain.costs import Costs
-from engine.pages.assembly import reliance_of
 from engine.pages.focus import Focus
 from engine.projects.archive import open_project, save_project
 from tests.compatibility.recording import FOLDER, differences, output_of
-from tests.support import DATA, SAMPLES, write_csv
+from tests.support import DATA, SAMPLES, reliance_of, write_csv
 
 RECORDED = dict(map(json.loads, (FOLDER / "saved_models.jsonl").read_text(encoding="utf-8").splitlines()))
 
@@ -36,17 +35,19 @@ def test_format_2_gets_the_tables_own_weights_and_no_cut_off_for_a_half():
     weights = run.table.column("sold").values
     assert (decision.threshold, decision.miss_cost) == (None, 3) and np.array_equal(run.result.weights, weights)
     condos = weights[run.result.actual == run.result.positive].sum()
-    assert Costs(run, run.result.best, decision).saving(None).of_none == 3 * condos
+    assert Costs(run, run.result.recommended, decision).saving(None).of_none == 3 * condos
 
 
 def test_a_run_that_never_asked_what_it_rests_on_is_not_to_be_relied_on():
     (run,) = open_project(DATA / "format-2-weights.foldwise").runs
-    cautions = reliance_of(Focus(run, run.result.best)).cautions
-    assert run.result.beats_baseline(run.result.best) and any("Run it again" in one.text for one in cautions)
+    cautions = reliance_of(Focus(run, run.result.recommended)).cautions
+    assert run.result.beats_baseline(run.result.recommended) and any("Run it again" in one.text for one in cautions)
 
 
 def test_a_weighted_model_of_format_2_is_checked_on_a_file_that_has_no_weights(foldwise, tmp_path):
     later = write_csv(tmp_path / "later.csv", pd.read_csv(SAMPLES / "sacramento.csv")[1::4])
     found = foldwise("monitor", DATA / "format-2-weights.foldwise", later, "--json").json
     result = open_project(DATA / "format-2-weights.foldwise").runs[0].result
-    assert found["promised"]["mae"]["estimate"] == pytest.approx(np.abs(result.best.predictions - result.actual).mean())
+    assert found["promised"]["mae"]["estimate"] == pytest.approx(
+        np.abs(result.recommended.predictions - result.actual).mean()
+    )

@@ -9,8 +9,7 @@ from engine.pages.why.drivers import drivers_page
 from engine.projects.archive import open_project
 from engine.study.choices import Scheme
 from engine.validation.scores import HeldOutRows
-from engine.workflow import run_study
-from tests.support import SAMPLES, focus_of, labels, make_study, make_table
+from tests.support import SAMPLES, focus_of, labels, make_study, make_table, run_study
 
 RANDOM = np.random.default_rng(1)
 ROWS = 3000

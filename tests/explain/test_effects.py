@@ -12,8 +12,7 @@ from engine.explain.regression import regress
 from engine.pages.why.drivers import drivers_page
 from engine.study.choices import Scheme
 from engine.study.presentation import Presentation
-from engine.workflow import run_study
-from tests.support import DATA, focus_of, labels, make_study, make_table
+from tests.support import DATA, focus_of, labels, make_study, make_table, run_study
 
 RANDOM = np.random.default_rng(0)
 ROWS = 600
@@ -91,15 +90,15 @@ def test_an_interval_is_the_wider_of_the_classical_and_hc3():
     hc3 = np.diag(bread @ (design.T * inflated**2) @ design @ bread)
     classical = np.diag(bread) * (residuals @ residuals) / (ROWS - 3)
     assert hc3[1] > classical[1] and hc3[2] < classical[2]
-    found = regress(design.T[1:], target)
-    assert found.values == pytest.approx(coefficients[1:])
-    assert found.reaches == pytest.approx(stats.t.ppf(0.975, ROWS - 3) * np.sqrt(np.maximum(hc3, classical))[1:])
+    found = regress(design, target)
+    assert found.values == pytest.approx(coefficients)
+    assert found.reaches == pytest.approx(stats.t.ppf(0.975, ROWS - 3) * np.sqrt(np.maximum(hc3, classical)))
 
 
 def test_log_odds_are_scikit_learns():
-    lines, target = np.array([1e6 * X, GRADE]), (X + GRADE + 2 * NOISE > 1).astype(float)
+    design, target = np.column_stack([np.ones(ROWS), 1e6 * X, GRADE]), (X + GRADE + 2 * NOISE > 1).astype(float)
     peer = LogisticRegression(C=1e12, tol=1e-10).fit(np.column_stack([X, GRADE]), target)
-    assert regress(lines, target, "logit").values * [1e6, 1] == pytest.approx(peer.coef_[0], rel=1e-3)
+    assert regress(design, target, "logit").values[1:] * [1e6, 1] == pytest.approx(peer.coef_[0], rel=1e-3)
 
 
 @pytest.mark.parametrize("rows_each", [1, 8])
@@ -109,8 +108,10 @@ def test_intervals_hold_a_true_effect_of_nothing(rows_each):
     for _ in range(400):
         x, shared = random.normal(size=(2, 160))[:, clusters]
         _, low, high = regress(
-            x[None], shared * np.abs(x) + 0.3 * random.normal(size=160), clusterings=[clusters]
-        ).limits(0)
+            np.column_stack([np.ones(160), x]),
+            shared * np.abs(x) + 0.3 * random.normal(size=160),
+            clusterings=[clusters],
+        ).limits(1)
         held.append(low < 0 < high)
     assert 0.91 <= np.mean(held) <= 0.98
 
@@ -134,7 +135,7 @@ def test_the_years_of_one_store_buy_no_certainty():
 def test_what_cannot_be_told_apart_gets_no_effect():
     focus = explain({"feet": X, "inches": 12 * X, "grade": GRADE, "y": PRICE})
     assert [one.column for one in focus.run.explanations[0].effects] == ["grade"]
-    assert np.isnan(regress(X[None], (X > 0).astype(float), "logit").values).all()
+    assert explain({"x": X, "y": labels(X > 0)}, "logistic").run.explanations[0].effects == ()
 
 
 def test_a_city_and_its_postcodes_each_get_an_effect():

@@ -9,13 +9,13 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from engine.study.choices import Scheme
-from engine.workflow import run_study, write_report
-from tests.support import focus_of, make_study, make_table, mixed_columns
+from engine.workflow import write_report
+from tests.support import focus_of, make_study, make_table, mixed_columns, run_study
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 AWKWARD = "</script><img src=x onerror=document.title='run'>"
-pytestmark = pytest.mark.skipif(not BROWSER, reason="Needs Chromium")
+pytestmark = [pytest.mark.skipif(not BROWSER, reason="Needs Chromium"), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

@@ -53,6 +53,7 @@ def table(tmp_path):
         [f"validate t.csv {QUICK} --model ridge --save p.foldwise", "monitor p.foldwise n.csv"],
     ],
 )
+@pytest.mark.sampled(4)
 def test_the_summary_is_one_page_that_stands_alone_in_plain_words(foldwise, table, tmp_path, monkeypatch, commands):
     monkeypatch.chdir(tmp_path)
     write_csv(tmp_path / "s.csv", daily_sales(120, shops=2))

@@ -1,6 +1,8 @@
+import contextlib
+import io
 import re
-import subprocess
-import sys
+import runpy
+import warnings
 
 import numpy as np
 import openpyxl
@@ -8,6 +10,7 @@ import pptx
 import pypdf
 import pytest
 from bs4 import BeautifulSoup
+from threadpoolctl import threadpool_limits
 
 from engine.charts.drawing import draw, save_chart
 from engine.charts.fonts import fonts_for
@@ -47,6 +50,7 @@ def reports(foldwise, folder, columns, *flags, forms=("html", "pdf", "xlsx")):
 
 
 @pytest.mark.parametrize("classes", [0, 2])
+@pytest.mark.sampled(2)
 def test_every_form_has_the_figures_and_warnings_of_the_json(foldwise, tmp_path, classes):
     flags = (
         "--target y --features x,small,many --model tree:min_samples_leaf=1 --model knn --encoder loo "
@@ -150,11 +154,12 @@ def test_single_rows_can_be_left_out(foldwise, tmp_path):
 
 
 def run_script(path):
-    finished = subprocess.run([sys.executable, path], capture_output=True, text=True, check=True)
+    with contextlib.redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings(), threadpool_limits(1):
+        runpy.run_path(str(path), run_name="__main__")
     allowed = "numpy|pandas|sklearn|category_encoders|lightgbm|scipy|pathlib|functools|dataclasses|itertools|typing"
     allowed += "|zlib"
     assert not re.search(rf"^(import|from) (?!{allowed})", path.read_text(encoding="utf-8"), re.M)
-    return finished.stdout
+    return printed.getvalue()
 
 
 def assert_script_matches(path, document):
@@ -187,6 +192,7 @@ def assert_script_matches(path, document):
         (0, "--model ridge --scheme loo --where t<9"),
     ],
 )
+@pytest.mark.sampled(3)
 def test_the_script_prints_the_same_figures(foldwise, tmp_path, classes, flags):
     document, _ = reports(
         foldwise,
@@ -210,6 +216,7 @@ def test_the_script_prints_the_same_figures(foldwise, tmp_path, classes, flags):
         "--target kind --weight w --model logistic --encoder target --threshold 0.25 --folds 3 --repeats 1",
     ],
 )
+@pytest.mark.slow
 def test_the_script_follows_weights_exposure_bounds_and_the_cut_off(foldwise, tmp_path, flags):
     columns = mixed_columns(160) | {"w": 1 + np.arange(160) % 7, "years": 0.5 + np.arange(160) % 3}
     columns |= {"kind": mixed_columns(160, classes=3)["y"], "y": columns["y"] + columns["t"]}

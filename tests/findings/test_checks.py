@@ -5,8 +5,7 @@ import pytest
 
 from engine.study.choices import Scheme
 from engine.tables.reader import read_table
-from engine.workflow import run_study
-from tests.support import SAMPLES, codes_of, labels, make_study, make_table
+from tests.support import SAMPLES, codes_of, labels, make_study, make_table, run_study
 
 RANDOM = np.random.default_rng(0)
 X, NOISE, OTHER = RANDOM.normal(size=(3, 300))

@@ -15,9 +15,8 @@ from engine.methods.scoring.metrics import METRICS
 from engine.study.choices import Candidate, Choice, Scheme
 from engine.tables.reader import read_table
 from engine.validation.scores import Outcome
-from engine.workflow import run_study
 from tests.benchmarks.coverage import run
-from tests.support import SAMPLES, make_study, make_table
+from tests.support import SAMPLES, make_study, make_table, run_study
 
 HUNDRED = Evidence(rows=100, parts=12, training_share=1.0, table_rows=100)
 USUAL = (2.15 + 0.33) * 1.2
@@ -53,9 +52,9 @@ def study_of(target, model, rows=100, scheme=None, **settings):
 
 def test_an_error_and_a_difference_from_the_held_out_rows():
     result, few_parts = study_of(X + NOISE, "ridge"), 1 + 2.2 / 99
-    sizes, guessed = (np.abs(one.predictions - result.actual) for one in (result.best, result.baseline))
+    sizes, guessed = (np.abs(one.predictions - result.actual) for one in (result.recommended, result.baseline))
     reaches = 2.48 * few_parts * np.array([-1, 1]) + 0.33
-    found = intervals(result, result.best)["mae"]
+    found = intervals(result, result.top)["mae"]
     assert [found.low, found.high] == pytest.approx(
         sizes.mean() * np.exp(reaches * sizes.std(ddof=1) / 10 / sizes.mean())
     )
@@ -66,7 +65,10 @@ def test_an_error_and_a_difference_from_the_held_out_rows():
 def test_a_class_that_is_never_found_allows_for_two_finds():
     is_rare = np.isin(np.arange(100), np.argsort(X)[5::10])
     result = study_of(np.where(is_rare, "yes", "no"), "knn:n_neighbors=1")
-    flagged, found = result.best.predictions[:, result.positive] > 0.5, intervals(result, result.best)["mcc"]
+    flagged, found = (
+        result.recommended.predictions[:, result.positive] > 0.5,
+        intervals(result, result.recommended)["mcc"],
+    )
     assert flagged.any() and not flagged[is_rare].any()
     flagged[np.flatnonzero(is_rare)[:2]] = True
     assert found.high == pytest.approx(matthews_corrcoef(is_rare, flagged))
@@ -76,7 +78,7 @@ def test_a_model_that_was_sure_and_right_allows_for_two_sure_misses():
     is_high = np.abs(X) > 0.5
     result = study_of(np.where(is_high, "yes", "no"), "forest:n_estimators=10")
     sure_and_wrong = log_loss([1, 0], [0.0, 1.0])
-    found = intervals(result, result.best)["log_loss"]
+    found = intervals(result, result.recommended)["log_loss"]
     assert found.high == pytest.approx(found.estimate + 2 * sure_and_wrong / 100)
 
 
@@ -85,6 +87,7 @@ def test_few_rows_or_few_groups_are_called_rough():
     assert list(map(is_rough, studies)) == [False, True, True]
 
 
+@pytest.mark.slow
 def test_the_intervals_hold_on_samples_of_a_real_table():
     population, missed = read_table(SAMPLES / "sacramento.csv"), []
     for seed in range(150):
@@ -92,7 +95,7 @@ def test_the_intervals_hold_on_samples_of_a_real_table():
         table = replace(population.take(order[:80]), companion=population.take(order[80:]))
         study = make_study("price", "ridge", features="sqft,beds,baths,type", scheme=Scheme("kfold"))
         result = run(replace(table, companion=None), study)
-        truth = run(table, replace(study, scheme=Scheme("custom", companion="test"))).best.estimate("mae")
-        found = intervals(result, result.best)["mae"]
+        truth = run(table, replace(study, scheme=Scheme("custom", companion="test"))).top.estimate("mae")
+        found = intervals(result, result.top)["mae"]
         missed.append(not found.low <= truth <= found.high)
     assert 0 < sum(missed) <= 0.05 * len(missed)

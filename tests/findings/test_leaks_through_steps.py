@@ -3,13 +3,12 @@ import pytest
 
 from engine.base.errors import UserError
 from engine.study.steps import Derivation, Filter, Step
-from engine.workflow import run_study
-from tests.support import codes_of, make_study, make_table, write_csv
+from tests.support import codes_of, make_study, make_table, run_study, write_csv
 
 RANDOM = np.random.default_rng(0)
 SQFT, AGE = RANDOM.uniform(600, 3000, 300), RANDOM.uniform(0, 50, 300)
 HOUSES = make_table({"sqft": SQFT, "age": AGE, "price": SQFT * (150 - AGE + RANDOM.normal(0, 25, 300))})
-RATE = Step(derivation=Derivation("rate", "/", ("price", "sqft")))
+RATE = Step(derivation=Derivation("rate", "price/sqft", ("price", "sqft")))
 
 
 def warning(result, code):
@@ -18,7 +17,7 @@ def warning(result, code):
 
 @pytest.mark.parametrize(
     ("target", "steps"),
-    [("rate", (RATE,)), ("logged", (RATE, Step(derivation=Derivation("logged", "log", ("rate",)))))],
+    [("rate", (RATE,)), ("logged", (RATE, Step(derivation=Derivation("logged", "LN(rate)", ("rate",)))))],
 )
 def test_a_target_made_of_inputs_is_a_leak(target, steps):
     leak = warning(
@@ -30,7 +29,7 @@ def test_a_target_made_of_inputs_is_a_leak(target, steps):
 
 
 def test_an_input_made_of_other_inputs_is_none():
-    steps = (Step(derivation=Derivation("wear", "*", ("age", "sqft"))),)
+    steps = (Step(derivation=Derivation("wear", "age*sqft", ("age", "sqft"))),)
     assert "target-leak" not in codes_of(run_study(HOUSES, make_study("price", "ridge", steps=steps)))
 
 
@@ -52,7 +51,7 @@ def test_a_filter_on_an_input_or_one_that_drops_nothing_is_fair(condition):
 
 
 def test_what_is_known_only_afterwards_is_left_out_with_whatever_is_made_of_it():
-    steps = (Step(derivation=Derivation("wear", "*", ("age", "sqft"))),)
+    steps = (Step(derivation=Derivation("wear", "age*sqft", ("age", "sqft"))),)
     result = run_study(HOUSES, make_study("price", "ridge", steps=steps, afterwards=("age",)))
     assert result.study.input_columns == ["sqft"]
     assert '"age" is not an input: it is known only afterwards.' in result.notes

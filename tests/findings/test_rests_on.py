@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from engine.study.choices import Scheme
-from engine.workflow import run_study
-from tests.support import codes_of, labels, make_study, make_table, write_csv
+from tests.support import codes_of, labels, make_study, make_table, run_study, write_csv
 
 RANDOM = np.random.default_rng(0)
 ROWS = 1200
@@ -22,7 +21,7 @@ def studied(columns, models, features="", **settings):
 
 
 def named(result):
-    return set(result.foundation(result.best).columns)
+    return set(result.foundation(result.recommended).columns)
 
 
 @pytest.mark.parametrize("model", ["logistic", "blend"])
@@ -31,8 +30,10 @@ def test_stand_ins_are_named_together_and_the_figure_without_them_is_a_real_runs
     assert named(result) == {"spent", "share"}
     honest = studied(CARDS, model, afterwards=("spent", "share"))
     for metric in ("accuracy", "brier"):
-        own, without = result.with_and_without(result.best, metric)
-        assert own == result.best.estimate(metric) and without == pytest.approx(honest.best.estimate(metric), abs=0.02)
+        own, without = result.with_and_without(result.recommended, metric)
+        assert own == result.recommended.estimate(metric) and without == pytest.approx(
+            honest.recommended.estimate(metric), abs=0.02
+        )
 
 
 @pytest.mark.parametrize(

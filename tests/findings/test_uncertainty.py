@@ -4,18 +4,18 @@ import pytest
 from engine.findings.uncertainty.comparison import compare
 from engine.findings.uncertainty.intervals import intervals, leave_part_out, standard_error
 from engine.study.choices import Scheme
-from engine.workflow import run_study
 from tests.benchmarks.coverage import false_alarm, measure
-from tests.support import focus_of, labels, make_study, make_table, mixed_columns
+from tests.support import focus_of, labels, make_study, make_table, mixed_columns, run_study
 
 
 def width(columns, scheme, metric="rmse"):
     result = run_study(make_table(columns), make_study("y", "ridge", features="x", scheme=scheme))
-    interval = intervals(result, result.best)[metric]
+    interval = intervals(result, result.recommended)[metric]
     assert interval.low < interval.estimate < interval.high
     return interval.high - interval.low
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_true_error():
     held = [record[1] for seed in range(60) for record in measure((100, "linear", "normal", seed, ["kfold"]))]
     assert 53 <= sum(held) <= 60 == len(held)
@@ -38,25 +38,27 @@ def test_copies_within_a_group_buy_no_certainty():
 
 def test_the_jackknife_gives_the_textbook_standard_errors():
     result = run_study(make_table(mixed_columns(120)), make_study("y", "ridge", features="x", scheme=Scheme("kfold")))
-    sizes = np.abs(result.best.predictions - result.actual)
-    assert standard_error(leave_part_out(result, result.best)["mae"]) == pytest.approx(sizes.std(ddof=1) / np.sqrt(120))
+    sizes = np.abs(result.recommended.predictions - result.actual)
+    assert standard_error(leave_part_out(result, result.recommended)["mae"]) == pytest.approx(
+        sizes.std(ddof=1) / np.sqrt(120)
+    )
 
     result = run_study(
         make_table(mixed_columns(400, classes=2)),
         make_study("y", "logistic", features="x", scheme=Scheme("holdout", test_size=0.5)),
     )
     scores, inside = (
-        result.best.predictions[result.tested, result.positive],
+        result.recommended.predictions[result.tested, result.positive],
         result.actual[result.tested] == result.positive,
     )
     wins = scores[inside][:, None] > scores[~inside]
     delong = np.sqrt(wins.mean(axis=1).var(ddof=1) / inside.sum() + wins.mean(axis=0).var(ddof=1) / (~inside).sum())
-    assert standard_error(leave_part_out(result, result.best)["auc"]) == pytest.approx(delong, rel=0.02)
+    assert standard_error(leave_part_out(result, result.recommended)["auc"]) == pytest.approx(delong, rel=0.02)
 
 
 def test_a_perfect_rate_still_has_an_interval():
     result = run_study(make_table({"x": np.arange(40) % 2 * 5.0, "y": np.arange(40) % 2}), make_study("y", "tree"))
-    interval = intervals(result, result.best)["accuracy"]
+    interval = intervals(result, result.recommended)["accuracy"]
     assert interval.low < 0.92 and interval.estimate == interval.high == 1
 
 
@@ -109,21 +111,21 @@ def test_the_audit_exposes_a_score_made_of_noise():
         columns, make_study("y", "tree:min_samples_leaf=1", scheme=Scheme("kfold", 3), metric="rmse"), "audit"
     )
     honest, claimed, own = (point.estimate for point in audit.points)
-    assert own == result.best.estimate("rmse") > 0.95
+    assert own == result.recommended.estimate("rmse") > 0.95
     assert claimed < 0.75
 
     # The leaked codes are set against the same codes made honestly, not against the candidate's one-hot columns.
     same_codes = make_study("y", "tree:min_samples_leaf=1", "loo", scheme=Scheme("kfold", 3))
-    assert honest == run_study(make_table(columns), same_codes).best.estimate("rmse") != own
+    assert honest == run_study(make_table(columns), same_codes).recommended.estimate("rmse") != own
     assert all(f"{figure:#.3g}" in audit.summary for figure in (honest, claimed, own)) and "RMSE" in audit.summary
 
 
 def test_each_view_agrees_with_the_study_run_that_way():
     columns, study = mixed_columns(120), make_study("y", "ridge", features="x,z,many", scheme=Scheme("kfold", 5))
     folds, result = view(columns, study, "fold-curve")
-    assert {point.position: point.estimate for point in folds.points}[5] == result.best.estimate("mae")
+    assert {point.position: point.estimate for point in folds.points}[5] == result.recommended.estimate("mae")
     curve, _ = view(columns, study, "learning-curve")
-    assert curve.points[0].estimate > curve.points[-1].estimate == pytest.approx(result.best.estimate("mae"))
+    assert curve.points[0].estimate > curve.points[-1].estimate == pytest.approx(result.recommended.estimate("mae"))
     # Each point's interval is for a fit of that size, so it does not reach down to the full table's figure.
     assert all(point.estimate - point.low < point.high - point.estimate for point in curve.points)
 

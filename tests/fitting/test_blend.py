@@ -16,8 +16,7 @@ from engine.methods.models.blend.links import Logarithmic, Plain, link_for_class
 from engine.planning.making import make_plan
 from engine.study.choices import Scheme
 from engine.validation.runners import Machines
-from engine.workflow import run_study
-from tests.support import labels, make_study, make_table, mixed_columns
+from tests.support import labels, make_study, make_table, mixed_columns, run_study
 
 
 def thirds(rows):
@@ -39,6 +38,7 @@ def test_it_finds_curves_and_interactions_that_a_line_cannot():
 @pytest.mark.parametrize(
     ("rows", "inputs", "noise"), [(600, 5, 0.01), (600, 5, 1), (600, 20, 30), (120, 30, 1), (80, 200, 1)]
 )
+@pytest.mark.sampled(5)
 def test_it_is_not_clearly_worse_than_ridge_where_a_line_is_the_truth(rows, inputs, noise):
     random = np.random.default_rng(rows + inputs)
     lines = random.normal(size=(inputs, rows))
@@ -110,6 +110,7 @@ def test_each_links_slopes_are_those_of_its_loss(link):
         assert (link.losses(scores + step, actual)[0] - losses) / 1e-6 == pytest.approx(slopes[:, entry], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_threads_and_a_sample_for_the_curves_change_nothing_between_runs():
     random = np.random.default_rng(0)
     inputs = random.normal(size=(42_000, 3))

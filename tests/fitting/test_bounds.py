@@ -6,8 +6,7 @@ import pytest
 
 from engine.study.choices import Scheme
 from engine.use.scoring import score
-from engine.workflow import run_study
-from tests.support import make_study, make_table, write_csv
+from tests.support import make_study, make_table, run_study, write_csv
 from tests.use.models import chosen
 
 RANDOM = np.random.default_rng(0)

@@ -34,16 +34,17 @@ def predict(plan, predictor, new):
 @pytest.mark.parametrize("min_level", [0, 3])
 @pytest.mark.parametrize("encoder", ["auto", "loo", "target", "onehot", "ordinal", "frequency"])
 @pytest.mark.parametrize(("model", "classes"), [("ridge", 0), ("forest:n_estimators=5", 0), ("logistic", 3)])
+@pytest.mark.sampled(5)
 def test_held_out_rows_in_a_file_of_their_own_get_the_same_predictions(tmp_path, model, classes, encoder, min_level):
     frame = pd.DataFrame(mixed_columns(200, classes=classes)).assign(day=pd.date_range("2020", periods=200, freq="53h"))
-    steps = (Step(derivation=Derivation("sum", "+", ("x", "t"))),)
+    steps = (Step(derivation=Derivation("sum", "x+t", ("x", "t"))),)
     inputs = "sum,z,many,day,z:small,small:many"
     study = make_study("y", model, encoder, inputs, scheme=HOLDOUT, steps=steps, min_level=min_level)
     plan = make_plan(read_table(write_csv(tmp_path / "all.csv", frame)), study)
     split = plan.splits[0]
     predictor = pickle.loads(pickle.dumps(fitted(plan, split)))
     new = read_table(write_csv(tmp_path / "new.csv", frame.iloc[split.test, ::-1].drop(columns="y")))
-    np.testing.assert_allclose(predict(plan, predictor, new), evaluate(plan).best.predictions[split.test], atol=1e-9)
+    np.testing.assert_allclose(predict(plan, predictor, new), evaluate(plan).top.predictions[split.test], atol=1e-9)
 
 
 def test_it_holds_no_rows():

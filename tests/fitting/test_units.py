@@ -9,15 +9,13 @@ from engine.methods.models.catalogue import MODELS
 from engine.study.choices import Scheme
 from engine.tables.reader import read_table
 from engine.tables.table import SECONDS_PER_DAY
-from engine.workflow import run_study
-from tests.support import SAMPLES, codes_of, make_study, make_table, mixed_columns
+from tests.support import QUICKER, SAMPLES, codes_of, make_study, make_table, mixed_columns, run_study
 
-QUICK = {"forest": "forest:n_estimators=8", "boosting": "boosting:max_iter=15"}
 UNITS = [(1e-12, 0), (1e-4, 0), (0.3048, -17), (1, 1e9), (1e40, 0)]
 
 
 def scores(columns, task, metric):
-    models = " ".join(QUICK.get(model.name, model.name) for model in MODELS if task in model.estimators)
+    models = " ".join(QUICKER.get(model.name, model.name) for model in MODELS if task in model.estimators)
     study = make_study("y", models, features="x,z,small,many", scheme=Scheme("kfold", 3))
     return {outcome.name: outcome.estimate(metric) for outcome in run_study(make_table(columns), study).outcomes}
 
@@ -29,6 +27,7 @@ def in_whole_numbers(columns):
 
 @pytest.mark.parametrize("name", ["y", "x"])
 @pytest.mark.parametrize(("seed", "units"), list(enumerate(UNITS)))
+@pytest.mark.sampled(7)
 def test_units_change_no_models_r2(name, seed, units):
     columns = in_whole_numbers(mixed_columns(150, seed))
     converted = columns | {name: columns[name] * units[0] + units[1]}
@@ -41,6 +40,7 @@ def test_units_change_no_models_r2(name, seed, units):
 
 
 @pytest.mark.parametrize(("seed", "units"), list(enumerate(UNITS)))
+@pytest.mark.sampled(3)
 def test_units_change_no_classifier(seed, units):
     columns = in_whole_numbers(mixed_columns(150, seed, classes=2))
     converted = columns | {"x": columns["x"] * units[0] + units[1]}
@@ -54,7 +54,7 @@ def test_the_lasso_predicts_a_hundredth_of_mpg_as_well_as_mpg(tune):
     columns = {name: cars.column(name).values for name in ("mpg", "wt", "hp", "cyl")}
     study = make_study("mpg", "lasso", tune=tune, scheme=Scheme("kfold", 4))
     plain, small = (
-        run_study(make_table(columns | {"mpg": columns["mpg"] / divisor}), study).best.estimate("r2")
+        run_study(make_table(columns | {"mpg": columns["mpg"] / divisor}), study).recommended.estimate("r2")
         for divisor in (1, 100)
     )
     assert small == pytest.approx(plain) and plain > 0.7
@@ -64,7 +64,7 @@ def test_one_outlier_does_not_squeeze_a_trees_input():
     columns = mixed_columns(300)
     study = make_study("y", "tree", features="x", scheme=Scheme("kfold", 3))
     wild = columns | {"x": np.where(columns["x"] == columns["x"].max(), 1e15, columns["x"])}
-    plain, squeezed = (run_study(make_table(one), study).best.estimate("r2") for one in (columns, wild))
+    plain, squeezed = (run_study(make_table(one), study).recommended.estimate("r2") for one in (columns, wild))
     assert squeezed == pytest.approx(plain, abs=0.02)
 
 
@@ -77,7 +77,7 @@ def test_a_generated_input_does_not_overwrite_a_column(name, other):
     table = table.with_columns(make_table({"y": 3 * signal + noise}).columns)
     for features in [((name,), other), (other, (name,))]:
         study = replace(make_study("y", "ridge", scheme=Scheme("kfold")), input_sets=(features,))
-        assert run_study(table, study).best.estimate("r2") > 0.85
+        assert run_study(table, study).recommended.estimate("r2") > 0.85
 
 
 def test_a_fit_that_did_not_converge_says_so():

@@ -22,6 +22,7 @@ def verdict(user):
     return shown.title.text()
 
 
+@pytest.mark.slow
 def test_yes_earns_the_verdict_without_a_new_run_and_the_project_keeps_it(cards, tmp_path):
     assert verdict(cards) == "Rely on it with care." and "Will you know them" in cards.texts(
         cards.window.results.answer
@@ -41,6 +42,7 @@ def test_yes_earns_the_verdict_without_a_new_run_and_the_project_keeps_it(cards,
     assert verdict(cards) == "You can rely on these figures."
 
 
+@pytest.mark.slow
 def test_no_leaves_them_out_and_runs_again_and_so_can_only_some(cards):
     def only_share(dialog):
         dialog.list.findItems("share", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Checked)

@@ -32,8 +32,8 @@ def test_three_encodings_under_three_schemes_take_ten_actions_and_one_run(user, 
     window.tabs.setCurrentWidget(window.method)
     tick(user, "Automatic", window.method.models)
     user.pick(window.method.encoders.lines[0].picker, "One-hot")
-    from_menu(user, "Compare with", "Leave-one-out encoding")
-    from_menu(user, "Compare with", "Leave-one-out encoding with noise")
+    from_menu(user, "Compare with", "Leave-one-out")
+    from_menu(user, "Compare with", "Leave-one-out with noise")
     user.run()
     user.show_page("Schemes side by side")
     user.settle()
@@ -48,7 +48,7 @@ def test_three_encodings_under_three_schemes_take_ten_actions_and_one_run(user, 
     shown = cells(window.results.page.findChild(QTableView))
     assert [f"{round(float(cell), -2):,.0f}" for cell in rows[0][1:]] == shown[0][1:] != rows[0][1:]
 
-    for text in ("Leave-one-out", "In the report"):
+    for text in ("Leave-one-out test", "In the report"):
         tick(user, text, window.results.controls)
     user.show_page("Predictions")
     user.pick(window.results.controls.candidate, f"Ridge with {names[2]}")
@@ -72,7 +72,7 @@ def test_three_encodings_under_three_schemes_take_ten_actions_and_one_run(user, 
 def test_a_column_gets_its_own_encoder_on_either_tab_and_loses_it_with_its_kind(user):
     window = user.window
     user.open(SAMPLES / "sacramento.csv", "price")
-    choose_in_cell(user, 1, 3, "leave-one-out encoding")
+    choose_in_cell(user, 1, 3, "leave-one-out")
     window.tabs.setCurrentWidget(window.method)
     from_menu(user, "For one column", "type", "One-hot")
     window.method.encoders.lines[0].settings["loo"].boxes["smoothing"].setValue(5)
@@ -80,7 +80,7 @@ def test_a_column_gets_its_own_encoder_on_either_tab_and_loses_it_with_its_kind(
     own = {"zip": Choice("loo", (("smoothing", 5),)), "type": Choice("onehot")}
     assert dict(user.session.preview.study.column_encoders) == own
     window.tabs.setCurrentWidget(window.data)
-    assert [row[3] for row in cells(window.data.columns.view)[:3]] == ["automatic ▾", "leave-one-out ▾", ""]
+    assert [row[3] for row in cells(window.data.columns.view)[:3]] == ["tailored ▾", "leave-one-out ▾", ""]
     choose_in_cell(user, 1, 1, "text")
     assert list(dict(user.session.study.column_encoders)) == ["type"] and not user.session.problem
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from engine.study.choices import Choice, Scheme
 from engine.tables.options import NewFile
 from gui.settings import settings_path
-from gui.worker.requests import RunStudy, WriteHeldOut
+from gui.worker.requests import jobs
 from tests.gui.driver import choosing, pressing
 from tests.processes import alive
 from tests.support import DATA, SAMPLES
@@ -46,12 +46,13 @@ def assert_gone(user, processes):
     user.wait(lambda: not alive(processes), 20)
 
 
+@pytest.mark.slow
 def test_cancel_a_long_fit_and_run_again_although_the_source_has_vanished(houses, tmp_path):
     window, session = houses.window, houses.session
     processes = start_endless_run(houses)
     session.run()
     houses.click("Run")
-    assert [type(ticket.request) for ticket in session.worker._tickets] == [RunStudy]
+    assert [ticket.request.job for ticket in session.worker._tickets] == ["run"]
     window.files.open(SAMPLES / "mtcars.csv")
     assert "A run is under way" in window.banner.text()
 
@@ -69,7 +70,9 @@ def test_cancel_a_long_fit_and_run_again_although_the_source_has_vanished(houses
     session.open(NewFile(DATA / "open-quote.csv"))
     houses.settle()
     assert "never closes" in window.banner.text()
-    session.export(WriteHeldOut(tmp_path / "absent" / "p.csv", before.runs[0]))
+    session.export(
+        jobs.write_table(tmp_path / "absent" / "p.csv", "predictions", before.runs[0], "1", before.presentation)
+    )
     houses.settle()
     assert "cannot be written" in window.banner.text()
     assert session.workspace == before
@@ -84,6 +87,7 @@ def test_folds_appear_as_they_finish_with_the_time_left(houses):
 
 
 @pytest.mark.parametrize("is_killed", [False, True])
+@pytest.mark.sampled(2)
 def test_a_finished_candidate_shows_at_once_and_outlives_the_run(houses, tmp_path, is_killed):
     results, session = houses.window.results, houses.session
     session.change(models=(*ENDLESS["models"], Choice("ridge")), scheme=ENDLESS["scheme"])
@@ -104,6 +108,7 @@ def test_a_finished_candidate_shows_at_once_and_outlives_the_run(houses, tmp_pat
     assert len(session.answers) == 1 and results.page.blocks
 
 
+@pytest.mark.slow
 def test_a_killed_worker(houses):
     processes = start_endless_run(houses)
     processes[0].kill()
@@ -114,6 +119,7 @@ def test_a_killed_worker(houses):
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="Only Linux can limit another process's memory")
+@pytest.mark.slow
 def test_a_worker_that_runs_out_of_memory(houses, tmp_path):
     houses.run(**QUICK)
     worker = psutil.Process(houses.session.worker.process_id)
@@ -128,6 +134,7 @@ def test_a_worker_that_runs_out_of_memory(houses, tmp_path):
     assert len(houses.session.answers) == 2
 
 
+@pytest.mark.slow
 def test_closing_during_a_run_asks_first_and_leaves_nothing(houses, tmp_path):
     window = houses.window
     houses.run(**QUICK)
@@ -157,6 +164,7 @@ application.exec()
 """
 
 
+@pytest.mark.slow
 def test_a_window_killed_during_a_run_leaves_no_process_and_its_work_is_recovered(start):
     with subprocess.Popen(
         [sys.executable, "-c", CRASHING], cwd=DATA.parent.parent, stdout=subprocess.PIPE, text=True
@@ -207,6 +215,7 @@ def test_a_damaged_settings_file(start):
     assert again.button("rents.csv")
 
 
+@pytest.mark.slow
 def test_fifty_runs_leave_no_widgets_or_figures_behind(houses):
     def counts():
         gc.collect()

@@ -9,20 +9,24 @@ from tests.support import daily_sales, write_csv
 
 def test_a_forecast_by_mouse_from_the_table_to_next_weeks_file(user, tmp_path):
     window, frame = user.window, pd.DataFrame(daily_sales(135, shops=3))
-    form, results, day = window.method.forecast, window.results, (frame.date - frame.date.min()).dt.days
+    form, results, day = window.method.forms["forecast"], window.results, (frame.date - frame.date.min()).dt.days
     user.open(write_csv(tmp_path / "t.csv", frame[day < 121].drop(index=40)), "y")
     user.click("Forecast…")
     user.settle()
-    assert (form.time.value, form.series.value, form.horizon.value()) == ("date", ("shop",), 28)
-    form.horizon.setValue(7)
+    assert (form.controls["time"].value, form.controls["series"].value, form.controls["horizon"].value()) == (
+        "date",
+        ("shop",),
+        28,
+    )
+    form.controls["horizon"].setValue(7)
     user.answering(choosing(write_csv(tmp_path / "plan.csv", frame.drop(columns="y"))))
-    user.pick(form.future, "Choose a file…")
+    user.pick(form.controls["future"], "Choose a file…")
     user.settle()
     user.click("Run")
     user.settle()
     assert "y is forecast 7 days ahead (2021-05-05 to 2021-05-11) for each of 3 series" in user.texts(results.answer)
     assert results.page.blocks[0].title == "y: shop 2" and user.session.answers[0].run.study.input_columns == ["price"]
-    assert [line.label for line in results.page.blocks[0].series] == ["History", "Backtests", "Forecast"]
+    assert [line.label for line in results.page.blocks[0].series] == ["History", "Past tests", "Forecast"]
     assert user.button("Count them as zeros")
 
     user.show_page("Series")
@@ -59,7 +63,5 @@ def test_a_forecast_by_mouse_from_the_table_to_next_weeks_file(user, tmp_path):
 def test_the_daily_sample_opens_as_a_forecast(user):
     user.click("Daily births")
     user.settle()
-    assert (user.session.study.scheme.horizon, user.window.method.forecast.country.currentText()) == (
-        28,
-        "United States",
-    )
+    controls = user.window.method.forms["forecast"].controls
+    assert (controls["horizon"].value(), controls["country"].currentText()) == (28, "United States")

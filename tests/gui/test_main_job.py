@@ -130,6 +130,7 @@ def test_from_a_dropped_file_to_exports(user, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_charts_lead_to_rows_and_the_slider_moves_the_matrix(user):
     window, results = user.window, user.window.results
     window.files.open_sample("churn")

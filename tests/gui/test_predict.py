@@ -1,6 +1,7 @@
 """The Predict tab, and the decision that it shares with the Results tab."""
 
 import pandas as pd
+import pytest
 from PySide6.QtCore import Qt
 
 from engine.study.choices import Choice, Scheme
@@ -63,6 +64,7 @@ def test_choose_score_try_changes_keep_watch_and_pass_it_on(user, tmp_path):
     assert user.session.data is None
 
 
+@pytest.mark.slow
 def test_the_cut_off_reaches_the_headline_and_stays_with_its_target(user):
     results, session = user.window.results, user.session
     user.open(SAMPLES / "churn.csv", "account_length")
@@ -91,7 +93,9 @@ def test_a_column_of_predictions_is_judged_with_no_fitting(user, tmp_path):
     houses = pd.read_csv(SAMPLES / "sacramento.csv").eval("formula = 140 * sqft")
     user.open(write_csv(tmp_path / "t.csv", houses), "price")
     user.session.assign("formula", "given")
-    user.pick(user.window.method.scheme.picker, "Every row, with no fitting")
+    user.window.method.question.answers["assess"].click()
+    user.settle()
+    assert user.window.method.forms["assess"].controls["given"].value == ("formula",)
     user.run()
     shown = user.texts(user.window.results.answer)
     assert "On these 932 rows, formula misses price" in shown and "cannot know" in shown

@@ -99,6 +99,7 @@ def test_from_monthly_files_to_predictions(user, files, tmp_path):  # noqa: F811
     assert values_of(shown(user)) == before
 
 
+@pytest.mark.slow
 def test_a_step_is_edited_moved_and_undone(user, files):  # noqa: F811
     user.open(files["m1"], "spend")
     user.window.data.details.setCurrentIndex(2)

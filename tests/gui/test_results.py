@@ -14,7 +14,6 @@ from engine.study.choices import Choice, Scheme
 from gui.help import JOBS, MANUAL
 from gui.look import use_theme
 from gui.widgets.notice import Notice
-from gui.worker.requests import ShowPage
 from tests.gui.driver import LEFT, accepting, choosing, point_on
 from tests.gui.test_main_job import canvases, cells, tick
 from tests.support import DATA
@@ -48,6 +47,7 @@ def test_method_opens_on_the_question_and_a_short_list(user):
     assert method.problems["scheme"].text() and method.scheme.isVisible()
 
 
+@pytest.mark.slow
 def test_the_winner_is_first_and_charts_fill_the_page_in_light_and_dark(houses, application):
     results = houses.window.results
     model = results.answer.findChild(QTableView).model()
@@ -89,6 +89,7 @@ def test_picked_rows_name_their_split_and_follow_the_candidate(houses):
     assert results.picked.title.text().startswith(f"{cells(table)[6][2]} rows held out in split 7")
 
 
+@pytest.mark.slow
 def test_a_quick_page_does_not_wait_for_a_slow_one(houses):
     results = houses.window.results
     houses.run(models=(Choice("forest"),), scheme=Scheme("holdout"))
@@ -96,7 +97,7 @@ def test_a_quick_page_does_not_wait_for_a_slow_one(houses):
     houses.pick(results.controls.candidate, "Baseline")
     houses.show_page("Folds")
     houses.wait(lambda: canvases(results))
-    assert houses.session.worker.is_doing(ShowPage)
+    assert houses.session.worker.is_doing("show_page")
     houses.click("Cancel")
     houses.settle()
     assert list(canvases(results)) == ["Estimates with 95% intervals"]
@@ -119,6 +120,7 @@ def test_runs_are_listed_and_two_stand_side_by_side(houses):
     assert results.answer.isVisible() and "Ridge misses price" in houses.texts(results.answer)
 
 
+@pytest.mark.slow
 def test_every_warning_has_a_button_that_leads_somewhere(user):
     window, results = user.window, user.window.results
     user.open(DATA / "rents.csv", "rent")

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from engine.study.choices import Choice, Scheme, Study
 from engine.study.steps import Derivation, Filter, Step
-from gui.workspace import fitted_to, role_of, with_role, with_step
+from gui.workspace import fitted_to, roles_in, with_role, with_step
 
 DRAFT = Study("y")
 SHOWN = replace(DRAFT, input_sets=((("a",), ("b",), ("a", "b")),), scheme=Scheme("kfold"))
@@ -19,8 +19,8 @@ def test_a_new_target_leaves_the_inputs_and_drops_models_that_may_not_suit_it():
 
 def test_a_splitting_role_sets_the_scheme_and_giving_it_up_resets_it():
     study = with_role(SHOWN, SHOWN, "a", "time")
-    assert (study.scheme, role_of(study, "a")) == (Scheme("time", time="a"), "time")
-    assert role_of(with_role(study, study, "a", "input"), "a") == "input"
+    assert (study.scheme, roles_in(study)["a"]) == (Scheme("time", time="a"), "time")
+    assert roles_in(with_role(study, study, "a", "input"))["a"] == "input"
 
 
 def test_the_time_stays_an_input_and_a_group_comes_back_as_one():
@@ -31,19 +31,19 @@ def test_the_time_stays_an_input_and_a_group_comes_back_as_one():
 
 def test_what_is_known_only_afterwards_can_be_made_an_input_again():
     study = with_role(SHOWN, SHOWN, "a", "afterwards")
-    assert (role_of(study, "a"), study.input_columns) == ("afterwards", ["b"])
+    assert (roles_in(study)["a"], study.input_columns) == ("afterwards", ["b"])
     again = with_role(study, study, "a", "input")
     assert (again.afterwards, again.input_columns) == ((), ["b", "a"])
 
 
 def test_a_new_column_joins_the_inputs_unless_it_comes_from_the_target():
-    assert "c" in with_step(SHOWN, Step(derivation=Derivation("c", "+", ("a", "b")))).input_columns
-    assert "c" not in with_step(SHOWN, Step(derivation=Derivation("c", "+", ("a", "y")))).input_columns
+    assert "c" in with_step(SHOWN, Step(derivation=Derivation("c", "a+b", ("a", "b")))).input_columns
+    assert "c" not in with_step(SHOWN, Step(derivation=Derivation("c", "a+y", ("a", "y")))).input_columns
 
 
 def test_a_vanished_column_takes_whatever_depends_on_it():
     steps = (
-        Step(derivation=Derivation("c", "log", ("a",))),
+        Step(derivation=Derivation("c", "LN(a)", ("a",))),
         Step(filter=Filter("c", ">", "1")),
         Step(filter=Filter("b", ">", "1")),
     )

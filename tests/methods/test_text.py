@@ -9,8 +9,7 @@ import pytest
 from engine.study.choices import Scheme
 from engine.tables.options import ReadOptions
 from engine.tables.reader import read_table, with_words
-from engine.workflow import run_study
-from tests.support import SAMPLES, focus_of, make_study, write_csv
+from tests.support import SAMPLES, focus_of, make_study, run_study, write_csv
 
 WORDS = {
     "English": ("broken", "lovely", "parcel arrived today with the usual driver and one more small box", " "),
@@ -47,7 +46,7 @@ def test_the_words_that_matter_are_found_and_named(tmp_path, language):
     table = read(tmp_path, reviews(language))
     result = run_study(table, make_study("y", "ridge", features="comment", scheme=Scheme("kfold", folds=3)))
     (found,) = focus_of(table, result, "drivers").run.explanations[0].words
-    assert result.best.estimate("r2") > 0.8
+    assert result.recommended.estimate("r2") > 0.8
     assert (found.words[-1][0], found.words[0][0]) == tuple(word.lower() for word in WORDS[language][:2])
 
 
@@ -56,7 +55,7 @@ def test_held_out_targets_and_words_teach_nothing(tmp_path):
     study = make_study("y", "ridge", features="comment", scheme=Scheme("custom", fold_column="f"))
     changed = frame.assign(y=frame.y.mask(frame.f == 0, 99.0))
     changed.loc[(frame.f == 0) & (frame.index > 150), "comment"] = "broken novelty words that training never met"
-    first, second = (run_study(read(tmp_path, one), study).best.predictions[:150:3] for one in (frame, changed))
+    first, second = (run_study(read(tmp_path, one), study).recommended.predictions[:150:3] for one in (frame, changed))
     np.testing.assert_allclose(first, second, atol=1e-9)
 
 

@@ -1,20 +1,19 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from engine.charts.drawing import picture
+from engine.charts.sketches import Words, sketch
 from engine.methods.scoring.metrics import METRICS
-from engine.methods.splits.schemes import ROW_SCHEMES
-from engine.pages.assembly import page
+from engine.methods.splits.schemes import SCHEMES
 from engine.pages.blocks import Chart
-from engine.pages.catalogue import PAGES
 from engine.pages.data.profile import profile
 from engine.pages.standing.headline import headline
 from engine.study.choices import Scheme
 from engine.study.presentation import Decision, Presentation
-from engine.workflow import preview_study, run_study
-from tests.support import focus_of, make_study, make_table, mixed_columns
+from engine.workflow import preview_study
+from tests.support import focus_of, make_study, make_table, mixed_columns, page, run_study, stages_of
 
 
 def focus_on(classes=0, scheme=None, rows=120, **details):
@@ -28,22 +27,30 @@ def charts(focus, name):
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
-@pytest.mark.parametrize("scheme", [scheme.name for scheme in ROW_SCHEMES if scheme.trains])
-def test_every_quick_page_has_content_under_every_scheme(scheme, classes):
+@pytest.mark.parametrize("scheme", SCHEMES.names)
+def test_the_pages_show_the_results_own_figures_under_every_scheme(scheme, classes):
     focus = focus_on(classes, Scheme(scheme, folds=3, repeats=2, group="g", time="t", fold_column="f"), rows=40)
-    for one in PAGES:
-        if one.predicts == ("series",) or one.name == "runs":  # That one is of several results.
-            assert not page(focus, one.name)
-        elif not one.is_slow or one.name == "drivers":
-            assert bool(page(focus, one.name)) == (bool(classes) if one.name == "decisions" else not one.needs_family)
+    result, estimate = focus.result, focus.outcome.estimate(focus.result.metric.name)
+    for name in ("answer", "folds"):
+        assert charts(focus, name)["Estimates with 95% intervals"].series[0].x == [estimate]
+    (compared,) = charts(focus, "compare").values()
+    assert estimate - result.baseline.estimate(result.metric.name) in map(pytest.approx, compared.series[1].x)
+    assert estimate in [row[1].value for row in page(focus, "details")[0].rows]
+    drawn = next(iter(charts(focus, "predictions").values())).series[0]
+    assert np.sum(drawn.grid) == len(result.tested) if classes else drawn.y == focus.predicted.tolist()
+    assert len(page(focus, "errors")[-1].rows) == min(len(result.tested), 10)
+    assert set(charts(focus, "drivers")["How much each input matters"].y.names) == {"x", "z", "small", "many"}
+    assert ("decisions" in stages_of(focus).pages(result.study)) == bool(classes)
 
 
 @pytest.mark.parametrize("classes", [0, 3])
-def test_every_chart_draws(classes):
+def test_every_chart_draws_its_title_and_its_data(classes):
     focus = focus_on(classes, Scheme("kfold", 3, 2))
-    for name in ("folds", "predictions", "decisions", "errors", "drivers"):
+    for name in ("folds", "predictions", "errors", "drivers", *["decisions"] * bool(classes)):
         for chart in charts(focus, name).values():
-            assert picture(chart, "png", 30).startswith(b"\x89PNG")
+            drawn, bare = sketch(chart, 700, 300), sketch(replace(chart, series=[]), 700, 300)
+            assert chart.title in " ".join(shape.text for shape in drawn.shapes if isinstance(shape, Words))
+            assert drawn.shapes != bare.shapes
 
 
 def test_a_confusion_cell_leads_to_its_rows():
@@ -91,7 +98,7 @@ def test_each_point_of_the_calibration_is_the_rows_that_it_leads_to():
 
 def test_a_long_run_is_offered_a_cheaper_scheme():
     table = make_table(mixed_columns(5000))
-    assert preview_study(table, make_study("y", "forest", scheme=Scheme("loo"))).cheaper[0].folds == 5
+    assert preview_study(table, make_study("y", "forest", scheme=Scheme("loo"))).cheaper.folds == 5
     quick = preview_study(table, make_study("y", "ridge", scheme=Scheme("loo")))
     assert (quick.cheaper, quick.cost) == (None, "1 candidate on 5,000 splits should take a moment.")
     assert np.array(quick.picture.series[0].grid)[:3, :3].tolist() == np.eye(3).tolist()

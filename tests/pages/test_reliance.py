@@ -7,16 +7,13 @@ import pytest
 
 from engine.base.wording import percent, percents
 from engine.commands.documents import result_document
-from engine.explain.run import Run
-from engine.pages.assembly import opening, page
 from engine.pages.blocks import Callout, Chart, Listing
 from engine.pages.focus import Focus
-from engine.pages.reports import report
 from engine.study.choices import Scheme
 from engine.study.presentation import Presentation
 from engine.study.steps import Filter, Step
-from engine.workflow import run_study
-from tests.support import daily_sales, labels, make_study, make_table, write_csv
+from engine.workflow import report
+from tests.support import daily_sales, labels, make_study, make_table, page, run_of, run_study, stages_of, write_csv
 
 RANDOM = np.random.default_rng(0)
 X, Z, NOISE = RANDOM.normal(size=(3, 600))
@@ -29,14 +26,14 @@ def focused(columns=SOUND, models="ridge", is_confirmed=True, candidate=None, **
     table = make_table(columns)
     result = run_study(table, make_study("y", models, **{"scheme": Scheme("kfold", 4)} | settings))
     presentation = Presentation().confirming(result.study, table.names * is_confirmed)
-    return Focus(Run(table, result), result.outcome(candidate), presentation)
+    return Focus(run_of(table, result), result.outcome(candidate), presentation)
 
 
 def verdict(focus):
     """It must be the same in the report, the window and the JSON."""
     (printed,), (shown,) = (
         [block for block in blocks if isinstance(block, Callout)]
-        for blocks in (report(focus).sections[0].blocks, opening(focus))
+        for blocks in (report(focus).sections[0].blocks, stages_of(focus).opening(focus.as_decided()))
     )
     assert TONES[printed.tone] == TONES[shown.tone] == result_document(focus)["reliance"]
     return TONES[printed.tone], " ".join(printed.points)
@@ -80,7 +77,7 @@ CASES = {
         "A few rows carry",
     ),
     "Foldwise made it": (
-        {"columns": SOUND | {"own": 20 + 2 * X}, "given": ("own",), "models": "", "scheme": Scheme("all-rows")},
+        {"columns": SOUND | {"own": 20 + 2 * X}, "given": ("own",), "models": "", "question": "assess"},
         "care",
         "made elsewhere",
     ),
@@ -121,7 +118,7 @@ def test_the_terminal_gives_the_reports_verdict(foldwise, tmp_path, flags, word,
 def test_no_interval_reads_from_a_figure_to_itself():
     x = np.random.default_rng(1).normal(size=20_000)
     focus = focused({"x": x + np.sign(x), "y": labels(x > 0)}, "logistic")
-    text = str([report(focus).sections[0], opening(focus), page(focus, "details")[0]])
+    text = str([report(focus).sections[0], stages_of(focus).opening(focus.as_decided()), page(focus, "details")[0]])
     assert "between 99.9" in text and not re.search(r"(?<![\d.])([\d.]+%?) (and|to) \1(?![\d%]|\.\d)", text)
     assert (percent(0.9996), percent(1.0), percents(0.9712, 0.9748)) == ("99.96%", "100%", ["97.1%", "97.5%"])
 
@@ -139,12 +136,12 @@ def test_no_interval_reads_from_a_figure_to_itself():
 )
 def test_one_measure_leads_the_headline_the_table_the_chart_and_the_recommendation(target, settings, expected):
     focus = focused(SOUND | {"y": target}, "knn tree", **settings)
-    result, blocks = focus.result, opening(focus)
+    result, blocks = focus.result, stages_of(focus).opening(focus.as_decided())
     metric, (table,) = result.metric, [block for block in blocks if isinstance(block, Listing)]
     assert metric.name == expected and table.header[1].startswith(metric.label)
     figures = [row[1].value * metric.direction for row in table.rows[:2]]
     assert figures == sorted(figures, reverse=True) and table.rows[0][0] == result.recommended.name
-    assert metric.show(result.best.estimate(expected)) in blocks[0].text.split("; 95%")[0]
+    assert metric.show(result.recommended.estimate(expected)) in blocks[0].text.split("; 95%")[0]
     assert [one for one in page(focus, "answer") if isinstance(one, Chart)][-1].x.label.startswith(metric.label)
 
 

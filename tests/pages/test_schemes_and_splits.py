@@ -6,20 +6,29 @@ import numpy as np
 import pytest
 
 from engine.charts.sketches import Words, sketch
-from engine.explain import closer_looks
 from engine.explain.run import Run, SchemeTest
 from engine.findings.uncertainty.intervals import Interval
-from engine.pages.assembly import page, reliance_of
 from engine.pages.blocks import Listing, charts_in
 from engine.pages.focus import Focus
-from engine.pages.reports import report
 from engine.pages.slots import slots_of
 from engine.pages.standing.runs import runs_page
 from engine.planning.making import make_plan
+from engine.questions.predict import closer_looks
+from engine.questions.predict.pages.schemes import schemes_page
 from engine.study.choices import Scheme
 from engine.study.presentation import Presentation
-from engine.workflow import rows_of_split, run_study, with_page
-from tests.support import focus_of, labels, make_study, make_table, mixed_columns, write_csv
+from engine.workflow import report, rows_of_split
+from tests.support import (
+    focus_of,
+    labels,
+    make_study,
+    make_table,
+    mixed_columns,
+    page,
+    reliance_of,
+    run_study,
+    write_csv,
+)
 
 TABLE = make_table(mixed_columns(90))
 ENCODERS = "onehot loo loo:sigma=0.05"
@@ -46,15 +55,20 @@ def test_each_figure_side_by_side_is_that_of_the_study_run_that_way(foldwise, tm
     ]
     assert sorted(document["schemes"], key=str) == sorted(expected, key=str)
     view = document["views"]["compare-schemes"]
-    own = [one["estimate"] for one in expected if one["candidate"] == view["candidate"] == "Ridge, leave-one-out"]
+    own = [
+        one["estimate"]
+        for one in expected
+        if one["candidate"] == view["candidate"] == "Ridge with leave-one-out encoding"
+    ]
     assert [point["estimate"] for point in view["points"]] == own
 
 
 def test_a_candidate_that_is_too_slow_for_leave_one_out_leaves_a_gap_that_is_explained(monkeypatch):
     focus = studied(Scheme("kfold", 3), "ridge forest", "onehot")
     monkeypatch.setattr(closer_looks, "_LONGEST_ASIDE", 1)
-    run = with_page(focus.run, "compare-schemes", focus.outcome, schemes=["loo"])
-    sentence, listing, _, _, note = page(Focus(run, focus.outcome, Presentation(schemes=("loo",))), "compare-schemes")
+    sentence, listing, _, _, note = page(
+        Focus(focus.run, focus.outcome, Presentation(schemes=("loo",))), "compare-schemes"
+    )
     has_figure = {name: cells[1].value is not None for name, *cells in listing.rows[::2]}
     assert has_figure == {"Ridge": True, "Random forest": False, "Baseline": True}
     assert "No figure for Random forest" in note.text and "every scheme" not in sentence.text
@@ -79,7 +93,7 @@ def test_the_sentence_is_true_of_the_figures_beneath_it(focus, holdout, said, un
     )
     result = replace(focus.result, outcomes=tuple(named))
     run = Run(TABLE, result, scheme_tests=(under("kfold", (5.0, 5.1, 5.2)), under("holdout", holdout)))
-    sentence = page(Focus(run, result.best), "compare-schemes")[0].text
+    sentence = schemes_page(Focus(run, result.recommended))[0].text
     assert [words for words in (*said, *unsaid) if words in sentence] == said
 
 
@@ -113,7 +127,7 @@ def test_a_splits_line_in_the_table_is_what_its_own_rows_come_to(scheme):
 
 
 def test_a_long_name_is_broken_and_not_cut(focus):
-    chart = page(focus.for_readers(), "answer")[-1]
+    chart = page(focus.as_decided(), "answer")[-1]
     words = " ".join(shape.text for shape in sketch(chart, 330, 200).shapes if isinstance(shape, Words))
     assert all(name in words for name in chart.y.names) and "noise 0.05" in words
 
@@ -124,7 +138,7 @@ def test_a_report_names_a_candidate_that_is_not_the_recommended_one_and_draws_no
         report(focus),
         report(replace(focus, outcome=other, presentation=Presentation().ticking({"summary": False}))),
     )
-    names = (focus.naming.with_encodings(one.name) for one in (other, focus.result.recommended))
+    names = (one.name for one in (other, focus.result.recommended))
     assert not usual.question and chosen.question.split('"')[1::2] == list(names)
     drawn = [str(chart.series) for section in usual.sections for chart in charts_in(section.blocks)]
     assert len(set(drawn)) == len(drawn) > 3

@@ -7,15 +7,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import mean_absolute_error
 
-from engine.pages.assembly import page
 from engine.pages.blocks import Callout, Chart, KeyFigures, Listing, Text
 from engine.pages.focus import Focus, log_start
 from engine.pages.naming import Unit
-from engine.pages.reports import report
 from engine.study.choices import Scheme
 from engine.study.presentation import ColumnLabel, Presentation
-from engine.workflow import run_study
-from tests.support import focus_of, labels, make_study, make_table, mixed_columns
+from engine.workflow import report
+from tests.support import focus_of, labels, make_study, make_table, mixed_columns, page, run_study
 
 FOLDS = Scheme("kfold", 4)
 
@@ -70,7 +68,7 @@ def test_its_figures_are_those_of_the_held_out_predictions_in_the_users_words():
 
 def test_a_caution_goes_only_with_the_candidate_that_it_concerns():
     focus = studied(mixed_columns(300), "tree", "loo onehot", pages=())
-    assert focus.result.has_warning("loo-leak") and focus.outcome.name == "Decision tree, one-hot"
+    assert focus.result.has_warning("loo-leak") and focus.outcome.name == "Decision tree with one-hot encoding"
     assert "misleads" not in str(summary(focus))
     loser = one(summary(Focus(focus.run, focus.result.outcomes[0])), Callout)
     assert loser.tone != "good" and "misleads" in str(loser)
@@ -109,7 +107,7 @@ def test_predictions_from_elsewhere_are_told_where_they_miss_and_not_where_they_
     columns, noise = mixed_columns(600), np.random.default_rng(1).normal(size=600)
     for spread, expected in ((np.where(columns["small"] == "c1", 3, 1), ["small"]), (1, [])):
         given = columns | {"vendor": columns["y"] + spread * noise}
-        blocks = summary(studied(given, "", features="", pages=(), given=("vendor",), scheme=Scheme("all-rows")))
+        blocks = summary(studied(given, "", features="", pages=(), given=("vendor",), question="assess"))
         assert [block.label for block in blocks if isinstance(block, Text) and block.label] == expected
 
 

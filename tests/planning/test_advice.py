@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from engine.study.choices import Scheme
-from engine.workflow import preview_study, run_study
-from tests.support import DATA, labels, make_study, make_table, mixed_columns, write_csv
+from engine.workflow import preview_study
+from tests.support import DATA, labels, make_study, make_table, mixed_columns, run_study, write_csv
 
 RANDOM = np.random.default_rng(0)
 

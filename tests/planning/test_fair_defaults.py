@@ -7,8 +7,7 @@ import pytest
 from engine.planning.making import make_plan
 from engine.study.choices import ROW_ORDER, Scheme, Study
 from engine.tables.reader import read_table
-from engine.workflow import run_study
-from tests.support import DATA, SAMPLES, codes_of, labels, make_study, make_table, write_csv
+from tests.support import DATA, SAMPLES, codes_of, labels, make_study, make_table, run_study, write_csv
 
 RANDOM = np.random.default_rng(0)
 WALKS, (X, NOISE, OTHER) = RANDOM.normal(size=(3, 200)).cumsum(axis=1), RANDOM.normal(size=(3, 200))
@@ -59,9 +58,9 @@ def test_copies_stay_in_one_fold_unless_a_scheme_is_named():
     usual, named = (
         run_study(table, make_study("y", "knn:n_neighbors=1", scheme=one)) for one in (Scheme(), Scheme("kfold"))
     )
-    assert np.array_equal(*usual.first_split.reshape(2, -1)) and usual.best.estimate("r2") < 0 < named.best.estimate(
+    assert np.array_equal(*usual.first_split.reshape(2, -1)) and usual.recommended.estimate(
         "r2"
-    )
+    ) < 0 < named.recommended.estimate("r2")
     assert "duplicate-rows" in codes_of(usual)
 
 

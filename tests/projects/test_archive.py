@@ -17,13 +17,13 @@ from engine.base.errors import UserError
 from engine.commands.documents import result_document
 from engine.findings.uncertainty.intervals import Evidence
 from engine.pages.focus import Focus
-from engine.pages.reports import report
 from engine.planning.making import make_plan
 from engine.projects.archive import open_project
 from engine.stored import records
 from engine.stored.conversion import encode
 from engine.study.choices import Study
 from engine.validation.evaluation import evaluate
+from engine.workflow import report
 from tests.support import DATA, SAMPLES, focus_of, mixed_columns, write_csv
 
 
@@ -39,7 +39,7 @@ def rewritten(path, change):
 def test_a_project_holds_its_results_and_runs_again_to_the_same(saved, foldwise):
     path, document = saved
     (run,) = open_project(path).runs
-    assert json.loads(json.dumps(result_document(Focus(run, run.result.best)))) == document
+    assert json.loads(json.dumps(result_document(Focus(run, run.result.recommended)))) == document
     assert foldwise("run", path, "--explain --audit --json").json == document
     assert {Path(name).suffix for name in zipfile.ZipFile(path).namelist()} == {".json", ".parquet", ".npy"}
 
@@ -48,15 +48,15 @@ def test_a_version_1_file_opens_whole(foldwise):
     project = open_project(DATA / "version-1.foldwise")
     run, (first, second) = project.runs[1], (run.result for run in project.runs)
     assert (len(project.table), len(project.table.companion), project.presentation.title) == (32, 32, "Fuel use")
-    assert first.best.estimate("mean_error") == pytest.approx(3.589584804)
+    assert first.recommended.estimate("mean_error") == pytest.approx(3.589584804)
     assert (second.classes, [look.name for look in run.looks], len(run.explanations)) == (
         ("0", "1"),
         ["audit"],
         1,
     )
-    assert [str(step) for step in second.study.steps] == ["Keep rows where hp > 60", "Add power = hp / wt"]
+    assert [str(step) for step in second.study.steps] == ["Keep rows where hp > 60", "Add power = [hp] / [wt]"]
     everything = project.presentation.ticking({look.name: True for look in run.looks})
-    assert run.looks and len(report(Focus(run, second.best, everything)).sections) == 8 + len(run.looks)
+    assert run.looks and len(report(Focus(run, second.recommended, everything)).sections) == 8 + len(run.looks)
     again = foldwise("run", DATA / "version-1.foldwise", "--json").json
     assert again["candidates"][0]["metrics"]["accuracy"]["estimate"] == pytest.approx(
         second.outcomes[0].estimate("accuracy")
@@ -65,8 +65,12 @@ def test_a_version_1_file_opens_whole(foldwise):
 
 def test_a_stored_lasso_keeps_the_penalty_that_its_errors_are_for():
     (run,) = open_project(DATA / "version-1-numbers.foldwise").runs
-    again = evaluate(replace(make_plan(run.original, run.result.study), candidates=[run.result.best.candidate]))
-    assert again.best.estimate("rmse") == pytest.approx(run.result.best.estimate("rmse")) == pytest.approx(3.54478878)
+    again = evaluate(replace(make_plan(run.original, run.result.study), candidates=[run.result.recommended.candidate]))
+    assert (
+        again.top.estimate("rmse")
+        == pytest.approx(run.result.recommended.estimate("rmse"))
+        == pytest.approx(3.54478878)
+    )
 
 
 def test_a_stored_explanation_gets_intervals_in_place_of_its_ranges():
@@ -136,6 +140,7 @@ def test_a_fault_of_ours_is_logged_and_not_blamed_on_the_file(foldwise, monkeypa
     (home / "foldwise.log").unlink()
 
 
+@pytest.mark.slow
 def test_any_cut_or_changed_byte_is_called_damage_or_changes_nothing(saved):
     (path, document), random = saved, np.random.default_rng(0)
     whole = path.read_bytes()
@@ -148,14 +153,14 @@ def test_any_cut_or_changed_byte_is_called_damage_or_changes_nothing(saved):
             except UserError as error:
                 assert "damaged" in error.message or "past the limit" in error.message
             else:
-                assert json.loads(json.dumps(result_document(Focus(run, run.result.best)))) == document
+                assert json.loads(json.dumps(result_document(Focus(run, run.result.recommended)))) == document
 
 
 def test_a_saved_run_keeps_its_intervals_and_verdicts_when_the_method_changes(saved, monkeypatch, foldwise):
     path, document = saved
     monkeypatch.setattr(Evidence, "few_parts", 50.0)
     (run,) = open_project(path).runs
-    assert json.loads(json.dumps(result_document(Focus(run, run.result.best)))) == document
+    assert json.loads(json.dumps(result_document(Focus(run, run.result.recommended)))) == document
     again = foldwise("run", path, "--json").json
     assert again["comparison"] != document["comparison"] and again["candidates"] != document["candidates"]
 
@@ -166,7 +171,7 @@ def test_the_file_has_sums_by_name_candidates_by_id_and_warnings_by_code(foldwis
     run = json.loads(zipfile.ZipFile(path).read("runs/0/run.json"))
     assert {"rows", "hits", "brier", "positive_placement"} < run["result"]["outcomes"][0]["sums"].keys()
     assert [outcome["candidate"]["id"] for outcome in run["result"]["outcomes"]] == ["1", "2"]
-    assert run["looks"][0]["candidate"] == run["result"]["comparison"]["best"] in ("1", "2")
+    assert run["looks"][0]["candidate"] == run["result"]["comparison"]["recommended"] in ("1", "2")
     values = {warning["code"]: warning["values"] for warning in run["result"]["warnings"]}
     assert values["rough-interval"] == {"rows": 32, "parts": 32}
 
@@ -175,7 +180,10 @@ def test_columns_may_be_named_as_format_1s_keys_were(foldwise, tmp_path):
     columns = mixed_columns()
     source = write_csv(tmp_path / "t.csv", {"features": columns["small"], "views": columns["many"], "y": columns["y"]})
     foldwise("validate", source, "--target y --model ridge --save", tmp_path / "p.foldwise")
-    assert open_project(tmp_path / "p.foldwise").runs[0].result.best.encoders == {"features": "onehot", "views": "loo"}
+    assert open_project(tmp_path / "p.foldwise").runs[0].result.recommended.encoders == {
+        "features": "onehot",
+        "views": "loo",
+    }
 
 
 def test_a_field_that_the_format_lacks_cannot_be_saved_unnoticed():

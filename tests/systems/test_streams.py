@@ -13,6 +13,8 @@ from engine.commands import no_console
 from engine.system.processes import SPAWN, follow_parent
 from tests.support import DATA, mixed_columns, write_csv
 
+pytestmark = pytest.mark.slow
+
 NOISE = """
 import logging, warnings
 warnings.simplefilter("always")

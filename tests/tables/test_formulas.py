@@ -77,7 +77,6 @@ def test_bands_keep_their_order():
         ("1 < x < 3", "1 < x < 3", "AND("),
         ("VLOOKUP(x, y, 2)", "VLOOKUP", "Join"),
         ("TODAY() - x", "TODAY", "each day"),
-        ("log(x) + 1", "log", "LN"),
         ("__import__('os')", "'", "double quotes"),
     ],
 )
@@ -99,9 +98,11 @@ def test_the_limits_are_exact():
             computed(GAPS, formula)
 
 
-def test_any_text_gives_a_column_or_a_message(table):
+@pytest.mark.sampled(8)
+@pytest.mark.parametrize("seed", range(8))
+def test_any_text_gives_a_column_or_a_message(table, seed):
     """Well-formed formulas with any kinds of value, half of them then damaged."""
-    chance = random.Random(0)
+    chance = random.Random(seed)
     atoms = [
         "[a]",
         "b",
@@ -132,7 +133,7 @@ def test_any_text_gives_a_column_or_a_message(table):
         return f"{function.name}({','.join(formula(depth - 1) for _ in range(count))})"
 
     worked = 0
-    for _ in range(4_000):
+    for _ in range(500):
         text = formula(chance.choice([1, 2, 3]))
         if chance.random() < 0.3:
             at = chance.randrange(len(text))
@@ -145,7 +146,7 @@ def test_any_text_gives_a_column_or_a_message(table):
             column = computed(table, text).column("new")
             assert len(column.cells) == len(column.values) == len(table) and not np.isinf(column.values).any(), text
             worked += 1
-    assert 1_000 < worked < 3_900
+    assert 125 < worked < 490
 
 
 def test_random_arithmetic_agrees_with_python():

@@ -5,18 +5,17 @@ import pandas as pd
 import pytest
 
 from engine.base.errors import UserError
-from engine.study.choices import Scheme, Study
-from engine.tables.periods.gridding import gridded
-from engine.tables.periods.series_table import series_table
-from tests.support import make_table
+from engine.questions.forecast import choices
+from engine.questions.forecast.series_table import series_table
+from tests.support import make_table, study_of
 
 
 def study(**settings):
-    return Study("y", scheme=Scheme("forecast", time="t", horizon=5, **settings))
+    return study_of("forecast", "y", time="t", horizon=5, **settings)
 
 
 def grid_of(times, values=None, **settings):
-    return gridded(
+    return choices.grid_of(
         make_table({"t": times, "y": np.arange(len(times)) if values is None else values}), study(**settings)
     )
 
@@ -35,7 +34,7 @@ def test_the_period_is_found_and_carried_on(frequency, unit, season):
     dates = pd.date_range("1965-03-15", periods=1005 if season in (24, 48, 8) else 65, freq=frequency).to_numpy()
     shuffled = np.random.default_rng(0).permutation(len(dates) - 5)
     table = make_table({"t": dates[shuffled], "y": shuffled})
-    calendar, made = gridded(table, study()).calendar, series_table(table, None, study())
+    calendar, made = choices.grid_of(table, study()).calendar, series_table(table, None, study())
     assert (calendar.unit, calendar.season) == (unit, season)
     np.testing.assert_array_equal(made.column("t").values, dates.astype("datetime64[s]").astype(float))
     np.testing.assert_array_equal(made.column("y").values, [*range(len(shuffled)), *[np.nan] * 5])

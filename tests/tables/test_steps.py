@@ -163,7 +163,7 @@ def test_a_step_past_the_limits_is_refused(monkeypatch, months):
     monkeypatch.setattr(limits, "MOST_CELLS", 12)
     for step in (
         lambda: join(table, make_table({"k": np.arange(5), "v": np.arange(5)}), "k"),
-        lambda: apply_steps(table, [Step(derivation=Derivation("z", "formula", ("x",), "x*2"))]),
+        lambda: apply_steps(table, [Step(derivation=Derivation("z", "x*2", ("x",)))]),
         lambda: apply_steps(table, [Step(summary=summary_of(table, [("k", None)], [("sum", "x"), ("max", "x")]))]),
         lambda: read_stack(NewFile(months[0].path, stacked=(months[1],))),
     ):

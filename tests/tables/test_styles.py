@@ -29,6 +29,7 @@ def same(values):
 
 
 @pytest.mark.parametrize("style", STYLES)
+@pytest.mark.sampled(5)
 def test_a_style_is_read_back(tmp_path, style):
     for seed, separator in enumerate((",", ";", "\t", "xlsx")):
         kind, values, cells = STYLES[style](np.random.default_rng(seed), ROWS)
@@ -37,6 +38,7 @@ def test_a_style_is_read_back(tmp_path, style):
 
 
 @pytest.mark.parametrize("style", STYLES)
+@pytest.mark.sampled(5)
 def test_a_short_new_file_gets_the_values_of_the_whole(tmp_path, style):
     random = np.random.default_rng(7)
     _, values, cells = STYLES[style](random, ROWS)

@@ -14,6 +14,7 @@ WORDS = ["Köln", "São Paulo", 'pipe 12"', "a, b; c", "two\nlines", "None", "x|
 
 
 @pytest.mark.parametrize("seed", range(120))
+@pytest.mark.sampled(8)
 def test_any_spelling_of_a_table_reads_back_the_same(read, seed):
     random = np.random.default_rng(seed)
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import poisson
 
-from engine.use.monitoring import monitor
+from engine.questions.assess.monitoring import monitor
 from engine.use.scoring import score
 from tests.support import DATA, SAMPLES, make_table, write_csv
 from tests.use.models import chosen

@@ -29,6 +29,7 @@ from tests.use.models import chosen
         ("blend", 3, {}),
     ],
 )
+@pytest.mark.sampled(3)
 def test_a_stored_model_predicts_what_the_librarys_own_fit_does(model, classes, settings, monkeypatch):
     monkeypatch.setattr(preparation, "WIDEST_DENSE", 30)
     columns = mixed_columns(300, classes=classes)

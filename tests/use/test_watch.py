@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.use.monitoring import monitor
+from engine.questions.assess.monitoring import monitor
 from engine.use.scoring import score
 from tests.support import labels, make_table, write_csv
 from tests.use.models import chosen
@@ -38,6 +38,7 @@ def test_ranges_hold_in_every_kind_of_row_and_are_never_impossible(model):
     assert score(model, make_table(new | {"area": new["area"] - 200})).limits[0].min() >= 0
 
 
+@pytest.mark.slow
 def test_an_unchanged_population_raises_few_alarms(model):
     checks = [checked(model, houses(200, seed)).check for seed in range(1, 101)]
     assert sum(check.verdict == "worse" or bool(check.shifted) for check in checks) <= 5

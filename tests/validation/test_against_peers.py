@@ -14,9 +14,8 @@ from sklearn.preprocessing import OrdinalEncoder, TargetEncoder
 from engine.methods.splits.splitters import inner_folds
 from engine.planning.making import make_plan
 from engine.study.choices import Scheme
-from engine.workflow import run_study
 from tests.peers import leave_one_out, one_hot, pipeline
-from tests.support import labels, make_study, make_table, mixed_columns
+from tests.support import labels, make_study, make_table, mixed_columns, run_study
 
 CATEGORIES = ["small", "many"]
 
@@ -60,16 +59,16 @@ def assert_same_predictions(columns, model, peer, encoder, scheme, tolerance=1e-
     table, frame = make_table(columns), pd.DataFrame(columns)
     study = make_study("y", model, encoder, "x,z,small,many", scheme=scheme)
     result = run_study(table, study)
-    assert result.best.error is None
+    assert result.recommended.error is None
     for index, split in enumerate(make_plan(table, study).splits):
         train, test = (frame.iloc[rows].reset_index(drop=True) for rows in (split.train, split.test))
         target = (train.y == result.classes[result.positive]).astype(int) if result.classes else train.y
         fitted = pipeline(peer, ["x", "z"], *peer_encoders(encoder, split)).fit(train, target)
         expected = fitted.predict_proba(test)[:, 1] if result.classes else fitted.predict(test)
         ours = (
-            result.best.predictions[split.test, result.positive]
+            result.recommended.predictions[split.test, result.positive]
             if result.classes
-            else result.best.predictions[split.test]
+            else result.recommended.predictions[split.test]
         )
         kept = result.first_split[split.test] == index
         np.testing.assert_allclose(ours[kept], expected[kept], rtol=0, atol=tolerance)
@@ -92,6 +91,7 @@ def test_linear_models_with_every_encoder(model, peer, encoder):
     ],
     ids=lambda scheme: scheme.name,
 )
+@pytest.mark.sampled(3)
 def test_ridge_under_other_schemes(scheme):
     assert_same_predictions(mixed_columns(48), "ridge", Ridge(), "loo", scheme)
 
@@ -125,4 +125,4 @@ def test_the_bootstrap_is_close_to_mlxtends():
         scores = bootstrap_point632_score(
             LinearRegression(), columns["x"][:, None], columns["y"], 200, theirs, mean_absolute_error, random_seed=0
         )
-        assert result.best.scores["mae"].bootstrap[ours] == pytest.approx(scores.mean(), rel=0.015)
+        assert result.recommended.scores["mae"].bootstrap[ours] == pytest.approx(scores.mean(), rel=0.015)

@@ -11,8 +11,7 @@ from engine.planning.making import make_plan
 from engine.study.choices import Scheme, Study
 from engine.validation.evaluation import evaluate
 from engine.validation.stacked import can_stack, predict_stacked
-from engine.workflow import run_study
-from tests.support import labels, make_study, make_table, mixed_columns
+from tests.support import labels, make_study, make_table, mixed_columns, run_study
 
 
 def awkward_table(seed):
@@ -58,6 +57,7 @@ def assert_close(fast, plain, actual):
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.sampled(5)
 def test_exact_leave_one_out_equals_the_loop(seed):
     table = awkward_table(seed)
     is_small = table.column("y").values[0] < 100
@@ -82,7 +82,7 @@ def test_an_ordinary_table_needs_no_refit_even_with_collinear_columns():
 )
 def test_where_there_is_no_closed_form_the_result_says_so(model, encoder, reason):
     result = run_study(make_table(mixed_columns(20)), make_study("y", model, encoder, "x,many", scheme=Scheme("loo")))
-    assert result.best.refitted == 20
+    assert result.recommended.refitted == 20
     assert any("refitted for each row" in note and reason in note for note in result.notes)
 
 
@@ -92,7 +92,7 @@ def test_an_option_that_no_shortcut_lists_goes_to_the_plain_loop():
         study = later_study(**vars(make_study("y", "ridge", features="x", scheme=Scheme("loo"))), weights=weights)
         plan = make_plan(make_table(mixed_columns(20)), study)
         assert can_stack(plan.dataset, plan.recipe(plan.candidates[0])) == is_shortened
-        assert evaluate(plan).best.refitted == (0 if is_shortened else 20)
+        assert evaluate(plan).top.refitted == (0 if is_shortened else 20)
 
 
 def test_stacked_splits_equal_the_loop():

@@ -9,14 +9,15 @@ from engine.fitting.fit import Fitter
 from engine.fitting.inner_splits import inner_splits
 from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.models.catalogue import MODELS
-from engine.methods.splits.schemes import ROW_SCHEMES
+from engine.methods.splits.schemes import SCHEMES
 from engine.planning.making import make_plan
+from engine.questions.forecast.choices import asked
 from engine.study.choices import Choice, Scheme, Study
 from engine.validation.calibration import backtest_factors
 from engine.validation.evaluation import evaluate
 from engine.validation.loop import Workload, run_batch
-from engine.workflow import encode, run_study
-from tests.support import daily_sales, make_study, make_table, mixed_columns
+from engine.workflow import encode, plan_study
+from tests.support import QUICKER, daily_sales, make_study, make_table, mixed_columns, run_study, study_of
 
 EVERY_ENCODER = " ".join([*ENCODERS.names, "loo:sigma=0.1,smoothing=3"])
 
@@ -46,8 +47,9 @@ def assert_sealed(plan):
     assert not np.allclose(predictions(with_other_targets(plan, split.train[::2])), predictions(plan))
 
 
-@pytest.mark.parametrize("scheme", [scheme.name for scheme in ROW_SCHEMES if scheme.trains])
+@pytest.mark.parametrize("scheme", SCHEMES.names)
 @pytest.mark.parametrize(("models", "classes"), [("ridge tree", 0), ("logistic", 2), ("logistic", 3)])
+@pytest.mark.sampled(4)
 def test_every_scheme_and_encoder(scheme, models, classes):
     assert_sealed(plan_for(scheme, models, EVERY_ENCODER, classes))
 
@@ -55,7 +57,12 @@ def test_every_scheme_and_encoder(scheme, models, classes):
 @pytest.mark.parametrize(("task", "classes"), [("numbers", 0), ("classes", 3)])
 def test_every_model(task, classes):
     assert_sealed(
-        plan_for("kfold", " ".join(model.name for model in MODELS if task in model.estimators), "loo", classes)
+        plan_for(
+            "kfold",
+            " ".join(QUICKER.get(model.name, model.name) for model in MODELS if task in model.estimators),
+            "loo",
+            classes,
+        )
     )
 
 
@@ -101,7 +108,7 @@ def test_this_check_sees_the_leak_of_encoding_the_whole_table_first():
     def first_fold(target):
         table = encode(make_table(columns | {"y": target}), Study("y"), ["many"], Choice("loo")).table
         plan = make_plan(table, make_study("y", "ridge", features="many_loo", scheme=Scheme("custom", fold_column="f")))
-        return evaluate(plan).best.predictions[columns["f"] == 0]
+        return evaluate(plan).top.predictions[columns["f"] == 0]
 
     assert not np.allclose(first_fold(columns["y"]), first_fold(columns["y"] + 9 * (columns["f"] == 0)))
 
@@ -124,15 +131,15 @@ def test_a_backtest_knows_nothing_of_any_series_from_its_origin_on(backtest):
     """Through every model, the holidays, the yearly pattern, the filling of gaps, the scales and the ranges."""
     columns = daily_sales(days=700, shops=2, coming=7)
     columns["y"][np.arange(len(columns["y"])) % 23 == 0] = np.nan
-    study = Study("y", scheme=Scheme("forecast", time="date", horizon=7, folds=3))
+    study = study_of("forecast", "y", time="date", horizon=7, folds=3)
 
     def run(values):
         table = make_table(columns | {"y": values})
-        plan = make_plan(table, study)
+        plan = plan_study(table, study)
         result = run_study(table, study)
         is_own = result.first_split == backtest
         origin = plan.table.column("date").values[result.rows[is_own]].min()
-        assert (result.study.scheme.country, result.study.input_columns, len(result.scored)) == ("US", ["price"], 8)
+        assert (asked(result.study).country, result.study.input_columns, len(result.scored)) == ("US", ["price"], 8)
         seen = [*(one.predictions[is_own] for one in result.scored), *result.backtests.scales[:, is_own]]
         return np.array(seen), table.column("date").values >= origin
 

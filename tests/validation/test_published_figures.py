@@ -5,8 +5,8 @@ import pytest
 from sklearn.datasets import load_iris
 
 from engine.study.choices import Choice, Scheme, Study
-from engine.workflow import encode, run_study
-from tests.support import DATA, SAMPLES, labels, make_study, make_table
+from engine.workflow import encode
+from tests.support import DATA, SAMPLES, labels, make_study, make_table, run_study
 
 
 @pytest.fixture
@@ -56,13 +56,13 @@ def test_the_majority_class_scores_nothing_on_iris_under_leave_one_out():
     result = run_study(
         make_table({"x": inputs[:, 0], "y": labels(species)}), make_study("y", "baseline", scheme=Scheme("loo"))
     )
-    assert result.best.estimate("accuracy") == 0
+    assert result.recommended.estimate("accuracy") == 0
 
 
 def test_632_flatters_one_neighbour_on_noise_and_632_plus_does_not():
     random = np.random.default_rng(0)
     table = make_table({"a": random.normal(size=2000), "b": random.normal(size=2000), "y": np.arange(2000) % 2})
     result = run_study(table, make_study("y", "knn:n_neighbors=1", scheme=Scheme("bootstrap", repeats=30)))
-    accuracy = result.best.scores["accuracy"]
+    accuracy = result.recommended.scores["accuracy"]
     assert accuracy.bootstrap["632"] == pytest.approx(0.684, abs=0.015)
     assert accuracy.estimate == accuracy.bootstrap["632_plus"] == pytest.approx(0.5, abs=0.03)

@@ -9,14 +9,24 @@ from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 
 from engine.explain.expectations import bands_by_prediction, expectations
-from engine.explain.relativities import relativities
-from engine.explain.run import Run
-from engine.pages.assembly import page
 from engine.pages.blocks import Chart
 from engine.planning.families import advise_family
+from engine.questions.predict.relativities import relativities
 from engine.study.choices import Scheme
-from engine.workflow import encode, run_study
-from tests.support import DATA, choice, focus_of, labels, make_study, make_table, mixed_columns, write_csv
+from engine.workflow import encode
+from tests.support import (
+    DATA,
+    choice,
+    focus_of,
+    labels,
+    make_study,
+    make_table,
+    mixed_columns,
+    page,
+    run_of,
+    run_study,
+    write_csv,
+)
 
 INSURANCE = pd.read_csv(DATA / "insurance.csv")
 FORMULA = "Claims ~ C(District) + C(Group, Treatment('1-1.5l')) + C(Age, Treatment('>35'))"
@@ -39,28 +49,30 @@ def test_a_weighted_fit_and_its_metrics_agree_with_scikit_learn():
     inputs, expected = pd.get_dummies(frame[["x", "small"]]), np.empty(len(frame))
     for test in (frame.f == fold for fold in range(4)):
         expected[test] = LinearRegression().fit(inputs[~test], frame.y[~test], frame.w[~test]).predict(inputs[test])
-    np.testing.assert_allclose(result.best.predictions, expected, atol=1e-8)
+    np.testing.assert_allclose(result.recommended.predictions, expected, atol=1e-8)
     for name, peer in (
         ("rmse", metrics.root_mean_squared_error),
         ("mae", metrics.mean_absolute_error),
         ("r2", metrics.r2_score),
     ):
-        assert result.best.estimate(name) == pytest.approx(peer(frame.y, expected, sample_weight=frame.w))
+        assert result.recommended.estimate(name) == pytest.approx(peer(frame.y, expected, sample_weight=frame.w))
 
 
 def test_weighted_metrics_of_classes_agree_with_scikit_learn():
     frame = weighted(classes=2).assign(f=lambda rows: rows.f.clip(0, 1))
     result = run_study(make_table(frame), make_study("y", "logistic", features="x,z", weight="w", scheme=OWN_FOLDS))
-    actual, chances = (held_out := result.held_out(result.best)).actual, held_out.predicted
+    actual, chances = (held_out := result.held_out(result.recommended)).actual, held_out.predicted
     peers = {"accuracy": metrics.accuracy_score, "recall": metrics.recall_score, "mcc": metrics.matthews_corrcoef}
     for name, peer in peers.items():
-        assert result.best.estimate(name) == pytest.approx(peer(actual, chances > 0.5, sample_weight=frame.w))
-    assert result.best.estimate("log_loss") == pytest.approx(metrics.log_loss(actual, chances, sample_weight=frame.w))
+        assert result.recommended.estimate(name) == pytest.approx(peer(actual, chances > 0.5, sample_weight=frame.w))
+    assert result.recommended.estimate("log_loss") == pytest.approx(
+        metrics.log_loss(actual, chances, sample_weight=frame.w)
+    )
     folds = [
         metrics.roc_auc_score(actual[own], chances[own], sample_weight=frame.w[own])
         for own in (frame.f == 0, frame.f == 1)
     ]
-    assert result.best.scores["auc"].folds == pytest.approx(folds)
+    assert result.recommended.scores["auc"].folds == pytest.approx(folds)
 
 
 def test_a_code_is_the_weighted_mean_of_the_other_rows():
@@ -79,8 +91,8 @@ def test_the_unit_of_the_weights_changes_nothing_and_the_weights_do(model):
         )
         for weights in (frame.w, frame.w * 1024, 1)
     )
-    np.testing.assert_allclose(own.best.predictions, scaled.best.predictions, rtol=1e-6)
-    assert not np.allclose(own.best.predictions[own.tested], none.best.predictions[own.tested])
+    np.testing.assert_allclose(own.recommended.predictions, scaled.recommended.predictions, rtol=1e-6)
+    assert not np.allclose(own.recommended.predictions[own.tested], none.recommended.predictions[own.tested])
 
 
 def test_unequal_weights_widen_the_interval_and_a_model_without_them_says_so():
@@ -148,12 +160,14 @@ def test_costs_agree_with_statsmodels_and_are_recognised(model, power, zeros):
     table, family = make_table(frame), sm.families.Tweedie(var_power=power, link=sm.families.links.Log())
     result = run_study(table, make_study("y", f"{model}:alpha=0", features="x,kind", scheme=OWN_FOLDS))
     half = smf.glm("y ~ x + kind", frame[frame.f == 0], family=family).fit(tol=1e-12)
-    np.testing.assert_allclose(result.best.predictions[frame.f == 1], half.predict(frame[frame.f == 1]), rtol=1e-5)
-    assert result.best.estimate("deviance") == pytest.approx(
-        metrics.mean_tweedie_deviance(frame.y, result.best.predictions, power=power)
+    np.testing.assert_allclose(
+        result.recommended.predictions[frame.f == 1], half.predict(frame[frame.f == 1]), rtol=1e-5
+    )
+    assert result.recommended.estimate("deviance") == pytest.approx(
+        metrics.mean_tweedie_deviance(frame.y, result.recommended.predictions, power=power)
     )
     assert advise_family(result.target, result.study).model.name == model
-    slope = relativities(Run(table, result), result.best).levels[0]
+    slope = relativities(run_of(table, result), result.recommended).levels[0]
     step, whole = float(slope.level.split()[1]), smf.glm("y ~ x + kind", frame, family=family)
     plain, robust = (whole.fit(tol=1e-12, cov_type=kind) for kind in ("nonrobust", "HC0"))
     assert np.log(slope.factor.estimate) == pytest.approx(step * plain.params.x, rel=1e-6)
@@ -177,7 +191,9 @@ def test_a_category_with_only_zeros_gets_no_factor():
     frame = costs(300).assign(y=lambda rows: np.round(rows.y / 100) * (rows.kind != "c1"))
     table = make_table(frame)
     result = run_study(table, make_study("y", "poisson", features="kind", scheme=OWN_FOLDS))
-    factors = {level.level: level.factor.estimate for level in relativities(Run(table, result), result.best).levels}
+    factors = {
+        level.level: level.factor.estimate for level in relativities(run_of(table, result), result.recommended).levels
+    }
     means = frame.groupby("kind").y.mean()
     assert factors["c1"] is None and factors["c2"] / factors["c0"] == pytest.approx(means.c2 / means.c0)
 
@@ -186,11 +202,11 @@ def test_actual_against_expected_finds_a_column_that_was_left_out():
     frame = costs(4_000)
     table = make_table(frame)
     result = run_study(table, make_study("y", "gamma", features="x", scheme=OWN_FOLDS))
-    low, _, high = groups = expectations(result, result.best, table.column("kind").values)
-    sums = frame.assign(expected=result.best.predictions).groupby("kind")[["y", "expected"]].sum()
+    low, _, high = groups = expectations(result, result.recommended, table.column("kind").values)
+    sums = frame.assign(expected=result.recommended.predictions).groupby("kind")[["y", "expected"]].sum()
     assert [group.ratio.estimate for group in groups] == pytest.approx((sums.y / sums.expected).tolist())
     assert low.ratio.high < 1 < high.ratio.low
-    by_luck = expectations(result, result.best, np.arange(4_000) // 2 % 40)
+    by_luck = expectations(result, result.recommended, np.arange(4_000) // 2 % 40)
     assert sum(group.ratio.low < 1 < group.ratio.high for group in by_luck) >= 36
 
     lift = next(
@@ -198,8 +214,8 @@ def test_actual_against_expected_finds_a_column_that_was_left_out():
         for block in page(focus_of(table, result), "predictions")
         if isinstance(block, Chart) and block.title == "Lift"
     )
-    tenths = pd.qcut(result.best.predictions, 10, labels=False)
-    assert (bands_by_prediction(result, result.best, 10) == tenths).all()
+    tenths = pd.qcut(result.recommended.predictions, 10, labels=False)
+    assert (bands_by_prediction(result, result.recommended, 10) == tenths).all()
     assert lift.series[0].y == pytest.approx(frame.y.groupby(tenths).mean().tolist())
 
 

@@ -10,17 +10,14 @@ import pandas as pd
 import pytest
 
 from engine.commands.documents import result_document
-from engine.explain.run import Run
-from engine.pages.assembly import page
 from engine.pages.blocks import Chart, KeyFigures
 from engine.pages.focus import Focus
-from engine.pages.reports import report
 from engine.study.choices import Scheme
 from engine.study.presentation import Presentation
 from engine.use.scoring import score
-from engine.workflow import run_study
+from engine.workflow import report
 from tests.compatibility.recording import differences
-from tests.support import labels, make_study, make_table, mixed_columns, write_csv
+from tests.support import labels, make_study, make_table, mixed_columns, page, run_of, run_study, write_csv
 from tests.use.models import chosen
 
 _OF_EVIDENCE = {"low", "high", "rows", "rough", "saving", "features", "encoded"}
@@ -39,7 +36,7 @@ def focuses(frames, decision, **settings):
             {name: cells.to_numpy(float if cells.dtype.kind in "fi" else str) for name, cells in frame.items()}
         )
         result = run_study(table, make_study("y", weight=weight, **settings))
-        yield Focus(Run(table, result), result.outcomes[0], Presentation().deciding(result.study, **decision), "z")
+        yield Focus(run_of(table, result), result.outcomes[0], Presentation().deciding(result.study, **decision), "z")
 
 
 def figures(value):
@@ -78,7 +75,7 @@ def test_for_classes(seed, is_score):
         y=labels(frame.y > frame.y.quantile((0.5, 0.85)[seed % 2])), own=(9 * chance if is_score else chance).round(2)
     )
     decision = {"threshold": 0.35, "miss_cost": 2.0, "false_alarm_cost": 0.5, "miss_column": "t"}
-    pair = list(focuses(both_ways(frame, seed), decision, positive="cTrue", given=("own",), scheme=Scheme("all-rows")))
+    pair = list(focuses(both_ways(frame, seed), decision, positive="cTrue", given=("own",), question="assess"))
     assert_alike(*pair, ["candidates", "baseline", "decision"], ["predictions", "decisions"])
     sentences = [
         re.sub(r" Each row counts.*| \(95%.*| Choosing.*", "", page(focus, "decisions")[at].text)

@@ -9,12 +9,13 @@ import pytest
 from distributed import LocalCluster
 
 from engine.base.errors import UserError
-from engine.study.choices import Scheme, Study
+from engine.study.choices import Scheme
 from engine.system.processes import usable_cores
 from engine.validation import runners
 from engine.validation.runners import Machines
-from engine.workflow import run_study
-from tests.support import UNDER_WINE, daily_sales, make_study, make_table, mixed_columns
+from tests.support import UNDER_WINE, daily_sales, make_study, make_table, mixed_columns, run_study, study_of
+
+pytestmark = pytest.mark.slow
 
 TABLE = make_table(mixed_columns(300))
 STUDY = make_study(
@@ -88,10 +89,10 @@ def test_the_automatic_model(elsewhere):
 
 
 def test_a_forecast(elsewhere):
-    table, study = make_table(daily_sales(120, shops=3)), Study("y", scheme=Scheme("forecast", horizon=7, folds=3))
+    table, study = make_table(daily_sales(120, shops=3)), study_of("forecast", "y", horizon=7, folds=3)
     there, here = (run_study(table, study, machines) for machines in (elsewhere, Machines(jobs=1)))
     assert_identical(there, here)
-    assert there.best.outlook.high.tolist() == here.best.outlook.high.tolist()
+    assert there.outlook.high.tolist() == here.outlook.high.tolist()
 
 
 def test_a_small_job_starts_no_pool(monkeypatch):

@@ -2,29 +2,18 @@
 
 import io
 import textwrap
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from engine.base.errors import UserError
 from engine.charts.theme import LIGHT, TONES
-from engine.explain.outlooks import forecast_table
-from engine.explain.predictions import held_out_table
 from engine.exports.logo import logo_scale, logo_size
 from engine.exports.office_charts import matrix_listing
 from engine.exports.workbook import worksheets
 from engine.exports.workbook.charts import NativeCharts, chart_rows
 from engine.exports.workbook.worksheets import MOST_LETTERS, MOST_ROWS, header_style, obstacle, write_text
 from engine.findings.warning import StudyWarning
-from engine.pages.appendix.provenance import settings_listing
 from engine.pages.blocks import Block, Callout, Cell, Chart, KeyFigures, Listing, Number, Report, Text, rows_of_blocks
-from engine.pages.catalogue import PAGES
-from engine.pages.focus import Focus
-from engine.pages.forecast_pages import series_listing
-from engine.pages.relativities_page import relativities_table
-from engine.pages.standing.answer import every_metric
-from engine.pages.standing.splits_table import folds_listing
 from engine.tables.table import Table
 
 _WIDTHS = (30, 15, 19, 13, 13, 15, 15, 16)
@@ -183,58 +172,21 @@ def _number_format(number: Number) -> str:
     return ("#,##0" if "," in whole else "0") + point + "0" * len(decimals) + ("%" if number.is_share else "")
 
 
-def write_workbook(report: Report, focus: Focus, codes: Listing, predictions: Table | None, path: Path) -> list[str]:
-    """Each further sheet goes with a section."""
-    result = focus.result
-    cause = obstacle(predictions) if predictions else None
-    notes = [f"The workbook has no sheet of predictions: {cause}. Save them as .csv or .parquet."] if cause else []
+def write_workbook(report: Report, path: Path, sheets: Mapping[str, Listing | Table]) -> list[str]:
+    notes = []
     with worksheets.new_workbook(path) as workbook:
         summary = _Sheet(workbook, "Summary")
-        if report.has("candidates"):
-            _Sheet(workbook, "Metrics").only(every_metric(result, result.scored))
-            _Sheet(workbook, "Folds").only(folds_listing(result))
-        if predictions and not cause:
-            worksheets.write_table_sheet(workbook, "Predictions", predictions)
-        if report.has("relativities"):
-            with suppress(UserError):  # The summary says why there are none.
-                worksheets.write_table_sheet(workbook, "Relativities", relativities_table(focus))
-        if report.has("method"):
-            _Sheet(workbook, "Category codes").only(codes)
-            _Sheet(workbook, "Settings").only(settings_listing(result))
+        for name, contents in sheets.items():
+            if isinstance(contents, Listing):
+                _Sheet(workbook, name).only(contents)
+            elif cause := obstacle(contents):
+                notes.append(f'The workbook has no sheet "{name}": {cause}. Save it as .csv or .parquet.')
+            else:
+                worksheets.write_table_sheet(workbook, name, contents)
         _fill_summary(workbook, summary, report)
         for note in notes:
             summary.paragraph(note, "caution")
     return notes
-
-
-def write_forecast_workbook(report: Report, focus: Focus, path: Path) -> list[str]:
-    result = focus.result
-    tables = {"Forecast": forecast_table(focus.run, focus.outcome)} if report.has("forecast") else {}
-    tables |= (
-        {"Backtests": held_out_table(focus.run)} if focus.presentation.row_level and report.has("backtests") else {}
-    )
-    causes = {name: cause for name, table in tables.items() if (cause := obstacle(table))}
-    with worksheets.new_workbook(path) as workbook:
-        summary = _Sheet(workbook, "Summary")
-        for name in (name for name in tables if name not in causes):
-            worksheets.write_table_sheet(workbook, name, tables[name])
-        if PAGES["series"].suits(result.study) and report.has("forecast"):
-            _Sheet(workbook, "Series").only(series_listing(focus))
-        if report.has("backtests"):
-            _Sheet(workbook, "Metrics").only(every_metric(result, result.scored))
-        if report.has("method"):
-            _Sheet(workbook, "Settings").only(settings_listing(result))
-        _fill_summary(workbook, summary, report)
-    return [
-        f'The workbook has no sheet "{name}": {cause}. Save it as .csv or .parquet.' for name, cause in causes.items()
-    ]
-
-
-def write_summary(report: Report, path: Path) -> list[str]:
-    """A workbook with the report alone."""
-    with worksheets.new_workbook(path) as workbook:
-        _fill_summary(workbook, _Sheet(workbook, "Summary"), report)
-    return []
 
 
 def _fill_summary(workbook: Any, summary: _Sheet, report: Report) -> None:

@@ -1,12 +1,8 @@
-"""The checks that run with every study. Each yields its warnings: one sentence and a remedy."""
+"""The checks of predictions for rows, the gravest first. Each yields its warnings: one sentence and a remedy."""
 
-from engine.findings.checks import dependence, elsewhere, firmness, forecast_checks, leakage, usefulness
-from engine.findings.result import Result
-from engine.findings.warning import StudyWarning
-from engine.methods.splits.schemes import is_assessment
-from engine.planning.plan import Plan
+from engine.findings.checks import dependence, elsewhere, firmness, leakage, usefulness
 
-_GRAVEST_FIRST = (
+OF_FITS = (
     firmness.failures,
     elsewhere.made_elsewhere,
     firmness.not_converged,
@@ -32,21 +28,4 @@ _GRAVEST_FIRST = (
 )
 _OF_FITTING = {leakage.target_leak, dependence.duplicates, dependence.grouped_rows, dependence.time_order}
 _OF_FITTING |= {dependence.unseen, usefulness.mostly_size}
-_OF_FORECASTS = (
-    firmness.failures,
-    forecast_checks.last_period,
-    forecast_checks.irregular_rows,
-    forecast_checks.inputs,
-    forecast_checks.naive,
-    firmness.undefined_metric,
-    forecast_checks.ranges,
-    forecast_checks.uneven_series,
-    forecast_checks.thin_history,
-)
-
-
-def run_checks(plan: Plan, result: Result) -> tuple[StudyWarning, ...]:
-    checks = [check for check in _GRAVEST_FIRST if check not in _OF_FITTING or not is_assessment(plan.study)]
-    return tuple(
-        warning for check in (_OF_FORECASTS if result.backtests else checks) for warning in check(plan, result)
-    )
+OF_ANY_PREDICTIONS = tuple(check for check in OF_FITS if check not in _OF_FITTING)

@@ -51,9 +51,11 @@ def grouped_rows(plan: Plan, result: Result) -> Iterator[StudyWarning]:
         message = f'Rows with the same "{group}" are alike and fall on both sides of a split, '
         message += "so the score holds only for ones already seen."
         remedy = f'To predict new ones, group the folds by "{group}". '
-        remedy += "If you will predict these same ones, say so on the Method tab (--same-subjects)."
+        remedy += "If you will predict these same ones, say so."
         fixed = plan.study.with_scheme(Scheme("group", group=group))
-        yield StudyWarning("grouped-rows", message, remedy, {"columns": [group]}, "Group the folds", fixed)
+        yield StudyWarning(
+            "grouped-rows", message, remedy, {"columns": [group]}, "Group the folds", fixed, "--same-subjects"
+        )
 
 
 def time_order(plan: Plan, result: Result) -> Iterator[StudyWarning]:

@@ -63,7 +63,7 @@ def heavy_tail(_: Plan, result: Result) -> Iterator[StudyWarning]:
 def drift(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     if plan.dataset.time_rank is None:
         return
-    task, (level, error) = result.task, find_drift(result, result.best, plan.dataset.time_rank)
+    task, (level, error) = result.task, find_drift(result, result.recommended, plan.dataset.time_rank)
     measures = ("level", task.average_words(plan.study.target), level), ("error", task.error_words, error)
     moves, values = [], dict[str, float]()
     for key, words, movement in measures:
@@ -73,11 +73,11 @@ def drift(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     if moves:
         message = f"Over the tested periods {', and '.join(moves)}, so the next period may fall outside the interval."
         remedy = "Read the result as past performance, and check it again as new rows come in."
-        yield StudyWarning("drift", message, remedy, {"candidates": [result.best.id], **values})
+        yield StudyWarning("drift", message, remedy, {"candidates": [result.recommended.id], **values})
 
 
 def unstable(_: Plan, result: Result) -> Iterator[StudyWarning]:
-    best, metric = result.best, METRICS[result.task.watched]
+    best, metric = result.recommended, METRICS[result.task.watched]
     folds = best.scores[metric.name].folds
     if folds is None or len(folds) < 3 or np.ptp(folds) <= 1e-9 * result.actual.std():
         return
@@ -115,7 +115,7 @@ def caveats(_: Plan, result: Result) -> Iterator[StudyWarning]:
         cause = counted(rows, "row") + worth if rows < FEWEST_FIRM_ROWS else counted(parts, "independent test case")
         message, remedy = f"With only {cause}, the intervals are rough.", "Treat them as a guide, not a promise."
         yield StudyWarning("rough-interval", message, remedy, {"rows": rows, "parts": parts})
-    if "auc" in result.best.scores and result.study.scheme.name == "loo":
-        message = "Under leave-one-out the AUC is pessimistic, "
+    if "auc" in result.recommended.scores and result.study.scheme.name == "loo":
+        message = "In a leave-one-out test the AUC is pessimistic, "
         message += "because holding a row out always makes its own class rarer in training."
         yield StudyWarning("pooled-auc", message, "Use stratified k-fold for the AUC.")

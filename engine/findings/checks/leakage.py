@@ -75,8 +75,10 @@ def join_from_the_future(plan: Plan, _: Result) -> Iterator[StudyWarning]:
             message = f'{counted(rows, "row gets", "rows get")} something from a row of "{guarded.table}" whose '
             message += f'"{guarded.dated_by}" is after its own "{guarded.known_by}", so the model may see the future.'
             fixed = replace(plan.study, steps=(*steps[:position], Step(join=guarded), *steps[position + 1 :]))
-            remedy = "Use only what was known by then (--known-by)."
-            yield StudyWarning("join-future", message, remedy, {"rows": rows}, "Use only earlier rows", fixed)
+            remedy = "Use only what was known by then."
+            yield StudyWarning(
+                "join-future", message, remedy, {"rows": rows}, "Use only earlier rows", fixed, "--known-by"
+            )
         table = apply_steps(table, [step])
 
 

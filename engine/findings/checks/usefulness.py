@@ -22,9 +22,13 @@ def baseline(_: Plan, result: Result) -> Iterator[StudyWarning]:
         return
     message = f"By {result.metric.label}, no candidate is clearly better than always {result.baseline_words}."
     remedy = "Look for more telling inputs, or more rows."
-    ends = None if result.naive else end_tenths(result, result.best)  # In time order a trend alone would rank the rows.
+    ends = (
+        None if result.naive else end_tenths(result, result.recommended)
+    )  # In time order a trend alone would rank the rows.
     if ends:
-        message += f" Yet {result.best.name} does rank the rows: the {task.average_words()} was {task.show(ends[0])} "
+        message += (
+            f" Yet {result.recommended.name} does rank the rows: the {task.average_words()} was {task.show(ends[0])} "
+        )
         message += f"in the tenth that it put lowest, and {task.show(ends[1])} in the highest."
         remedy = "Use it to tell groups of rows apart, not to predict single ones."
     yield StudyWarning("no-better-than-baseline", message, remedy, dict(zip(("lowest", "highest"), ends or ())))
@@ -33,7 +37,7 @@ def baseline(_: Plan, result: Result) -> Iterator[StudyWarning]:
 def naive(_: Plan, result: Result) -> Iterator[StudyWarning]:
     if not result.naive:
         return
-    rival, best, metric = result.best_naive, result.best, result.metric
+    rival, best, metric = result.best_naive, result.recommended, result.metric
     pairs = [pair for pair in result.comparison.against_naive if pair.against == rival.id]
     if pairs and all(pair.conclusion != "better" for pair in pairs):
         theirs, ours = (metric.show(outcome.estimate(metric.name)) for outcome in (rival, best))
@@ -54,17 +58,17 @@ def mostly_size(plan: Plan, result: Result) -> Iterator[StudyWarning]:
         flat = size.rate * plan.table.column(size.column).values[result.rows]
         error = float(np.average(np.abs(flat - result.actual)[result.tested], weights=result.tested_weights))
         message = f'"{study.target}" mostly grows with "{size.column}": one flat rate for each unit is off by '
-        message += f"only {figure(error)} on average, against {figure(result.best.estimate('mae'))} for "
+        message += f"only {figure(error)} on average, against {figure(result.recommended.estimate('mae'))} for "
         remedy = "Judge the model against that, and not by R² or against the mean."
         values: dict[str, float | str | list[str]] = {"columns": [size.column], "error": error}
-        warning = StudyWarning("mostly-size", f"{message}{result.best.name}.", remedy, values)
+        warning = StudyWarning("mostly-size", f"{message}{result.recommended.name}.", remedy, values)
         fixed = replace(study, exposure=size.column, models=(), metric=None).without([size.column])
         can_be_fixed = all(fixed.input_sets) and size.column != study.weight
         yield replace(warning, action="Make it the exposure", fixed=fixed) if can_be_fixed else warning
 
 
 def impossible_predictions(plan: Plan, result: Result) -> Iterator[StudyWarning]:
-    best, family = result.best, advise_family(result.target, plan.study)
+    best, family = result.recommended, advise_family(result.target, plan.study)
     if not family or best.given or not (rows := int(np.count_nonzero(best.predictions[result.tested] < 0))):
         return
     message = f"In its test, {best.name} predicted less than zero for {counted(rows, 'row')}, although "

@@ -31,8 +31,6 @@ def target_sources(study: Study) -> list[str]:
 
 
 def _outcome_parts(derivation: Derivation) -> tuple[str, ...]:
-    if derivation.operation != "formula":
-        return derivation.columns[:1] if derivation.operation == "/" else derivation.columns
     divided = set(_undivided_names(parse(derivation.text)))
     return tuple(name for name in derivation.columns if name_key(name) in divided) or derivation.columns
 

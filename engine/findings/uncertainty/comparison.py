@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from engine.findings.uncertainty.intervals import Evidence, leave_part_out, rows_behind, standard_error
-from engine.methods.models.catalogue import MODELS, model_of
+from engine.methods.models.catalogue import MODELS
 from engine.validation.scores import Outcome, Scores
 
 Conclusion = Literal["better", "worse", "as good", "too uncertain to tell"]
@@ -19,8 +19,6 @@ _LEVEL = 0.05
 _NORMAL = NormalDist()
 # A loss matters beyond this share of the best one's error, or of its lead over the baseline if that is less.
 _OF_ERROR, _OF_LEAD = 0.05, 0.25
-# A few backtests can seldom prove a lead over a naive forecast, but luck seldom gives one this large.
-FAIR_LEAD = 0.15
 
 
 @dataclass(frozen=True)
@@ -45,13 +43,12 @@ class Comparison:
     """Candidates are given by id."""
 
     metric: str
-    best: str  # The one that is recommended.
+    recommended: str
     simplest: str  # The simplest that is shown to be as good.
     margin: float  # The smallest difference that matters.
     between: list[Difference]  # Every pair of candidates.
     against_baseline: list[Difference]
     against_naive: list[Difference]
-    instead: str = ""  # A naive forecast that is recommended in its place.
 
     def of(self, one: str, other: str) -> Difference | None:
         for pair in (*self.between, *self.against_baseline, *self.against_naive):
@@ -60,53 +57,26 @@ class Comparison:
         return None
 
     def against_best(self, candidate: str) -> Conclusion | None:
-        pair = self.of(candidate, self.best)
+        pair = self.of(candidate, self.recommended)
         return pair.conclusion if pair else None
 
 
-def compare(scores: Scores) -> Comparison:
-    return _of_forecasts(scores) if scores.backtests else _around(scores.best, scores)
-
-
-def lead_over(scores: Scores, outcome: Outcome, rival: Outcome) -> float:
-    """By what share its error is the lower."""
-    own, other = (one.estimate(scores.metric.name) or 0.0 for one in (outcome, rival))
-    return 1 - own / other if other > 0 else -float(own > 0)
-
-
-def _of_forecasts(scores: Scores) -> Comparison:
-    """The best of a few backtests is mostly the luckiest, so a combination gives way only to one clearly better."""
-    best, found = scores.best, _around(scores.best, scores)
-    usual = next((outcome for outcome in scores.succeeded if model_of(outcome.candidate).members), best)
-    if usual is not best and found.against_best(usual.id) != "worse":
-        best, found = usual, _around(usual, scores)
-    # A naive forecast is one of many rivals, so its lead must bear the allowance for them all.
-    rival = scores.best_naive
-    is_beaten = (pair := found.of(best.id, rival.id)) and pair.conclusion == "worse"
-    if is_beaten:
-        return replace(found, instead=rival.id)
-    # The model was named beforehand and must beat both, so its own lead needs no such allowance.
-    own = [
-        pair for naive in scores.naive for pair in _differences(scores, [(best, naive)]) if pair.conclusion == "better"
-    ]
-    proven = {(pair.candidate, pair.against): pair for pair in own}
-    return replace(found, against_naive=[proven.get((one.candidate, one.against), one) for one in found.against_naive])
-
-
-def _around(best: Outcome, scores: Scores) -> Comparison:
+def compare(scores: Scores, best: Outcome | None = None) -> Comparison:
+    """Around this candidate, or else the top one."""
+    best = best or scores.top
     ordered = [best, *(outcome for outcome in scores.succeeded if outcome is not best)]
     # The best is only known afterwards, so every pair counts as a comparison.
-    between = _differences(scores, [(later, earlier) for earlier, later in itertools.combinations(ordered, 2)])
+    between = paired_differences(scores, [(later, earlier) for earlier, later in itertools.combinations(ordered, 2)])
     as_good = [pair.candidate for pair in between if pair.against == best.id and pair.conclusion == "as good"]
     models = [outcome for outcome in scores.succeeded if not outcome.is_constant]
     return Comparison(
         metric=scores.metric.name,
-        best=best.id,
+        recommended=best.id,
         simplest=min((outcome for outcome in ordered if outcome.id in (best.id, *as_good)), key=_complexity).id,
         margin=_margin(scores),
         between=between,
-        against_baseline=_differences(scores, [(outcome, scores.baseline) for outcome in models]),
-        against_naive=_differences(scores, list(itertools.product(models, scores.naive))),
+        against_baseline=paired_differences(scores, [(outcome, scores.baseline) for outcome in models]),
+        against_naive=paired_differences(scores, list(itertools.product(models, scores.naive))),
     )
 
 
@@ -116,7 +86,7 @@ def _complexity(outcome: Outcome) -> tuple[int, int]:
 
 def _margin(scores: Scores) -> float:
     metric = scores.metric
-    best, baseline = scores.best.estimate(metric.name) or 0.0, scores.baseline.estimate(metric.name)
+    best, baseline = scores.top.estimate(metric.name) or 0.0, scores.baseline.estimate(metric.name)
     shortfall = 1 - best if metric.direction > 0 else best
     margin = _OF_ERROR * shortfall * (2 if metric.scale == "r2" else 1)  # R² falls with the square of the error.
     return margin if baseline is None else min(margin, _OF_LEAD * abs(best - baseline))
@@ -144,8 +114,8 @@ def _gaps(scores: Scores, pairs: list[tuple[Outcome, Outcome]]) -> Iterator[_Gap
         if first is None or second is None:
             continue
         own, theirs, base = replicates[outcome], replicates[other], None
-        # One disastrous backtest of the worse forecast would swamp a difference, but hardly moves a ratio.
-        if scores.backtests and (own > 0).all() and (theirs > 0).all():
+        # One disastrous test of the worse candidate would swamp a difference, but hardly moves a ratio.
+        if scores.is_compared_by_ratios and (own > 0).all() and (theirs > 0).all():
             own, theirs, first, second, base = np.log(own), np.log(theirs), math.log(first), math.log(second), second
         error = widening * standard_error(own - theirs)
         # Two routes to the same fit differ by rounding, and do so consistently.
@@ -155,7 +125,7 @@ def _gaps(scores: Scores, pairs: list[tuple[Outcome, Outcome]]) -> Iterator[_Gap
         yield _Gap(outcome.id, other.id, first - second, error, base)
 
 
-def _differences(scores: Scores, pairs: list[tuple[Outcome, Outcome]]) -> list[Difference]:
+def paired_differences(scores: Scores, pairs: list[tuple[Outcome, Outcome]]) -> list[Difference]:
     gaps = sorted(_gaps(scores, pairs), key=lambda gap: -abs(gap.size) / gap.error)
     # Holm: the clearest difference meets the strictest bar, and the bar eases until one fails.
     differences, remaining, margin = [], len(gaps), _margin(scores)

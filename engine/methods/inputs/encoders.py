@@ -23,17 +23,15 @@ ENCODERS = Catalogue(
     "encoder",
     Method(
         "auto",
-        "Automatic",
+        "Tailored",
         "One-hot for a few categories; otherwise a target encoding that is safe for the model.",
         parameters=_LOO_PARAMETERS,
-        noun="encoding",
     ),
     Method(
         "loo",
         "Leave-one-out",
         "The mean target of the category's other rows; for linear models only.",
         parameters=_LOO_PARAMETERS,
-        noun="encoding",
     ),
     Method(
         "target",

@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 from engine.base.wording import counted, percent
 from engine.methods.declarations import Catalogue, Method, Parameter
-from engine.study.choices import FORECAST, Scheme, Study
+from engine.study.choices import Scheme
 
 
 @dataclass(frozen=True, kw_only=True)
 class SchemeMethod(Method):
     column: str = ""  # The field of Scheme that names the column it needs.
-    trains: bool = True  # Otherwise no model is fitted, and only predictions made elsewhere are judged.
 
     @property
     def is_random(self) -> bool:
         """Whether it treats rows as interchangeable."""
-        return self.trains and not self.column
+        return not self.column
 
 
 def _folds(default: int, low: int = 2) -> Parameter:
@@ -28,13 +27,6 @@ def _repeats(default: int) -> Parameter:
 
 _TEST_SIZE = Parameter("test_size", "Test share", "The share of rows that is held out.", 0.2, 0.001, 0.999)
 _GAP = Parameter("gap", "Gap", "How many time points to skip between training and test.", 0, 0, 10_000_000, whole=True)
-_HORIZON = Parameter("horizon", "Periods ahead", "How many periods to forecast.", 12, 1, 10_000, whole=True)
-_BACKTESTS = Parameter(
-    "folds", "Backtests", "How many past dates to forecast from, as a test.", 8, 1, 1_000, whole=True
-)
-SEASON = Parameter(
-    "season", "Season", "After how many periods the pattern repeats; 1 for none.", 1, 1, 1_000, whole=True
-)
 
 SCHEMES = Catalogue(
     "scheme",
@@ -59,7 +51,7 @@ SCHEMES = Catalogue(
         "Many holdouts; shows how much a single one can vary.",
         parameters=(_TEST_SIZE, _repeats(500)),
     ),
-    SchemeMethod("loo", "Leave-one-out", "Tests one row at a time; instant for least squares and ridge.", noun="test"),
+    SchemeMethod("loo", "Leave-one-out test", "Tests one row at a time; instant for least squares and ridge."),
     SchemeMethod(
         "bootstrap",
         "Bootstrap",
@@ -80,30 +72,12 @@ SCHEMES = Catalogue(
         parameters=(_folds(5, low=1), _GAP),
         column="time",
     ),
-    SchemeMethod(
-        FORECAST,
-        "Forecast",
-        "Forecasts the next periods from the series' own past, after trying the same from earlier dates.",
-        parameters=(_HORIZON, _BACKTESTS),
-        column="time",
-    ),
     SchemeMethod("custom", "Your own splits", "Uses your fold column, splits file or test file.", column="fold_column"),
-    SchemeMethod(
-        "all-rows",
-        "Every row, with no fitting",
-        "Judges only the columns whose role is a prediction made elsewhere.",
-        trains=False,
-    ),
 )
-# Where two schemes share a parameter, the later has the wider range. A forecast has a form and a command of its own.
-ROW_SCHEMES = Catalogue("scheme", *(method for method in SCHEMES if method.name != FORECAST))
 RANDOM_SCHEMES = Catalogue("scheme", *(method for method in SCHEMES if method.is_random))
 SHUFFLED_FOLDS = ("kfold", "stratified")  # They alone can keep the copies of a row together.
-SCHEME_PARAMETERS = {parameter.name: parameter for method in ROW_SCHEMES for parameter in method.parameters}
-
-
-def is_assessment(study: Study) -> bool:
-    return bool(study.scheme.name) and not SCHEMES[study.scheme.name].trains
+# Where two schemes share a parameter, the later has the wider range.
+SCHEME_PARAMETERS = {parameter.name: parameter for method in SCHEMES for parameter in method.parameters}
 
 
 def describe_scheme(scheme: Scheme) -> str:
@@ -112,6 +86,8 @@ def describe_scheme(scheme: Scheme) -> str:
     repeated += ", with copies of a row in one fold" * bool(scheme.keeps_copies)
     own = {"splits": "the splits in your file", "test": "your test file"}
     order = "the rows" if scheme.is_by_row_order else f'"{scheme.time}"'
+    if scheme.words:
+        return scheme.words
     return {
         "kfold": f"{scheme.folds}-fold cross-validation{repeated}",
         "stratified": f"stratified {scheme.folds}-fold cross-validation{repeated}",
@@ -122,7 +98,5 @@ def describe_scheme(scheme: Scheme) -> str:
         "group": f'{scheme.folds}-fold cross-validation grouped by "{scheme.group}"',
         "time": f"{counted(scheme.folds or 0, 'forward test')} in the order of {order}"
         + (f", with a gap of {scheme.gap}" if scheme.gap else ""),
-        "all-rows": "comparing each row's prediction with its outcome",
         "custom": own.get(scheme.companion or "", f'the folds in "{scheme.fold_column}"'),
-        FORECAST: f"{counted(scheme.folds or 0, 'backtest')}, each {counted(scheme.horizon or 0, 'period')} ahead",
     }[scheme.name or ""]

@@ -186,13 +186,6 @@ class Listed(Splits):
 
 
 @dataclass
-class Origins(Listed):
-    """A forecast's backtests. Each learns from its series up to a number of periods before their ends."""
-
-    offsets: Sequence[int] = ()
-
-
-@dataclass
 class Thinned(Splits):
     """Other splits, trained on only a share of their rows. A smaller share's rows are among a larger one's."""
 

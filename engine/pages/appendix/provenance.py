@@ -8,7 +8,6 @@ from engine.methods.models.catalogue import model_of
 from engine.methods.splits.schemes import describe_scheme
 from engine.pages.blocks import Block, Cell, Listing, Number, Text
 from engine.pages.focus import Focus, count_cell
-from engine.pages.standing.headline import question
 from engine.study.steps import joined_tables
 
 
@@ -24,7 +23,7 @@ def data_page(focus: Focus) -> list[Block]:
     ]
     rows += [
         ["Rows read", f"{len(table):,}"],
-        ["Periods used" if result.backtests else "Rows used", f"{result.row_count:,}"],
+        [f"{result.row_noun} used", f"{result.row_count:,}"],
     ]
     if table.companion and companion:
         other = table.companion.source
@@ -55,13 +54,12 @@ def preparation_steps(result: Result) -> list[str]:
     return steps
 
 
-def settings_listing(result: Result) -> Listing:
+def settings_listing(result: Result, question: str = "") -> Listing:
     study = result.study
     chosen = {"Target": study.target, "Task": study.task, "Class of interest": study.positive}
     chosen |= {"Weight": study.weight, "Exposure": study.exposure}
-    chosen["Known only afterwards"] = listed(study.afterwards, 100)
+    chosen |= {"Known only afterwards": listed(study.afterwards, 100), "Question": question}
     rows: list[list[Cell]] = [[setting, value] for setting, value in chosen.items() if value]
-    rows += [] if result.backtests else [["Question", question(result)]]
     rows += [["Scheme", describe_scheme(study.scheme)]]
     rows += [["Splits", count_cell(result.splits)], ["Seed", Number(study.seed, str(study.seed))]]
     rows += [["Date", day] for day in filter(None, [result.date])]
@@ -74,6 +72,6 @@ def settings_listing(result: Result) -> Listing:
             f"{name}={spelt(value)}" for name, value in model_of(outcome.candidate).settings(model).items()
         )
         inputs = listed(map(":".join, outcome.candidate.inputs), 100)
-        encoding = "" if result.backtests else f"; encoder {encoder}"
+        encoding = f"; encoder {encoder}" * (outcome in result.fitted)
         rows.append([outcome.name, f"{model.name} {settings}".strip() + f"{encoding}; inputs {inputs or 'none'}"])
     return Listing("", ["Setting", "Value"], [*rows, *map(list, result.versions.items())])

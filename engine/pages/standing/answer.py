@@ -45,13 +45,11 @@ def span_words(metric: Metric, interval: Interval, more_digits: int) -> str:
     return "n/a" if interval.low is None else low if low == high else f"{low} to {high}"
 
 
-def _standing(result: Result, outcome: Outcome) -> str:
+def _standing(result: Result, outcome: Outcome, first: str) -> str:
     if outcome.error:
         return "not finished" if outcome.is_unfinished else "failed"
-    if result.backtests and outcome is result.recommended:
-        return "recommended"
-    if outcome is result.best:
-        return "best model" if result.naive else "best"
+    if outcome is result.recommended:
+        return first or ("best model" if result.naive else "best")
     return result.comparison.against_best(outcome.id) or ""
 
 
@@ -70,7 +68,8 @@ def leading_metrics(result: Result) -> list[Metric]:
     return [METRICS[name] for name in dict.fromkeys((result.metric.name, *leading))]
 
 
-def candidates_listing(result: Result, naming: Naming = PLAIN) -> Listing:
+def candidates_listing(result: Result, naming: Naming = PLAIN, winner: str = "") -> Listing:
+    """`winner` is what to call the recommended one, if it is not just the best."""
     is_lopsided, unit = result.rare_class is not None, naming.unit(result.study.target)
     (first, *rest), outcomes = leading_metrics(result), result.ranked
     rough = [name for outcome in result.succeeded for name in result.verdicts[outcome.id].rough]
@@ -96,7 +95,7 @@ def candidates_listing(result: Result, naming: Naming = PLAIN) -> Listing:
         estimates: list[Cell] = [metric_cell(metric, outcome.estimate(metric.name)) for outcome in outcomes]
         columns.append((*_label_and_advice(metric, rough, unit), estimates))
     tip = f"From differences in {result.metric.label} on the same rows."
-    columns.append(("Against the best", tip, [_standing(result, outcome) for outcome in outcomes]))
+    columns.append(("Against the best", tip, [_standing(result, outcome, winner) for outcome in outcomes]))
     header, tips, cells = zip(*columns)
     return Listing("", header, list(zip(*cells)), tips, bold_row=0)
 

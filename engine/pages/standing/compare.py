@@ -19,7 +19,10 @@ def names_of(outcomes: list[Outcome]) -> str:
 
 
 def recommendation(result: Result) -> str:
-    best, others = names_of([result.best]), [outcome for outcome in result.succeeded if outcome is not result.best]
+    best, others = (
+        names_of([result.recommended]),
+        [outcome for outcome in result.succeeded if outcome is not result.recommended],
+    )
     if not others:
         return ""
     worse, as_good, unsure = (
@@ -83,7 +86,7 @@ def differences(result: Result) -> list[Block]:
     comparison, metric = result.comparison, result.metric
     between = comparison.between
     if len(between) > _MOST_PAIRS:
-        between = [pair for pair in between if pair.against == comparison.best]
+        between = [pair for pair in between if pair.against == comparison.recommended]
     order, rows = {id: -result.merit(outcome) for id, outcome in result.by_id.items()}, list[list[Cell]]()
     for family in (between, comparison.against_naive, comparison.against_baseline):
         for pair in sorted(family, key=lambda pair: (order[pair.against], order[pair.candidate])):

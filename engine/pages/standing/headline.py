@@ -11,7 +11,6 @@ from engine.findings.uncertainty.intervals import Interval
 from engine.findings.uncertainty.tenths import TopTenth
 from engine.methods.measures import weighted_quantile
 from engine.methods.scoring.metrics import METRICS, Metric
-from engine.methods.splits.schemes import is_assessment
 from engine.pages.naming import PLAIN, Naming
 from engine.tables.table import SECONDS_PER_DAY, number_column
 from engine.validation.scores import Horizon, Outcome
@@ -59,7 +58,7 @@ def _blind_words(result: Result, naming: Naming) -> str:
 
 def _by_its_measure(result: Result, naming: Naming) -> str:
     """For a measure that has no plainer sentence of its own."""
-    best, metric = result.best, result.metric
+    best, metric = result.recommended, result.metric
     (own, span), blind = _shown(metric, result.interval(best, metric.name)), result.baseline.estimate(metric.name)
     words = f"{best.name} {standing_words(result, best, naming)}"
     if metric.direction > 0 or not blind:
@@ -76,7 +75,7 @@ def question(result: Result, naming: Naming = PLAIN) -> str:
 
 def _question(result: Result) -> str:
     scheme = result.study.scheme
-    if is_assessment(result.study):
+    if not result.study.models:
         return f"On these {counted(len(result.actual), 'row')}"
     if scheme.name == "group":
         return f'For rows of a new "{scheme.group}"'
@@ -121,7 +120,7 @@ def _shown(metric: Metric, interval: Interval) -> tuple[str, str]:
 
 
 def _numbers(result: Result, naming: Naming) -> str:
-    best = result.best
+    best = result.recommended
     mae = METRICS["mae"]
     actual = result.actual[result.tested]
     unit = naming.unit(result.study.target)
@@ -136,7 +135,7 @@ def _numbers(result: Result, naming: Naming) -> str:
         else f"; 95% interval {show(interval.low, digits)} to {show(interval.high, digits)}"
     )
     exposure, share = result.study.exposure, share_of_mean(result, interval.estimate)
-    guess = f'One flat rate for each unit of "{naming.called(exposure)}"' if exposure else "Guessing the mean"
+    guess = f'One flat rate for each unit of "{naming.called(exposure)}"' if exposure else "Guessing the average"
     error = show(interval.estimate, digits) + (f" ({share} of its mean)" if share else "")
     sentences = [
         f"{best.name} {tense(result, 'misses', 'missed')} {naming.called(result.study.target)} by {error} "
@@ -188,7 +187,7 @@ def _rival(result: Result, metric: Metric, link: str, show: Callable[[Any], str]
 
 
 def _classes(result: Result, naming: Naming) -> str:
-    best, accuracy, target = result.best, METRICS["accuracy"], naming.called(result.study.target)
+    best, accuracy, target = result.recommended, METRICS["accuracy"], naming.called(result.study.target)
     is_, tenth = tense(result, "is", "was"), result.verdicts[best.id].top_tenth
     right, span = _shown(accuracy, result.interval(best, "accuracy"))
     if result.metric is accuracy:

@@ -4,7 +4,6 @@ import numpy as np
 
 from engine.findings.result import Result
 from engine.methods.scoring.metrics import Metric
-from engine.methods.splits.schemes import is_assessment
 from engine.pages.blocks import Block, Cell, Listing, Text
 from engine.pages.focus import Focus, count_cell, metric_cell, metric_heading
 from engine.pages.standing.answer import leading_metrics
@@ -19,7 +18,7 @@ _SIZES = {
 def splits_table(focus: Focus, first: Metric, is_brief: bool) -> list[Block]:
     """Of the candidate in focus. A brief one has the leading metrics, and no long list."""
     result, outcome = focus.result, focus.outcome
-    if is_assessment(result.study):
+    if not result.study.models:
         return []
     wanted = dict.fromkeys([first, *leading_metrics(result), *([] if is_brief else result.metrics)])
     scores = {metric: outcome.scores[metric.name].folds for metric in wanted}

@@ -34,7 +34,7 @@ def main_drivers(focus: Focus) -> list[Block]:
 
 def _direction(focus: Focus, explanation: Explanation, name: str) -> str:
     for effect in (one for one in explanation.effects if one.column == name and not one.low < 0 < one.high):
-        return effect_sentence(focus, effect).rpartition(" (95%")[0] + f", {_HELD}."
+        return effect_sentence(focus, effect, f", {_HELD}")
     for dependence in (one for one in explanation.dependence if one.column == name):
         is_date = focus.run.table.column(name).kind == "date"  # Its curve mixes the trend with the days of the week.
         return "The prediction follows the calendar, or the passing of time." if is_date else _along(focus, dependence)

@@ -1,6 +1,6 @@
 """Whether to rely on one candidate: the warnings that concern it in plain words, each with how much it matters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -31,16 +31,16 @@ class Caution:
 _PASSED_OVER = {"candidate-failed", "undefined-metric", "pooled-auc", "imbalance", "mostly-size", "score-only"}
 _PASSED_OVER |= {"no-better-than-baseline", "no-better-than-naive"}
 _OF_THE_WHOLE_RUN = {"unfinished", "drift"}  # Although they name candidates.
-_OWN_WORDS = "{message}"
+OWN_WORDS = "{message}"
 # Any other warning is serious, and is given in its own words.
 _PLAIN_WORDS = {
     "target-leak": (GRAVE, "{message} If that is known only afterwards, these figures are too good."),
     "target-parts": (SERIOUS, "{message} A part is known only afterwards, which would make these figures too good."),
     "target-filtered": (GRAVE, "The rows were chosen by their outcome, so these figures do not hold for new ones."),
     "join-future": (GRAVE, "Some inputs were looked up from later dates, so the model may have seen the future."),
-    "reversed-score": (GRAVE, _OWN_WORDS),
-    "unit-changed": (GRAVE, _OWN_WORDS),
-    "training-file": (GRAVE, _OWN_WORDS),
+    "reversed-score": (GRAVE, OWN_WORDS),
+    "unit-changed": (GRAVE, OWN_WORDS),
+    "training-file": (GRAVE, OWN_WORDS),
     "made-elsewhere": (
         SERIOUS,
         "These predictions were made elsewhere. If these rows helped to build them, the figures are too good.",
@@ -56,19 +56,13 @@ _PLAIN_WORDS = {
     "drift": (SERIOUS, "The results changed from period to period, so the next one may differ from these figures."),
     "unstable": (SERIOUS, "The result varied widely from one part of the data to another."),
     "rare-class": (SERIOUS, "There are too few rows of {classes} to say how well they are predicted."),
-    "ranges-missed": (
-        SERIOUS,
-        "In past tests the ranges held only {share} of the values, so this series can surprise.",
-    ),
     "unfinished": (MINOR, "The run was stopped early, so a better model may have been missed."),
     "heavy-tail": (MINOR, "A few rows have very large errors, so expect an occasional miss far beyond the average."),
     "negative-predictions": (MINOR, "Some tested predictions were below zero. For new rows they are raised to zero."),
-    "wild-outcomes": (MINOR, _OWN_WORDS),
+    "wild-outcomes": (MINOR, OWN_WORDS),
     "winner-optimistic": (MINOR, "The best of several models is partly lucky, so its figures are a little too good."),
     "unseen-categories": (MINOR, "Some values of {inputs} are new to the model, and are treated as average ones."),
-    "gaps": (MINOR, _OWN_WORDS),
-    "blank-input": (MINOR, _OWN_WORDS),
-    "series-failed": (MINOR, _OWN_WORDS),
+    "blank-input": (MINOR, OWN_WORDS),
 }
 
 
@@ -83,21 +77,23 @@ def _names(warning: StudyWarning, key: str) -> list[str]:
     return value if isinstance(value := warning.values.get(key), list) else []
 
 
-def cautions_of(warnings: Iterable[StudyWarning], naming: Naming) -> list[Caution]:
+def cautions_of(
+    warnings: Iterable[StudyWarning], naming: Naming, more: Mapping[str, tuple[Gravity, str]] = {}
+) -> list[Caution]:
+    """`more` has the plain words for a question's own warnings."""
     found = []
     for warning in (one for one in warnings if one.code not in _PASSED_OVER):
-        gravity, words = _PLAIN_WORDS.get(warning.code, (SERIOUS, _OWN_WORDS))
+        gravity, words = {**_PLAIN_WORDS, **more}.get(warning.code, (SERIOUS, OWN_WORDS))
         if warning.values.get("kept_together"):
             gravity, words = MINOR, "Some rows are exact copies of others. The test allowed for that."
         if warning.values.get("fools_the_test"):
             gravity, words = GRAVE, "The way that this model reads categories can give the answer away in this test."
         values = {key: quoted(value, 3) for key, value in warning.values.items() if isinstance(value, list)}
         values |= {"share": percent(share)} if isinstance(share := warning.values.get("share"), float) else {}
-        message = warning.message.partition(', marked in "')[0].rstrip(".") + "."  # A report has no such column.
         try:
-            found.append(Caution(gravity, naming.in_text(words.format(message=message, **values)), True))
+            found.append(Caution(gravity, naming.in_text(words.format(message=warning.message, **values)), True))
         except KeyError:  # Format 1 stored no values, and another check may share the code.
-            found.append(Caution(gravity, naming.in_text(message), True))
+            found.append(Caution(gravity, naming.in_text(warning.message), True))
     return found
 
 

@@ -1,4 +1,4 @@
-"""The first page of a study or an assessment."""
+"""The first page of a report on predictions for rows."""
 
 from dataclasses import astuple, dataclass, field, replace
 
@@ -9,7 +9,6 @@ from engine.explain.costs import Costs
 from engine.findings.leaks.rests_on import TOP_TENTH
 from engine.findings.uncertainty.tenths import TopTenth
 from engine.methods.scoring.metrics import METRICS
-from engine.methods.splits.schemes import is_assessment
 from engine.pages.blocks import Block, KeyFigures, Text
 from engine.pages.errors.decisions import saving_words
 from engine.pages.focus import Focus
@@ -67,7 +66,7 @@ def study_reliance(focus: Focus) -> Reliance:
     """docs/reports.md lists what "rely" requires."""
     result, outcome, today = focus.result, focus.outcome, yardstick(focus)
     warnings = [one for one in result.warnings if concerns(one, outcome.candidate)]
-    warnings = [one for one in warnings if one.code != "winner-optimistic" or outcome is result.best]
+    warnings = [one for one in warnings if one.code != "winner-optimistic" or outcome is result.recommended]
     cautions = [*doubts_of_worth(focus, today), *doubts_of_inputs(focus), *_answer(focus, today).cautions]
     condition = "The figures hold while new rows are like these, and every input is known when you predict."
     if result.study.scheme.name == "time":
@@ -95,7 +94,7 @@ def _subject(focus: Focus) -> str:
 def _test_words(focus: Focus) -> str:
     result, weight = focus.result, focus.result.study.weight
     weighted = f' Each row counts by its "{focus.called(weight)}".' if weight else ""
-    if is_assessment(result.study) or focus.outcome.given:
+    if not result.study.models or focus.outcome.given:
         return weighted.strip()
     rows = counted(len(result.tested), "row")
     return f'The model, "{focus.outcome.name}", was tested on {rows}, each hidden while it learnt.{weighted}'

@@ -68,7 +68,7 @@ def _words(result: Result, outcome: Outcome) -> str:
         return f'using "{outcome.name}"'
     if outcome in result.naive:
         return f'the simple rule "{outcome.name.lower()}"'
-    return result.baseline_words.replace("the mean", "the average") if result.task.has_units else "guessing"
+    return result.baseline_words if result.task.has_units else "guessing"
 
 
 def lead_words(lead: float) -> tuple[str, str]:
@@ -92,7 +92,7 @@ def doubts_of_worth(focus: Focus, today: Yardstick) -> list[Caution]:
         return [Caution(GRAVE, "This is the blind guess itself, and uses nothing that is known of a row.")]
     doubts = []
     if blind.conclusion != "better":
-        ranks = own is result.best and any(
+        ranks = own is result.recommended and any(
             "lowest" in one.values for one in result.warnings if one.code == "no-better-than-baseline"
         )
         use = " Use it to tell groups of rows apart, not to predict single ones." * ranks
@@ -104,8 +104,8 @@ def doubts_of_worth(focus: Focus, today: Yardstick) -> list[Caution]:
         doubts.append(Caution(GRAVE, f"It is clearly worse than {today.words}."))
     elif today.outcome is not blind.outcome and today.conclusion != "better":
         doubts.append(Caution(SERIOUS, f"It is not clearly better than {today.words}."))
-    pair = result.comparison.of(own.id, result.best.id)
-    if pair and pair.conclusion == "worse" and result.best is not today.outcome:
+    pair = result.comparison.of(own.id, result.recommended.id)
+    if pair and pair.conclusion == "worse" and result.recommended is not today.outcome:
         doubts.append(Caution(SERIOUS, "Another of the models that were tried is clearly better."))
     if result.metric.name in result.verdicts[own.id].rough:
         doubts.append(Caution(SERIOUS, "A few rows carry the error that it is judged by, so its lead is uncertain."))

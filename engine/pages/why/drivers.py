@@ -83,7 +83,8 @@ def _importance_chart(focus: Focus, explanation: Explanation) -> Chart:
     )
 
 
-def effect_sentence(focus: Focus, effect: Spread) -> str:
+def effect_sentence(focus: Focus, effect: Spread, ending: str = "") -> str:
+    """It ends with its interval, unless it is given another ending."""
     task, values = focus.result.task, focus.values(effect.column)
     is_ratio = (
         task.link != "identity" or task.is_log or acts_by_factors(focus.result.target, focus.outcome.candidate.model)
@@ -103,13 +104,14 @@ def effect_sentence(focus: Focus, effect: Spread) -> str:
     sign = 1 if effect.mean > 0 else -1
     spread = " to ".join(map(amount, sorted(sign * change(slope) for slope in (effect.low, effect.high))))
     doubt = ", so even its direction is unsure" if effect.low < 0 < effect.high else ""
+    ending = ending or f" (95% interval {spread}{doubt})"
     unit = focus.naming.unit(effect.column)
     extra = "unit" if step == 1 else format(step, ",g")
     if unit.sign:
         extra = f"{100 * step:g} point{'s' * (step != 0.01)}" if unit.is_fraction else unit.around(format(step, ",g"))
     return (
         f'Each extra {extra} of "{focus.called(effect.column)}" goes with {measure} being about '
-        f"{amount(sign * change(effect.mean))} {'higher' if sign > 0 else 'lower'} (95% interval {spread}{doubt})."
+        f"{amount(sign * change(effect.mean))} {'higher' if sign > 0 else 'lower'}{ending}."
     )
 
 

@@ -51,8 +51,6 @@ def _function(node: Node) -> Function:
         close = difflib.get_close_matches(name, FUNCTIONS, n=1)
         hint = INSTEAD.get(name) or "".join(f"Did you mean {other}?" for other in close)
         raise node.error(f"Foldwise has no function {name}. {hint}".strip())
-    if node.value == "log" and len(node.parts) == 1:  # Alone, it has always been the natural one.
-        raise node.error("Write LN for the natural logarithm, or LOG10 for Excel's LOG.")
     if not (function := FUNCTIONS[name]).takes(len(node.parts)):
         raise node.error(f"{name} is given {counted(len(node.parts), 'value')}, but is written {function.usage}.")
     return function

@@ -1,17 +1,17 @@
 """Putting a table's rows into equal periods, series by series, with an account of whatever did not fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
 from engine.base.errors import UserError
 from engine.base.wording import counted, percent, quoted
-from engine.study.choices import Scheme, Study
 from engine.tables.groups import group_numbers
 from engine.tables.limits import MOST_ROWS
 from engine.tables.periods.calendars import Calendar
-from engine.tables.periods.spacing import as_times, asked_calendar, find_calendar
+from engine.tables.periods.spacing import GridPeriod, as_times, asked_calendar, find_calendar
 from engine.tables.periods.unfinished import cut_short_totals, is_last_date_odd
 from engine.tables.table import Column, Table
 
@@ -58,21 +58,31 @@ def series_name(keys: list[Column], row: int) -> str:
     return ", ".join(key.cells[row].as_py().strip() for key in keys)
 
 
-def gridded(table: Table, study: Study) -> Gridded:
-    """It depends on neither the horizon nor the tests."""
-    scheme = replace(study.scheme, folds=None, horizon=None, season=None, country=None, companion=None)
-    return _gridded(table, study.target, scheme)
+@dataclass(frozen=True)
+class Gridding:
+    """How a table's rows become equal periods."""
+
+    time: str
+    series: tuple[str, ...] = ()  # The columns that name each one.
+    period: GridPeriod | None = None  # To combine the rows into. Otherwise it is the dates' own.
+    combine: Literal["sum", "mean"] | None = None
+    gaps: Literal["unknown", "zero"] | None = None
+    drop_last: bool = False  # The last period is unfinished, whatever its dates say.
+
+    @property
+    def gaps_mean(self) -> str:
+        return self.gaps or ("zero" if self.combine == "sum" else "unknown")
 
 
 @lru_cache(maxsize=1)
-def _gridded(table: Table, target: str, scheme: Scheme) -> Gridded:
-    return _Gridder(table, table.column(target), scheme).gridded()
+def gridded(table: Table, target: str, asked: Gridding) -> Gridded:
+    return _Gridder(table, table.column(target), asked).gridded()
 
 
 class _Gridder:
-    def __init__(self, table: Table, target: Column, scheme: Scheme) -> None:
-        self._target, self._scheme = target, scheme
-        self._time, self._keys = as_times(table.column(scheme.time or "")), list(map(table.column, scheme.series or ()))
+    def __init__(self, table: Table, target: Column, asked: Gridding) -> None:
+        self._target, self._asked = target, asked
+        self._time, self._keys = as_times(table.column(asked.time)), list(map(table.column, asked.series))
         self._is_placed = np.all([column.present for column in (self._time, *self._keys)], axis=0)
         self._rows = np.flatnonzero(self._is_placed & target.present)
         self._series = group_numbers([key.values for key in self._keys], len(table))[0]
@@ -87,7 +97,7 @@ class _Gridder:
         return self._time.values[self._rows]
 
     def _choose_calendar(self) -> Calendar:
-        name, period, own = self._time.name, self._scheme.period, self._own
+        name, period, own = self._time.name, self._asked.period, self._own
         if not period:
             if not own:
                 remedy = SUM_THEM if self._time.kind == "date" else "Use a column of dates, or number the periods."
@@ -115,12 +125,12 @@ class _Gridder:
     def _leave_out_unfinished(self) -> tuple[str, str]:
         calendar, times = self._calendar, self._times
         ticks, is_first_cut, is_last = calendar.ticks(times), False, np.zeros(len(times), bool)
-        if self._scheme.period:
+        if self._asked.period:
             is_first_cut, is_last_cut = cut_short_totals(calendar, self._own, times)
             is_last = (ticks == ticks.max()) & is_last_cut
         elif is_last_date_odd(calendar, times):
             is_last = times == times.max()
-        if self._scheme.drop_last and not is_last.any():
+        if self._asked.drop_last and not is_last.any():
             is_last = ticks == ticks.max()
         is_kept = ~is_last & ~((ticks == ticks.min()) & is_first_cut)
         if not is_kept.any():
@@ -142,7 +152,7 @@ class _Gridder:
 
     def gridded(self) -> Gridded:
         closed, (cut_first, cut_last) = self._leave_out_closed(), self._leave_out_unfinished()
-        rows, calendar, scheme = self._rows, self._calendar, self._scheme
+        rows, calendar, asked = self._rows, self._calendar, self._asked
         key_rows = rows[np.unique(self._series[rows], return_index=True)[1]]
         key_rows = key_rows[np.lexsort([key.sort_keys[key_rows] for key in self._keys[::-1]] or [key_rows])]
         number = np.full(len(self._series), -1)
@@ -152,7 +162,7 @@ class _Gridder:
         first, last = np.full(len(key_rows), ticks.max()), np.full(len(key_rows), ticks.min())
         np.minimum.at(first, series, ticks)
         np.maximum.at(last, series, ticks)
-        are_gaps_zero = scheme.gaps_mean == "zero"
+        are_gaps_zero = asked.gaps_mean == "zero"
         lengths = (ticks.max() if are_gaps_zero else last) - first + 1
         if (size := int(lengths.sum())) > MOST_ROWS:
             message = f"From {calendar.label(ticks.min())} to {calendar.label(ticks.max())} the series have "
@@ -175,12 +185,12 @@ class _Gridder:
             blanks, is_blank[(starts[own] + places)[is_inside]] = blanks[is_inside], True
 
         amounts, counts = self._target.values[rows], np.bincount(cells, minlength=size)
-        values = np.bincount(cells, amounts, size) / np.maximum(1 if scheme.combine == "sum" else counts, 1)
+        values = np.bincount(cells, amounts, size) / np.maximum(1 if asked.combine == "sum" else counts, 1)
         is_zero = (counts == 0) & ~is_blank & are_gaps_zero
         values[(counts == 0) & ~is_zero] = np.nan
-        is_repeated = (counts > 1) & (scheme.combine is None)
+        is_repeated = (counts > 1) & (asked.combine is None)
         differs = is_repeated & (np.bincount(cells, ~np.isclose(amounts, values[cells], 1e-12, 0), size) > 0)
-        holes = self._holes(blanks) if scheme.combine == "sum" else Flaw()
+        holes = self._holes(blanks) if asked.combine == "sum" else Flaw()
         flaws = map(flaw, (is_repeated & ~differs, differs, np.isnan(values), is_zero))
         mending = Mending(closed, next(flaws), next(flaws), next(flaws), next(flaws), holes, cut_first, cut_last)
         self._require_regular(mending, size)
@@ -197,7 +207,7 @@ class _Gridder:
             raise RepeatedTimes(
                 message, f'{which} tell series apart? Name it under "Series" (--series). {SUM_THEM}', "time"
             )
-        if gaps.count > _MOST_MISSING * size and not self._scheme.gaps:
+        if gaps.count > _MOST_MISSING * size and not self._asked.gaps:
             message = (
                 f'{percent(gaps.count / size)} of the {unit}s have no "{self._target.name}", such as {gaps.first}.'
             )

@@ -1,14 +1,16 @@
 """Finding the period from the times."""
 
+from typing import Literal
+
 import numpy as np
 
 from engine.base.wording import name_words
-from engine.study.choices import ForecastPeriod
 from engine.tables.formulas.date_functions import first_day, months_of, weekdays_of
 from engine.tables.periods import calendars
 from engine.tables.periods.calendars import FIRST_MONDAY, MONTHS_IN, NAMED_SEASONS, Calendar, Season, Steps, days_of
 from engine.tables.table import SECONDS_PER_DAY, Column, date_column
 
+GridPeriod = Literal["hour", "day", "week", "month", "quarter", "year"]
 _REGULAR = 0.9  # The share of the steps that must fit a period.
 _RARELY_OPEN = 0.05  # Of the busiest weekday's or hour's rows. One with fewer is closed.
 
@@ -42,7 +44,7 @@ def find_calendar(column: Column, times: np.ndarray, series: np.ndarray) -> Cale
     return _of_days(distinct, _RARELY_OPEN)
 
 
-def asked_calendar(period: ForecastPeriod, times: np.ndarray) -> Calendar:
+def asked_calendar(period: GridPeriod, times: np.ndarray) -> Calendar:
     """A weekday or an hour in which nothing ever happened is closed. A week starts on Monday."""
     if period == "hour":
         return _slots_of(np.unique(times // 3600).astype(np.int64) * 3600, 3600, 0.0)

@@ -39,7 +39,7 @@ def replayed(new: Table, steps: Iterable[Step], saved: Mapping[str, Table]) -> T
             table = apply_steps(table, [possible], is_replay=True)
             if possible.join and possible.join.table not in new.lookups:
                 name = possible.join.table
-                table = table.noting(f'"{name}" is as it was saved with the study; a newer one can be given (--join).')
+                table = table.noting(f'"{name}" is as it was saved with the study; a newer one can be joined.')
     return replace(table, lookups={})
 
 

@@ -1,4 +1,4 @@
-"""Finding whose holidays a series keeps, and the length of a season that its times do not give."""
+"""Finding whose holidays a series keeps."""
 
 from collections.abc import Sequence
 
@@ -7,15 +7,14 @@ import numpy as np
 from engine.methods.models.series.adjustment import Scale, swings
 from engine.methods.models.series.days_off import NO_COUNTRY, USUAL_COUNTRIES, holidays_by_period
 from engine.methods.models.series.panel import Panel
-from engine.methods.models.series.seasons import find_pattern
-from engine.tables.periods.calendars import USUAL_SEASONS, days_of
+from engine.tables.periods.calendars import days_of
 
 _MOST_SERIES = 20
 _CLEAR, _MOST_COUNTED = 6.0, 40.0  # Squared standard errors.
 _FEWEST_CLEAR = 3
 
 
-def _largest(panel: Panel, offset: int) -> Sequence[int]:
+def largest_series(panel: Panel, offset: int) -> Sequence[int]:
     sizes = np.array([np.nansum(np.abs(panel.history(series, offset))) for series in range(len(panel))])
     return [series for series in np.argsort(-sizes, kind="stable")[:_MOST_SERIES] if sizes[series]]
 
@@ -26,7 +25,7 @@ def likeliest_country(panel: Panel, offset: int) -> str:
         return NO_COUNTRY
     first, last = int(panel.first_ticks.min()), int((panel.first_ticks + panel.lengths).max()) - offset
     sums, counts = np.zeros((2, max(last - first, 1)))
-    for series in _largest(panel, offset):
+    for series in largest_series(panel, offset):
         past = panel.past(series, offset)
         moves = swings(Scale.of(past.values).to(past.values), past)
         places = np.flatnonzero(past.is_known) + panel.first_ticks[series] - first
@@ -48,15 +47,3 @@ def likeliest_country(panel: Panel, offset: int) -> str:
         if np.count_nonzero(squares > _CLEAR) >= _FEWEST_CLEAR and evidence > most:
             best, most = country, evidence
     return best
-
-
-def likeliest_season(panel: Panel, offset: int) -> int:
-    """The usual length that best explains the changes from period to period, by Schwarz's criterion; or 1."""
-    costs = dict.fromkeys((1, *USUAL_SEASONS), 0.0)
-    for series in _largest(panel, offset):
-        values = panel.past(series, offset).values
-        for season in costs if len(values) > 8 else ():
-            pattern = find_pattern(values, season, may_be_ratio=False)
-            noise = np.diff(pattern.removed_from(values)).var() + 1e-12 * values.var() + 1e-300
-            costs[season] += len(values) * np.log(noise) + len(pattern.indices) * np.log(len(values))
-    return min(costs, key=costs.__getitem__)

@@ -1,8 +1,11 @@
 """A series' repeating pattern, by the classical decomposition."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+
+from engine.tables.periods.calendars import USUAL_SEASONS, Calendar, Season
 
 _CHANCE_RATIO = 1.5  # A pattern is kept where it varies this many times as much as noise alone would make it.
 _CLEARLY_BETTER = 0.9  # A pattern of amounts must leave no more than this share of what one of ratios does.
@@ -85,3 +88,17 @@ def early_pattern(values: np.ndarray, season: int) -> Pattern:
         return whole
     early = find_pattern(values[: _EARLY_SEASONS * season], season, whole.is_ratio)
     return whole if early is NO_PATTERN else early
+
+
+def find_season(calendar: Calendar, histories: Iterable[np.ndarray]) -> Season | None:
+    """The calendar's own or, for numbered periods, the usual length that best explains the changes, by Schwarz."""
+    if calendar.seasons or calendar.unit != "period":
+        return next(iter(calendar.seasons), None)
+    costs = dict.fromkeys((1, *USUAL_SEASONS), 0.0)
+    for values in (history for history in histories if len(history) > 8):
+        for season in costs:
+            pattern = find_pattern(values, season, may_be_ratio=False)
+            noise = np.diff(pattern.removed_from(values)).var() + 1e-12 * values.var() + 1e-300
+            costs[season] += len(values) * np.log(noise) + len(pattern.indices) * np.log(len(values))
+    length = min(costs, key=costs.__getitem__)
+    return Season(f"{length} periods", length) if length > 1 else None

@@ -1,0 +1,17 @@
+"""The kinds of question that Foldwise answers. Each is one folder, and only this file names them."""
+
+from engine.methods.declarations import Catalogue
+from engine.questions.assess import ASSESS, CHECK_SECTIONS, CHECK_TITLE, model_checks
+from engine.questions.forecast import FORECAST
+from engine.questions.predict import PREDICT
+from engine.questions.question import Question
+from engine.study.choices import Study
+
+__all__ = ["CHECK_SECTIONS", "CHECK_TITLE", "QUESTIONS", "USUAL", "model_checks", "question_of"]
+
+USUAL = PREDICT
+QUESTIONS = Catalogue("question", PREDICT, ASSESS, FORECAST)
+
+
+def question_of(study: Study) -> Question:
+    return QUESTIONS[study.question]

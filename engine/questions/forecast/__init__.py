@@ -1,0 +1,75 @@
+"""Forecasting the next periods of one series or many, after trying the same from earlier dates."""
+
+from dataclasses import replace
+from functools import partial
+
+from engine.methods.declarations import Parameter
+from engine.methods.options import INPUTS, METRIC, MODEL, SEED, TIME, Option
+from engine.questions.forecast.task import Forecasts
+from engine.questions.question import Export, Offer, Question
+
+_AHEAD = Parameter("horizon", "How far ahead", "How many periods to forecast.", 12, 1, 10_000, whole=True)
+_SEASON = Parameter("season", "Season", "After how many periods it repeats; 1 for none.", 1, 1, 1_000, whole=True)
+_TESTS = Parameter("folds", "Backtests", "How many past dates to forecast from, as a test.", 8, 1, 1_000, whole=True)
+_finer = partial(Option, is_finer=True)
+
+SERIES = Option("series", "Series", "The columns that name each store or product.", "columns", blank="Just one")
+HORIZON, SEASON = Option.of_number(_AHEAD, is_required=True), Option.of_number(_SEASON, is_finer=True)
+PERIOD = _finer(
+    "period",
+    "Period",
+    "The periods to combine the rows into, such as weeks of transactions.",
+    "pick",
+    choices=tuple((f"Each {period}", period) for period in ("hour", "day", "week", "month", "quarter", "year")),
+    blank="As the dates have it",
+)
+COMBINE = _finer(
+    "combine",
+    "Rows of one period",
+    "What to make of the rows of one period. With a period chosen, they are added up.",
+    "pick",
+    choices=(("Add them up", "sum"), ("Average them", "mean")),
+    blank="There is one",
+)
+GAPS = _finer(
+    "gaps",
+    "Gaps",
+    "What a period with no row means. Unless rows are added up, it is not known.",
+    "pick",
+    choices=(("Not known", "unknown"), ("Zeros", "zero")),
+)
+COUNTRY = _finer("country", "Holidays", "Whose holidays count, such as US, DE-BY or none.", "pick", metavar="CODE")
+DROP_LAST = _finer("drop_last", "The last period is unfinished", "Leaves the last period out.", "tick")
+_FUTURE = _finer("future", "Future inputs", "The dates to come, with what is known of them, such as prices.", "file")
+
+FORECAST = Question(
+    "forecast",
+    "The next periods: a forecast",
+    "The series is carried forward from its own past, after trying the same from earlier dates.",
+    home=__name__,
+    command="forecast",
+    description="Forecast the next periods, and test the same from past dates.",
+    title="The forecast of {}",
+    heading="The forecast",
+    roles=(replace(TIME, label="Date", is_required=True), SERIES),
+    settings=(
+        *(HORIZON, PERIOD, COMBINE, GAPS, SEASON, COUNTRY, _FUTURE),
+        *(Option.of_number(_TESTS, flag="backtests", is_finer=True), DROP_LAST),
+    ),
+    shares=(replace(INPUTS, advice="The inputs; by default, those of --future.", metavar="A,B"), MODEL, METRIC, SEED),
+    task=Forecasts,
+    tables=(
+        Export("output", "The forecast…", "Save every series' forecast with its range.", "forecast"),
+        Export("predictions", "Backtests…", "Save each past period with what was forecast for it."),
+    ),
+    without_model=(
+        "A forecast is made afresh from the latest history, so it has no model to keep.",
+        'Bring it up to date with "Use newer data" under Results, or with foldwise run PROJECT --data NEW.',
+    ),
+    offer=Offer("Forecast…", lambda kinds, advice: "date" in kinds or bool(advice and advice.time)),
+    manual="forecast",
+    ways={
+        **dict.fromkeys(("ranges-missed", "series-failed"), ("Show the backtests", "backtests")),
+        "untested-series": ("Show the series", "series"),
+    },
+)

@@ -1,0 +1,179 @@
+"""Reasons to doubt a forecast."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from engine.base.wording import as_flag, counted, figure, percent, quoted
+from engine.findings.checks.firmness import failures, other_units, undefined_metric
+from engine.findings.warning import StudyWarning
+from engine.methods.models.catalogue import model_of
+from engine.methods.options import Option
+from engine.questions.forecast import COMBINE, DROP_LAST, GAPS
+from engine.questions.forecast.choices import asked, grid_of
+from engine.questions.forecast.planning import ForecastPlan
+from engine.questions.forecast.recommending import FAIR_LEAD, lead_over
+from engine.questions.forecast.result import ForecastResult
+from engine.questions.forecast.series_table import future_table
+from engine.study.choices import Study
+from engine.tables.matching import Expected
+from engine.tables.periods.gridding import series_name
+
+_RANGES_FAIL = 0.85
+_LOW_LAST = 0.7  # Of the forecast.
+
+
+def _mending(warning: StudyWarning, study: Study, action: str, option: Option, value: str | bool) -> StudyWarning:
+    flag = as_flag(option.key) + f" {value}" * isinstance(value, str)
+    return replace(warning, action=action, fixed=option.set(study, value), flag=flag)
+
+
+def _names(plan: ForecastPlan, series: np.ndarray) -> str:
+    keys = list(map(plan.table.column, asked(plan.study).series))
+    names = quoted(series_name(keys, int(row)) for row in plan.panel.starts[series[:3]])
+    return f"{counted(len(series), 'series', 'series')} ({'such as ' * (len(series) > 3)}{names})"
+
+
+def irregular_rows(plan: ForecastPlan, _: ForecastResult) -> Iterator[StudyWarning]:
+    found, calendar, target = grid_of(plan.prepared, plan.study).mending, plan.panel.calendar, plan.study.target
+    unit = calendar.unit
+
+    def have(count: int) -> str:
+        return f"{calendar.counted(count)} {'has' if count == 1 else 'have'}"
+
+    if found.repeats.count:
+        message = (
+            f"{have(found.repeats.count)} repeated rows with different values (the first: {found.repeats.first}), "
+        )
+        remedy = "If they are parts of a total, add them up."
+        warning = StudyWarning("repeated-dates", f"{message}and their mean was used.", remedy)
+        yield _mending(
+            warning, GAPS.set(plan.study, asked(plan.study).gaps or "unknown"), "Add them up", COMBINE, "sum"
+        )
+    if found.gaps.count:
+        message = f'{have(found.gaps.count)} no "{target}" (the first: {found.gaps.first}). '
+        message += "Such a gap counts as not known: it is filled from its neighbours to learn from, and never scored."
+        warning = StudyWarning("gaps", message, values={"count": found.gaps.count})
+        if asked(plan.study).gaps is None and not plan.prepared.column(target).missing and not found.zeros.count:
+            warning = replace(warning, remedy="If no row means that nothing happened, count them as zeros.")
+            warning = _mending(warning, plan.study, "Count them as zeros", GAPS, "zero")
+        yield warning
+    if found.holes.count:
+        message = f'{counted(found.holes.count, "value")} of "{target}" {"is" if found.holes.count == 1 else "are"} '
+        message += f"blank or missing (the first: {found.holes.first}), so a total may be too low."
+        yield StudyWarning("partial-totals", message, "Fill them in, unless they are zeros.")
+    if found.cut_last:
+        message = (
+            f"The last {unit}, {found.cut_last}, is unfinished, so it was left out and the forecast starts with it."
+        )
+        yield StudyWarning("unfinished-period", message)
+
+
+def last_period(plan: ForecastPlan, result: ForecastResult) -> Iterator[StudyWarning]:
+    """A total that was exported before its period was over."""
+    panel, outlook = plan.panel, result.outlooks[result.leading_id]
+    last_tick = int((panel.first_ticks + panel.lengths).max()) - 1
+    ticks, is_latest = panel.ticks_of(result.rows), result.first_split == result.splits - 1
+    is_last, is_before = is_latest & (ticks == last_tick), is_latest & (ticks == last_tick - 1)
+    if grid_of(plan.prepared, plan.study).mending.cut_last or np.nanmin(panel.values) < 0 or not is_last.any():
+        return
+    actual, predicted = result.actual[is_last].sum(), result.leading.predictions[is_last].sum()
+    was_low = (
+        is_before.any() and result.actual[is_before].sum() < _LOW_LAST * result.leading.predictions[is_before].sum()
+    )
+    is_odd = is_last.sum() >= 10 or not outlook.held[is_last].all()
+    label, unit = panel.calendar.label(last_tick), panel.calendar.unit
+    if actual < _LOW_LAST * predicted and is_odd and not was_low:
+        message = f"The last {unit}, {label}, is {percent(1 - actual / predicted)} below what was expected of it, "
+        message += "as it would be if it were unfinished."
+    elif panel.calendar.days >= 28 and panel.calendar.ticks(_today())[0] == last_tick:
+        message = f"The last {unit}, {label}, is the present one, so it may be unfinished."
+    else:
+        return
+    warning = StudyWarning("unfinished-period", message, "If so it drags the forecast down: leave it out.")
+    yield _mending(warning, plan.study, "Leave it out", DROP_LAST, True)
+
+
+def _today() -> np.ndarray:
+    return np.array([(date.today() - date(1970, 1, 1)).total_seconds()])
+
+
+def naive(_: ForecastPlan, result: ForecastResult) -> Iterator[StudyWarning]:
+    rival, best, metric = result.best_naive, result.leading, result.metric
+    pair = result.comparison.of(best.id, rival.id)
+    if (pair and pair.conclusion == "better") or lead_over(result, best, rival) >= FAIR_LEAD:
+        return
+    theirs, ours = (metric.show(outcome.estimate(metric.name)) for outcome in (rival, best))
+    message = f'No model is clearly better than "{rival.name}", whose {metric.label} was {theirs} against {ours} for '
+    remedy = "The difference may be luck, so keep that forecast beside the model's."
+    if result.recommended is rival:
+        remedy = "It is clearly the better, so it is recommended, unless you can add inputs that are known in advance."
+    values: dict[str, float | str | list[str]] = {"candidates": [best.id], "against": rival.id}
+    yield StudyWarning("no-better-than-naive", f"{message}{best.name}.", remedy, values)
+
+
+def inputs(plan: ForecastPlan, _: ForecastResult) -> Iterator[StudyWarning]:
+    if future := future_table(plan.original, plan.prepared, plan.study):
+        yield from other_units(Expected.of(plan.prepared, plan.study.input_columns, ()).unit_changes(future))
+    rows = plan.panel.coming_rows
+    for column in map(plan.table.column, plan.study.input_columns):
+        coming, before = column.values[rows], np.delete(column.values, rows)
+        if column.levels is not None:
+            if new := quoted(column.labels[code] for code in np.setdiff1d(coming, before)):
+                message = (
+                    f'"{column.name}" will be {new}, which it has never been, so the forecast allows nothing for it.'
+                )
+                yield StudyWarning("unseen-categories", message, "Check its spelling.", {"columns": [column.name]})
+            continue
+        low, high = np.fmin.reduce(before), np.fmax.reduce(before)
+        if not low - (slack := (high - low) / 4) <= coming.min() <= coming.max() <= high + slack:
+            message = f'"{column.name}" will run from {figure(coming.min())} to {figure(coming.max())}, but has only '
+            message += f"been from {figure(low)} to {figure(high)}, so its effect there is a guess."
+            yield StudyWarning("out-of-range", message, "Check its values and its unit.", {"columns": [column.name]})
+
+
+def ranges(_: ForecastPlan, result: ForecastResult) -> Iterator[StudyWarning]:
+    if (held := float(result.outlook.held.mean())) < _RANGES_FAIL:
+        message = f"In the backtests the 95% ranges held only {percent(held)} of the values. "
+        message += "The forecast's own allow for those misses, but this series can surprise."
+        yield StudyWarning("ranges-missed", message, "Look at the backtests for what happened.", {"share": held})
+
+
+def thin_history(plan: ForecastPlan, result: ForecastResult) -> Iterator[StudyWarning]:
+    panel = plan.panel
+    calendar, longest = panel.calendar, int(panel.lengths.max())
+    for season in calendar.seasons:
+        # A short history of hours is not expected to know the year.
+        is_expected = season is calendar.seasons[0] or season.name == "week" or panel.horizon * calendar.days > 20
+        if is_expected and longest < 2 * season.length + panel.horizon:
+            who = "The past tests had" if longest >= 2 * season.length else "There are"
+            message = f"{who} fewer than two {season.name}s of history, too few to be sure of a pattern that repeats "
+            remedy = f"It takes {calendar.counted(2 * season.length + panel.horizon)} to learn and test one."
+            yield StudyWarning("short-history", f"{message}each {season.name}.", remedy)
+            break
+    if len(panel) < 10 and plan.offsets[0] < 3 * panel.horizon:
+        message = f"The past tests cover only {calendar.counted(plan.offsets[0])}, so the errors and ranges are rough."
+        yield StudyWarning("rough-interval", message, "Treat them as a guide, or forecast less far ahead.")
+    if len(untested := np.setdiff1d(np.arange(len(panel)), panel.series_of(result.rows))):
+        message = f"Too short to be tested, and so forecast with no known error: {_names(plan, untested)}."
+        yield StudyWarning("untested-series", message, values={"count": len(untested)})
+
+
+def uneven_series(plan: ForecastPlan, result: ForecastResult) -> Iterator[StudyWarning]:
+    panel = plan.panel
+    if len(stale := np.flatnonzero(~panel.is_current)):
+        message = f"{_names(plan, stale)} stopped before the table's last {panel.calendar.unit}. "
+        message += "Each is forecast from its own end."
+        remedy = "If having no row means zero, say so."
+        yield StudyWarning("ended-early", message, remedy, {"count": len(stale)}, flag="--gaps zero")
+    best = result.leading
+    failed = np.intersect1d(result.outlooks[best.id].stand_ins, panel.series_of(result.rows))
+    if len(failed := np.setdiff1d(failed, stale) if model_of(best.candidate).is_pooled else failed):
+        which = f" to {_names(plan, failed)}" if len(panel) > 1 else ""
+        message = f"{best.name} could not always be fitted{which}, and the naive forecast stood in."
+        yield StudyWarning("series-failed", message, values={"candidates": [best.id], "count": len(failed)})
+
+
+CHECKS = failures, last_period, irregular_rows, inputs, naive, undefined_metric, ranges, uneven_series, thin_history

@@ -1,0 +1,154 @@
+"""Checking a forecast's study, and filling in whatever the user left open."""
+
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from engine.base.errors import UserError
+from engine.base.wording import counted, listed, name_key, quoted
+from engine.methods.models.catalogue import MODELS
+from engine.methods.models.series.days_off import NO_COUNTRY, checked_country
+from engine.methods.models.series.detection import largest_series, likeliest_country
+from engine.methods.models.series.origins import history_needed, longest_horizon
+from engine.methods.models.series.seasons import find_season
+from engine.planning.completion import checked
+from engine.planning.dataset import read_target
+from engine.planning.defaults import DEFAULT_ENCODERS
+from engine.planning.series import series_columns
+from engine.planning.timeline import time_columns
+from engine.questions.forecast import COMBINE, COUNTRY, FORECAST, HORIZON, SEASON, SERIES
+from engine.questions.forecast.choices import asked, grid_of
+from engine.questions.forecast.planning import MOST_LEVELS, make_panel, offsets_of
+from engine.questions.forecast.series_table import series_table
+from engine.questions.forecast.task import Forecasts
+from engine.study.choices import Choice, Scheme, Sources, Study
+from engine.tables.periods.gridding import SUM_THEM, Gridded, RepeatedTimes
+from engine.tables.periods.spacing import as_times
+from engine.tables.roles import reason_to_leave_out
+from engine.tables.table import Column, Table
+
+_USUAL_HORIZONS = {"day": 28, "working day": 20, "week": 13, "year": 3}
+_MANY_ZEROS = 0.3
+_FEWEST_POOLED = 80  # Periods, beyond those that the backtests take.
+
+
+def complete_forecast(table: Table, draft: Study) -> Study:
+    """`table` is prepared."""
+    target = table.column(draft.target, "target")
+    read_target(table, draft, np.flatnonzero(target.present), Forecasts)
+    study = replace(draft, target=target.name, task=Forecasts.name, encoders=DEFAULT_ENCODERS, column_encoders=())
+    study = _with_columns(table, target, replace(study, log_target=False, min_level=0))
+    grid = _gridded(table, study)
+    study = HORIZON.set(study, _horizon(grid, study))
+    study = replace(_with_calendar(table, study, offsets_of(table, study)), input_sets=(_inputs(table, grid, study),))
+    # By the size of its errors, the best forecast of a series that is mostly zeros is always zero.
+    metric = study.metric or ("rmsse" if np.mean(grid.values == 0) >= _MANY_ZEROS else "mase")
+    study = replace(study, metric=metric, models=tuple(dict.fromkeys(study.models)) or _default_models(grid, study))
+    for model in (MODELS[one.name] for one in study.models):
+        if Forecasts.predicts not in model.estimators and not model.is_constant:
+            names = listed(one.name for one in Forecasts.default_models())
+            raise UserError(f"{model.label} cannot forecast.", f"The models that can are {names}.", "model")
+    return checked(study, Forecasts)
+
+
+def _found_series(table: Table, target: Column, time: Column) -> tuple[str, ...]:
+    if not len(rows := np.flatnonzero(target.present & time.present)):
+        return ()
+    ranks = np.unique(time.values[rows], return_inverse=True)[1]
+    return tuple(column.name for column in series_columns(table, rows, ranks, target.name))
+
+
+def _with_columns(table: Table, target: Column, study: Study) -> Study:
+    dates = [column for column in table.columns if column.kind == "date"]
+    if not (name := study.scheme.time or next((one.name for one in (*time_columns(table, target.name), *dates)), None)):
+        raise UserError("A forecast needs a column of dates or periods.", "Choose one (--time).", "time")
+    if (time := table.column(name, "time")).levels is not None:
+        message = f'"{time.name}" holds neither dates nor numbers, so it has no order in time.'
+        raise UserError(message, " ".join(time.notes[-1:]), "time")
+    series = _found_series(table, target, time) if SERIES.of(study) is None else SERIES.of(study)
+    series = tuple(dict.fromkeys(table.column(name, "time").name for name in series))
+    if len({target.name, time.name, *series}) < 2 + len(series):
+        raise UserError("The column to forecast, the time and the series must be different columns.", setting="time")
+    study = COMBINE.set(study, asked(study).combine or ("sum" if asked(study).period else None))
+    scheme = Scheme(FORECAST.name, study.scheme.folds, time=time.name, companion=study.scheme.companion)
+    return SERIES.set(replace(study, scheme=scheme), series)
+
+
+def _gridded(table: Table, study: Study) -> Gridded:
+    try:
+        return grid_of(table, study)
+    except RepeatedTimes as error:
+        if not (found := _found_series(table, table.column(study.target), table.column(study.scheme.time or ""))):
+            raise
+        remedy = f'The table has a row for each {quoted(found)}: choose that under "Series" '
+        remedy += f'(--series "{",".join(found)}"). {SUM_THEM}'
+        raise UserError(error.message, remedy, "time") from error
+
+
+def _horizon(grid: Gridded, study: Study) -> int:
+    calendar, periods = grid.calendar, int(grid.lengths.max())
+    longest, usual = longest_horizon(periods), _USUAL_HORIZONS.get(calendar.unit, max(calendar.season, 3))
+    horizon = asked(study).horizon or max(min(usual, periods // 4), 1)
+    if horizon > longest:
+        has = "the longest series has" if len(grid.lengths) > 1 else "there are only"
+        message = f"Forecasting {calendar.counted(horizon)} ahead needs at least "
+        message += f"{calendar.counted(history_needed(horizon))} of history, to learn from and to test on, "
+        shorter = f", or forecast up to {calendar.counted(longest)} ahead" if longest else ""
+        raise UserError(f"{message}and {has} {periods:,}.", f"Add earlier rows{shorter}.", "horizon")
+    return horizon
+
+
+def _with_calendar(table: Table, study: Study, offsets: list[int]) -> Study:
+    """With the season and the holidays, found from what precedes the first backtest."""
+    own, bare = asked(study), COUNTRY.set(replace(study, input_sets=()), None)
+    panel = make_panel(table, series_table(table, None, bare), bare)
+    if own.season is None and panel.calendar.unit == "period" and not panel.calendar.seasons:
+        found = find_season(
+            panel.calendar, (panel.past(one, offsets[0]).values for one in largest_series(panel, offsets[0]))
+        )
+        study = SEASON.set(study, found.length if found else 1)
+    country = checked_country(own.country) if own.country else likeliest_country(panel, offsets[0])
+    if country != NO_COUNTRY and not panel.calendar.days:
+        raise UserError(f'"{own.time}" holds no dates, so it has no holidays.', "Choose no country.", "time")
+    words = f"{counted(len(offsets), 'backtest')}, each {counted(own.horizon, 'period')} ahead"
+    return COUNTRY.set(replace(study, scheme=replace(study.scheme, folds=len(offsets), words=words)), country)
+
+
+def _can_be_input(column: Column) -> bool:
+    return column.kind == "number" or (column.kind == "category" and column.distinct <= MOST_LEVELS)
+
+
+def _inputs(table: Table, grid: Gridded, study: Study) -> tuple[Sources, ...]:
+    """By default, the columns that the future file has, or that the table's own rows for the periods to come do."""
+    refused = {*map(name_key, study.required_columns), *study.barred_inputs}
+    if study.input_sets:
+        if any(sources[1:] for sources in chain(*study.input_sets)):
+            raise UserError("A forecast takes no interactions.", setting="features")
+        columns = [table.column(name, "features") for name in study.input_columns]
+        if unfit := [one.name for one in columns if name_key(one.name) in refused or not _can_be_input(one)]:
+            remedy = f"An input is a number or a category of up to {MOST_LEVELS} labels that is known in advance."
+            raise UserError(f"{quoted(unfit)} cannot be an input of this forecast.", remedy, "features")
+        return tuple((column.name,) for column in columns)
+    usable = [one for one in table.columns if name_key(one.name) not in refused and not reason_to_leave_out(one)]
+    usable = list(filter(_can_be_input, usable))
+    if study.scheme.companion and (future := table.companion):
+        if not (names := [column.name for column in usable if future.has(column.name)]):
+            message = f'"{future.source.name}" has no input that "{table.source.name}" has a history of.'
+            raise UserError(message, f"It has {quoted(future.names)}; give the columns the same names.", "features")
+        return tuple((name,) for name in names)
+    time = as_times(table.column(study.scheme.time or ""))
+    blank = np.flatnonzero(time.present & ~table.column(study.target).present)
+    ahead = grid.calendar.ticks(time.values[blank]) - grid.last_ticks.max() if len(blank) else blank
+    is_coming = (ahead >= 1) & (ahead <= (asked(study).horizon))
+    if np.ptp(grid.last_ticks) or len(np.unique(ahead[is_coming])) < (asked(study).horizon):
+        return ()
+    return tuple((column.name,) for column in usable if column.present[blank[is_coming]].all())
+
+
+def _default_models(grid: Gridded, study: Study) -> tuple[Choice, ...]:
+    """The blend needs a calendar or inputs to learn from, and series that end together."""
+    is_current = grid.last_ticks == grid.last_ticks.max()
+    pools = bool(0 < grid.calendar.days < 7 or study.input_columns) and is_current.mean() >= 0.8
+    pools = pools and grid.lengths.sum() >= _FEWEST_POOLED + 3 * (asked(study).horizon) * len(grid.lengths)
+    return tuple(model for model in Forecasts.default_models() if pools or not MODELS[model.name].is_pooled)

@@ -1,0 +1,1 @@
+"""The pages that only a fitted candidate has."""

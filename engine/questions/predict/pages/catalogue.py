@@ -1,0 +1,83 @@
+"""The pages that take further fits, each with the step that makes them and keeps what they find in the run."""
+
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+from engine.base.progress import Progress, Watcher
+from engine.explain.drivers import explain
+from engine.explain.run import Run
+from engine.methods.declarations import Method
+from engine.methods.looks import LOOKS, SIDE_BY_SIDE
+from engine.methods.splits.schemes import SCHEMES
+from engine.pages.focus import Focus
+from engine.pages.page import SURE, WHY, Page
+from engine.pages.why.drivers import drivers_page
+from engine.planning.defaults import schemes_beside
+from engine.planning.making import make_plan, with_fewest_fits
+from engine.questions.predict.closer_looks import scheme_test, take_look
+from engine.questions.predict.pages.look import look_page
+from engine.questions.predict.pages.relativities import relativities_page
+from engine.questions.predict.pages.schemes import schemes_page
+from engine.questions.predict.relativities import PredictionRun, with_relativities
+from engine.validation.runners import Machines
+
+
+def _with_drivers(focus: Focus, machines: Machines, watch: Watcher) -> Run:
+    run, outcome = focus.run, focus.outcome
+    if outcome.is_constant or outcome.given or run.explanation(outcome):
+        return run
+    plan = with_fewest_fits(make_plan(run.original, run.result.study))
+    found = explain(plan, outcome.candidate, run.result.subjects, machines, watch)
+    return replace(run, explanations=(*run.explanations, found))
+
+
+def _with_look(name: str, focus: Focus, machines: Machines, watch: Watcher) -> Run:
+    run, outcome = focus.run, focus.outcome
+    if outcome.given or run.look(name, outcome):
+        return run
+    look = take_look(name, make_plan(run.original, run.result.study), run.result, outcome, machines, watch)
+    return replace(run, looks=(*run.looks, look))
+
+
+def _with_schemes(focus: Focus, machines: Machines, watch: Watcher) -> Run:
+    run, names = focus.run, schemes_beside(focus.result.study, focus.presentation.schemes)
+    tests = {test.scheme: test for test in run.scheme_tests}
+    if not (lacking := [name for name in names if not (name in tests and tests[name].covers(run.result))]):
+        return run
+    plan = make_plan(run.original, run.result.study)
+    for name in lacking:
+
+        def watch_one(progress: Progress, label: str = SCHEMES[name].label) -> None:
+            watch(Progress(f"{label}: {progress.stage}", progress.done, progress.total))
+
+        tests[name] = scheme_test(name, plan, run.result, machines, watch_one).keeping(tests.get(name))
+    return replace(run, scheme_tests=tuple(tests.values()))
+
+
+def _look(look: Method) -> Page:
+    page = Page(look.name, look.label, look.advice, group=SURE, is_slow=True, is_usual=False)
+    if look.name == SIDE_BY_SIDE:
+        return replace(page, make=schemes_page, prepare=_with_schemes, controls=("metric", "schemes"))
+    return replace(page, make=partial(look_page, look.name), prepare=partial(_with_look, look.name), refits=True)
+
+
+LOOK_PAGES = tuple(map(_look, LOOKS))
+DRIVERS_PAGE = Page(
+    "drivers",
+    "What drives it",
+    "Which inputs matter, and in which direction.",
+    drivers_page,
+    WHY,
+    prepare=_with_drivers,
+    is_slow=True,
+    refits=True,
+)
+RELATIVITIES = Page(
+    "relativities",
+    "Relativities",
+    "The factor for each category, all else being equal.",
+    relativities_page,
+    WHY,
+    prepare=lambda focus, *_: with_relativities(cast(PredictionRun, focus.run), focus.outcome),
+)

@@ -1,0 +1,89 @@
+"""The form of the roles and settings that a question declares."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
+
+from engine.methods.options import Option
+from engine.pages.data.preview import Preview
+from engine.questions.question import Question
+from engine.study.choices import Study
+from gui.session import Session
+from gui.widgets.basics import Label, check_box, column, row
+from gui.widgets.dialogs import ask_for_table
+from gui.widgets.fold import Fold
+from gui.widgets.notice import Notice
+from gui.widgets.number_box import NumberBox
+from gui.widgets.picker import Picker
+
+
+class QuestionForm(QWidget):
+    def __init__(self, session: Session, question: Question) -> None:
+        super().__init__()
+        self._session, self._options, self.problem = session, (*question.roles, *question.settings), Notice()
+        self.controls = {option.name: self._control(option) for option in self._options}
+        self._units, self._forms = dict[str, Label](), (QFormLayout(), QFormLayout())
+        self._forms[0].setContentsMargins(0, 0, 0, 0)
+        for option, control in zip(self._options, self.controls.values()):
+            if option.kind == "number":
+                self._units[option.name] = Label(wrap=False)
+                self._forms[option.is_finer].addRow(option.label, row(control, self._units[option.name]))
+            else:
+                self._forms[option.is_finer].addRow("" if option.kind == "tick" else option.label, control)
+        self.fold = Fold("More settings", "Those that seldom need changing.", self._forms[1])
+        self.setLayout(column(Label(question.heading, "heading"), self.problem, self._forms[0], self.fold))
+        self.fold.setVisible(self._forms[1].rowCount() > 0)
+
+    def _control(self, option: Option) -> QWidget:
+        edit = partial(self._edit, option)
+        if option.number:
+            return NumberBox(option.number, edit)
+        if option.kind == "tick":
+            return check_box(option.label, option.advice, lambda is_on: edit(is_on or None))
+        return Picker(option.label, option.advice, edit)
+
+    def show_study(self, study: Study, preview: "Preview | None") -> None:
+        for option, control in zip(self._options, self.controls.values()):
+            value = option.of(study)
+            if isinstance(control, Picker):
+                choices = preview.choices.get(option.name) if preview else None
+                control.offer(
+                    choices or self._choices(option, study), () if value is None and option.kind == "columns" else value
+                )
+            elif isinstance(control, QCheckBox):
+                control.setChecked(bool(value))
+            elif isinstance(control, NumberBox):
+                self._units[option.name].setText(preview.units.get(option.name, "") if preview else "")
+                if option.is_finer:  # A plan leaves it open only where it does not apply.
+                    self._forms[1].setRowVisible(
+                        [one for one in self._options if one.is_finer].index(option), value is not None
+                    )
+                control.show_value(control.value() if value is None else value)
+
+    def _choices(self, option: Option, study: Study) -> list[tuple[str, Any]]:
+        session, value = self._session, option.of(study)
+        names = [one.name for one in session.profiles if one.kind in option.holds and one.name != study.target]
+        if option.kind == "file":
+            file = session.data.rows.table.companion if session.data and value else None
+            return [(option.blank, False), *([(file.source.name, True)] if file else []), ("Choose a file…", "new")]
+        if option.kind == "columns":
+            keys = dict.fromkeys([value or (), *((name,) for name in names)])
+            return [(option.blank, ()), *((" and ".join(key), key) for key in keys if key)]
+        own = zip(names, names) if option.kind == "column" else option.choices
+        return [*[(option.blank, None)] * (not option.is_required), *own]
+
+    def _edit(self, option: Option, value: Any) -> None:
+        """Of the draft, so that what was left open is chosen afresh."""
+        session = self._session
+        study = option.set(session.workspace.study, value)
+        if option.kind != "file":
+            session.edit(study)
+        elif not value:
+            session.edit(replace(study, input_sets=()))
+        elif value == "new" and (
+            path := ask_for_table(self, f"Choose the file: {option.label.lower()}", session.suggested_path.parent)
+        ):
+            session.attach(path, replace(study, input_sets=()))
+        self.show_study(session.study, session.preview)

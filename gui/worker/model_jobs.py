@@ -1,0 +1,189 @@
+"""What the worker does for the jobs that use the chosen model."""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from engine import workflow
+from engine.base.errors import UserError
+from engine.base.wording import counted, quoted
+from engine.explain.run import Run
+from engine.exports.tables.files import write_table
+from engine.pages.blocks import Block, Report, Text
+from engine.pages.why.card import card_words, naming_of
+from engine.pages.why.row import row_page
+from engine.projects.archive import save_project
+from engine.questions.assess import model_checks
+from engine.study.presentation import Presentation
+from engine.study.steps import joined_tables
+from engine.tables.matching import Expected
+from engine.tables.options import NewFile, Sheet
+from engine.tables.table import Table
+from engine.use.chosen import ChosenModel
+from engine.use.fields import Value
+from engine.use.history import Pick
+from engine.use.outcomes import Lookup
+from engine.use.reasons import reason_columns
+from engine.use.scoring import Scored, output_columns, rank_column, score, scored_table, scoring_notes
+from engine.use.what_if import fields_of, what_if
+from gui.worker.replies import EarlyAnswer, Proofs, Rows, ScoredFile, ShownModel, Status, Unmatched, Written
+from gui.worker.requests import Scoring, job
+from gui.worker.table_jobs import TableJobs, changed_at
+from gui.workspace import KeptRun, Workspace
+
+_REASONS = 3
+_MOST_SHOWN, _MOST_SHOWN_BY_SAMPLING = 10_000, 500
+
+
+class ModelJobs(TableJobs):
+    def __init__(self, folder: Path, report: Callable[[Status | EarlyAnswer], None]) -> None:
+        super().__init__(folder, report)
+        self._fitted = functools.lru_cache(maxsize=1)(self._fit)
+        self._read_once = functools.lru_cache(maxsize=1)(lambda model, new, _: model.card.known.read(new))
+        self._scored = functools.lru_cache(maxsize=1)(lambda model, table: score(model, self._store.table(table)))
+
+    def _fit(self, run: KeptRun, pick: Pick) -> ChosenModel:
+        return workflow.fit_model(self._store.run(run), pick)
+
+    def _model(self, workspace: Workspace) -> ChosenModel:
+        if workspace.model:
+            return self._store.model(workspace.model)
+        assert workspace.pick
+        return self._fitted(workspace.runs[workspace.pick.run], workspace.pick)
+
+    def _read(self, model: ChosenModel, new: NewFile) -> Table:
+        """A file is read to check its columns, and not again to use it, unless it has changed."""
+        return self._read_once(model, new, changed_at(Sheet(new.path), *new.stacked, *dict(new.lookups).values()))
+
+    def _kept(self, model: ChosenModel, source: NewFile | str, expected: Expected) -> str:
+        return source if isinstance(source, str) else self._store.put_table(expected.shaped(self._read(model, source)))
+
+    def _settled(self, request: Scoring) -> tuple[Scored, str, tuple[str, str] | None]:
+        """With the names of the tables that it rests on."""
+        model = self._model(request.workspace)
+        table, outcomes = self._kept(model, request.source, model.card.expected), None
+        if request.outcomes:
+            outcomes = self._kept(model, request.outcomes[0], model.card.expected_outcomes), request.outcomes[1]
+        return self._scored(model, table), table, outcomes
+
+    def _monitored(self, request: Scoring, scored: Scored, outcomes: tuple[str, str] | None) -> Any:
+        lookup = Lookup(self._store.table(outcomes[0]), outcomes[1]) if outcomes else None
+        threshold = _threshold(request.workspace, scored.model)
+        model = workflow.with_promises(scored.model, self._runs(request.workspace), threshold)
+        return model_checks().check(
+            replace(scored, model=model), lookup, threshold, request.date or date.today().isoformat()
+        )
+
+    def _runs(self, workspace: Workspace) -> Iterator[Run]:
+        """The newest first, each read when it is asked for."""
+        return map(self._store.run, reversed(workspace.runs))
+
+    @job
+    def load_model(self, workspace: Workspace) -> ShownModel:
+        card = (model := self._model(workspace)).card
+        file = workspace.model or self._store.put_model(model)
+        naming = naming_of(card, workspace.presentation)
+        return ShownModel(file, card.candidate.name, card_words(card, naming), card.study, fields_of(card))
+
+    @job
+    def check_file_to_score(self, workspace: Workspace, new: NewFile, holds_outcomes: bool = False) -> Unmatched:
+        card = (model := self._model(workspace)).card
+        read = self._read(model, new)
+        expected = card.expected_outcomes if holds_outcomes else card.expected
+        spare = [name for name in read.names if not card.known.has(name)]
+        joined = [] if holds_outcomes else joined_tables(expected.joining_steps)
+        return Unmatched(expected.lacking_in(read), spare, read.names, joined)
+
+    @job
+    def score_file(self, request: Scoring) -> ScoredFile:
+        scored, table, outcomes = self._settled(request)
+        shown, notes = _for_the_screen(scored, _threshold(request.workspace, scored.model))
+        rows = Rows(self._store.folder / self._store.put_table(shown))
+        try:
+            found = self._monitored(request, scored, outcomes)
+        except UserError as error:  # Outcomes that cannot be used are no reason to withhold the predictions.
+            return ScoredFile(table, None, rows, notes, [Text(f"The model could not be checked. {error}")], None)
+        if found.check.verdict == "worse" or found.check.shifted:
+            notes.insert(0, Text("This file is unlike what the model was tested on: see Keep watch.", "heading"))
+        return ScoredFile(
+            table,
+            outcomes,
+            rows,
+            notes,
+            model_checks().page(found, naming_of(found.card, request.workspace.presentation)),
+            found.check,
+        )
+
+    @job
+    def find_file_cut_off(self, workspace: Workspace, table: str, most_rows: int) -> float:
+        return self._scored(self._model(workspace), table).cut_off_for(most_rows)
+
+    @job
+    def show_row(self, workspace: Workspace, values: dict[str, Value], along: str | None) -> list[Block]:
+        model = self._model(workspace)
+        found, naming = (
+            what_if(model, values, along),
+            naming_of(model.card, workspace.presentation),
+        )
+        return row_page(found, _threshold(workspace, model), naming)
+
+    @job
+    def show_history(self, workspace: Workspace) -> list[Block]:
+        card = self._model(workspace).card
+        return model_checks().history(card, workspace.checks, naming_of(card, workspace.presentation))
+
+    @job
+    def write_scored(self, destination: Path, workspace: Workspace, table: str, reasons: int) -> Written:
+        model = self._model(workspace)
+        predicted = scored_table(self._scored(model, table), _threshold(workspace, model), reasons)
+        sources = [path for run in workspace.runs for path in self._store.table(run.table).source_paths]
+        notes = write_table(predicted.table, destination, sources)
+        return Written([*notes, *predicted.notes], list(map(str, predicted.warnings)))
+
+    def _check_report(self, scoring: Scoring, presentation: Presentation) -> tuple[Report, list[str]]:
+        """With the files that it comes from."""
+        scored, _, outcomes = self._settled(scoring)
+        found, checks = self._monitored(scoring, scored, outcomes), scoring.workspace.checks
+        sources = [*scored.new.source_paths, *(self._store.table(outcomes[0]).source_paths if outcomes else [])]
+        return model_checks().report(found, checks, presentation), sources
+
+    @job
+    def write_check(self, destination: Path, scoring: Scoring, presentation: Presentation) -> Written:
+        pages, sources = self._check_report(scoring, presentation)
+        return Written(workflow.write_pages(pages, destination, sources))
+
+    @job
+    def show_proof_of_check(self, presentation: Presentation, pixels_across: int, scoring: Scoring) -> Proofs:
+        return Proofs(*workflow.proof_pages(self._check_report(scoring, presentation)[0], pixels_across))
+
+    @job
+    def write_model(self, destination: Path, workspace: Workspace) -> Written:
+        if workspace.table and workspace.project == str(destination.resolve()):
+            raise UserError("That is the project itself, which would lose its rows.", "Give the copy another name.")
+        alone = workflow.model_alone(self._model(workspace), self._runs(workspace), workspace.presentation)
+        save_project(alone, destination)
+        notes = ["It has no training rows, but does have the categories' names and what was learnt of each."]
+        if joined := joined_tables(self._model(workspace).card.expected.joining_steps):
+            notes.append(f"It also has the columns that it looks up in {quoted(joined)}.")
+        return Written(notes)
+
+
+def _threshold(workspace: Workspace, model: ChosenModel) -> float | None:
+    return workspace.presentation.decision(model.card.study).threshold
+
+
+def _for_the_screen(scored: Scored, threshold: float | None) -> tuple[Table, list[Block]]:
+    """The highest rows, with the added columns first, and what to say of it."""
+    highest = scored.take(scored.order[: _MOST_SHOWN if scored.model.is_plain else _MOST_SHOWN_BY_SAMPLING])
+    marks = [mismatch.column(len(highest.new)) for mismatch in highest.mismatches if mismatch.rows]
+    reasons = reason_columns(highest.model.card, highest.columns, highest.contributions(), _REASONS)
+    added = rank_column(highest), *output_columns(highest, threshold), *reasons, *marks
+    table = highest.new.with_columns(added)
+    rows = f'{counted(len(scored.new), "row")} of "{scored.new.source.name}"'
+    shown = f", of which the first {len(highest.new):,} are shown" if len(highest.new) < len(scored.new) else ""
+    words = [f"{rows}, ranked from the highest{shown}.", *scoring_notes(scored, threshold, True), *scored.new.notes[:3]]
+    table = replace(table, columns=(*table.columns[-len(added) :], *highest.new.columns))
+    return table, [Text(" ".join(words)), *scored.warnings]

@@ -106,25 +106,22 @@ def _measured(column: Column | None, statistic: Statistic, groups: np.ndarray) -
         raise UserError(message, "Choose another measure, or change its kind.", "steps")
     rows = np.flatnonzero(column.present)
     own, values = groups[rows], column.values[rows]
-    sizes = np.bincount(own, minlength=count)
     if statistic in ("sum", "mean"):
-        divisors = np.where(sizes, sizes if statistic == "mean" else 1, np.nan)
-        return _in_units_of(column, np.bincount(own, values, count) / divisors)
-    if statistic in ("distinct", "commonest"):
-        pairs, first_rows = group_numbers([own, values], len(rows)) if len(rows) else (rows, rows)
-        if statistic == "distinct":
-            return number_column("", np.bincount(own[first_rows], minlength=count).astype(float))
-        values = -np.bincount(pairs)[pairs]
-    # The wanted row is at one end of its group, or in the middle.
-    ordered = rows[np.argsort(own, kind="stable") if statistic in ("first", "last") else np.lexsort([values, own])]
-    starts = np.cumsum(sizes) - sizes
+        sizes = np.bincount(own, minlength=count)
+        return _in_units_of(
+            column, np.bincount(own, values, count) / np.where(sizes, sizes if statistic == "mean" else 1, np.nan)
+        )
+    import pandas as pd  # Deferred: it is slow to load.
 
-    def at(offsets: np.ndarray) -> Column:
-        return column.looked_up(np.append(ordered, -1)[np.where(sizes, starts + offsets, -1)])
-
+    line, every = pd.Series(values, rows), range(count)
+    if statistic == "distinct":
+        return number_column("", line.groupby(own).nunique().reindex(every, fill_value=0).to_numpy(float))
     if statistic == "median":
-        return _in_units_of(column, (at((sizes - 1) // 2).values + at(sizes // 2).values) / 2)
-    return at(sizes - 1 if statistic in ("max", "last") else 0 * sizes)
+        return _in_units_of(column, line.groupby(own).median().reindex(every).to_numpy(float))
+    if statistic in ("commonest", "first", "last"):
+        line = line.groupby([own, values]).transform("size") if statistic == "commonest" else pd.Series(rows, rows)
+    picked = line.groupby(own).agg("idxmin" if statistic in ("min", "first") else "idxmax")
+    return column.looked_up(picked.reindex(every, fill_value=-1).to_numpy(int))
 
 
 def _in_units_of(column: Column, values: np.ndarray) -> Column:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from engine.base.wording import listed, name_key
 from engine.methods.models.catalogue import MODELS
-from engine.methods.options import SCHEME, Option
+from engine.methods.options import INPUTS, SCHEME, Option
 from engine.methods.tasks import TASKS
 from engine.planning.defaults import shuffled_scheme
 from engine.questions import question_of
@@ -14,7 +14,8 @@ from engine.study.presentation import Presentation
 from engine.study.steps import Step
 from engine.use.history import Check, Pick
 
-_ANY_ROLES = {"predict": "predict", "input": "input", "ignore": "ignore", "afterwards": "known only afterwards"}
+_USUAL_ROLES = {"predict": "predict", "input": "input", "ignore": "ignore", "afterwards": "known only afterwards"}
+_OF_ANY = "predict", "ignore"
 _SCHEME_OF = {"group": "group", "time": "time", "fold": "custom"}
 
 
@@ -54,7 +55,8 @@ def _own_roles(study: Study) -> dict[str, Option]:
 
 def roles_for(study: Study) -> dict[str, str]:
     """With the label of each."""
-    return _ANY_ROLES | {role: option.label.lower() for role, option in _own_roles(study).items()}
+    usual = {role: label for role, label in _USUAL_ROLES.items() if question_of(study).has(INPUTS) or role in _OF_ANY}
+    return usual | {role: option.label.lower() for role, option in _own_roles(study).items()}
 
 
 def _holders(option: Option, study: Study) -> tuple[str, ...]:

@@ -1,13 +1,14 @@
 """Set Foldwise up in .venv, with nothing but Python, and do one task there.
 
 python resources/tasks.py demo        open the window on a sample
-python resources/tasks.py test        run the tests; further arguments go to pytest
+python resources/tasks.py test        run the quick tests; further arguments go to pytest, and -m slow runs the rest
 python resources/tasks.py build       build the application, and on Windows its installer
 python resources/tasks.py lint        run ruff, mypy and import-linter
 python resources/tasks.py pins        check that the pinned versions have wheels for every supported Python
 python resources/tasks.py smoke       drive the executable that was built
 python resources/tasks.py benchmark   run one of tests/benchmarks, such as speed, contest, reading or coverage
 python resources/tasks.py screenshot  draw the manual's pictures again
+python resources/tasks.py flags       write docs/flags.md again
 """
 
 import hashlib
@@ -33,6 +34,7 @@ EXTRAS = {
     "smoke": "[test,package]",
     "benchmark": "[test,benchmarks]",
     "screenshot": "[test]",
+    "flags": "[test]",
 }
 
 
@@ -82,6 +84,7 @@ def commands(task: str, arguments: list[str]) -> list[list[str]]:
         "smoke": [[PYTHON, "-m", "pytest", "-q", "tests/frozen", *arguments]],
         "benchmark": [[PYTHON, "-m", f"tests.benchmarks.{(arguments or ['speed'])[0]}", *arguments[1:]]],
         "screenshot": [[PYTHON, "-m", "tests.gui.screenshot"]],
+        "flags": [[PYTHON, "-m", "tests.commands.flag_reference"]],
         "lint": [
             [PYTHON, "-m", "ruff", "check", "."],
             [PYTHON, "-m", "ruff", "format", "--check", "."],

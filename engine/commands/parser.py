@@ -118,10 +118,10 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading the table").add_argument
     add("--sheet", metavar="NAME", help="default: the first visible sheet that holds a table")
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1251")
-    add("--separator", choices=["comma", "semicolon", "tab", "bar", "space"])
+    add("--separator", choices=["comma", "semicolon", "tab", "bar", "space"], help="between the cells")
     add("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
-    add("--decimal", choices=[".", ","], metavar=".|,")
-    add("--date-order", choices=["dmy", "mdy"])
+    add("--decimal", choices=[".", ","], metavar=".|,", help="the decimal mark, where it is ambiguous")
+    add("--date-order", choices=["dmy", "mdy"], help="where it is ambiguous")
     add("--keep-rows", metavar="N,M", help="bring back rows that would be skipped")
     for flag, kind in (("categorical", "categories"), ("numeric", "numbers"), ("dates", "dates")):
         add(f"--{flag}", action="append", default=[], metavar="A,B", help=f"read these columns as {kind}")
@@ -169,7 +169,7 @@ def _add_outputs(parser: argparse.ArgumentParser, *questions: Question) -> None:
     add("--json", action="store_true", help="print the result as JSON")
     _add_composing(add, [suffix for question in questions for suffix in question.formats])
     add("--no-row-data", dest="row_level", action="store_const", const=False, help="leave single rows out of reports")
-    add("--save", type=Path, metavar="PROJECT.foldwise")
+    add("--save", type=Path, metavar="PROJECT.foldwise", help="the study, its table and its runs")
     add = parser.add_argument_group("where it runs").add_argument
     add("--jobs", type=_positive_whole, metavar="N", help="cores to use; default: all")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, with the cluster extra")
@@ -218,7 +218,7 @@ def _add_steps(parser: argparse.ArgumentParser) -> None:
     def step(flag: str, metavar: str, help: str, choices: tuple[str, ...] = ()) -> None:
         add(f"--{flag}", action="append", type=_tagged(flag, choices), metavar=metavar, help=help)
 
-    step("where", '"beds>=2"', "keep these rows")
+    step("where", '"beds>=2"', "keep these rows; also =, !=, <, <=, >, contains, is missing and is not missing")
     step("derive", '"NAME=FORMULA"', "add a column, by a formula as in Excel: IF([unit price]>10, qty*1.2, 0)")
     add("--drop-duplicates", action="append_const", const=("copies", ""), help="keep the first of each set of copies")
     step("join", "FILE", "look its columns up for each row; repeatable, each with its --on")
@@ -241,7 +241,7 @@ def _add_decision(parser: argparse.ArgumentParser) -> None:
     add("--cheapest", action="store_true", help="use the cut-off that costs least")
     add = deciding.add_argument
     for mistake in ("miss", "false-alarm"):
-        add(f"--{mistake}-cost", type=_amount, metavar="N")
+        add(f"--{mistake}-cost", type=_amount, metavar="N", help="what that mistake costs; default: 1")
         add(f"--{mistake}-column", metavar="COL", help="that cost multiplies this column")
     add(
         "--compare-groups",

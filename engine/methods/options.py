@@ -71,7 +71,7 @@ class Option:
 _CHOICE = "NAME[:SETTING=VALUE]"
 SEEDS = Parameter("seed", "Seed", "The same seed gives the same splits and result.", 0, 0, MOST_SEED, whole=True)
 SEED = Option.of_number(SEEDS)
-METRIC = Option("metric", "Rank by", "The metric that candidates are compared on.")
+METRIC = Option("metric", "Rank by", "The metric that candidates are ranked and compared by.")
 TASK = Option(
     "task",
     "Predict",
@@ -111,7 +111,7 @@ LOG_TARGET = Option("log_target", "Log", "Models the log of the target; scores s
 ABOUT_FITTING = INPUTS, AFTERWARDS, MODEL, ENCODER, OWN_ENCODER, TUNE, Option.of_number(_FEWEST), LOG_TARGET
 
 SCHEME = Option("name", "Scheme", "How the rows are split; by default, as is recommended.", flag="scheme")
-GROUP = Option("group", "Group", "The column that names each customer, patient or site.", "column")
+GROUP = Option("group", "Group", "Names each customer, patient or site, to be tested on new ones.", "column")
 TIME = Option("time", "Time", "The column of dates or periods.", "column", holds=("date", "number"))
 FOLD = Option("fold_column", "Fold", 'The column that gives each row its fold, or says "train" or "test".', "column")
 ABOUT_SPLITTING = (

@@ -10,7 +10,7 @@ from engine.study.choices import Study
 __all__ = ["CHECK_SECTIONS", "CHECK_TITLE", "QUESTIONS", "USUAL", "model_checks", "question_of"]
 
 USUAL = PREDICT
-QUESTIONS = Catalogue("question", PREDICT, ASSESS, FORECAST)
+QUESTIONS = Catalogue("question", PREDICT, FORECAST, ASSESS)
 
 
 def question_of(study: Study) -> Question:

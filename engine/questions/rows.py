@@ -25,7 +25,7 @@ from engine.pages.catalogue import (
     PREDICTIONS_SECTION,
     SUMMARY,
 )
-from engine.pages.data.preview import preview_of_rows
+from engine.pages.data.preview import Preview, preview_of_rows
 from engine.pages.focus import Focus
 from engine.pages.page import Page
 from engine.pages.standing.answer import answer, every_metric
@@ -45,7 +45,10 @@ from engine.validation.scores import Scores
 class RowStages(Stages):
     checks: tuple[Checker, ...] = OF_FITS
     tables: ClassVar = {"predictions": lambda focus: held_out_table(focus.run)}
-    preview, reliance, opening = staticmethod(preview_of_rows), staticmethod(study_reliance), staticmethod(answer)
+    reliance, opening = staticmethod(study_reliance), staticmethod(answer)
+
+    def preview(self, plan: Plan) -> Preview:
+        return preview_of_rows(plan)
 
     def seconds(self, plan: Plan, cores: int, is_timed: bool) -> float:
         return total_seconds(plan, cores, measured_pace) if is_timed else total_seconds(plan, cores)

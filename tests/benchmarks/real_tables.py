@@ -19,7 +19,7 @@ from engine.base.errors import UserError
 from engine.findings.uncertainty.intervals import intervals
 from engine.findings.uncertainty.tails import rough_metrics
 from engine.findings.uncertainty.tenths import top_tenth
-from engine.study.choices import Scheme, Study
+from engine.study.choices import Choice, Scheme, Study
 from engine.system.processes import SPAWN
 from engine.validation.runners import Machines
 from engine.workflow import plan_study
@@ -50,7 +50,12 @@ def measure(name, rows, seed, model=None):
         return []
     # The sample is random, so its order in time is not what is asked about.
     study = replace(study, scheme=Scheme("stratified" if study.positive else "kfold"))
-    if not (models := tuple(choice for choice in study.models if model in (None, choice.name))):
+    trees = Choice("boosting" if rows >= 500 else "forest")
+    if not (
+        models := tuple(
+            choice for choice in (study.models[0], trees, *study.models[1:]) if model in (None, choice.name)
+        )
+    ):
         return []
     result = run_study(sample, replace(study, models=models), Machines(jobs=1))
     truth = run(table, replace(result.study, scheme=Scheme("custom", companion="test")))

@@ -11,9 +11,9 @@ from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.models.catalogue import MODELS
 from engine.methods.splits.schemes import SCHEMES
 from engine.planning.making import make_plan
+from engine.questions.forecast.calibration import backtest_factors
 from engine.questions.forecast.choices import asked
 from engine.study.choices import Choice, Scheme, Study
-from engine.validation.calibration import backtest_factors
 from engine.validation.evaluation import evaluate
 from engine.validation.loop import Workload, run_batch
 from engine.workflow import encode, plan_study

@@ -8,8 +8,8 @@ from pathlib import Path
 from engine.charts.drawing import chart_height
 from engine.charts.sketches import sketch
 from engine.charts.theme import LIGHT, TONES
-from engine.exports.lettering import letters_of, note_on_letters
 from engine.exports.logo import logo_size
+from engine.exports.pdf.lettering import letters_of, note_on_letters
 from engine.exports.pdf.paper import FOOT, MARGIN, Paper, Style
 from engine.exports.pdf.tables import draw_table
 from engine.findings.warning import StudyWarning

@@ -23,7 +23,7 @@ _DRAWN_ROWS = 120
 class Preview:
     study: Study
     advice: Advice
-    picture: Chart
+    picture: Chart | None
     work: str  # What a run does, as the subject of a sentence.
     classes: tuple[str, ...] = ()
     encodings: str = ""  # What the tailored encoding comes to.

@@ -15,10 +15,10 @@ from engine.methods.scoring.metrics import METRICS
 from engine.methods.tasks import Target
 from engine.planning.dataset import Dataset
 from engine.planning.given import Given
+from engine.questions.assess.filtering import rows_like_the_study
 from engine.questions.assess.planning import plan_as_given
 from engine.tables.table import Table
 from engine.use.chosen import Card
-from engine.use.filtering import rows_like_the_study
 from engine.use.history import Check
 from engine.use.outcomes import Lookup, find_outcomes
 from engine.use.promises import Standing, is_biased, loss_and_bias, standing_of_loss, tamed

@@ -1,9 +1,12 @@
 """An assessment, stage by stage."""
 
 from engine.base.errors import UserError
+from engine.base.wording import counted, quoted
 from engine.findings.checks import OF_ANY_PREDICTIONS
 from engine.findings.result import Result
 from engine.pages.appendix.method import PAIRED, counting_words
+from engine.pages.data.preview import Preview
+from engine.planning.advice import advise
 from engine.planning.dataset import make_dataset
 from engine.planning.plan import Plan
 from engine.questions.assess.planning import complete_assessment, plan_as_given
@@ -22,6 +25,10 @@ class AssessmentStages(RowStages):
                 f"It takes at least 3 rows with an outcome, and there are {len(dataset)}.", setting="target"
             )
         return plan_as_given(original, prepared, study, dataset)
+
+    def preview(self, plan: Plan) -> Preview:
+        work = f"Judging {quoted(plan.study.given)} on {counted(len(plan.dataset), 'row')}"
+        return Preview(plan.study, advise(plan.table, plan.study), None, work, plan.dataset.task.classes)
 
     def method(self, result: Result) -> dict[str, str]:
         units = f'"{name}"' if (name := result.study.scheme.group or result.study.scheme.time) else "the rows"

@@ -9,12 +9,12 @@ from engine.base.progress import Watcher
 from engine.methods.models.catalogue import BASELINE, LAST, MODELS, SEASONAL, model_of
 from engine.methods.models.series.panel import Panel
 from engine.planning.recipes import Recipe
+from engine.questions.forecast.calibration import backtest_factors, range_factor
 from engine.questions.forecast.origin_loop import Made, forecast_from_origins
 from engine.questions.forecast.planning import ForecastPlan
 from engine.questions.forecast.result import Backtested, Backtests, Outlook
 from engine.questions.forecast.task import Forecasts
 from engine.study.choices import Candidate, Choice
-from engine.validation.calibration import backtest_factors, range_factor
 from engine.validation.loop import Attempt
 from engine.validation.reduction import Reduction, parts_of
 from engine.validation.runners import Machines

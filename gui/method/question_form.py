@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from engine.methods.options import Option
-from engine.pages.data.preview import Preview
 from engine.questions.question import Question
 from engine.study.choices import Study
 from gui.session import Session
@@ -17,6 +16,9 @@ from gui.widgets.fold import Fold
 from gui.widgets.notice import Notice
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
+
+if TYPE_CHECKING:
+    from engine.pages.data.preview import Preview
 
 
 class QuestionForm(QWidget):

@@ -21,6 +21,7 @@ def sales(tmp_path):
     return frame[(day >= 200) & (day < 207)]
 
 
+@pytest.mark.slow
 def test_a_forecast_its_reports_and_next_weeks_file(foldwise, tmp_path, sales):
     outputs = [f"--report={tmp_path / name}" for name in ("r.html", "r.pdf", "r.xlsx")]
     project, plan = tmp_path / "p.foldwise", tmp_path / "plan.csv"

@@ -40,6 +40,7 @@ def test_the_json_has_the_promised_keys(foldwise):
     assert [warning["code"] for warning in document["warnings"]] == ["heavy-tail", "winner-optimistic"]
 
 
+@pytest.mark.slow
 def test_classes_and_the_closer_looks(foldwise, tmp_path):
     path = write_csv(tmp_path / "t.csv", mixed_columns(classes=3))
     document = foldwise(

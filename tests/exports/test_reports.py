@@ -173,6 +173,7 @@ def assert_script_matches(path, document):
         ), name
 
 
+@pytest.mark.sampled(20)
 @pytest.mark.parametrize(
     ("classes", "flags"),
     [
@@ -192,7 +193,6 @@ def assert_script_matches(path, document):
         (0, "--model ridge --scheme loo --where t<9"),
     ],
 )
-@pytest.mark.sampled(3)
 def test_the_script_prints_the_same_figures(foldwise, tmp_path, classes, flags):
     document, _ = reports(
         foldwise,

@@ -24,6 +24,7 @@ def from_menu(user, text, *labels, within=None):
     action.trigger()
 
 
+@pytest.mark.slow
 def test_three_encodings_under_three_schemes_take_ten_actions_and_one_run(user, tmp_path):
     window = user.window
     user.open(SAMPLES / "sacramento.csv")

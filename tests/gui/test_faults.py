@@ -246,3 +246,12 @@ def test_the_window_shows_before_the_numeric_libraries_load():
         ).stdout
         == "[]\n"
     )
+
+
+def test_only_the_worker_and_a_running_command_load_the_table_libraries():
+    code = (
+        "import sys, gui.window, engine.commands.parser;"
+        "print(sorted({'pandas', 'sklearn', 'pyarrow'} & set(sys.modules)))"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], cwd=DATA.parent.parent, capture_output=True, text=True)
+    assert loaded.stdout == "[]\n"

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
@@ -7,6 +8,7 @@ from tests.gui.driver import LEFT, choosing
 from tests.support import daily_sales, write_csv
 
 
+@pytest.mark.slow
 def test_a_forecast_by_mouse_from_the_table_to_next_weeks_file(user, tmp_path):
     window, frame = user.window, pd.DataFrame(daily_sales(135, shops=3))
     form, results, day = window.method.forms["forecast"], window.results, (frame.date - frame.date.min()).dt.days

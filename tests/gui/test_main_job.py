@@ -264,6 +264,7 @@ def test_the_data_tab(user, tmp_path):
     assert "&lt;b&gt;" in data.rows.model().headerData(1, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)
 
 
+@pytest.mark.slow
 def test_input_sets_a_one_click_fix_and_next_months_file(user, tmp_path):
     window = user.window
     user.open(DATA / "routes.csv", "minutes")

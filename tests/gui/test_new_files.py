@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from engine.study.choices import Choice
@@ -8,6 +9,7 @@ from tests.support import DATA
 EXPORTS = DATA / "exports"
 
 
+@pytest.mark.slow
 def test_a_renamed_column_is_matched_before_the_output_is_named(user, tmp_path):
     user.open(EXPORTS / "prices-train.csv", "price")
     user.run(models=(Choice("linear"),))

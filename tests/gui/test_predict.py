@@ -9,6 +9,7 @@ from tests.gui.driver import accepting, choosing
 from tests.support import SAMPLES, write_csv
 
 
+@pytest.mark.slow
 def test_choose_score_try_changes_keep_watch_and_pass_it_on(user, tmp_path):
     window, tab, houses = user.window, user.window.predict, pd.read_csv(SAMPLES / "sacramento.csv")
     houses = houses.sample(frac=1, random_state=0).assign(id=[f"house {row}" for row in range(len(houses))])

@@ -42,6 +42,7 @@ def heading_menu(user, name, *path):
     user.settle()
 
 
+@pytest.mark.slow
 def test_from_monthly_files_to_predictions(user, files, tmp_path):  # noqa: F811
     user.frame.files_dropped.emit([str(files["m2"]), str(files["m1"])])
     user.wait(lambda: user.session.data)
@@ -137,6 +138,7 @@ def test_a_step_is_edited_moved_and_undone(user, files):  # noqa: F811
     assert steps(user) == ["Keep rows where qty >= 5"] and user.session.study.target == "spend"
 
 
+@pytest.mark.slow
 def test_the_sheets_of_a_workbook_are_stacked(user, tmp_path):
     with pd.ExcelWriter(book := tmp_path / "year.xlsx") as writer:
         for month in (1, 2, 3):
@@ -193,6 +195,7 @@ def test_the_grid_sorts_filters_and_finds(user):
     assert len(shown(user)) == 16 and not data.grid.state.text()
 
 
+@pytest.mark.slow
 def test_an_exposure_is_a_role_and_the_relativities_go_to_excel(user, tmp_path):
     user.open(DATA / "insurance.csv", "Claims")
     heading_menu(user, "Holders", "Role", "exposure")

@@ -1,6 +1,7 @@
 """Saying by mouse what will be predicted and what is known only afterwards, and comparing two candidates."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
@@ -71,6 +72,7 @@ def test_a_column_is_left_out_as_known_only_afterwards(user):
     assert (user.session.study.afterwards, user.session.study.input_columns) == (("Time",), ["Chick", "Diet"])
 
 
+@pytest.mark.slow
 def test_a_filter_on_the_target_is_removed_from_its_warning(user):
     user.open(SAMPLES / "sacramento.csv", "price")
     user.session.change(steps=(Step(filter=Filter("price", "<", "300000")),))

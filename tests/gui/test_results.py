@@ -66,6 +66,7 @@ def test_the_winner_is_first_and_charts_fill_the_page_in_light_and_dark(houses, 
         use_theme(application, LIGHT)
 
 
+@pytest.mark.slow
 def test_picked_rows_name_their_split_and_follow_the_candidate(houses):
     results = houses.window.results
     houses.show_page("Folds")
@@ -103,6 +104,7 @@ def test_a_quick_page_does_not_wait_for_a_slow_one(houses):
     assert list(canvases(results)) == ["Estimates with 95% intervals"]
 
 
+@pytest.mark.slow
 def test_runs_are_listed_and_two_stand_side_by_side(houses):
     results = houses.window.results
     houses.run(models=(Choice("tree"),), seed=1)
@@ -136,6 +138,7 @@ def test_every_warning_has_a_button_that_leads_somewhere(user):
     assert results.pages.name == "learning-curve" and "rows" in user.texts(results.page)
 
 
+@pytest.mark.slow
 def test_a_report_is_composed_beside_its_preview_and_holds_only_that(houses, tmp_path):
     Image.new("RGB", (200, 80), "purple").save(logo := tmp_path / "logo.png")
     houses.show_page("Encoding audit")

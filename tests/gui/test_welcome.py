@@ -6,6 +6,7 @@ from gui.settings import Settings
 from gui.window import MainWindow
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recent", [(), ("houses.xlsx", "sales.csv")])
 def test_no_button_moves_while_the_window_loads(qtbot, qapp, tmp_path, recent):
     """A click made during loading is delivered afterwards, to whatever is then in that place."""

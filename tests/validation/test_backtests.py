@@ -101,6 +101,7 @@ def test_noise_keeps_no_holidays_and_numbered_periods_show_their_season():
     assert asked(plan_study(make_table(numbered), forecast_of(numbered, 7)).study).season == 12
 
 
+@pytest.mark.slow
 def test_series_that_are_mostly_zeros_get_their_mean_and_never_less_than_zero():
     counts = np.random.default_rng(0).poisson(0.3, (20, 48)).astype(float)
     result = run(monthly(*counts), folds=3).result

@@ -126,6 +126,7 @@ def test_inner_folds_keep_groups_and_copies_together_and_time_in_order(scheme):
         assert scheme != "time" or dataset.time_rank[inner.train].max() < dataset.time_rank[inner.test].min()
 
 
+@pytest.mark.sampled(9)
 @pytest.mark.parametrize("backtest", [0, 2])
 def test_a_backtest_knows_nothing_of_any_series_from_its_origin_on(backtest):
     """Through every model, the holidays, the yearly pattern, the filling of gaps, the scales and the ranges."""

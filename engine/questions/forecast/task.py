@@ -1,12 +1,16 @@
 """What a forecast predicts, with its metrics and its usual models."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from engine.base.errors import UserError
 from engine.methods.scoring.metrics import METRICS, Metric
 from engine.methods.tasks import Numbers, Target
 from engine.study.choices import Choice, Study
-from engine.tables.table import Column
+
+if TYPE_CHECKING:  # The window imports this before Arrow has loaded.
+    from engine.tables.table import Column
 
 
 class Forecasts(Numbers):
@@ -24,7 +28,7 @@ class Forecasts(Numbers):
         return Choice("ets"), Choice("theta"), Choice("arima"), Choice("lags"), Choice("combination")
 
     @classmethod
-    def read(cls, column: Column, values: np.ndarray, study: Study) -> Target:
+    def read(cls, column: "Column", values: np.ndarray, study: Study) -> Target:
         if column.levels is not None:
             message = f'A forecast needs numbers, but "{column.name}" holds categories.'
             remedy = "To forecast how many rows there will be, first summarise them by period, with a count."

@@ -15,7 +15,7 @@ from engine.exports.formats import PAGE_FORMATS, PROJECT_SUFFIX, TABLE_FORMATS
 from engine.exports.tables.files import write_table
 from engine.exports.workbook.worksheets import require_fit
 from engine.projects.archive import Project, open_project, save_project
-from engine.questions.assess import CHECK_SECTIONS, model_checks
+from engine.questions import CHECK_SECTIONS, model_checks
 from engine.system.files import check_output, check_writable
 from engine.tables.options import NewFile
 from engine.use.chosen import ChosenModel

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDateEdit, QWidget
 from engine.exports.formats import PAGE_FORMATS
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Text
-from engine.questions.assess import CHECK_SECTIONS, CHECK_TITLE
+from engine.questions import CHECK_SECTIONS, CHECK_TITLE
 from engine.tables.options import NewFile
 from gui.new_file import choose_new_file
 from gui.predict.model_work import ModelWork

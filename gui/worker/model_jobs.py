@@ -16,7 +16,7 @@ from engine.pages.blocks import Block, Report, Text
 from engine.pages.why.card import card_words, naming_of
 from engine.pages.why.row import row_page
 from engine.projects.archive import save_project
-from engine.questions.assess import model_checks
+from engine.questions import model_checks
 from engine.study.presentation import Presentation
 from engine.study.steps import joined_tables
 from engine.tables.matching import Expected

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from engine.base.errors import UserError
+from engine.base.wording import as_flag
 from engine.system.log import record_fault
 from resources.samples_index import SAMPLES
 
@@ -84,5 +85,5 @@ def run_sample(name: str) -> int:
     sample = SAMPLES[name]
     print(f"There is no display, so the {sample.title} sample runs here.", file=sys.stderr)
     flags = [str(sample.path), "--target", sample.target, "--report", SAMPLE_REPORT]
-    choices = (word for name, value in sample.choices for word in (f"--{name}", str(value)))
+    choices = (word for name, value in sample.choices for word in (as_flag(name), str(value)))
     return run_command([QUESTIONS[sample.question].command, *flags, *choices])

@@ -81,7 +81,8 @@ def run(flags: Namespace) -> None:
     if project.model_problem and not flags.choose:
         raise project.model_problem
     question = question_of(project.study)
-    others = {name: usual for name, usual in own_flags(*QUESTIONS).items() if name not in own_flags(question)}
+    own = own_flags(question)
+    others = {name: usual for name, usual in own_flags(*QUESTIONS).items() if name not in own}
     if given := [as_flag(name) for name, usual in others.items() if getattr(flags, name) != usual]:
         raise UserError(f"This project is one of foldwise {question.command}, so it has no use for {listed(given)}.")
     files = later_files(question)

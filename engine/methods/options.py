@@ -114,6 +114,10 @@ SCHEME = Option("name", "Scheme", "How the rows are split; by default, as is rec
 GROUP = Option("group", "Group", "Names each customer, patient or site, to be tested on new ones.", "column")
 TIME = Option("time", "Time", "The column of dates or periods.", "column", holds=("date", "number"))
 FOLD = Option("fold_column", "Fold", 'The column that gives each row its fold, or says "train" or "test".', "column")
+SPLITS_FILES = (
+    Option("splits", "A splits file…", "Your own splits, with the columns split, row and role.", "file"),
+    Option("test", "A test file…", "The rows to test on.", "file", flag="test_file"),
+)
 ABOUT_SPLITTING = (
     SCHEME,
     *map(Option.of_number, SCHEME_PARAMETERS.values()),
@@ -121,6 +125,5 @@ ABOUT_SPLITTING = (
     Option("same_subjects", "Same subjects", "You will predict more rows of those that are in the table.", "tick"),
     TIME,
     FOLD,
-    Option("splits", "A splits file…", "Your own splits, with the columns split, row and role.", "file"),
-    Option("test", "A test file…", "The rows to test on.", "file", flag="test_file"),
+    *SPLITS_FILES,
 )

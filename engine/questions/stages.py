@@ -32,9 +32,8 @@ Sheets = dict[str, Listing | Table]
 class Stages(ABC):
     run: type[Run] = Run
     record: type[records.Run] = records.Run  # How that is stored.
-    tables: ClassVar[
-        dict[str, Callable[[Any], Table]]
-    ] = {}  # For each export that the question declares, from a Focus.
+    # For each export that the question declares, from a Focus.
+    tables: ClassVar[dict[str, Callable[[Any], Table]]] = {}
 
     @abstractmethod
     def complete(self, prepared: Table, draft: Study, /) -> Study:

@@ -71,10 +71,8 @@ class QuestionChoice(QWidget):
 
     def _choose(self, key: str, _: bool = False) -> None:
         session, advice = self._session, self._advice
-        draft, shown = (
-            (USUAL if key in _TIPS else QUESTIONS[key]).instead_of(session.question, session.workspace.study),
-            session.study,
-        )
+        question = USUAL if key in _TIPS else QUESTIONS[key]
+        draft, shown = question.instead_of(session.question, session.workspace.study), session.study
         if key in _TIPS and not advice:
             draft = draft.with_scheme(Scheme())
         elif advice and key == "alike":

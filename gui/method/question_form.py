@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QWidget
 
 from engine.methods.options import Option
 from engine.questions.question import Question
@@ -26,17 +26,20 @@ class QuestionForm(QWidget):
         super().__init__()
         self._session, self._options, self.problem = session, (*question.roles, *question.settings), Notice()
         self.controls = {option.name: self._control(option) for option in self._options}
-        self._units, self._forms = dict[str, Label](), (QFormLayout(), QFormLayout())
-        self._forms[0].setContentsMargins(0, 0, 0, 0)
+        self._units, self._number_rows = dict[str, Label](), dict[str, QLayout]()
+        usual, self._finer = QFormLayout(), QFormLayout()
+        usual.setContentsMargins(0, 0, 0, 0)
         for option, control in zip(self._options, self.controls.values()):
+            form = self._finer if option.is_finer else usual
             if option.kind == "number":
                 self._units[option.name] = Label(wrap=False)
-                self._forms[option.is_finer].addRow(option.label, row(control, self._units[option.name]))
+                self._number_rows[option.name] = row(control, self._units[option.name])
+                form.addRow(option.label, self._number_rows[option.name])
             else:
-                self._forms[option.is_finer].addRow("" if option.kind == "tick" else option.label, control)
-        self.fold = Fold("More settings", "Those that seldom need changing.", self._forms[1])
-        self.setLayout(column(Label(question.heading, "heading"), self.problem, self._forms[0], self.fold))
-        self.fold.setVisible(self._forms[1].rowCount() > 0)
+                form.addRow("" if option.kind == "tick" else option.label, control)
+        self.fold = Fold("More settings", "Those that seldom need changing.", self._finer)
+        self.setLayout(column(Label(question.heading, "heading"), self.problem, usual, self.fold))
+        self.fold.setVisible(self._finer.rowCount() > 0)
 
     def _control(self, option: Option) -> QWidget:
         edit = partial(self._edit, option)
@@ -59,9 +62,7 @@ class QuestionForm(QWidget):
             elif isinstance(control, NumberBox):
                 self._units[option.name].setText(preview.units.get(option.name, "") if preview else "")
                 if option.is_finer:  # A plan leaves it open only where it does not apply.
-                    self._forms[1].setRowVisible(
-                        [one for one in self._options if one.is_finer].index(option), value is not None
-                    )
+                    self._finer.setRowVisible(self._number_rows[option.name], value is not None)
                 control.show_value(control.value() if value is None else value)
 
     def _choices(self, option: Option, study: Study) -> list[tuple[str, Any]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.methods.options import FOLD, GROUP, TIME
+from engine.methods.options import FOLD, GROUP, SPLITS_FILES, TIME
 from engine.methods.splits.schemes import SCHEME_PARAMETERS, SCHEMES
 from engine.study.choices import ROW_ORDER, Scheme
 from gui.session import Session
@@ -16,7 +16,7 @@ from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
 
 _COLUMNS = {option.name: option for option in (GROUP, TIME, FOLD)}
-_OWN_SOURCES = [("A fold column", None), ("A splits file…", "splits"), ("A test file…", "test")]
+_OWN_SOURCES = [("A fold column", None), *((option.label, option.name) for option in SPLITS_FILES)]
 
 
 class SchemeForm(QWidget):

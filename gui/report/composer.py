@@ -29,9 +29,8 @@ class Subject:
     study: Study
     sections: Sequence[Page]
     title: str  # With a place for the target.
-    proof: Callable[
-        [Presentation, int, str], Request[Proofs]
-    ]  # It is also given the pixels across, and the candidate's id.
+    # It is also given the pixels across, and the candidate's id.
+    proof: Callable[[Presentation, int, str], Request[Proofs]]
     has_rows: bool = True
     candidates: Sequence[tuple[str, str]] = ()  # Names and ids, the recommended first.
 

@@ -32,8 +32,6 @@ _OTHERWISE = "Show the details", "details"
 
 def way_out(warning: StudyWarning, answer: Answer) -> tuple[str, str]:
     """The button's label, and a page or another place."""
-    own, places = (
-        question_of(answer.run.study).ways.get(warning.code),
-        (DATA, METHOD, WATCH, NEW_DATA, RUN, *answer.pages),
-    )
+    own = question_of(answer.run.study).ways.get(warning.code)
+    places = DATA, METHOD, WATCH, NEW_DATA, RUN, *answer.pages
     return next((way for way in ([own] if own else _WAYS.get(warning.code, ())) if way[1] in places), _OTHERWISE)

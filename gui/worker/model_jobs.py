@@ -124,10 +124,7 @@ class ModelJobs(TableJobs):
     @job
     def show_row(self, workspace: Workspace, values: dict[str, Value], along: str | None) -> list[Block]:
         model = self._model(workspace)
-        found, naming = (
-            what_if(model, values, along),
-            naming_of(model.card, workspace.presentation),
-        )
+        found, naming = what_if(model, values, along), naming_of(model.card, workspace.presentation)
         return row_page(found, _threshold(workspace, model), naming)
 
     @job

@@ -22,9 +22,8 @@ def baseline(_: Plan, result: Result) -> Iterator[StudyWarning]:
         return
     message = f"By {result.metric.label}, no candidate is clearly better than always {result.baseline_words}."
     remedy = "Look for more telling inputs, or more rows."
-    ends = (
-        None if result.naive else end_tenths(result, result.recommended)
-    )  # In time order a trend alone would rank the rows.
+    # In time order a trend alone would rank the rows.
+    ends = None if result.naive else end_tenths(result, result.recommended)
     if ends:
         message += (
             f" Yet {result.recommended.name} does rank the rows: the {task.average_words()} was {task.show(ends[0])} "

@@ -81,9 +81,9 @@ def cautions_of(
     warnings: Iterable[StudyWarning], naming: Naming, more: Mapping[str, tuple[Gravity, str]] = {}
 ) -> list[Caution]:
     """`more` has the plain words for a question's own warnings."""
-    found = []
+    found, plain_words = [], {**_PLAIN_WORDS, **more}
     for warning in (one for one in warnings if one.code not in _PASSED_OVER):
-        gravity, words = {**_PLAIN_WORDS, **more}.get(warning.code, (SERIOUS, OWN_WORDS))
+        gravity, words = plain_words.get(warning.code, (SERIOUS, OWN_WORDS))
         if warning.values.get("kept_together"):
             gravity, words = MINOR, "Some rows are exact copies of others. The test allowed for that."
         if warning.values.get("fools_the_test"):

@@ -140,8 +140,8 @@ def _inputs(table: Table, grid: Gridded, study: Study) -> tuple[Sources, ...]:
     time = as_times(table.column(study.scheme.time or ""))
     blank = np.flatnonzero(time.present & ~table.column(study.target).present)
     ahead = grid.calendar.ticks(time.values[blank]) - grid.last_ticks.max() if len(blank) else blank
-    is_coming = (ahead >= 1) & (ahead <= (asked(study).horizon))
-    if np.ptp(grid.last_ticks) or len(np.unique(ahead[is_coming])) < (asked(study).horizon):
+    is_coming = (ahead >= 1) & (ahead <= asked(study).horizon)
+    if np.ptp(grid.last_ticks) or len(np.unique(ahead[is_coming])) < asked(study).horizon:
         return ()
     return tuple((column.name,) for column in usable if column.present[blank[is_coming]].all())
 
@@ -150,5 +150,5 @@ def _default_models(grid: Gridded, study: Study) -> tuple[Choice, ...]:
     """The blend needs a calendar or inputs to learn from, and series that end together."""
     is_current = grid.last_ticks == grid.last_ticks.max()
     pools = bool(0 < grid.calendar.days < 7 or study.input_columns) and is_current.mean() >= 0.8
-    pools = pools and grid.lengths.sum() >= _FEWEST_POOLED + 3 * (asked(study).horizon) * len(grid.lengths)
+    pools = pools and grid.lengths.sum() >= _FEWEST_POOLED + 3 * asked(study).horizon * len(grid.lengths)
     return tuple(model for model in Forecasts.default_models() if pools or not MODELS[model.name].is_pooled)

@@ -95,8 +95,6 @@ def plan_backtests(original: Table, prepared: Table, study: Study) -> ForecastPl
     cases, ends = np.concatenate(rows), np.cumsum([len(own) for own in rows])
     sides = [(np.empty(0, int), test) for test in np.split(np.arange(len(cases)), ends[:-1])]
     target = Target(panel.values[cases], Forecasts(), scales=np.concatenate(scales).T)
-    dataset, splits = (
-        Dataset(rows=cases, own=len(cases), target=target),
-        Listed(len(cases), study.seed, sides, len(sides)),
-    )
+    dataset = Dataset(rows=cases, own=len(cases), target=target)
+    splits = Listed(len(cases), study.seed, sides, len(sides))
     return ForecastPlan(original, prepared, table, study, dataset, splits, list_candidates(study), panel, offsets)

@@ -57,16 +57,12 @@ _PARTS = _of_a_series("components", "Trend and season", "Also holidays and input
 class ForecastStages(Stages):
     run, record = ForecastRun, ForecastRecord
     tables: ClassVar = {"output": forecast_table, "predictions": backtests_table}
-    complete, plan, preview = (
-        staticmethod(complete_forecast),
-        staticmethod(plan_backtests),
-        staticmethod(forecast_preview),
-    )
-    reliance, opening, in_terminal = (
-        staticmethod(forecast_reliance),
-        staticmethod(forecast_answer),
-        staticmethod(in_terminal),
-    )
+    complete = staticmethod(complete_forecast)
+    plan = staticmethod(plan_backtests)
+    preview = staticmethod(forecast_preview)
+    reliance = staticmethod(forecast_reliance)
+    opening = staticmethod(forecast_answer)
+    in_terminal = staticmethod(in_terminal)
 
     def seconds(self, plan: ForecastPlan, cores: int, is_timed: bool) -> float:
         return _SECONDS_TO_START + seconds_to_forecast(plan) / cores

@@ -51,6 +51,7 @@ class Derivation(Record):
     columns: list[str]
     text: str
     kind: Kind | None = None
+    picks_numbers: bool = False
 
 
 class Join(Record):
@@ -86,6 +87,7 @@ class Step(Record):
     join: Join | None = None
     summary: Summary | None = None
     copies: Copies | None = None
+    is_earlier: bool = True
 
 
 class Study(Record):

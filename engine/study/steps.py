@@ -43,6 +43,7 @@ class Derivation:
     text: str
     columns: tuple[str, ...] = ()  # Those that it reads.
     kind: Kind | None = None  # To read its result as, if the user chose one.
+    picks_numbers: bool = False  # It took just the numbers of mixed cells, so it gives numbers for any later file too.
 
     @property
     def formula(self) -> str:
@@ -114,13 +115,14 @@ class Copies:
 
 @dataclass(frozen=True)
 class Step:
-    """One act of preparation: exactly one field is set."""
+    """One act of preparation: exactly one of the five is set."""
 
     filter: Filter | None = None
     derivation: Derivation | None = None
     join: Join | None = None
     summary: Summary | None = None
     copies: Copies | None = None
+    is_earlier: bool = False  # A run or a model of format 1 or 2 rests on it, so it keeps the rules of its day.
 
     @property
     def drops_rows(self) -> bool:
@@ -154,13 +156,13 @@ class Step:
         """The step without the new columns whose keys are not among these; None if it would then do nothing."""
         if self.summary:
             measures = tuple(measure for measure in self.summary.measures if name_key(measure.name) in keys)
-            return Step(summary=replace(self.summary, measures=measures))
+            return replace(self, summary=replace(self.summary, measures=measures))
         if self.made and not any(name_key(name) in keys for name in self.made):
             return None
         if self.join:
             columns = tuple(pair for pair in self.join.columns if name_key(pair[1]) in keys)
             count = self.join.count if name_key(self.join.count) in keys else ""
-            return Step(join=replace(self.join, columns=columns, count=count))
+            return replace(self, join=replace(self.join, columns=columns, count=count))
         return self
 
     def __str__(self) -> str:

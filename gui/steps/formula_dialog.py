@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 class FormulaDialog(StepDialog):
     title_words = "Add a column"
-    introduction = "Write a formula as in Excel, naming columns and not cells. A blank gives a blank, and not zero."
+    introduction = (
+        "Write a formula as in Excel, naming columns and not cells. A blank number gives a blank; N() makes it 0."
+    )
 
     def build(self) -> None:
         from engine.tables.formulas.functions import FUNCTIONS  # Loaded by now, but not when the window starts.

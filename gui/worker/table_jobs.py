@@ -80,7 +80,7 @@ class TableJobs(ExportJobs):
         if step is None:
             table = with_kinds(table, [(name, kind)])
         elif step.derivation:
-            changed = Step(derivation=replace(step.derivation, kind=kind))
+            changed = replace(step, derivation=replace(step.derivation, kind=kind))
             study = replace(study, steps=tuple(changed if one is step else one for one in study.steps))
         elif step.join and step.join.repeats in (None, "latest"):
             theirs = next(theirs for theirs, own in step.join.columns if own == name)

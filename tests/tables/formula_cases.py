@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 import tempfile
 from datetime import datetime
 from pathlib import Path
@@ -53,34 +52,12 @@ CASES = [formula.strip() for formula in re.split(r"[|\n]", FORMULAS) if formula.
 
 
 def record():
-    import openpyxl
+    from tests.tables.calc import worked_out
 
-    book = openpyxl.Workbook()
-    letters = dict(zip(COLUMNS, "ABCDEF"))
-    for number, row in enumerate(zip(*COLUMNS.values()), 1):
-        cells = [*row[:4], *map(datetime.fromisoformat, row[4:])]
-        for formula in CASES:
-            on_cells = re.sub(r"\[(.*?)\]", lambda name, number=number: f"{letters[name[1]]}{number}", formula)
-            cells.append("=" + re.sub(r"\b(IFS|SWITCH|CONCAT|DAYS|ISOWEEKNUM)\(", r"_xlfn.\1(", on_cells))
-        book.active.append(cells)
+    dates = {name: list(map(datetime.fromisoformat, COLUMNS[name])) for name in "de"}
     with tempfile.TemporaryDirectory() as folder:
-        book.save(source := Path(folder) / "cases.xlsx")
-        subprocess.run(
-            ["soffice", "--headless", "--convert-to", "xlsx", "--outdir", f"{folder}/out", source], check=True
-        )
-        sheet = openpyxl.load_workbook(Path(folder) / "out" / source.name, data_only=True).active
-        columns = list(sheet.iter_cols(min_col=len(COLUMNS) + 1))
-
-    def value(cell):
-        return (
-            openpyxl.utils.datetime.to_excel(cell.value)
-            if cell.is_date
-            else None
-            if cell.data_type == "e"
-            else cell.value
-        )
-
-    lines = (f"{json.dumps(formula)}: {json.dumps(list(map(value, cells)))}" for formula, cells in zip(CASES, columns))
+        answers = worked_out(COLUMNS | dates, CASES, Path(folder))
+    lines = (f"{json.dumps(formula)}: {json.dumps(values)}" for formula, values in zip(CASES, answers))
     RECORDED.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 

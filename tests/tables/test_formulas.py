@@ -60,6 +60,52 @@ def test_a_blank_is_unknown_and_not_zero(formula, expected):
     assert values_of(computed(GAPS, formula))["new"] == expected
 
 
+AWKWARD = """start,end,length,day,at,region,g,a,b,big,twin
+08:30:00,17:00:00,02:00:00,2024-01-02,2024-02-29 17:45,EU,12,1,2,400000000000001,400000000000002
+23:05:00,06:35:00,26:00:30,2024-01-03,2024-02-29 09:05,US,abc,,0,400000000000003,400000000000003
+06:30:00,07:00:00,00:01:30,2024-01-04,2024-02-29 00:00,,xyz,#N/A,,399999999999999,400000000000000
+"""
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("HOUR(start)", [8, 23, 6]),
+        ("MOD(end - start, 1) * 24", [8.5, 7.5, 0.5]),
+        ("end - start", [30_600, -59_400, 1_800]),
+        ("day + start", ["2024-01-02T08:30:00", "2024-01-03T23:05:00", "2024-01-04T06:30:00"]),
+        ("DAY(length)", [0, 1, 0]),
+        ('start > "9:00"', ["FALSE", "TRUE", "FALSE"]),
+        ('TEXT(length, "hh:mm") & TEXT(length, " [h]")', ["02:00 2", "02:00 26", "00:01 0"]),
+        ('TEXT(at, "yyyymmddhhmm")', ["202402291745", "202402290905", "202402290000"]),
+        ('IFERROR(SWITCH(region, "EU", "home"), "abroad")', ["home", "abroad", "abroad"]),
+        ('ISERROR(IFS(b > 1, "many"))', ["FALSE", "TRUE", "TRUE"]),
+        ("IFERROR(a, 99)", [1, None, 99]),
+        ("IFERROR(1 / b, -1)", [0.5, -1, -1]),
+        ("MAX(b - 1, 0)", [1, 0, None]),
+        ("SUM(b * 3, 1) + N(b)", [9, 1, 1]),
+        ("IF(ISNUMBER(g), g, 0)", [12, 0, 0]),
+        ("SUM(g, 1)", [13, 1, 1]),
+        ("big = twin", ["FALSE", "TRUE", "FALSE"]),
+        ("MOD(big, 10000)", [1, 3, 9_999]),
+    ],
+)
+def test_it_gives_excels_answer(read, formula, expected):
+    assert values_of(computed(read(AWKWARD), formula))["new"] == pytest.approx(expected, abs=1e-12)
+
+
+def test_rows_that_a_blank_leaves_empty_are_counted():
+    assert computed(GAPS, "x - y").notes == [
+        '"new" is missing in 2 rows where a value that it needs is blank. If a blank means 0, write N([x]).'
+    ]
+
+
+@pytest.mark.parametrize(("formula", "expected"), [("IF(ISNUMBER(g), g, 0)", 0), ("IFERROR(g * 2, -1)", -1)])
+def test_a_formula_over_mixed_cells_gives_numbers_for_a_later_file_that_has_none(read, formula, expected):
+    step = Step(derivation=by_formula(read(AWKWARD), "new", formula))
+    assert values_of(apply_steps(read("g,y\nabc,1\n"), [step], is_replay=True))["new"] == [expected]
+
+
 def test_bands_keep_their_order():
     column = computed(make_table({"age": [70, 5, 18, 64.5, 100, np.nan]}), "BAND(age, 18, 65, 100)").column("new")
     assert column.is_ordered and column.order(is_falling=False).tolist() == [1, 2, 3, 0, 4, 5]

@@ -1,36 +1,64 @@
 """Working a formula out on a table."""
 
 import difflib
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from engine.base.errors import UserError
-from engine.base.wording import counted
+from engine.base.wording import counted, quoted
+from engine.study.steps import Derivation, bracketed
+from engine.tables.formulas.columns import as_column, holds_only_numbers, of_column
+from engine.tables.formulas.conversions import as_number
 from engine.tables.formulas.functions import FUNCTIONS, INSTEAD, Function
-from engine.tables.formulas.operands import Misuse, Operand, as_text, constant, of_column, seconds_of
+from engine.tables.formulas.operands import Misuse, Operand, constant
 from engine.tables.formulas.operators import OPERATORS, joined
 from engine.tables.formulas.syntax import Node, parse
-from engine.tables.table import Column, Table, date_column, labelled_column, number_column
-from engine.tables.values.categories import merge_spellings
+from engine.tables.table import Column, Table
 
 _TRUTHS = {"TRUE": True, "FALSE": False}
+_CHOOSING = {"IF", "IFS", "SWITCH", "IFERROR"}
+
+
+def columns_named(table: Table, tree: Node) -> Iterator[tuple[Node, Column]]:
+    return ((node, _column(table, node)) for node in tree.walk() if _names_a_column(node))
 
 
 def columns_read(table: Table, formula: str) -> tuple[str, ...]:
-    columns = (_column(table, node) for node in parse(formula).walk() if _names_a_column(node))
-    return tuple(dict.fromkeys(column.name for column in columns))
+    return tuple(dict.fromkeys(column.name for _, column in columns_named(table, parse(formula))))
 
 
-def compute(table: Table, name: str, formula: str) -> Column:
+def picks_numbers(table: Table, formula: str) -> bool:
+    tree = parse(formula)
+    if tree.kind != "call" or tree.value.upper() not in _CHOOSING:
+        return False
+    if all(column.levels is None for _, column in columns_named(table, tree)):
+        return False
     with np.errstate(all="ignore"):
-        result = _Computer(table).value(parse(formula))
-        column = _as_column(name, result, len(table))
-    if not (failed := int(np.count_nonzero(np.broadcast_to(result.errors, len(table))))):
-        return column
-    note = f'"{name}" is missing in {counted(failed, "row")} where a spreadsheet would show an error'
-    return replace(column, notes=(f"{note}, such as a division by zero or text that is not found.",))
+        return holds_only_numbers(_Computer(table).value(tree), len(table))
+
+
+def compute(table: Table, derivation: Derivation, is_replay: bool, is_earlier: bool) -> Column:
+    computer = _Computer(table, is_replay, is_earlier)
+    with np.errstate(all="ignore"):
+        result = computer.value(parse(derivation.text))
+        result = as_number(result) if derivation.picks_numbers and result.kind == "text" else result
+        column = as_column(derivation.name.strip(), result, len(table))
+    return replace(column, notes=tuple(_notes(column.name, result, computer.columns, len(table))))
+
+
+def _notes(name: str, result: Operand, columns: dict[str, Operand], rows: int) -> Iterator[str]:
+    if failed := int(np.count_nonzero(np.broadcast_to(result.errors & ~result.guessed, rows))):
+        note = f'"{name}" is missing in {counted(failed, "row")} where a spreadsheet would show an error'
+        yield f"{note}, such as a division by zero or text that is not found."
+    if guessed := int(np.count_nonzero(np.broadcast_to(result.guessed, rows))):
+        gappy = [own for own, operand in columns.items() if (operand.blanks & result.guessed).any()]
+        note = f'"{name}" is missing in {counted(guessed, "row")} where a value that it needs is blank.'
+        amounts = [own for own in gappy if columns[own].kind != "date"]
+        yield note + "".join(f" If a blank means 0, write N({bracketed(own)})." for own in amounts[:1])
+    if result.kind != "time" and (times := [own for own, operand in columns.items() if operand.kind == "time"]):
+        yield f'In the formula for "{name}", a time ({quoted(times, 3)}) is a fraction of a day: 6:00:00 is 0.25.'
 
 
 def _names_a_column(node: Node) -> bool:
@@ -57,15 +85,25 @@ def _function(node: Node) -> Function:
 
 
 class _Computer:
-    def __init__(self, table: Table) -> None:
-        self._table, self._columns = table, dict[str, Operand]()
+    def __init__(self, table: Table, is_replay: bool = False, is_earlier: bool = False) -> None:
+        self._table, self._is_replay, self._is_earlier = table, is_replay, is_earlier
+        self.columns: dict[str, Operand] = {}
 
     def value(self, node: Node) -> Operand:
+        value = self._value(node)
+        if value.complaint and not self._is_replay:
+            raise node.error(value.complaint)
+        if self._is_earlier:  # A cell had no kind of its own, and a blank stayed one.
+            return Operand(value.kind, value.values, value.texts, errors=value.errors, is_earlier=True)
+        return value
+
+    def _value(self, node: Node) -> Operand:
         if _names_a_column(node):
             column = _column(self._table, node)
-            if column.name not in self._columns:
-                self._columns[column.name] = of_column(column)
-            return self._columns[column.name]
+            if column.name not in self.columns:
+                decimal = self._table.source.decided.decimal or "."
+                self.columns[column.name] = of_column(column, decimal, self._is_earlier)
+            return self.columns[column.name]
         if node.kind == "number" and not np.isfinite(node.value):
             raise node.error("This number is too large.")
         if node.kind not in ("call", "chain"):
@@ -84,16 +122,3 @@ class _Computer:
         for sign, part in zip(node.value, node.parts[1:]):
             result = OPERATORS[sign](result, self.value(part))
         return result
-
-
-def _as_column(name: str, result: Operand, rows: int) -> Column:
-    if result.kind in ("number", "date"):
-        values = np.broadcast_to(np.where(result.errors, np.nan, result.values), rows)
-        return date_column(name, seconds_of(values)) if result.kind == "date" else number_column(name, values)
-    text = as_text(result)
-    places = np.broadcast_to(np.where(text.errors | text.blanks, -1, text.values), rows)
-    counts = np.bincount(places + 1, minlength=len(text.texts) + 1)[1:]
-    usable = (counts > 0) & np.asarray(pc.not_equal(pc.utf8_trim_whitespace(text.texts), ""))
-    level_of_text, levels, _ = merge_spellings(text.texts, counts, usable)
-    column = labelled_column(name, np.append(level_of_text, -1)[places], levels)
-    return replace(column, written=labelled_column(name, places, text.texts).written)

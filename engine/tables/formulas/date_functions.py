@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.tables.formulas.operands import Misuse, Operand, as_number, computed, seconds_of
+from engine.tables.formulas.conversions import as_number
+from engine.tables.formulas.operands import Misuse, Operand, computed, seconds_in, seconds_of
 from engine.tables.table import DAYS_BEFORE_1970, SECONDS_PER_DAY
 
 _MOST_MONTHS = 12 * 10_000
+_FALSE_LEAP_DAY = 60  # Excel counts a 29 February 1900.
 
 
 class Dates:
@@ -16,6 +18,8 @@ class Dates:
     def __init__(self, operand: Operand) -> None:
         self.operand = as_number(operand)
         seconds = seconds_of(self.operand.values)
+        if self.operand.kind != "date" and not operand.is_earlier:  # Excel has no time before zero.
+            seconds = np.where(self.operand.values < 0, np.nan, seconds)
         self.gaps = 0 * seconds
         self.days, self.seconds = np.divmod(np.round(np.nan_to_num(seconds)).astype(np.int64), SECONDS_PER_DAY)
 
@@ -27,6 +31,18 @@ class Dates:
     @property
     def day(self) -> np.ndarray:
         return self.days - first_day(self.months) + 1
+
+    @property
+    def written(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The year, month and day. A small number is a day of Excel's 1900, so that DAY of 2.5 days is 2."""
+        months, day, serial = self.months, self.day, self.days + DAYS_BEFORE_1970
+        if self.operand.kind != "date" and not self.operand.is_earlier:
+            is_small, is_february = serial <= _FALSE_LEAP_DAY, serial > 31
+            months, day = (
+                np.where(is_small, is_february - 70 * 12, months),
+                np.where(is_small, serial - 31 * is_february, day),
+            )
+        return months // 12 + 1970, months % 12 + 1, day
 
     @property
     def weekday(self) -> np.ndarray:
@@ -133,6 +149,17 @@ def difference(start: Operand, end: Operand, unit: Operand) -> Operand:
 def date_in(text: Operand) -> Operand:
     """A date that could be read day first or month first is an error."""
     found = as_number(text)
-    if found.kind != "date" and not found.blanks.all():
+    if found.kind != "date" and not (found.blanks | found.errors | found.guessed).all():
         raise Misuse('This needs a date such as "2024-01-31".')
-    return Operand("date", np.floor(found.values), errors=found.errors)
+    return Operand("date", np.floor(found.values)).made_from([found])
+
+
+def time_of(*parts: Operand) -> Operand:
+    numbers = list(map(as_number, parts))
+    seconds = sum(np.trunc(number.values) * size for number, size in zip(numbers, (3600, 60, 1)))
+    return computed("time", np.where(np.less(seconds, 0), np.nan, seconds % SECONDS_PER_DAY / SECONDS_PER_DAY), numbers)
+
+
+def time_in(text: Operand) -> Operand:
+    found = as_number(text)
+    return computed("time", seconds_in(found.values) % SECONDS_PER_DAY / SECONDS_PER_DAY, [found])

@@ -39,7 +39,8 @@ class Function:
 
 
 _F = Function
-_ACROSS = "of the values in each row, passing over blanks."
+_rounding = partial(on_numbers, rounds=True)
+_ACROSS = "of the values in each row, passing over blanks and text."
 _DECLARED = (
     _F("IF", "condition, then, [otherwise]", "One value or another. A blank condition gives a blank.", logic.choose),
     _F("IFS", "condition, then, …", "The value of the first condition that holds.", logic.first_that_holds, True),
@@ -54,12 +55,13 @@ _DECLARED = (
     _F("TRUE", "", "A condition that always holds.", partial(constant, True)),
     _F("FALSE", "", "A condition that never holds.", partial(constant, False)),
     _F("BAND", "value, limit, …", "Its band. BAND([age], 18, 65) starts new bands at 18 and 65.", numbers.band),
-    _F("ROUND", "number, [digits]", "Rounded, with halves going away from zero.", on_numbers(numbers.nearest)),
-    _F("ROUNDUP", "number, [digits]", "Rounded away from zero.", on_numbers(numbers.away_from_zero)),
-    _F("ROUNDDOWN", "number, [digits]", "Rounded towards zero.", on_numbers(numbers.towards_zero)),
-    _F("TRUNC", "number, [digits]", "Rounded towards zero.", on_numbers(numbers.towards_zero)),
-    _F("INT", "number", "The whole number at or below it.", on_numbers(numbers.whole_below)),
-    _F("MOD", "number, divisor", "What is left after dividing.", on_numbers(numbers.remainder)),
+    _F("ROUND", "number, [digits]", "Rounded, with halves going away from zero.", _rounding(numbers.nearest)),
+    _F("ROUNDUP", "number, [digits]", "Rounded away from zero.", _rounding(numbers.away_from_zero)),
+    _F("ROUNDDOWN", "number, [digits]", "Rounded towards zero.", _rounding(numbers.towards_zero)),
+    _F("TRUNC", "number, [digits]", "Rounded towards zero.", _rounding(numbers.towards_zero)),
+    _F("INT", "number", "The whole number at or below it.", _rounding(numbers.whole_below)),
+    _F("MOD", "number, divisor", "What is left after dividing.", _rounding(numbers.remainder)),
+    _F("N", "value", "The number, or 0 for a blank or for text.", numbers.number_or_zero),
     _F("ABS", "number", "Its size, without its sign.", on_numbers(np.abs)),
     _F("SIGN", "number", "-1, 0 or 1.", on_numbers(np.sign)),
     _F("SQRT", "number", "The square root.", on_numbers(np.sqrt)),
@@ -91,12 +93,14 @@ _DECLARED = (
     _F("TEXT", "value, format", 'Written in a format such as "0.00" or "yyyy-mm".', formatted),
     _F("DATE", "year, month, day", "That date.", dates.date_of),
     _F("DATEVALUE", "text", "The date that a text spells.", dates.date_in),
-    _F("YEAR", "date", "Its year.", dates.part(lambda date: date.months // 12 + 1970)),
-    _F("MONTH", "date", "Its month, from 1 to 12.", dates.part(lambda date: date.months % 12 + 1)),
-    _F("DAY", "date", "Its day of the month.", dates.part(lambda date: date.day)),
-    _F("HOUR", "date", "Its hour, from 0 to 23.", dates.part(lambda date: date.seconds // 3600)),
-    _F("MINUTE", "date", "Its minute.", dates.part(lambda date: date.seconds // 60 % 60)),
-    _F("SECOND", "date", "Its second.", dates.part(lambda date: date.seconds % 60)),
+    _F("YEAR", "date", "Its year.", dates.part(lambda date: date.written[0])),
+    _F("MONTH", "date", "Its month, from 1 to 12.", dates.part(lambda date: date.written[1])),
+    _F("DAY", "date", "Its day of the month.", dates.part(lambda date: date.written[2])),
+    _F("TIME", "hour, minute, second", "That time of day.", dates.time_of),
+    _F("TIMEVALUE", "text", "The time of day that a text spells.", dates.time_in),
+    _F("HOUR", "time", "Its hour, from 0 to 23.", dates.part(lambda date: date.seconds // 3600)),
+    _F("MINUTE", "time", "Its minute.", dates.part(lambda date: date.seconds // 60 % 60)),
+    _F("SECOND", "time", "Its second.", dates.part(lambda date: date.seconds % 60)),
     _F("WEEKDAY", "date, [kind]", "From 1 for Sunday; with the kind 2, from 1 for Monday.", dates.weekday),
     _F(
         "WEEKNUM", "date, [kind]", "Its week of the year, from Sunday; with the kind 2, from Monday.", dates.week_number

@@ -1,4 +1,4 @@
-"""The functions that test and choose. A condition on a blank is neither true nor false."""
+"""The functions that test and choose. A condition on a blank number is neither true nor false."""
 
 import functools
 from collections.abc import Sequence
@@ -7,19 +7,37 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from engine.tables.formulas.operands import Operand, as_logical, as_text, constant, with_errors_of
+from engine.tables.formulas.conversions import as_logical, as_text
+from engine.tables.formulas.operands import Operand, common_kind, constant
 from engine.tables.formulas.operators import compared
+
+_EVERY_ROW = np.ones(1, bool)
 
 
 def _alike(options: Sequence[Operand]) -> list[Operand]:
     """As one kind: text if any is, and otherwise numbers unless they agree."""
     kinds = {option.kind for option in options if not option.is_nothing}
     if "text" in kinds or not kinds:
-        parts = list(map(as_text, options))
-        texts, starts = pa.concat_arrays([part.texts for part in parts]), np.cumsum([0, *(len(p.texts) for p in parts)])
-        return [replace(part, values=part.values + start, texts=texts) for part, start in zip(parts, starts)]
-    kind = kinds.pop() if len(kinds) == 1 else "number"
-    return [Operand(kind, np.full(1, np.nan)) if one.is_nothing else replace(one, kind=kind) for one in options]
+        return _as_one_list_of_texts(options)
+    kind = common_kind(kinds)
+    nothing = Operand(kind, np.full(1, np.nan), worded=_EVERY_ROW)
+    return [nothing.made_from([one]) if one.is_nothing else replace(one, kind=kind) for one in options]
+
+
+def _as_one_list_of_texts(options: Sequence[Operand]) -> list[Operand]:
+    parts = list(map(as_text, options))
+    texts, starts = pa.concat_arrays([part.texts for part in parts]), np.cumsum([0, *(len(p.texts) for p in parts)])
+    numbers = np.concatenate([np.full(len(p.texts), np.nan) if p.numbers is None else p.numbers for p in parts])
+    return [
+        replace(
+            part,
+            values=part.values + start,
+            texts=texts,
+            numbers=numbers,
+            worded=_EVERY_ROW if part.numbers is None else option.worded,
+        )
+        for option, part, start in zip(options, parts, starts)
+    ]
 
 
 def choose(condition: Operand, if_true: Operand, if_false: Operand | None = None) -> Operand:
@@ -28,12 +46,18 @@ def choose(condition: Operand, if_true: Operand, if_false: Operand | None = None
     holds, is_unknown = condition.values == 1, condition.blanks
     values = np.where(holds, yes.values, no.values)
     values = np.where(is_unknown, blank.values, values) if is_unknown.any() else values
-    errors = ((holds & yes.errors) | (~holds & no.errors)) & ~is_unknown
-    return Operand(yes.kind, values, yes.texts).failing(errors).failing(condition.errors)
+
+    def picked(mask: str) -> np.ndarray:
+        own, other = getattr(yes, mask), getattr(no, mask)
+        return np.where(holds, own, other) & ~is_unknown if own.any() or other.any() else np.zeros(1, bool)
+
+    errors, guessed, worded = map(picked, ("errors", "guessed", "worded"))
+    return Operand(yes.kind, values, yes.texts, yes.numbers, errors, guessed, worded).made_from([condition])
 
 
 def first_that_holds(*pairs: Operand, otherwise: Operand | None = None) -> Operand:
-    result = otherwise or constant("")
+    """With no match it is Excel's #N/A."""
+    result = otherwise or (constant("") if pairs[0].is_earlier else constant("").failing(_EVERY_ROW))
     for condition, value in reversed(list(zip(pairs[::2], pairs[1::2]))):
         result = choose(condition, value, result)
     return result
@@ -47,7 +71,7 @@ def switch(value: Operand, *cases: Operand) -> Operand:
 
 
 def if_error(value: Operand, otherwise: Operand) -> Operand:
-    has_none = value.errors | (value.kind != "text" and value.blanks)
+    has_none = value.errors | (value.is_earlier and value.kind != "text" and value.blanks)
     return choose(Operand("logical", 1.0 * has_none), otherwise, value)
 
 
@@ -56,7 +80,9 @@ def _settled_by(settling: float, *conditions: Operand) -> Operand:
     tests = list(map(as_logical, conditions))
     is_settled = functools.reduce(np.logical_or, (test.values == settling for test in tests))
     otherwise = functools.reduce(np.maximum, (0 * test.values for test in tests)) + 1 - settling
-    return with_errors_of(Operand("logical", np.where(is_settled, settling, otherwise)), tests)
+    result = Operand("logical", np.where(is_settled, settling, otherwise)).made_from(tests)
+    is_sure = functools.reduce(np.logical_or, ((test.values == settling) & ~test.guessed for test in tests))
+    return replace(result, guessed=result.guessed & ~is_sure) if result.guessed.any() else result
 
 
 every, some = functools.partial(_settled_by, 0.0), functools.partial(_settled_by, 1.0)
@@ -71,7 +97,11 @@ def is_blank(value: Operand) -> Operand:
 
 
 def is_number(value: Operand) -> Operand:
-    return Operand("logical", 1.0 * (~value.blanks & ~value.errors & (value.kind in ("number", "date"))))
+    if value.kind == "text" and value.numbers is not None:
+        is_one = ~np.isnan(value.numbers)[value.values]
+    else:
+        is_one = ~value.blanks & (value.kind not in ("text", "logical"))
+    return Operand("logical", 1.0 * (is_one & ~value.errors))
 
 
 def is_error(value: Operand) -> Operand:

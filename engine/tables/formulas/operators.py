@@ -7,49 +7,69 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.tables.formulas.operands import Misuse, Operand, as_number, as_text, computed, with_errors_of
+from engine.tables.formulas.conversions import as_number, as_text
+from engine.tables.formulas.operands import Misuse, Operand, OperandKind, computed, is_negligible, on_rows, seconds_in
 from engine.tables.groups import group_numbers
+from engine.tables.table import SECONDS_PER_DAY
 from engine.tables.values.categories import level_keys
 
-# Numbers this close are equal, so that 0.1+0.2 is 0.3 as it is in a spreadsheet.
-ROUNDING = 2.0**-48
 MOST_LETTERS_IN_A_CELL, MOST_LETTERS_IN_A_COLUMN = 32_767, 1_000_000_000
 
 
 def arithmetic(operation: Callable[..., np.ndarray], left: Operand, right: Operand) -> Operand:
     left, right = as_number(left), as_number(right)
-    dates = left.kind == "date", right.kind == "date"
-    is_date = (operation is np.add and sum(dates) == 1) or (operation is np.subtract and dates == (True, False))
-    values = operation(left.values, right.values)
-    if operation is np.power:  # NumPy makes 1 of a blank to the power 0.
+    kinds, values = (left.kind, right.kind), operation(left.values, right.values)
+    if operation is np.power:  # NumPy makes 1 of a blank to the power 0, and of 0 to that power.
         values = values + 0 * left.values + 0 * right.values
-    elif operation is np.subtract and all(dates):  # Day numbers are too large to hold the hours exactly.
-        values = np.round(values * 86_400, 3) / 86_400
-    return computed("date" if is_date else "number", values, (left, right))
+        values = np.where((left.values == 0) & (right.values == 0) & (not left.is_earlier), np.nan, values)
+    elif operation is np.multiply and "time" in kinds:  # A day's fraction cannot hold whole seconds exactly.
+        time, factor = (left, right) if left.kind == "time" else (right, left)
+        values = seconds_in(time.values) * factor.values / SECONDS_PER_DAY
+    elif operation is np.subtract and kinds in (("date", "date"), ("time", "time")):
+        values = seconds_in(values) / SECONDS_PER_DAY
+    elif operation in (np.add, np.subtract) and not left.is_earlier:
+        values[is_negligible(values, left)] = 0.0
+    return computed(_kind_of(operation, kinds), values, (left, right))
+
+
+def _kind_of(operation: Callable[..., np.ndarray], kinds: tuple[OperandKind, OperandKind]) -> OperandKind:
+    if operation not in (np.add, np.subtract):
+        return "number"
+    if "date" in kinds:
+        return "date" if kinds.count("date") == 1 and (operation is np.add or kinds[0] == "date") else "number"
+    return "time" if "time" in kinds else "number"
 
 
 def order_of(left: Operand, right: Operand, only_equality: bool) -> Operand:
-    """-1, 0 or 1, and blank where a number to compare is. Text is compared as categories are, whatever its case."""
+    """-1, 0 or 1. Text is compared as categories are, whatever its case."""
     if left.is_nothing or right.is_nothing:
-        return computed("number", 1.0 * right.blanks - left.blanks, (left, right))
+        is_turned = not left.is_earlier and left.kind != right.kind  # Any number comes before any text.
+        return computed("number", (1.0 * right.blanks - left.blanks) * (-1 if is_turned else 1), (left, right))
     if {left.kind, right.kind} in ({"text"}, {"text", "logical"}):
-        left, right = as_text(left), as_text(right)
-        keys = level_keys(pa.concat_arrays([left.texts, right.texts]))
-        ranks = pc.rank(keys, tiebreaker="dense").to_numpy().astype(float)
-        order = np.sign(ranks[left.values] - ranks[len(left.texts) + right.values])
-        return computed("number", order, (left, right))
-    must_be_numbers = not only_equality or "date" in (left.kind, right.kind)
+        return computed("number", _order_of_texts(as_text(left), as_text(right), only_equality), (left, right))
+    must_be_numbers = not only_equality or not {left.kind, right.kind}.isdisjoint(("date", "time"))
     first, second = as_number(left, must_be_numbers), as_number(right, must_be_numbers)
-    gap = first.values - second.values
-    order = np.sign(gap) * (np.abs(gap) > ROUNDING * np.abs(first.values))
-    if only_equality:  # Text that is no number equals none.
-        return computed("number", np.where(first.errors | second.errors, 1, order), (left, right))
-    return computed("number", order, (first, second))
+    gaps = first.values - second.values
+    order = computed("number", np.sign(gaps) * ~is_negligible(gaps, first), (first, second))
+    if not only_equality:
+        return order
+    is_no_number = first.errors | second.errors  # Such text equals no number.
+    unequal = Operand("number", np.where(is_no_number, 1, order.values), complaint=order.complaint)
+    return unequal.made_from((left, right)).guessing(order.guessed & ~is_no_number)
+
+
+def _order_of_texts(left: Operand, right: Operand, only_equality: bool) -> np.ndarray:
+    ranks = pc.rank(level_keys(pa.concat_arrays([left.texts, right.texts])), tiebreaker="dense").to_numpy()
+    order = np.sign(ranks[left.values].astype(float) - ranks[len(left.texts) + right.values])
+    if only_equality or left.numbers is None or right.numbers is None:
+        return order
+    gaps = left.numbers[left.values] - right.numbers[right.values]
+    return np.where(np.isnan(gaps), order, np.sign(gaps))
 
 
 def compared(test: np.ufunc, left: Operand, right: Operand) -> Operand:
     order = order_of(left, right, test in (np.equal, np.not_equal))
-    return Operand("logical", test(order.values, 0) + 0 * order.values, errors=order.errors)
+    return Operand("logical", test(order.values, 0) + 0 * order.values).made_from([order])
 
 
 def require_room_for(lengths: np.ndarray) -> None:
@@ -64,10 +84,6 @@ def combinations(codes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return examples, places
 
 
-def on_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return values[rows % len(values)]
-
-
 def joined(*operands: Operand) -> Operand:
     parts = list(map(as_text, operands))
     rows, places = combinations([part.values for part in parts])
@@ -75,7 +91,7 @@ def joined(*operands: Operand) -> Operand:
     lengths = (pc.utf8_length(part.texts).to_numpy().astype(np.int64)[own] for part, own in zip(parts, taken))
     require_room_for(np.asarray(sum(lengths))[places])
     texts = pc.binary_join_element_wise(*(part.texts.take(own) for part, own in zip(parts, taken)), "")
-    return with_errors_of(Operand("text", places, texts), parts)
+    return Operand("text", places, texts).made_from(parts)
 
 
 _ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.tables.formulas.operands import Operand, as_number, as_text, computed, distinct_of, with_errors_of
-from engine.tables.formulas.operators import combinations, on_rows, require_room_for
+from engine.tables.formulas.conversions import as_number, as_text
+from engine.tables.formulas.operands import Operand, computed, distinct_of, on_rows
+from engine.tables.formulas.operators import combinations, require_room_for
 
 Kernel = Callable[..., pa.Array | None]  # From texts and one value of each setting. None, or a null, is an error.
 _LONGEST = 1_000_000
@@ -34,9 +35,9 @@ def on_text(kernel: Kernel, settings: str = "", gives_text: bool = True, subject
         found, places = pa.concat_arrays(results), np.argsort(order)[places]
         errors = (np.asarray(pc.is_null(found)) & ~np.concatenate(is_blank))[places]
         if gives_text:
-            return with_errors_of(Operand("text", places, found.fill_null("")).failing(errors), [text, *others])
+            return Operand("text", places, found.fill_null("")).failing(errors).made_from([text, *others])
         numbers = Operand("number", found.to_numpy(zero_copy_only=False)[places])
-        return with_errors_of(numbers.failing(errors), [text, *others])
+        return numbers.failing(errors).made_from([text, *others])
 
     return function
 

@@ -29,7 +29,7 @@ def _apply(table: Table, step: Step, is_replay: bool) -> Table:
     if step.filter:
         return filtered(table, step.filter, is_replay)
     if step.derivation:
-        return table.with_columns([derive(table, step.derivation)])
+        return table.with_columns([derive(table, step.derivation, is_replay, step.is_earlier)])
     if step.join:
         return joined(table, step.join, is_replay)
     if step.summary:

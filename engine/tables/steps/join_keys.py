@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from engine.base.errors import UserError
 from engine.base.wording import name_key, name_words, shortened
-from engine.tables.formulas.operands import number_texts
 from engine.tables.groups import value_numbers
 from engine.tables.roles import is_label, is_whole
 from engine.tables.table import Column, Table
 from engine.tables.values.categories import level_keys, match_levels
+from engine.tables.values.numbers import number_texts
 
 _MOST_TRIED = 12
 _SAMPLE = 2_000

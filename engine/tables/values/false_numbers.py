@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_PADDED_OR_LONG = r"^\s*'?(0\d+|\d{16,})\s*$"
+PADDED_OR_LONG = r"^\s*'?(0\d+|\d{16,})\s*$"
 # A program that means a power of ten gives it a sign or a point. "1e3" is how a person writes one.
 LIKE_AN_EXPONENT = r"^\s*(\d+E\d+|\d\d+e\d+)\s*$"
 
@@ -16,7 +16,7 @@ def would_lose_digits(cells: pa.ChunkedArray | pa.Array, values: np.ndarray) -> 
     # A cell can only hide a zero or a digit if it is longer than its value needs.
     needed = np.searchsorted(10.0 ** np.arange(1, 15), values, side="right") + 1
     suspect = np.asarray(pc.binary_length(cells)) > needed
-    return bool(suspect.any() and pc.any(pc.match_substring_regex(cells.filter(suspect), _PADDED_OR_LONG)).as_py())
+    return bool(suspect.any() and pc.any(pc.match_substring_regex(cells.filter(suspect), PADDED_OR_LONG)).as_py())
 
 
 def has_false_exponents(cells: pa.ChunkedArray | pa.Array, values: np.ndarray) -> bool:

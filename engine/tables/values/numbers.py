@@ -94,3 +94,10 @@ def is_currency(unit: str) -> bool:
 
 def is_number_text(texts: pa.ChunkedArray | pa.Array) -> np.ndarray:
     return np.asarray(pc.match_substring_regex(pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC")), _NUMBER))
+
+
+def number_texts(values: np.ndarray) -> pa.Array:
+    """To Excel's fifteen digits."""
+    if (np.abs(values) < 1e15).all() and not (values % 1).any():
+        return pa.array(values.astype(np.int64)).cast(pa.string())
+    return pa.array([f"{value + 0.0:.15G}" if value == value else "" for value in values.tolist()], pa.string())

@@ -1,5 +1,6 @@
 """From a Grid to a Table: the rows that are data, read as columns."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -15,13 +16,17 @@ from engine.tables.layout.found import Layout
 from engine.tables.layout.header import find_layout
 from engine.tables.layout.naming import name_columns
 from engine.tables.layout.pivots import flatten_pivot
-from engine.tables.layout.totals import find_totals
+from engine.tables.layout.totals import find_totals, kept_total
 from engine.tables.like import NOTHING_KNOWN, Like
 from engine.tables.options import SEPARATORS, ReadOptions, SkippedRow, Source
 from engine.tables.table import Column, Table
 from engine.tables.values.cells import Cells
 from engine.tables.values.columns import as_asked, read_column
 from engine.tables.values.conventions import Conventions, observe_conventions
+
+
+class NoRowsError(UserError):
+    headings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,9 @@ def table_from_grid(name: str, grid: Grid, options: ReadOptions, like: Like = NO
     is_data[kept] = True
     if not is_data.any():
         message = f'"{name}" has a header but no rows of data.'
-        raise UserError(message, "Check the file, or the header row.", "header_row")
+        error = NoRowsError(message, "Check the file, or the header row.", "header_row")
+        error.headings = layout.headings
+        raise error
 
     notes = [*grid.notes, *layout.notes, *_check_widths(name, grid, layout, is_data)]
 
@@ -61,9 +68,12 @@ def table_from_grid(name: str, grid: Grid, options: ReadOptions, like: Like = NO
 
     read, source_grid = read_without({}), grid
     if not grid.has_names:
-        totals = np.flatnonzero(is_data)[find_totals(list(read.columns.values()))].tolist()
+        rows = np.flatnonzero(is_data)
+        totals = rows[find_totals(list(read.columns.values()), rows)].tolist()
         if totals := [row for row in totals if row not in kept]:
             read = read_without(dict.fromkeys(totals, "a total"))
+        elif rows[-1] not in kept and (label := kept_total(list(read.columns.values()))):
+            notes.append(f'Row {rows[-1] + 1} is called "{label}" but is no total of the rows above, so it was kept.')
         if pivot := flatten_pivot(grid, layout, read.columns, np.flatnonzero(is_data)):
             grid, layout.headings = pivot.grid, pivot.headings
             read = read_without(pivot.skipped)

@@ -8,16 +8,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from engine.base.column_kinds import Kind
 from engine.base.errors import UserError
 from engine.system.sources import open_source
-from engine.tables.assembling import table_from_grid
+from engine.tables.assembling import NoRowsError, table_from_grid
 from engine.tables.formats.choosing import read_grid
 from engine.tables.like import NOTHING_KNOWN, Like
 from engine.tables.limits import require_size_within_limit, require_within_limits
-from engine.tables.options import DOUBTS, NewFile, ReadOptions, Sheet
+from engine.tables.options import DOUBTS, NewFile, ReadOptions, Sheet, Source
 from engine.tables.stacking import SOURCE_FILE, parts_of, stacked, with_file_column, without_parts
-from engine.tables.table import Table
+from engine.tables.table import Table, number_column
 from engine.tables.values.cells import Cells
 from engine.tables.values.columns import as_asked, read_column
 from engine.tables.values.conventions import Conventions
@@ -54,9 +56,21 @@ def _read_one(path: Path, options: ReadOptions, like: Like) -> Table:
     return replace(table, source=source)
 
 
+def _read_part(path: Path, options: ReadOptions, like: Like) -> Table:
+    """One with headings and no rows, such as a month's export when nothing happened, is a table of no rows."""
+    try:
+        return _read_one(path, options, like)
+    except NoRowsError as error:
+        columns = tuple(number_column(name, np.empty(0)) for name in dict.fromkeys(filter(None, error.headings)))
+        decided = ReadOptions(options.sheet or next(iter(error.sheets), None))
+        return Table(
+            columns, np.empty(0, int), Source(path.name, str(path.resolve()), "", options, decided, error.sheets)
+        )
+
+
 def read_stack(new: NewFile, like: Like = NOTHING_KNOWN) -> Table:
     """With its stacked files. Kinds that are asked of columns it lacks are passed over."""
-    table = _read_one(new.path, new.options, like)
+    table = _read_part(new.path, new.options, like) if new.stacked else _read_one(new.path, new.options, like)
     if new.stacked:
         table = with_rows_of(table, new.stacked, new.options, like)
         return with_kinds(table, [pair for pair in new.options.kinds if table.has(pair[0])])
@@ -66,10 +80,11 @@ def read_stack(new: NewFile, like: Like = NOTHING_KNOWN) -> Table:
 
 def with_rows_of(table: Table, sheets: Sequence[Sheet], options: ReadOptions, like: Like = NOTHING_KNOWN) -> Table:
     """Each has its columns read like their namesakes, as far as its cells bear that."""
-    like, tables = like if like.precedents else Like.of(table, ()), [table]
+    tables, like = [table], like if like.precedents or not len(table) else Like.of(table, ())
     for sheet in sheets:
         with _naming(sheet.path):
-            tables.append(_read_one(sheet.path, replace(options, sheet=sheet.name, keep_rows=()), like))
+            tables.append(_read_part(sheet.path, replace(options, sheet=sheet.name, keep_rows=()), like))
+        like = like if like.precedents or not len(tables[-1]) else Like.of(tables[-1], ())
         require_within_limits(f"The stack of {len(sheets) + 1} files", sum(map(len, tables)), len(table.columns))
     return stacked(tables) if sheets else table
 

@@ -13,13 +13,15 @@ import pyarrow.compute as pc
 from engine.base.errors import UserError
 from engine.base.wording import counted, listed, name_key, quoted, unused_name
 from engine.tables.habits import Habits
+from engine.tables.keys import has_a_letter
 from engine.tables.limits import require_within_limits
 from engine.tables.options import Part
 from engine.tables.table import Column, Stored, Table, category_column, date_column, labelled_column, number_column
-from engine.tables.values.categories import match_levels
+from engine.tables.values.categories import has_twins, level_keys, match_codes
 from engine.tables.values.cells import Cells
 from engine.tables.values.columns import read_column
 from engine.tables.values.conventions import Conventions
+from engine.tables.values.false_numbers import numbers_parts
 from engine.tables.values.label_columns import as_labels
 from engine.tables.values.numbers import is_number_text
 
@@ -35,9 +37,12 @@ def parts_of(table: Table) -> tuple[Part, ...]:
 
 def stacked(tables: Sequence[Table]) -> Table:
     """The first may be a stack already."""
+    if (first := next((at for at, table in enumerate(tables) if len(table)), None)) is None:
+        raise UserError("The files have headers but no rows of data.", "Check the files, or the header row.")
+    tables = [tables[first], *tables[:first], *tables[first + 1 :]]  # A stack has its first file's habits.
     parts = _labelled([part for table in tables for part in parts_of(table)])
     spellings: dict[str, str] = {}
-    for name in (name for part in parts for name in part.columns):
+    for name in (name for part in parts if part.rows for name in part.columns):
         spellings.setdefault(name_key(name), name)
     names = list(spellings.values())
     require_within_limits(f"The stack of {len(parts)} files", sum(map(len, tables)), len(names) + 1)
@@ -47,6 +52,7 @@ def stacked(tables: Sequence[Table]) -> Table:
         if not any(map(tables[0].has, table.names)):
             message = f'"{label}" shares no column with "{labels[0]}", so its rows cannot go below.'
             raise UserError(message, "Check its headings. To look its columns up instead, use Join (--join).")
+    labels, tables = [label for label, table in zip(labels, tables) if len(table)], list(filter(len, tables))
     sheet_rows, asked = np.concatenate([table.sheet_rows for table in tables]), dict(tables[0].source.asked.kinds)
     columns = [_stacked_column(name, tables, labels, sheet_rows, name in asked) for name in names]
     notes = [*_about(parts, names), *(note for note in tables[0].source.notes if not note.startswith(_OWN_NOTES))]
@@ -65,12 +71,16 @@ def with_file_column(table: Table) -> Table:
 def without_parts(table: Table, labels: Collection[str]) -> Table:
     """The stack without these files' rows, and the columns that only they had."""
     parts = parts_of(table)
-    if not (kept := tuple(part for part in parts if part.label not in labels)):
+    kept = tuple(sorted((part for part in parts if part.label not in labels), key=lambda part: not part.rows))
+    if not any(part.rows for part in kept):
         raise UserError("At least one of the open files or sheets must stay.", "To start afresh, open another file.")
     if len(kept) == len(parts):
         return table
     rows = np.flatnonzero(np.repeat([part in kept for part in parts], [part.rows for part in parts]))
-    keys, gone = {name_key(name) for part in kept for name in part.columns}, tuple(f'In "{one}"' for one in labels)
+    keys, gone = (
+        {name_key(name) for part in kept if part.rows for name in part.columns},
+        tuple(f'In "{one}"' for one in labels),
+    )
     columns = [column.take(rows) for column in table.columns if name_key(column.name) in keys]
     columns = [replace(one, notes=tuple(note for note in one.notes if not note.startswith(gone))) for one in columns]
     columns = [_read_afresh(column, table, rows) for column in columns]
@@ -117,7 +127,7 @@ def _about(parts: Sequence[Part], names: list[str]) -> Iterator[str]:
     absent: dict[tuple[str, ...], list[str]] = {}
     keys = [set(map(name_key, part.columns)) for part in parts]
     for name in names:
-        if lacking := tuple(part.label for part, own in zip(parts, keys) if name_key(name) not in own):
+        if lacking := tuple(part.label for part, own in zip(parts, keys) if part.rows and name_key(name) not in own):
             absent.setdefault(lacking, []).append(name)
     for lacking, columns in absent.items():
         yield f"Absent from {quoted(lacking, 4)}, and so blank in those rows: {quoted(columns, 12)}."
@@ -142,8 +152,12 @@ def _stacked_column(
     notes += [
         f'In "{labels[at]}": {note}' for note, files in files_by_note.items() if not is_general[note] for at in files
     ]
+    are_codes = not is_kind_asked and _are_codes(name, list(filled.values()))
     notes += _differences(name, {labels[at]: column for at, column in filled.items()})
+    if are_codes:
+        notes = [f'"{name}" differs in kind from what each file alone suggests: it is kept as codes, as written.']
     is_alike = len({(one.kind if one.levels is None else "", one.is_duration) for one in filled.values()}) == 1
+    is_alike = is_alike and not are_codes
     pieces = []
     for at, table in enumerate(tables):
         blank = first.looked_up(np.full(len(table), -1))
@@ -164,7 +178,19 @@ def _stacked_column(
         )
         column = as_labels(Cells(name, labelled, None, sheet_rows), kind)
         column = replace(column, habits=first.habits if is_alike else column.habits)
+        if named and has_twins(level_keys(named.levels)):  # What one file kept apart stays so.
+            column = replace(column, values=named.values, levels=named.levels)
     return replace(column, name=name, written=cells, stored=stored, notes=tuple(notes), heading=first.heading)
+
+
+def _are_codes(name: str, columns: list[Column]) -> bool:
+    """Numbers in each file, but not side by side: 12A and 12B, or 1.1 and 1.10."""
+    if any(column.kind != "number" or column.is_duration for column in columns):
+        return False
+    cells = pa.chunked_array([chunk for column in columns for chunk in column.cells.chunks], pa.string())
+    return len({column.habits.unit for column in columns if has_a_letter(column)}) > 1 or numbers_parts(
+        name, cells, np.concatenate([column.values for column in columns])
+    )
 
 
 def _spelt_like(first: Column, piece: Column) -> Column:
@@ -201,7 +227,7 @@ def _kind_words(column: Column) -> str:
 def stack_column(upper: Column, lower: Column) -> Column:
     levels, values = upper.levels, lower.values
     if levels is not None and lower.levels is not None:
-        level = match_levels(lower.levels, levels).copy()
+        level = match_codes(lower.levels, levels)
         unseen = level < 0
         level[unseen] = len(levels) + np.arange(unseen.sum())
         levels, values = pa.concat_arrays([levels, lower.levels.filter(unseen)]), np.append(level, -1)[values]

@@ -10,7 +10,7 @@ from engine.base.errors import UserError
 from engine.base.wording import counted, quoted
 from engine.planning.given import class_positions
 from engine.tables.table import Column, Table
-from engine.tables.values.categories import level_keys, match_levels
+from engine.tables.values.categories import match_codes, written_keys
 from engine.use.chosen import Card
 
 
@@ -73,12 +73,13 @@ def places_in(new: Table, lookup: Lookup) -> np.ndarray:
     """Where each new row is in the other file, or -1."""
     own, theirs = (_ids(table.column(lookup.key)) for table in (new, lookup.table))
     named = np.flatnonzero(np.asarray(pc.not_equal(theirs, "")))
-    counts = pc.value_counts(level_keys(theirs.take(named)))
+    counts = pc.value_counts(written_keys(theirs.take(named)))
     if len(counts) < len(named):
         twice = counts.field("values").filter(pc.greater(counts.field("counts"), 1))[0].as_py()
         message = f'"{lookup.table.source.name}" has several rows whose "{lookup.key}" is "{twice}".'
         raise UserError(message, "Keep one outcome for each, or choose another column to match by.")
-    places = np.append(named, -1)[match_levels(own, theirs.take(named))]
+    ids = own.dictionary_encode()
+    places = np.append(named, -1)[match_codes(ids.dictionary, theirs.take(named), is_lookup=True)][ids.indices]
     if (places < 0).all():
         message = f'No "{lookup.key}" of "{new.source.name}" is in "{lookup.table.source.name}".'
         raise UserError(message, "Choose the column that names each row in both files.")

@@ -86,6 +86,6 @@ def as_column(name: str, result: Operand, rows: int) -> Column:
     places = _places(text, rows)
     counts = np.bincount(places + 1, minlength=len(text.texts) + 1)[1:]
     usable = (counts > 0) & np.asarray(pc.not_equal(pc.utf8_trim_whitespace(text.texts), ""))
-    level_of_text, levels, _ = merge_spellings(text.texts, counts, usable)
+    level_of_text, levels, *_ = merge_spellings(text.texts, counts, usable, None if result.is_earlier else name)
     column = labelled_column(name, np.append(level_of_text, -1)[places], levels)
     return replace(column, written=labelled_column(name, places, text.texts).written)

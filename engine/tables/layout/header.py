@@ -24,6 +24,7 @@ _UNIT = re.compile(
 )
 _CLOCK = re.compile(r"-?\d+:\d\d:\d\d$")
 _PROSE = re.compile(r"^[*†(#`]|^(source|note|quelle)s?\b|:|\S+ \S+ \S+", re.IGNORECASE)
+_STARRED = re.compile(r"[*†]|(source|quelle)s?:", re.IGNORECASE)
 _NOTE = re.compile(r"[*†]+ ?\w+ \w|(source|note|quelle)s?:", re.IGNORECASE)
 
 
@@ -52,6 +53,9 @@ class _Sample:
 
     def fill(self, position: int) -> int:
         return sum(map(bool, self.rows[position]))
+
+    def shape(self, position: int) -> tuple[bool, ...]:
+        return tuple(map(bool, self.rows[position]))
 
     def is_full(self, position: int) -> bool:
         return self.fill(position) * 2 > self.width
@@ -222,11 +226,23 @@ def _header_of_values(sample: _Sample, position: int) -> Layout:
     return Layout(None, [""] * len(row), position, notes=[f"{note} If it names the columns, set the header row."])
 
 
+def _shapes_of_data(sample: _Sample, start: int) -> set[tuple[bool, ...]]:
+    """Which cells are filled in the rows that are surely data. A comment beside an unticked box is no footnote."""
+    last = max((position for position in sample.rows if sample.count_values(position)), default=start)
+    inner = (position for position in sample.rows if start <= position < last)
+    shapes = {sample.shape(at) for at in inner if not _NOTE.match(next(filter(None, sample.rows[at]), ""))}
+    ticks = [column for column in sample.typed if sample.values.intersection(sample.seen[column]) == {"1"}]
+    return shapes | {tuple(is_filled and at not in ticks for at, is_filled in enumerate(shape)) for shape in shapes}
+
+
 def _footnotes(sample: _Sample, start: int, end: int) -> list[int]:
     tail = range(end - 1, max(start, end - _TAIL) - 1, -1)
     first_cells = {position: next(filter(None, sample.rows[position]), "") for position in tail if sample.typed}
+    usual = _shapes_of_data(sample, start)
     marked = [
-        position for position, cell in first_cells.items() if _NOTE.match(cell) and not sample.count_values(position)
+        position
+        for position, cell in first_cells.items()
+        if _NOTE.match(cell) and not sample.count_values(position) and sample.shape(position) not in usual
     ]
     notes = marked[:]
     pending: list[int] = []  # Could be notes or sparse data, until an empty row above them settles it.
@@ -243,5 +259,10 @@ def _footnotes(sample: _Sample, start: int, end: int) -> list[int]:
         if not is_sparse or sample.recurs(position) or sample.width < 2 or (has_values and not is_prose):
             break
         pending.append(position)
+    pending = [
+        position
+        for position in pending
+        if sample.shape(position) not in usual or _STARRED.match(first_cells.get(position, ""))
+    ]
     has_prose = any(_PROSE.search(cell) for position in pending for cell in sample.rows[position])
     return notes + (pending if has_prose and not any(map(sample.count_values, pending)) else [])

@@ -27,15 +27,15 @@ def apply_steps(table: Table, steps: Iterable[Step], is_replay: bool = False) ->
 
 def _apply(table: Table, step: Step, is_replay: bool) -> Table:
     if step.filter:
-        return filtered(table, step.filter, is_replay)
+        return filtered(table, step.filter, is_replay, step.is_earlier)
     if step.derivation:
         return table.with_columns([derive(table, step.derivation, is_replay, step.is_earlier)])
     if step.join:
-        return joined(table, step.join, is_replay)
+        return joined(table, step.join, is_replay, step.is_earlier)
     if step.summary:
-        return summarised(table, step.summary)
+        return summarised(table, step.summary, step.is_earlier)
     assert step.copies
-    return without_copies(table, step.copies)
+    return without_copies(table, step.copies, step.is_earlier)
 
 
 def narrowing_steps(table: Table, steps: Iterable[Step]) -> tuple[Step, ...]:

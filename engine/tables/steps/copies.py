@@ -5,6 +5,7 @@ import numpy as np
 from engine.base.wording import counted, listed, name_key
 from engine.study.steps import Copies
 from engine.tables.groups import group_numbers
+from engine.tables.keys import as_key
 from engine.tables.roles import is_whole, reason_to_leave_out
 from engine.tables.table import Table
 
@@ -16,10 +17,16 @@ def usual_copies(table: Table, rows: np.ndarray | None = None) -> Copies:
     return Copies(tuple(column.name for column in ids if are_many or column.habits.names_the_file))
 
 
-def _sets_of_copies(table: Table, copies: Copies) -> tuple[np.ndarray, np.ndarray]:
+def _sets_of_copies(table: Table, copies: Copies, is_earlier: bool = False) -> tuple[np.ndarray, np.ndarray]:
     ignored = set(map(name_key, copies.ignoring))
     compared = [one for one in table.columns if name_key(one.name) not in ignored and not one.habits.names_the_file]
-    return group_numbers([column.values for column in compared], len(table))
+    groups, first_rows = group_numbers([column.values for column in compared], len(table))
+    later = np.flatnonzero(first_rows[groups] != np.arange(len(table)))
+    if is_earlier or not len(later):
+        return groups, first_rows
+    numbers = (column for column in compared if column.kind == "number")
+    unlike = [one for one in numbers if not one.cells.take(later).equals(one.cells.take(first_rows[groups[later]]))]
+    return group_numbers([groups, *(as_key(table, column).values for column in unlike)], len(table))
 
 
 def is_copy(table: Table, copies: Copies) -> np.ndarray:
@@ -28,8 +35,8 @@ def is_copy(table: Table, copies: Copies) -> np.ndarray:
     return first_rows[groups] != np.arange(len(table))
 
 
-def without_copies(table: Table, copies: Copies) -> Table:
-    groups, first_rows = _sets_of_copies(table, copies)
+def without_copies(table: Table, copies: Copies, is_earlier: bool) -> Table:
+    groups, first_rows = _sets_of_copies(table, copies, is_earlier)
     dropped = np.flatnonzero(first_rows[groups] != np.arange(len(table)))
     if not len(dropped):
         return table.noting("No row is a copy of another.")

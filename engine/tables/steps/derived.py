@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from engine.base.errors import UserError
 from engine.study.steps import Derivation
 from engine.tables.formulas.computing import columns_read, compute, picks_numbers
 from engine.tables.limits import require_within_limits
 from engine.tables.table import Column, Table
+from engine.tables.values.categories import merge_spellings
 from engine.tables.values.cells import Cells
 from engine.tables.values.columns import as_asked, read_column
 from engine.tables.values.conventions import Conventions
@@ -25,4 +28,9 @@ def derive(table: Table, derivation: Derivation, is_replay: bool, is_earlier: bo
     if derivation.kind is None:
         return column
     read = read_column(Cells.of(column, table.sheet_rows), Conventions.of(table.source), derivation.kind)
+    if is_earlier and read.levels is not None:
+        level, levels, *_ = merge_spellings(
+            read.levels, np.bincount(read.values[read.present]), np.ones(len(read.levels), bool), None
+        )
+        read = replace(read, values=np.append(level, -1)[read.values], levels=levels)
     return as_asked(replace(read, notes=(*column.notes, *read.notes)))

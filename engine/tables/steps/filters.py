@@ -9,36 +9,36 @@ import pyarrow.compute as pc
 from engine.base.errors import UserError
 from engine.base.wording import quoted
 from engine.study.steps import Filter
+from engine.tables.moments import INSTANT
 from engine.tables.table import Column, Table
 from engine.tables.values.affixes import SCALES, Affix
 from engine.tables.values.categories import level_keys, match_levels
-from engine.tables.values.dates import read_date
+from engine.tables.values.dates import read_date, seconds_covered
 from engine.tables.values.durations import read_durations
 from engine.tables.values.numbers import read_numbers
 
 _COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
-def filtered(table: Table, condition: Filter, is_replay: bool) -> Table:
-    if not (kept := rows_kept(table, condition, is_replay)).any():
+def filtered(table: Table, condition: Filter, is_replay: bool, is_earlier: bool) -> Table:
+    if not (kept := rows_kept(table, condition, is_replay, is_earlier)).any():
         raise UserError(f'No row is left after the step "{condition}".', "Change the condition.", "steps")
     return table.take(np.flatnonzero(kept))
 
 
-def rows_kept(table: Table, condition: Filter, is_replay: bool = False) -> np.ndarray:
-    return _meets(table, condition, is_replay) == condition.keep
+def rows_kept(table: Table, condition: Filter, is_replay: bool = False, is_earlier: bool = False) -> np.ndarray:
+    return _meets(table, condition, is_replay, is_earlier) == condition.keep
 
 
-def _meets(table: Table, condition: Filter, is_replay: bool) -> np.ndarray:
+def _meets(table: Table, condition: Filter, is_replay: bool, is_earlier: bool) -> np.ndarray:
     """A missing value meets no condition but "is missing", or a list that has a blank."""
     column = table.column(condition.column, "steps")
     if condition.comparison == "missing":
         return ~column.present
     if condition.comparison == "in":
-        return _is_among(table, column, condition.values)
+        return _is_among(table, column, condition.values, is_earlier)
     if column.levels is None and condition.comparison != "contains":
-        threshold = _threshold(table, column, condition.value)
-        return column.present & _COMPARE[condition.comparison](column.values, threshold)
+        return column.present & _COMPARE[condition.comparison](_side(table, column, condition.value, is_earlier), 0)
     if column.levels is None or condition.comparison not in ("=", "!=", "contains"):
         message = f'"{column.name}" is a {column.kind} column, so "{condition.comparison}" does not apply to it.'
         raise UserError(message, "Choose another comparison, or change the column's kind.", "steps")
@@ -53,13 +53,20 @@ def _meets(table: Table, condition: Filter, is_replay: bool) -> np.ndarray:
     return column.present & _COMPARE[condition.comparison](column.values, level)
 
 
-def _is_among(table: Table, column: Column, values: tuple[str, ...]) -> np.ndarray:
+def _is_among(table: Table, column: Column, values: tuple[str, ...], is_earlier: bool) -> np.ndarray:
     named = list(filter(None, values))
     if column.levels is None:
-        hits = np.isin(column.values, [_threshold(table, column, value) for value in named])
+        hits = sum((_side(table, column, value, is_earlier) == 0 for value in named), np.zeros(1)) > 0
     else:
         hits = np.isin(column.values, match_levels(pa.array(named, pa.string()), column.levels))
     return np.where(column.present, hits, "" in values)
+
+
+def _side(table: Table, column: Column, text: str, is_earlier: bool) -> np.ndarray:
+    """Below zero for a row before this value, above it for one after. A day takes in all its times."""
+    start = _threshold(table, column, text)
+    length = seconds_covered(text) if column.kind == "date" and not is_earlier else 0
+    return column.values - np.clip(column.values, start, start + max(length - INSTANT, 0))
 
 
 def _threshold(table: Table, column: Column, text: str) -> float:

@@ -12,7 +12,7 @@ from engine.base.wording import name_key, name_words, shortened
 from engine.tables.groups import value_numbers
 from engine.tables.roles import is_label, is_whole
 from engine.tables.table import Column, Table
-from engine.tables.values.categories import level_keys, match_levels
+from engine.tables.values.categories import level_keys, match_codes, match_levels
 from engine.tables.values.numbers import number_texts
 
 _MOST_TRIED = 12
@@ -32,8 +32,8 @@ class Matched:
     loosely: tuple[str, ...] = ()  # For each key that matched though it was spelt otherwise, an example.
 
 
-def match_keys(pairs: Sequence[tuple[Column, Column]]) -> Matched:
-    matched, *others = (_match(mine, theirs) for mine, theirs in pairs)
+def match_keys(pairs: Sequence[tuple[Column, Column]], is_earlier: bool = False) -> Matched:
+    matched, *others = (_match(mine, theirs, is_earlier) for mine, theirs in pairs)
     for other in others:
         mine, theirs = (
             np.where((first < 0) | (second < 0), -1, first.astype(np.int64) * other.count + second)
@@ -54,7 +54,7 @@ def _places(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     return pc.index_in(pa.array(values + 0), value_set=pa.array(known + 0)).fill_null(-1).to_numpy()
 
 
-def _match(mine: Column, theirs: Column) -> Matched:
+def _match(mine: Column, theirs: Column, is_earlier: bool = False) -> Matched:
     if (mine.kind == "date") != (theirs.kind == "date") and mine.present.any():
         kinds = f'"{mine.name}" is a {mine.kind} column and "{theirs.name}" is a {theirs.kind} column'
         raise UserError(f"{kinds}, so they cannot be matched.", "Give both the same kind.", "steps")
@@ -62,9 +62,7 @@ def _match(mine: Column, theirs: Column) -> Matched:
         known = np.unique(theirs.values[theirs.present])
         return Matched(_places(mine.values, known), _places(theirs.values, known), len(known))
     (own_labels, own_codes), (labels, codes) = _labelled(mine), _labelled(theirs)
-    places = pc.index_in(own_labels, value_set=labels).fill_null(-1).to_numpy().copy()
-    if len(rest := np.flatnonzero(places < 0)):
-        places[rest] = match_levels(own_labels.take(rest), labels)
+    places = match_levels(own_labels, labels) if is_earlier else match_codes(own_labels, labels, is_lookup=True)
     matched = Matched(np.append(places, -1)[own_codes], codes, len(labels))
     return Matched(matched.mine, codes, len(labels), _other_spelling(mine, theirs, matched))
 

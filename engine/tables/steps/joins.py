@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from engine.base.errors import UserError
 from engine.base.wording import counted, listed, name_key, percent, quoted, unused_name
 from engine.study.steps import Join
+from engine.tables.habits import Habits
+from engine.tables.keys import as_keys_of_a_join, as_written
 from engine.tables.limits import require_within_limits
+from engine.tables.moments import last_moments
 from engine.tables.roles import dates_an_event, is_row_id, looks_like_codes
 from engine.tables.steps.join_keys import Matched, key_words, match_keys
 from engine.tables.table import Column, Table, number_column
@@ -89,16 +93,16 @@ def _dated_by(lookup: Table, join: Join) -> str | None:
     return next(iter(dates), None)
 
 
-def joined(table: Table, join: Join, is_replay: bool) -> Table:
+def joined(table: Table, join: Join, is_replay: bool, is_earlier: bool) -> Table:
     lookup, width = lookup_of(table, join), len(table.columns) + len(join.columns) + bool(join.count)
     require_within_limits(f"{table.source.name} with {join.table}", len(table), width)
-    matched = _matched(table, join)
+    matched = _matched(table, join, is_earlier)
     if not is_replay and matched.mine.max() < 0:
         mine, theirs = (key_words(_keys(side, join, at), 0) for at, side in enumerate((table, lookup)))
         message = f'No row of "{join.table}" matches: the first key here is {mine}, and there it is {theirs}.'
         raise UserError(message, "Choose other columns to match by.", "steps")
     if join.repeats:
-        spans = _spans(table, join, matched)
+        spans = _spans(table, join, matched, is_earlier)
         places, columns = spans.last, list(_combined(lookup, join, spans))
     else:
         places = _only_rows(lookup, join, matched)
@@ -113,57 +117,86 @@ def unmatched_rows(table: Table, join: Join) -> np.ndarray:
 
 def look_ahead(table: Table, join: Join) -> tuple[Join, int] | None:
     """If rows get something from later ones: the join that would not do so, and how many rows they are."""
-    if not join.repeats or join.known_by:
+    lookup, found = lookup_of(table, join), []
+    own = [table.column(join.known_by)] if join.known_by else list(filter(dates_an_event, table.columns))
+    passed = {*(theirs for _, theirs in join.keys), join.known_by and join.dated_by}
+    dates = [column for column in lookup.columns if column.kind == "date" and column.name not in passed]
+    if not own or own[0].kind != "date" or not dates or (join.known_by and not join.columns):
         return None
-    lookup, matched, found = lookup_of(table, join), _matched(table, join), []
-    for theirs in filter(dates_an_event, [lookup.column(join.dated_by)] if join.dated_by else lookup.columns):
-        latest = np.full(matched.count + 1, -np.inf)
-        np.fmax.at(latest, matched.theirs, np.where(matched.theirs < 0, np.nan, theirs.values))
-        for mine in filter(dates_an_event, table.columns):
-            if rows := int(np.count_nonzero(latest[matched.mine] > mine.values)):
-                found.append((replace(join, known_by=mine.name, dated_by=theirs.name), rows))
+    spans = _spans(table, join, _matched(table, join))
+    for theirs in dates:
+        # What a customer's one row says of the day of an order, such as that it was the first, is seldom news.
+        is_whole_day = bool(join.repeats) and not join.known_by
+        latest = _latest_used(last_moments(theirs) if is_whole_day else theirs.values, spans, join)
+        for mine in own:
+            if rows := int(np.count_nonzero(latest > (mine.values if is_whole_day else last_moments(mine)))):
+                found.append(
+                    (replace(join, repeats=join.repeats or "latest", known_by=mine.name, dated_by=theirs.name), rows)
+                )
     # Any of the dates may be the moment of predicting, so the strictest is the one that is safe.
     return max(found, key=lambda pair: pair[1], default=None)
+
+
+def _latest_used(dates: np.ndarray, spans: _Spans, join: Join) -> np.ndarray:
+    if join.repeats == "latest":
+        return np.append(dates, np.nan)[spans.last]
+    return _running("cummax", np.nan_to_num(dates, nan=-np.inf), spans, -np.inf)
 
 
 def _keys(table: Table, join: Join, side: int) -> list[Column]:
     return [table.column(pair[side], "steps") for pair in join.keys]
 
 
-def _matched(table: Table, join: Join) -> Matched:
-    return match_keys(list(zip(_keys(table, join, 0), _keys(lookup_of(table, join), join, 1))))
+def _matched(table: Table, join: Join, is_earlier: bool = False) -> Matched:
+    lookup = lookup_of(table, join)
+    pairs = list(zip(_keys(table, join, 0), _keys(lookup, join, 1)))
+    if is_earlier:
+        return match_keys(pairs, is_earlier)
+    matched = match_keys(pairs := [as_keys_of_a_join((table, lookup), pair) for pair in pairs])
+    if join.repeats or not _disagreeing(lookup, join, matched).any():
+        return matched
+    # Rows that say different things are of different keys, if the lookup spells those differently.
+    return match_keys([(as_written(a), as_written(b)) if b.levels is not None else (a, b) for a, b in pairs])
 
 
 def _named(column: Column, name: str) -> Column:
     return replace(column, name=name, heading=None)
 
 
+def _row_of_each_key(matched: Matched) -> np.ndarray:
+    rows = np.full(matched.count + 1, -1)
+    rows[matched.theirs] = np.arange(len(matched.theirs))
+    rows[-1] = -1
+    return rows
+
+
+def _disagreeing(lookup: Table, join: Join, matched: Matched) -> np.ndarray:
+    """For each row there, whether it is wanted and another of its key says something else."""
+    chosen, differs = _row_of_each_key(matched)[matched.theirs], np.zeros(len(lookup), bool)
+    if len(others := np.flatnonzero((matched.theirs >= 0) & (chosen != np.arange(len(lookup))))):
+        others = others[np.isin(matched.theirs[others], matched.mine)]
+        for theirs, _ in join.columns:
+            first, second = (lookup.column(theirs, "steps").values[rows] for rows in (others, chosen[others]))
+            differs[others] |= (first != second) & ~(np.isnan(first) & np.isnan(second))
+    return differs
+
+
 def _only_rows(lookup: Table, join: Join, matched: Matched) -> np.ndarray:
     """Each row's one row there, or -1. Rows there that say the same count as one."""
-    row_of_key = np.full(matched.count + 1, -1)
-    row_of_key[matched.theirs] = np.arange(len(lookup))
-    row_of_key[-1] = -1
-    if len(others := np.flatnonzero((matched.theirs >= 0) & (row_of_key[matched.theirs] != np.arange(len(lookup))))):
-        others, differs = others[np.isin(matched.theirs[others], matched.mine)], np.zeros(len(lookup), bool)
-        for theirs, _ in join.columns:
-            first, second = (
-                lookup.column(theirs).values[rows] for rows in (others, row_of_key[matched.theirs[others]])
-            )
-            differs[others] |= (first != second) & ~(np.isnan(first) & np.isnan(second))
-        if differs.any():
-            row, keys = int(differs.argmax()), len(np.unique(matched.theirs[differs]))
-            rows = listed(lookup.sheet_rows[matched.theirs == matched.theirs[row]], 4)
-            example = f"{key_words(_keys(lookup, join, 1), row)} is in rows {rows}"
-            message = (
-                f'"{join.table}" has repeated keys: {counted(keys, "key has", "keys have")} several rows ({example}).'
-            )
-            raise UserError(message, _IF_REPEATED, "repeats")
-    return row_of_key.take(matched.mine)
+    if (differs := _disagreeing(lookup, join, matched)).any():
+        row, keys = int(differs.argmax()), len(np.unique(matched.theirs[differs]))
+        rows = listed(lookup.sheet_rows[matched.theirs == matched.theirs[row]], 4)
+        example = f"{key_words(_keys(lookup, join, 1), row)} is in rows {rows}"
+        message = f'"{join.table}" has repeated keys: {counted(keys, "key has", "keys have")} several rows ({example}).'
+        raise UserError(message, _IF_REPEATED, "repeats")
+    return _row_of_each_key(matched).take(matched.mine)
 
 
-def _spans(table: Table, join: Join, matched: Matched) -> _Spans:
+def _spans(table: Table, join: Join, matched: Matched, is_earlier: bool = False) -> _Spans:
     lookup = lookup_of(table, join)
-    dates = _times(lookup, join.dated_by) if join.dated_by else np.zeros(len(lookup))
+    # A day's row is known once the day is over, unless the user says that the same date counts.
+    is_at_end = bool(join.known_by) and not (join.includes_same_time or is_earlier)
+    dates = _times(lookup, join.dated_by, is_at_end) if join.dated_by else np.zeros(len(lookup))
     # A row with no date may have come at any time: it is never the latest, and never surely known.
     usable = np.flatnonzero((matched.theirs >= 0) & ~(np.isnan(dates) & bool(join.known_by)))
     moments, ranks = np.unique(np.nan_to_num(dates[usable], nan=-np.inf), return_inverse=True)
@@ -173,7 +206,7 @@ def _spans(table: Table, join: Join, matched: Matched) -> _Spans:
     start, end = (np.append(side, 0)[matched.mine] for side in (bounds[:-1], bounds[1:]))
     if join.known_by:
         _require_same_kind(table.column(join.known_by, "steps"), lookup.column(join.dated_by or ""))
-        now = _times(table, join.known_by)
+        now = _times(table, join.known_by, join.includes_same_time and not is_earlier)
         known = np.searchsorted(moments, now, side="right" if join.includes_same_time else "left")
         end = np.searchsorted(slots[order], matched.mine.astype(np.int64) * len(moments) + known)
         end = np.where((matched.mine < 0) | np.isnan(now), start, end)
@@ -181,10 +214,10 @@ def _spans(table: Table, join: Join, matched: Matched) -> _Spans:
     return _Spans(matched, usable[order], start, end, np.where(is_placed, 0.0, np.nan))
 
 
-def _times(table: Table, name: str) -> np.ndarray:
+def _times(table: Table, name: str, is_at_end: bool) -> np.ndarray:
     if (column := table.column(name, "steps")).levels is not None:
         raise UserError(f'"{name}" holds neither dates nor numbers, so it has no order in time.', setting="steps")
-    return column.values
+    return last_moments(column) if is_at_end else column.values
 
 
 def _require_same_kind(mine: Column, theirs: Column) -> None:
@@ -203,20 +236,23 @@ def _combined(lookup: Table, join: Join, spans: _Spans) -> Iterator[Column]:
             continue
         if column.kind != "number":
             raise UserError(f'"{theirs}" of "{join.table}" holds no numbers, so it has no {join.repeats}.', "", "steps")
-        totals, counts = (_summed(line, spans) for line in (np.nan_to_num(column.values), 1.0 * column.present))
+        totals, counts = (
+            _running("cumsum", line, spans, 0.0) for line in (np.nan_to_num(column.values), 1.0 * column.present)
+        )
         divisors = np.where(counts > 0, counts if join.repeats == "mean" else 1, np.nan)
         values = np.where((sizes == 0) & (join.repeats == "sum"), 0, totals / divisors)
-        yield replace(number_column(name, values + spans.gaps), notes=column.notes)
+        habits = column.habits if column.is_duration else Habits()
+        yield replace(number_column(name, values + spans.gaps), notes=column.notes, habits=habits)
     if join.count:
         yield number_column(join.count, sizes + spans.gaps)
 
 
-def _summed(values: np.ndarray, spans: _Spans) -> np.ndarray:
+def _running(how: Literal["cumsum", "cummax"], values: np.ndarray, spans: _Spans, of_none: float) -> np.ndarray:
     import pandas as pd  # Deferred: it is slow to load.
 
     # Each key has its own running total, so no other key's size, and no later row, touches its rounding.
-    running = pd.Series(values[spans.order]).groupby(spans.matched.theirs[spans.order]).cumsum().to_numpy()
-    return np.append(running, 0.0)[np.where(spans.end > spans.start, spans.end - 1, -1)]
+    running = pd.Series(values[spans.order]).groupby(spans.matched.theirs[spans.order]).transform(how).to_numpy()
+    return np.append(running, of_none)[np.where(spans.end > spans.start, spans.end - 1, -1)]
 
 
 def _noted(table: Table, join: Join, matched: Matched, places: np.ndarray) -> Table:

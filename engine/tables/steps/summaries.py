@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.errors import UserError
-from engine.base.wording import counted, name_key, unused_name
+from engine.base.wording import counted, name_key, quoted, unused_name
 from engine.study.steps import Measure, Period, Statistic, Summary
 from engine.tables.formulas.date_functions import first_day, months_of, weekdays_of
 from engine.tables.groups import group_numbers
 from engine.tables.habits import Habits
+from engine.tables.keys import as_key
 from engine.tables.limits import require_within_limits
 from engine.tables.periods.calendars import MONTHS_IN
 from engine.tables.roles import looks_like_codes, names_a_time, reason_to_leave_out
@@ -52,37 +53,41 @@ def _usual_measures(table: Table, summary: Summary) -> Iterable[Asked]:
                 yield "first", column.name
 
 
-def summarised(table: Table, summary: Summary) -> Table:
-    keys = _keys(table, summary)
+def summarised(table: Table, summary: Summary, is_earlier: bool) -> Table:
+    keys = _keys(table, summary, is_earlier)
     groups, first_rows = group_numbers([column.values for column in keys], len(table))
     require_within_limits(f"The summary of {table.source.name}", len(first_rows), len(keys) + len(summary.measures))
     order = np.lexsort([column.sort_keys[first_rows] for column in reversed(keys)])
     groups, first_rows = np.argsort(order)[groups], first_rows[order]
-    columns = [_as_key(replace(column.take(first_rows), notes=())) for column in keys]
+    columns = [_naming_groups(replace(column.take(first_rows), notes=())) for column in keys]
     for measure in summary.measures:
         column = table.column(measure.column, "steps") if measure.column else None
+        column = as_key(table, column) if column and measure.statistic == "distinct" and not is_earlier else column
         columns.append(replace(_measured(column, measure.statistic, groups), name=measure.name, notes=(), heading=None))
     notes = tuple(note for column in table.columns for note in column.notes)
     source = replace(table.source, notes=(*table.source.notes, *notes))
     made = replace(table, columns=tuple(columns), sheet_rows=np.arange(len(first_rows)) + 1, source=source, places=None)
-    return made.noting(f"{counted(len(table), 'row')} were summarised to {len(made):,}, numbered from 1.")
+    note = f"{counted(len(table), 'row')} were summarised to {len(made):,}, numbered from 1."
+    if spelt := [key.name for key in keys if key.kind != table.column(key.name).kind]:
+        note += f" The groups of {quoted(spelt)} are its cells as written, since as numbers some would be the same."
+    return made.noting(note)
 
 
-def _as_key(column: Column) -> Column:
+def _naming_groups(column: Column) -> Column:
     """A time still carries a trend, and a store that comes back each month is still an input."""
     is_key = not names_a_time(column) and column.distinct > len(column.values) / 2
     return replace(column, habits=replace(column.habits, is_key=is_key))
 
 
-def _keys(table: Table, summary: Summary) -> list[Column]:
+def _keys(table: Table, summary: Summary, is_earlier: bool = False) -> list[Column]:
     periods, keys = dict(summary.periods), []
     for name in summary.by:
         column = table.column(name, "steps")
         if name in periods and column.kind != "date":
             raise UserError(f'"{name}" holds no dates, so it has no {periods[name]}.', "Make it a date.", "steps")
-        keys.append(
-            date_column(column.name, period_starts(column.values, periods[name])) if name in periods else column
-        )
+        if name in periods:
+            column = date_column(column.name, period_starts(column.values, periods[name]))
+        keys.append(column if is_earlier else as_key(table, column))
     return keys
 
 

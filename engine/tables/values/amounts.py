@@ -12,7 +12,7 @@ from engine.tables.values.cells import Cells
 from engine.tables.values.numbers import is_currency
 from engine.tables.values.precedent import Precedent
 
-_LETTER_OF_A_CODE = re.compile(r"[A-Za-fm]")  # Seat 12A, flat 3b, or 2m beside 950000.
+LETTER_OF_A_CODE = re.compile(r"[A-Za-fm]")  # Seat 12A, flat 3b, or 2m beside 950000.
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def _covers_bare_numbers(cells: Cells, unit: str, has_unit: np.ndarray, is_bare:
     """One "6 months" among bare ages does not make them months."""
     if is_currency(unit) or not is_bare.any():
         return True
-    return not _LETTER_OF_A_CODE.fullmatch(unit) and cells.counts[has_unit].sum() >= cells.counts[is_bare].sum()
+    return not LETTER_OF_A_CODE.fullmatch(unit) and cells.counts[has_unit].sum() >= cells.counts[is_bare].sum()
 
 
 def _percentages(

@@ -15,7 +15,13 @@ from engine.tables.values.date_columns import as_dates, days_or_years, may_hold_
 from engine.tables.values.day_numbers import may_be_serial_dates
 from engine.tables.values.duration_columns import as_durations, may_hold_durations
 from engine.tables.values.durations import read_durations, starts_with_hours
-from engine.tables.values.false_numbers import LIKE_AN_EXPONENT, has_false_exponents, would_lose_digits
+from engine.tables.values.false_numbers import (
+    LIKE_A_TENTH_PART,
+    LIKE_AN_EXPONENT,
+    has_false_exponents,
+    numbers_parts,
+    would_lose_digits,
+)
 from engine.tables.values.label_columns import as_labels
 from engine.tables.values.number_columns import as_numbers, as_plain_numbers
 from engine.tables.values.numbers import read_numbers
@@ -87,6 +93,8 @@ def _as_codes(cells: Cells, texts: pa.ChunkedArray | pa.Array, values: np.ndarra
         return as_labels(cells, None)
     if has_false_exponents(texts, values):
         return _in_doubt(cells, cells.matching(LIKE_AN_EXPONENT), "looks like a code, and not a power of ten")
+    if numbers_parts(cells.name, texts, values):
+        return _in_doubt(cells, cells.matching(LIKE_A_TENTH_PART), "looks like a code, which its last zero sets apart")
     return None
 
 

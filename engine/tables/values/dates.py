@@ -115,6 +115,18 @@ def read_date(text: str) -> tuple[float, float]:
     return _read(text)[:2]
 
 
+def seconds_covered(text: str) -> float:
+    """The length of the day, week, month or quarter that a date names; 0 if it has a time of day."""
+    text = _WEEKDAY.sub("", " ".join(text.lower().split()))
+    if _TIME.search(text) or _YEAR_AFTER_TIME.fullmatch(text):
+        return 0.0
+    parts = next((found.groupdict() for pattern in _UNAMBIGUOUS if (found := pattern.fullmatch(text))), {"d": ""})
+    if "d" in parts or "w" in parts or np.isnan(start := _moment(**parts)):
+        return SECONDS_PER_DAY * (7.0 if "w" in parts else 1.0)
+    month = np.datetime64(int(start), "s").astype("datetime64[M]") + (3 if "q" in parts else 1)
+    return float(month.astype("datetime64[s]").astype(np.int64)) - start
+
+
 def _read(text: str) -> tuple[float, float, int]:
     """Day first, month first, and the digits of the year."""
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))

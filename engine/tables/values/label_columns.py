@@ -21,10 +21,12 @@ def as_labels(cells: Cells, kind: Kind | None, precedent: Precedent | None = Non
     na_is_missing = bool(is_na.any()) and _na_is_missing(cells, precedent)
     missing = missing | (is_na & na_is_missing)
     usable = ~(missing | cells.blank)
-    level_of_text, levels, merged = merge_spellings(cells.texts, cells.counts, usable)
+    level_of_text, levels, merged, apart = merge_spellings(cells.texts, cells.counts, usable, cells.name)
     notes = cells.note_missing(missing)
     if merged:
         notes.append(f'In "{cells.name}", spellings that differ only in case, padding or form are one: {merged}.')
+    if apart:
+        notes.append(f'"{cells.name}" looks like codes, so those that are spelt alike were kept apart: {apart}.')
     if twins := near_twins(levels):
         likeness = "differs from another category only by its last mark"
         notes.append(f'In "{cells.name}", {quoted(twins, 5)} {likeness}, and was kept apart.')

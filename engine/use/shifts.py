@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 
 from engine.base.wording import percent
 from engine.methods.inputs.plain import Columns
@@ -56,6 +57,15 @@ def find_shifts(card: Card, columns: Columns, rows: int) -> list[Shift]:
     return sorted(shifts, key=lambda shift: -shift.size * max(shift.weight, _LEAST_WEIGHT))
 
 
+def _all_labels(card: Card, reference: Reference) -> pa.Array | None:
+    """Those of a computed column are known only if it has few."""
+    if precedent := card.known.columns.get(reference.name):
+        return precedent.levels
+    return (
+        pa.array(reference.labels, pa.string()) if sum(reference.counts) + reference.missing == reference.rows else None
+    )
+
+
 def _events(card: Card, reference: Reference, column: Column) -> list[_Event]:
     events = [_Event(lambda: "is blank", reference.missing, column.missing)]
     if column.kind == "date" or (column.kind == "text" and not reference.labels):  # These are new in any new file.
@@ -63,8 +73,9 @@ def _events(card: Card, reference: Reference, column: Column) -> list[_Event]:
     counts = list(zip(reference.counts, reference.counts_in(column).tolist()))
     if column.levels is not None:
         events += [_Event(partial('is "{}"'.format, label), *pair) for label, pair in zip(reference.labels, counts)]
-        is_unseen = np.append(match_levels(column.levels, card.known.columns[reference.name].levels) < 0, False)
-        unseen = int(is_unseen[column.values].sum())
+        if (known := _all_labels(card, reference)) is None:
+            return events
+        unseen = int(np.append(match_levels(column.levels, known) < 0, False)[column.values].sum())
         return [
             *events,
             _Event(lambda: "is a category with no other training row", reference.loners, unseen, _MATTERS_IF_UNSEEN),

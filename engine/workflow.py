@@ -29,7 +29,8 @@ from engine.planning.advice import cheaper_scheme
 from engine.planning.encoding import plan_encoding
 from engine.planning.plan import Plan
 from engine.planning.rerun import carried_over
-from engine.projects.archive import Project
+from engine.projects.archive import Project, save_project
+from engine.projects.model_copies import for_others, what_it_holds
 from engine.questions import question_of
 from engine.questions.stages import Sheets
 from engine.study.choices import Candidate, Choice, Study
@@ -160,14 +161,15 @@ def _names_of(candidate: Candidate) -> tuple[str, ...]:
     return name_key(candidate.name), candidate.id, str(candidate.model)
 
 
-def model_alone(model: ChosenModel, runs: Iterable[Run], presentation: Presentation) -> Project:
-    """A copy for a colleague, with no training row."""
+def write_model_copy(model: ChosenModel, runs: Iterable[Run], presentation: Presentation, path: Path) -> list[str]:
+    """For a colleague. Returns notes on what it holds."""
     if not model.is_plain:
         message = f"{model.card.candidate.name} is fitted afresh from the training rows, so it cannot go without them."
         raise UserError(message, "Choose the automatic model or a linear one.")
-    study, decision = model.card.study, presentation.decision(model.card.study)
-    model = with_promises(model, runs, decision.threshold)
-    return Project(None, study, presentation=Presentation(decisions=(decision,)), model=model)
+    decision = replace(presentation.decision(model.card.study), miss_column=None, false_alarm_column=None)
+    copy = for_others(with_promises(model, runs, decision.threshold))
+    save_project(Project(None, copy.card.study, presentation=Presentation(decisions=(decision,)), model=copy), path)
+    return what_it_holds(copy.card)
 
 
 def encode(

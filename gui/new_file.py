@@ -48,21 +48,24 @@ class MatchDialog(FormDialog):
 
 
 class JoinedTablesDialog(FormDialog):
-    def __init__(self, parent: QWidget, names: list[str], folder: Path) -> None:
-        introduction = "The study looks its rows up in other tables. Choose a newer file for any that has changed."
-        super().__init__(parent, "The joined tables", "Continue", introduction)
-        self._folder, self.newer = folder, dict[str, Sheet]()
-        for name in names:
-            state = Label("As saved with the study", "quiet", wrap=False)
-            choosing = button(
-                "Choose a newer file…", f'Use another file for "{name}".', partial(self._choose, name, state)
-            )
+    def __init__(self, parent: QWidget, saved: list[str], unsaved: list[str], folder: Path) -> None:
+        choice = "A copy of a model holds none of them." if unsaved else "Choose a newer file for any that has changed."
+        super().__init__(
+            parent, "The joined tables", "Continue", f"The study looks its rows up in other tables. {choice}"
+        )
+        self._folder, self._unsaved, self.newer = folder, unsaved, dict[str, Sheet]()
+        self.accept_button.setEnabled(not unsaved)
+        for name in (*unsaved, *saved):
+            state = Label("As saved with the study" if name in saved else "Not in this copy", "quiet", wrap=False)
+            words = "Choose a newer file…" if name in saved else "Choose the file…"
+            choosing = button(words, f'Choose the file for "{name}".', partial(self._choose, name, state))
             self.form.addRow(Label(shortened(name), wrap=False), row(state, STRETCH, choosing))
 
     def _choose(self, name: str, state: Label) -> None:
         if path := ask_for_table(self, f"Choose the file for {name}", self._folder):
             self.newer[name] = Sheet(path)
             state.setText(shortened(path.name))
+            self.accept_button.setEnabled(self.newer.keys() >= set(self._unsaved))
 
 
 def as_one(paths: Sequence[Path]) -> NewFile:
@@ -104,9 +107,9 @@ def check_new_file(parent: QWidget, session: Session, first: NewFile, checking: 
             go_on(replace(new, matches=dialog.matches), unmatched)
 
     def go_on(new: NewFile, unmatched: Unmatched) -> None:
-        if not unmatched.joined:
+        if not (unmatched.joined or unmatched.unsaved):
             then(new, unmatched.columns)
-        elif (dialog := JoinedTablesDialog(parent, unmatched.joined, new.path.parent)).ask():
+        elif (dialog := JoinedTablesDialog(parent, unmatched.joined, unmatched.unsaved, new.path.parent)).ask():
             then(replace(new, lookups=tuple(dialog.newer.items())), unmatched.columns)
 
     def settle(new: NewFile, error: UserError) -> None:

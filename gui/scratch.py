@@ -35,6 +35,7 @@ class _StoredWorkspace(records.Record):
     pick: records.Pick | None = None
     model: str = ""
     checks: tuple[records.Check, ...] = ()
+    stamp: str | None = None
 
 
 def _lock(folder: Path) -> QLockFile | None:

@@ -379,11 +379,11 @@ class Session(QObject):
         self.submit(request, done, f"Writing {path.name}")
 
     def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        saving = replace(self.workspace, project=str(path.resolve()))
+        saving = self.workspace
 
-        def done(_: Written) -> None:
-            self._saved = saving
-            self.keep(replace(self.workspace, project=saving.project))
+        def done(stamp: str) -> None:
+            self._saved = replace(saving, project=str(path.resolve()), stamp=stamp)
+            self.keep(replace(self.workspace, project=self._saved.project, stamp=stamp))
             self.opened.emit(path)
             self.noted.emit(f"Saved {path.name}.", None)
             if then:

@@ -39,6 +39,7 @@ class Workspace:
     pick: Pick | None = None
     model: str = ""  # The file of the chosen model, if it is plain.
     checks: tuple[Check, ...] = ()
+    stamp: str | None = None  # Of the project, as this window last read or wrote it.
 
     @property
     def files(self) -> set[str]:

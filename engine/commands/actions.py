@@ -9,11 +9,11 @@ from typing import Any
 
 from engine import workflow
 from engine.base.errors import UserError
-from engine.base.wording import as_flag, counted, duration, listed
+from engine.base.wording import as_flag, counted, duration, listed, quoted
 from engine.commands.arguments import column_list, column_matches, files_named, listed_columns, parse_choice, study_from
 from engine.commands.composing import composed
 from engine.commands.documents import result_document, table_document
-from engine.commands.outputs import check_outputs, check_predictions_fit, write_outputs
+from engine.commands.outputs import check_outputs, check_predictions_fit, stamp_to_replace, write_outputs
 from engine.commands.parser import later_files, own_flags
 from engine.commands.preparing import later_file, other_files, prepared_later_file, read_first, with_more_steps
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
@@ -39,9 +39,10 @@ from engine.study.choices import Study
 from engine.study.presentation import Presentation
 from engine.system.files import check_output, check_writable
 from engine.tables.options import NewFile
-from engine.tables.reader import read_like
+from engine.tables.reader import changed_sources, read_like
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
 from engine.tables.steps import apply_steps
+from engine.tables.steps.earlier import with_todays_steps
 from engine.tables.table import Table
 from engine.validation.runners import Machines
 from engine.validation.scores import Outcome
@@ -87,6 +88,11 @@ def run(flags: Namespace) -> None:
         raise UserError(f"This project is one of foldwise {question.command}, so it has no use for {listed(given)}.")
     files = later_files(question)
     check_outputs(flags, question, [*table.source_paths, *filter(None, [flags.data]), *files_named(flags, files)])
+    study, notes = with_todays_steps(table, project.study)
+    project = replace(project, study=study)
+    tell(f"Note: {note}" for note in notes)
+    if not flags.data and (changed := changed_sources(table)):
+        tell([f"Note: The stored rows are used, though {quoted(changed)} changed. For new ones, give --data."])
     if flags.data:
         steps = project.study.steps
         new = prepared_later_file(flags, read_like(later_file(flags, flags.data, table, steps), table), steps)
@@ -108,7 +114,7 @@ def _tell_so_far(run: Run) -> None:
 
 
 def _run(flags: Namespace, table: Table, project: Project) -> None:
-    machines, watch = Machines(flags.jobs, flags.scheduler), ProgressLine()
+    machines, watch, over = Machines(flags.jobs, flags.scheduler), ProgressLine(), stamp_to_replace(flags, project)
     plan, question = workflow.plan_study(table, project.study), question_of(project.study)
     check_predictions_fit(flags.predictions, plan)
     for name in filter(None, (flags.compare_groups, flags.miss_column, flags.false_alarm_column)):
@@ -141,7 +147,7 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
         _print_result(flags, focus, asked)
     project = replace(project, study=result.study, runs=(*project.runs, focus.run), presentation=presentation)
     looks = dict.fromkeys(asked if flags.sections is None else (), True)  # For these reports alone.
-    write_outputs(flags, project, replace(focus, presentation=presentation.ticking(looks)))
+    write_outputs(flags, project, replace(focus, presentation=presentation.ticking(looks)), over)
 
 
 def _with_confirmed(flags: Namespace, presentation: Presentation, plan: Plan) -> Presentation:

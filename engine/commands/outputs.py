@@ -18,7 +18,9 @@ from engine.exports.tables.files import write_table
 from engine.exports.workbook.worksheets import obstacle, require_fit
 from engine.pages.focus import Focus
 from engine.planning.plan import Plan
-from engine.projects.archive import Project, save_project
+from engine.projects.archive import Project, holds_rows
+from engine.projects.saving import save_or_set_aside
+from engine.projects.stamps import stamp_at
 from engine.questions import question_of
 from engine.questions.question import Question
 from engine.system.files import check_output, check_writable
@@ -39,6 +41,9 @@ def check_outputs(flags: Namespace, question: Question, sources: list[Path | str
         raise UserError(
             f'"{flags.save_model.name}" is named for both the project and the model.', "Give each its own name."
         )
+    if flags.save_model and holds_rows(flags.save_model):
+        message = f'"{flags.save_model.name}" is a whole project, which would lose its rows and runs.'
+        raise UserError(message, "Give the model another name.")
     others = [path.resolve() for path, _ in outputs if path]
     for path in filter(None, (getattr(flags, table.name) for table in question.tables)):
         if others.count(path.resolve()) > 1:
@@ -53,19 +58,26 @@ def check_predictions_fit(path: Path | None, plan: Plan) -> None:
         require_fit(plan.table.take(plan.dataset.rows[is_tested] if is_tested.any() else plan.dataset.rows), path)
 
 
-def write_outputs(flags: Namespace, project: Project, focus: Focus) -> None:
+def stamp_to_replace(flags: Namespace, project: Project) -> str:
+    """Of the project that --save names, as the command found it."""
+    if not flags.save:
+        return ""
+    return project.stamp if project.stamp and flags.save.resolve() == flags.file.resolve() else stamp_at(flags.save)
+
+
+def write_outputs(flags: Namespace, project: Project, focus: Focus, over: str) -> None:
     chosen = cache(lambda: workflow.with_model(project, flags.choose))
     tables = question_of(project.study).stages.tables
 
-    def save_model() -> None:
+    def save_model() -> list[str]:
         model = workflow.model_in(replace(chosen(), model_problem=None))
-        save_project(workflow.model_alone(model, project.runs, project.presentation), flags.save_model)
+        return workflow.write_model_copy(model, project.runs, project.presentation, flags.save_model)
 
     def save_table(name: str) -> list[str]:
         return write_table(tables[name](focus.as_decided()), getattr(flags, name))
 
     writers: list[tuple[Path, Callable[[], list[str] | None]]] = [
-        (flags.save, lambda: save_project(chosen(), flags.save)),
+        (flags.save, lambda: save_or_set_aside(chosen(), flags.save, over)),
         (flags.save_model, save_model),
         *((getattr(flags, name), partial(save_table, name)) for name in tables),
         *((path, partial(workflow.write_report, focus, path)) for path in flags.report),

@@ -106,8 +106,8 @@ def command_parser() -> argparse.ArgumentParser:
         help="of the check; default: today",
     )
     _add_composing(add, PAGE_FORMATS)
-    monitor.set_defaults(row_level=None)
-    add("--save", type=Path, metavar="PROJECT.foldwise", help="keep the check, in this project or a new one")
+    add("--no-row-data", dest="row_level", action="store_const", const=False, help="a check has none in any case")
+    add("--save", type=Path, metavar="PROJECT.foldwise", help="keep the check, in this project or a copy of it")
     for reader in (encode, run, predict, monitor):
         renamed = "NEW calls the column OLD by this name; repeatable"
         reader.add_argument("--match", action="append", default=[], metavar="OLD=NAME", help=renamed)

@@ -14,7 +14,8 @@ from engine.exports.documents import warning_documents
 from engine.exports.formats import PAGE_FORMATS, PROJECT_SUFFIX, TABLE_FORMATS
 from engine.exports.tables.files import write_table
 from engine.exports.workbook.worksheets import require_fit
-from engine.projects.archive import Project, open_project, save_project
+from engine.projects.archive import Project, open_project
+from engine.projects.saving import keeper_of_checks, save_check
 from engine.questions import CHECK_SECTIONS, model_checks
 from engine.system.files import check_output, check_writable
 from engine.tables.options import NewFile
@@ -78,6 +79,8 @@ def monitor(flags: Namespace) -> None:
         if path:
             check_output(path, formats, sources)
             check_writable(path)
+    if flags.save:
+        keeper_of_checks(project, flags.save)
     model, threshold = _model(flags, project)
     scored = _scored(flags, workflow.with_promises(model, _runs(flags, project), threshold))
     card, lookup = scored.model.card, None
@@ -88,11 +91,12 @@ def monitor(flags: Namespace) -> None:
     if flags.outcomes:
         lookup = Lookup(card.expected_outcomes.shaped(card.known.read(NewFile(flags.outcomes))), flags.id)
     found = (checking := model_checks()).check(scored, lookup, threshold, flags.date.isoformat())
-    project = replace(project, checks=with_check(project.checks, found.check))
     tell_warnings(found.warnings)
     if flags.save:
-        save_project(project, flags.save)
+        project = save_check(project, found.check, flags.save)
         tell([f"Wrote {flags.save}"])
+    else:
+        project = replace(project, checks=with_check(project.checks, found.check))
     for path in flags.report:
         tell([*workflow.write_pages(checking.report(found, project.checks, presentation), path), f"Wrote {path}"])
     if flags.json:

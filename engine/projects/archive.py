@@ -28,6 +28,7 @@ from engine.methods.tasks import TASKS
 from engine.projects.format_1 import migrated
 from engine.projects.format_2 import migrated_presentation, migrated_run, with_scheme_tests
 from engine.projects.model_storage import model_from_json, model_to_json
+from engine.projects.stamps import stamp_at, stamp_of, unchanged
 from engine.projects.table_storage import from_arrow, to_arrow
 from engine.questions import QUESTIONS, USUAL, question_of
 from engine.stored import records
@@ -55,6 +56,7 @@ class Project:
     checks: tuple[Check, ...] = ()
     model_problem: UserError | None = None  # Why the stored model was not opened.
     unread_paths: tuple[str, ...] = ()  # The sources of a table that was left unread.
+    stamp: str = ""  # Of the file that it was read from.
 
     @property
     def source_paths(self) -> list[str]:
@@ -75,7 +77,8 @@ class _RunHeading(msgspec.Struct):
     result: _ResultHeading
 
 
-def save_project(project: Project, path: Path) -> None:
+def save_project(project: Project, path: Path, over: str | None = None) -> str:
+    """Returns its stamp. Given that of the project to go `over`, it replaces no other."""
     check_output(path, [PROJECT_SUFFIX], project.source_paths)
     tables = list(dict.fromkeys(filter(None, [project.table, *(run.original for run in project.runs)])))
     entries = [records.RunEntry(tables.index(run.original), f"runs/{at}") for at, run in enumerate(project.runs)]
@@ -83,7 +86,8 @@ def save_project(project: Project, path: Path) -> None:
     index = {"format_version": records.FORMAT_VERSION, "written_by": f"Foldwise {__version__}", "runs": entries}
     index |= {"has_table": bool(tables), "model_checksum": model and hashlib.sha256(model).hexdigest()}
     index |= {name: getattr(project, name) for name in ("study", "presentation", "pick", "checks", "source_paths")}
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    guard = None if over is None else unchanged(path, over)
+    with replacing(path, guard) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         if project.model and model:
             archive.writestr(_MODEL, model)
             index["model_lookups"] = list(_write_model_lookups(archive, project.model))
@@ -92,6 +96,7 @@ def save_project(project: Project, path: Path) -> None:
             _write_table(archive, f"tables/{number}", table)
         for entry, run in zip(entries, project.runs):
             write_run(archive, entry.result, run)
+    return stamp_of(archive)
 
 
 def _write_model_lookups(archive: zipfile.ZipFile, model: ChosenModel) -> Iterator[tuple[str, str]]:
@@ -111,7 +116,9 @@ def open_project(path: Path, for_its_model: bool = False) -> Project:
         index = decode(text, records.Index)
         _require_known(index.study)
         project = Project(None, restore(index.study, Study), checks=restore(index.checks, tuple[Check, ...]))
-        project = _with_model(replace(project, unread_paths=index.source_paths), archive, index, path)
+        project = _with_model(
+            replace(project, unread_paths=index.source_paths, stamp=stamp_of(archive)), archive, index, path
+        )
         if index.has_table and not (for_its_model and index.model_checksum):
             tables = {at: _read_table(archive, f"tables/{at}") for at in {0, *(entry.table for entry in index.runs)}}
             runs = tuple(read_run(archive, entry.result, tables[entry.table]) for entry in index.runs)
@@ -130,6 +137,14 @@ def open_project(path: Path, for_its_model: bool = False) -> Project:
         if any(run.scheme_tests for run in project.runs):  # There was no choosing among them.
             presentation = replace(presentation, schemes=tuple(RANDOM_SCHEMES.names))
     return replace(project, presentation=presentation)
+
+
+def holds_rows(path: Path) -> bool:
+    """Whether a project with its table is there."""
+    if not stamp_at(path):
+        return False
+    with _opened(path) as archive:
+        return "tables/0.parquet" in archive.namelist()
 
 
 def _with_model(project: Project, archive: zipfile.ZipFile, index: records.Index, path: Path) -> Project:

@@ -61,7 +61,7 @@ def model_from_json(text: bytes, lookups: dict[str, Table]) -> ChosenModel:
     """Raises DamagedError unless it still predicts for its typical row what it did when it was saved."""
     stored = decode(text, records.Model)
     with blaming_the_file():
-        model = _restored(stored, lookups)
+        model = restored_model(stored, lookups)
         if not np.allclose(_probe(model), stored.probe, rtol=1e-7, atol=1e-12):
             raise DamagedError
     return model
@@ -99,7 +99,7 @@ def _stored_fitted(input: Input, form: FittedInput, predictor: Predictor) -> dic
     return stored | {"span": bounds.spans.get(input), "rise": bounds.rises.get(input)}
 
 
-def _restored(stored: records.Model, lookups: dict[str, Table]) -> ChosenModel:
+def restored_model(stored: records.Model, lookups: dict[str, Table]) -> ChosenModel:
     card = _restored_card(stored.card, lookups)
     dense, sparse = dict[Input, FittedInput](), {}
     entries = {_restored_input(entry.input): entry for entry in stored.inputs}

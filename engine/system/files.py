@@ -4,7 +4,7 @@ import itertools
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from engine.base.errors import UserError
@@ -49,8 +49,8 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft beside `path` that takes its place only once it is complete."""
+def replacing(path: Path, guard: AbstractContextManager[object] | None = None) -> Iterator[Path]:
+    """Yield a draft beside `path` that takes its place only once it is complete, and within the guard."""
     destination = path.resolve()
     with _naming_failure(path), draft_beside(destination) as draft:
         _refuse_read_only(path)
@@ -59,7 +59,8 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         if destination.exists():
             shutil.copymode(destination, draft)
-        patiently(lambda: draft.replace(destination))
+        with guard or nullcontext():
+            patiently(lambda: draft.replace(destination))
 
 
 @contextmanager

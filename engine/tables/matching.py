@@ -8,7 +8,8 @@ import numpy as np
 from engine.base.errors import UserError
 from engine.base.wording import name_key, quoted
 from engine.study.choices import Study
-from engine.study.steps import Step
+from engine.study.steps import Step, joined_tables
+from engine.tables.habits import DURATION
 from engine.tables.like import Like
 from engine.tables.options import NewFile
 from engine.tables.reader import read_later, with_kinds
@@ -38,7 +39,7 @@ class Expected:
     @classmethod
     def of(cls, original: Table, names: Iterable[str], steps: Sequence[Step]) -> "Expected":
         """These columns, and whatever the filters and the steps that compute them read."""
-        (wanted, needed_steps), source = _needed(names, steps), original.source
+        (wanted, needed_steps), source = needed_for(names, steps), original.source
         columns = precedents(original, [column for column in original.columns if name_key(column.name) in wanted])
         lookups = lookups_for(needed_steps, original.lookups)
         return cls(source.name, columns, needed_steps, source.checksum, source.asked.encoding, lookups)
@@ -53,7 +54,7 @@ class Expected:
         return replace(cls.of(shaped, names, steps[count:]), before=before)
 
     def for_columns(self, names: Iterable[str]) -> "Expected":
-        wanted, steps = _needed(names, self.steps)
+        wanted, steps = needed_for(names, self.steps)
         columns = {name: precedent for name, precedent in self.columns.items() if name_key(name) in wanted}
         return replace(self, columns=columns, steps=steps)
 
@@ -108,7 +109,26 @@ class Expected:
         table = replace(before, columns=held).conform(read)
         if unit_changes := replace(before, columns=held).for_columns(self.columns).unit_changes(table):
             table = table.noting(" ".join(unit_changes))
-        return replayed(table, before.steps, before.lookups)
+        if lacking := [name for name in self.tables_to_give(read) if name not in read.lookups]:
+            message = f"This copy of the model does not hold {quoted(lacking)}, which it looks columns up in."
+            raise UserError(message, "Give that table too (--join), or add its columns to the file.")
+        return replayed(before.with_their_times(table), before.steps, before.lookups)
+
+    def tables_to_give(self, read: Table) -> list[str]:
+        """Those that this file must be joined to, and that were not saved."""
+        if not self.before or not (absent := self.absent_from(read)):
+            return []
+        needed = self.before.for_columns(self.columns if self.before.summarises else absent)
+        return [name for name in joined_tables(needed.steps) if name not in self.before.lookups]
+
+    def with_their_times(self, new: Table) -> Table:
+        """A formula takes a column for a time if it was one in training, however this file writes it."""
+        units = {new.column(name): one.habits.unit for name, one in self.columns.items() if new.has(name)}
+        others = [one for one, unit in units.items() if one.kind == "number" and one.is_duration != (unit == DURATION)]
+        columns = (
+            replace(one, habits=replace(one.habits, unit=units[one])) if one in others else one for one in new.columns
+        )
+        return replace(new, columns=tuple(columns)) if others else new
 
     def absent_from(self, new: Table) -> list[str]:
         return [name for name in self.columns if not new.has(name)]
@@ -136,7 +156,7 @@ class Expected:
 
     def prepare(self, new: Table) -> Table:
         """Only the needed columns of `new`, after the steps."""
-        new = replace(self.conform(new), lookups=self.lookups | dict(new.lookups))
+        new = replace(self.with_their_times(self.conform(new)), lookups=self.lookups | dict(new.lookups))
         if any(step.copies for step in self.steps):  # Whether rows are copies depends on all their columns.
             made = {name_key(name) for step in self.steps for name in step.made}
             columns = tuple(one for one in new.columns if self.has(one.name) or name_key(one.name) not in made)
@@ -151,7 +171,8 @@ def _require(new: Table, absent: list[str]) -> None:
         raise UserError(message, f"It has {quoted(new.names, 20)}. {IF_RENAMED}")
 
 
-def _needed(names: Iterable[str], steps: Sequence[Step]) -> tuple[set[str], tuple[Step, ...]]:
+def needed_for(names: Iterable[str], steps: Sequence[Step]) -> tuple[set[str], tuple[Step, ...]]:
+    """The keys of the columns, and the steps, that these columns take."""
     wanted, needed_steps = set(map(name_key, names)), list[Step]()
     for step in reversed(steps):
         if needed := step.making_only(wanted):

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -96,14 +96,15 @@ def restacked(table: Table, sheets: Sequence[Sheet]) -> Table:
     return with_rows_of(kept, [sheet for sheet in sheets if sheet not in held], table.source.asked)
 
 
-def read_lookup(sheet: Sheet, asked: ReadOptions, earlier: Table | None = None) -> Table:
+def read_lookup(sheet: Sheet, asked: ReadOptions, earlier: Table | None = None, name: str = "") -> Table:
     """A table to join. It has its own habits, and `asked` settles only what it leaves in doubt."""
     options, like = ReadOptions(sheet.name, kinds=asked.kinds), Like.of(earlier, ()) if earlier else NOTHING_KNOWN
-    joined_before = earlier.source.decided.sheet if earlier else None
     while True:
         try:
             with _naming(sheet.path):
                 table = _read_one(sheet.path, options, like)
+            named = (one for one in table.source.sheets if name.endswith(f" ({one})"))  # A model's copy has only that.
+            joined_before = earlier.source.decided.sheet if earlier else next(named, None)
             if options.sheet or joined_before not in table.source.sheets or joined_before == table.source.decided.sheet:
                 return table
             options = replace(options, sheet=joined_before)
@@ -129,12 +130,23 @@ def read_later(new: NewFile, like: Like, encoding: str | None, lookups: Mapping[
     """With whichever newer tables it names for the joins."""
     table = read_stack(replace(new, options=replace(new.options, encoding=new.options.encoding or encoding)), like)
     require_columns(table, new.options)
-    return replace(table, lookups={name: read_lookup(one, new.options, lookups.get(name)) for name, one in new.lookups})
+    newer = {name: read_lookup(sheet, new.options, lookups.get(name), name) for name, sheet in new.lookups}
+    return replace(table, lookups=newer)
 
 
 def read_like(new: NewFile, first: Table) -> Table:
     """A second file, with each column read as its namesake in the first was, unless its own cells prove otherwise."""
     return read_later(new, Like.of(first, new.matches), first.source.asked.encoding, first.lookups)
+
+
+def changed_sources(table: Table) -> list[str]:
+    """The names of its files, and of those that it joins, that are still there and now hold something else."""
+    changed = []
+    for part in (part for one in (table, *table.lookups.values()) for part in parts_of(one) if part.checksum):
+        with suppress(UserError, OSError), open_source(Path(part.path)) as file:
+            if hashlib.sha256(file.read()).hexdigest() != part.checksum:
+                changed.append(Path(part.path).name)
+    return list(dict.fromkeys(changed))
 
 
 def with_kinds(

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.tables.options import Source
 from engine.tables.table import Column, Table, computed_column, number_column
+from engine.tables.values.veils import VEIL
 from engine.use.chosen import Card, ChosenModel
 from engine.use.fields import Field, Value
 from engine.use.scoring import Scored, score
@@ -27,9 +30,13 @@ def fields_of(card: Card) -> list[Field]:
     """The model leans most on the first."""
     fields = []
     for name, known in card.expected.columns.items():
-        labels = () if known.levels is None else tuple(known.levels[:_MOST_OFFERED].to_pylist())
+        labels = () if known.levels is None else tuple(_named(known.levels)[:_MOST_OFFERED].to_pylist())
         fields.append(Field(name, known.kind, known.habits.unit, card.reference(name).typical, labels))
     return sorted(fields, key=lambda field: -card.reference(field.name).weight)
+
+
+def _named(levels: pa.Array) -> pa.Array:
+    return levels.filter(pc.invert(pc.starts_with(levels, VEIL)))
 
 
 def what_if(model: ChosenModel, values: Mapping[str, Value], along: str | None) -> WhatIf:

@@ -9,13 +9,12 @@ from typing import Any
 
 from engine import workflow
 from engine.base.errors import UserError
-from engine.base.wording import counted, quoted
+from engine.base.wording import counted
 from engine.explain.run import Run
 from engine.exports.tables.files import write_table
 from engine.pages.blocks import Block, Report, Text
 from engine.pages.why.card import card_words, naming_of
 from engine.pages.why.row import row_page
-from engine.projects.archive import save_project
 from engine.questions import model_checks
 from engine.study.presentation import Presentation
 from engine.study.steps import joined_tables
@@ -94,8 +93,9 @@ class ModelJobs(TableJobs):
         read = self._read(model, new)
         expected = card.expected_outcomes if holds_outcomes else card.expected
         spare = [name for name in read.names if not card.known.has(name)]
-        joined = [] if holds_outcomes else joined_tables(expected.joining_steps)
-        return Unmatched(expected.lacking_in(read), spare, read.names, joined)
+        saved = () if holds_outcomes else (expected.before or expected).lookups
+        joined = [name for name in joined_tables(expected.joining_steps) if name in saved]
+        return Unmatched(expected.lacking_in(read), spare, read.names, joined, expected.tables_to_give(read))
 
     @job
     def score_file(self, request: Scoring) -> ScoredFile:
@@ -160,12 +160,8 @@ class ModelJobs(TableJobs):
     def write_model(self, destination: Path, workspace: Workspace) -> Written:
         if workspace.table and workspace.project == str(destination.resolve()):
             raise UserError("That is the project itself, which would lose its rows.", "Give the copy another name.")
-        alone = workflow.model_alone(self._model(workspace), self._runs(workspace), workspace.presentation)
-        save_project(alone, destination)
-        notes = ["It has no training rows, but does have the categories' names and what was learnt of each."]
-        if joined := joined_tables(self._model(workspace).card.expected.joining_steps):
-            notes.append(f"It also has the columns that it looks up in {quoted(joined)}.")
-        return Written(notes)
+        model, runs = self._model(workspace), self._runs(workspace)
+        return Written(workflow.write_model_copy(model, runs, workspace.presentation, destination))
 
 
 def _threshold(workspace: Workspace, model: ChosenModel) -> float | None:

@@ -131,6 +131,7 @@ class Unmatched:
     spare: list[str]  # The new file's columns that the earlier one did not have.
     columns: list[str]  # All of the new file's.
     joined: list[str] = field(default_factory=list)  # The saved tables that its rows would be looked up in.
+    unsaved: list[str] = field(default_factory=list)  # Those that a copy of a model needs and does not hold.
 
 
 @dataclass(frozen=True)

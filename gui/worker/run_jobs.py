@@ -35,9 +35,10 @@ from engine.tables.matching import Expected
 from engine.tables.options import NewFile
 from engine.tables.reader import read_like
 from engine.tables.steps import apply_steps
+from engine.tables.steps.earlier import with_todays_steps
 from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
-from gui.worker.replies import Answer, EarlyAnswer, Opened, Picked, Rows, ShownTable, Status, Unmatched, Written
+from gui.worker.replies import Answer, EarlyAnswer, Opened, Picked, Rows, ShownTable, Status, Unmatched
 from gui.worker.requests import job
 from gui.worker.store import Store
 from gui.workspace import KeptRun, Workspace, fitted_to, lost_steps
@@ -49,6 +50,7 @@ class RunJobs:
     def __init__(self, folder: Path, tell: Callable[[Status | EarlyAnswer], None]) -> None:
         self._store, self._report = Store(folder), tell
         self._charted = 0.0
+        self._last_saves: dict[object, str] = {}  # A second save may be asked for before the first has answered.
 
     def _watch(self, progress: Progress) -> None:
         self._report(Status(progress.stage, progress.done, progress.total))
@@ -69,15 +71,16 @@ class RunJobs:
             workspace = replace(workspace, table=self._store.put_table(table), study=study)
         if not workspace.table:
             return Opened(workspace, None)
-        read, steps = self._store.table(workspace.table), workspace.study.steps
-        prepared = apply_steps(read, steps)
+        workspace, changes = _under_todays_rules(workspace, read := self._store.table(workspace.table))
+        prepared = apply_steps(read, steps := workspace.study.steps)
         rows = Rows(self._store.folder / (self._store.put_table(prepared) if steps else workspace.table))
         shown = ShownTable(rows, list(map(profile, prepared.columns)), read.names, len(read))
-        return Opened(workspace, shown, notes=notes)
+        return Opened(workspace, shown, notes=[*notes, *changes])
 
     def _restored(self, workspace: Workspace) -> Opened:
-        answers = [_answer(kept, self._store.run(kept), workspace.presentation) for kept in workspace.runs]
-        return replace(self._opened(workspace), answers=answers)
+        opened = self._opened(workspace)
+        answers = [_answer(kept, self._store.run(kept), workspace.presentation) for kept in opened.workspace.runs]
+        return replace(opened, answers=answers)
 
     def _focus(self, kept: KeptRun, candidate: str, presentation: Presentation, *pages: Page) -> Focus:
         run = self._store.run(kept)
@@ -88,7 +91,7 @@ class RunJobs:
 
     @job
     def change_to_project(self, path: Path) -> Opened:
-        project, store = open_project(path), self._store
+        project, store, self._last_saves = open_project(path), self._store, {}
         if project.model_problem and not project.table:
             raise project.model_problem
         tables = filter(None, {project.table, *(run.original for run in project.runs)})
@@ -103,9 +106,10 @@ class RunJobs:
             project.presentation,
             str(path.resolve()),
             checks=project.checks,
+            stamp=project.stamp,
         )
         if project.model_problem:
-            return replace(self._restored(workspace), notes=[str(project.model_problem)])
+            return replace(opened := self._restored(workspace), notes=[str(project.model_problem), *opened.notes])
         return self._restored(replace(workspace, pick=project.pick, model=store.put_model(project.model)))
 
     @job
@@ -186,15 +190,28 @@ class RunJobs:
         return Unmatched(absent, [name for name in read.names if not old.has(name)], read.names, joined_tables(steps))
 
     @job
-    def save_project(self, destination: Path, workspace: Workspace) -> Written:
+    def save_project(self, destination: Path, workspace: Workspace) -> str:
+        """Returns its stamp."""
         names = filter(None, {workspace.table, *(run.table for run in workspace.runs)})
         steps = [step for study in (workspace.study, *(run.study for run in workspace.runs)) for step in study.steps]
         tables = {name: without_unused_lookups(self._store.table(name), steps) for name in names}
         runs = tuple(replace(self._store.run(kept), original=tables[kept.table]) for kept in workspace.runs)
         project = Project(tables.get(workspace.table), workspace.study, runs, workspace.presentation, workspace.pick)
         model = self._store.model(workspace.model) if workspace.model else None
-        save_project(replace(project, model=model, checks=workspace.checks), destination)
-        return Written()
+        asked = destination.resolve(), workspace.stamp
+        over = self._last_saves.get(asked, workspace.stamp) if workspace.project == str(asked[0]) else None
+        stamp = save_project(replace(project, model=model, checks=workspace.checks), destination, over)
+        self._last_saves = {asked: stamp}
+        return stamp
+
+
+def _under_todays_rules(workspace: Workspace, table: Table) -> tuple[Workspace, list[str]]:
+    """A run is out of date only if they make another table."""
+    study, changes = with_todays_steps(table, workspace.study)
+    runs = (
+        replace(run, draft=study) if not changes and run.draft == workspace.study else run for run in workspace.runs
+    )
+    return replace(workspace, study=study, runs=tuple(runs)), changes
 
 
 def _with_models_last_run(draft: Study, runs: list[KeptRun]) -> Study:

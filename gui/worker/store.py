@@ -7,13 +7,12 @@ from pathlib import Path
 
 from engine.base.errors import UserError
 from engine.explain.run import Run
-from engine.projects.archive import open_project, read_run, save_project, write_run
+from engine.projects.archive import Project, open_project, read_run, save_project, write_run
 from engine.projects.table_storage import map_snapshot, write_snapshot
-from engine.study.presentation import Presentation
 from engine.system.files import replacing
 from engine.tables.table import Table
 from engine.use.chosen import ChosenModel
-from engine.workflow import model_alone, model_in
+from engine.workflow import model_in
 from gui.workspace import KeptRun
 
 
@@ -38,7 +37,9 @@ class Store:
         """Only a plain one has a file."""
         if not model or not model.is_plain:
             return ""
-        save_project(model_alone(model, (), Presentation()), self.folder / (name := f"{uuid.uuid4().hex}.foldwise"))
+        save_project(
+            Project(None, model.card.study, model=model), self.folder / (name := f"{uuid.uuid4().hex}.foldwise")
+        )
         return name
 
     def put_table(self, table: Table) -> str:

@@ -13,7 +13,7 @@ from engine.explain.costs import Costs
 from engine.pages.focus import Focus
 from engine.projects.archive import open_project, save_project
 from tests.compatibility.recording import FOLDER, differences, output_of
-from tests.support import DATA, SAMPLES, reliance_of, write_csv
+from tests.support import DATA, SAMPLES, reliance_of, values_of, write_csv
 
 RECORDED = dict(map(json.loads, (FOLDER / "saved_models.jsonl").read_text(encoding="utf-8").splitlines()))
 
@@ -51,3 +51,18 @@ def test_a_weighted_model_of_format_2_is_checked_on_a_file_that_has_no_weights(f
     assert found["promised"]["mae"]["estimate"] == pytest.approx(
         np.abs(result.recommended.predictions - result.actual).mean()
     )
+
+
+def test_saved_steps_keep_their_values_for_their_run_and_their_seconds_for_the_next(foldwise, tmp_path):
+    project = open_project(DATA / "format-2-times.foldwise")
+    (run,), last_day = project.runs, np.datetime64("2024-03-31", "s").astype(float)
+    assert run.table.column("pay").values[run.result.rows].tolist() == run.result.actual.tolist()
+    assert run.table.column("at").span[1] <= last_day and not run.table.column("extra").missing
+
+    finished = foldwise("run", DATA / "format-2-times.foldwise", "--save", tmp_path / "p.foldwise")
+    assert "give another table than they did" in finished.err
+    earlier, today = (one.table for one in open_project(tmp_path / "p.foldwise").runs)
+    assert values_of(earlier) == values_of(run.table) and today.column("at").span[1] > last_day
+    minutes, hours = today.column("length").values / 60, today.column("start").values // 3600
+    assert np.array_equal(today.column("minutes").values, minutes)
+    assert np.allclose(today.column("hour").values, hours + minutes / 100)

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from engine.base.errors import UserError
@@ -24,6 +26,11 @@ BODY = "mill,42,610\npark,55,905\ndock,38,480\nmill,61,790\npark,47,842\ndock,70
         (HEADER + "(text),(sq ft),(per month)\n" + BODY, [2]),
         (HEADER + BODY + "Total,313,4362\n", [8]),
         (HEADER + BODY + ",313,4362\n", [8]),
+        (HEADER + BODY + "Total,310,4300\n", [8]),
+        (HEADER + BODY + "Total,52.17,727\n", [8]),
+        (HEADER + BODY + "Grand Total,50,700\n", [8]),
+        (HEADER + BODY + "\nTotal,50,700\n", [9]),
+        (HEADER + BODY + "Max,70,905\nMin,38,480\n", [8, 9]),
         (HEADER + BODY + "Gesamt,,4362\n", [8]),
         (HEADER + BODY + "All towns,313,4362\n", [8]),
         (HEADER + BODY + "Total,313,4362\nAverage,52.2,727\n", [8, 9]),
@@ -56,6 +63,10 @@ def test_what_surrounds_a_table_is_skipped_and_listed(read, text, skipped):
         ",50,700\n",
         "hill,pending,700\n",
         "Max,50,700\n",
+        "Max,38,905\n",
+        "Total,50,700\n",
+        "Total,90,1200\n",
+        "Average,70,735\n",
         "Total Fitness,50,700\n",
     ],
 )
@@ -134,3 +145,21 @@ def test_names_match_whatever_their_case_or_form(read):
 def test_labels_beside_numbers_that_happen_to_add_up_are_no_pivot_table(read, names, numbers):
     table = read("label,y\n" + "".join(f"{name},{number}\n" for name, number in zip(names, numbers)))
     assert table.column("y").values.tolist() == numbers
+
+
+def test_a_last_row_that_is_only_called_total_is_kept_with_a_note(read):
+    table = read("brand,year,price\nAster,2024,1.69\nBrio,2024,1.71\nCorso,2024,1.66\nTotal,2024,1.69\n")
+    assert len(table) == 4 and 'Row 5 is called "Total"' in table.notes[0]
+    assert len(read("brand,year,price\nAster,2024,1.69\nTotal,2024,1.74\nBrio,2024,1.71\n")) == 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_row_is_lost_from_labels_beside_ticks_or_small_numbers(read, seed):
+    chance = random.Random(seed)
+    names = ["Ann", "Bob", "Max", "Min", "Total", "Sum", "Count", "Average", "Eve", "Gus", "Ivy", "Kim", "Lee", "Sue"]
+    remarks = [f"{words} {end}" for words in ("came very late", "note: call", "too dear (really)") for end in names]
+    for _ in range(20):
+        labels = chance.sample(chance.choice([names, remarks]), 12)
+        columns = [chance.choices(chance.choice(["01", ["1", ""], "00112"]), k=12) for _ in range(chance.randint(1, 2))]
+        text = "".join(",".join(row) + "\n" for row in zip(["label", *labels], *(["y", *one] for one in columns)))
+        assert len(read(text)) == 12, text

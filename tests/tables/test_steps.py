@@ -158,6 +158,19 @@ def test_a_stack_is_edited_without_its_old_files(months):
     assert values_of(again)["sales"] == [1.5, 2, 3.5] and not any("mar.csv" in note for note in again.notes)
 
 
+@pytest.mark.parametrize("place", range(3))
+def test_a_file_with_headings_and_no_rows_stacks_as_nothing(months, tmp_path, place):
+    (empty := tmp_path / "none.csv").write_text("shop,sales,remark\n", encoding="utf-8")
+    first, *others = sheets = [*months[:place], Sheet(empty), *months[place:2]]
+    table = read_stack(NewFile(first.path, stacked=tuple(others)))
+    assert values_of(table) == values_of(read_stack(NewFile(months[0].path, stacked=(months[1],))))
+    assert "none.csv (0 rows)" in table.notes[0]
+    assert values_of(restacked(table, [one for one in sheets if one != months[0]]))["sales"] == [3.5]
+    empty.write_text("A,pending\n", encoding="utf-8")  # A row of data, and not headings.
+    with pytest.raises(UserError, match="shares no column"):
+        read_stack(NewFile(months[0].path, stacked=(Sheet(empty),)))
+
+
 def test_a_step_past_the_limits_is_refused(monkeypatch, months):
     table = make_table({"k": np.arange(5), "x": np.arange(5)})
     monkeypatch.setattr(limits, "MOST_CELLS", 12)

@@ -45,10 +45,14 @@ def compute(table: Table, derivation: Derivation, is_replay: bool, is_earlier: b
         result = computer.value(parse(derivation.text))
         result = as_number(result) if derivation.picks_numbers and result.kind == "text" else result
         column = as_column(derivation.name.strip(), result, len(table))
-    return replace(column, notes=tuple(_notes(column.name, result, computer.columns, len(table))))
+    notes = list(_notes_on_gaps(column.name, result, computer.columns, len(table)))
+    times = [name for name, operand in computer.columns.items() if operand.kind == "time"]
+    if times and not set(derivation.text).isdisjoint("*/<>"):  # Only there may it be taken for its seconds.
+        notes.append(f'In the formula for "{column.name}", {quoted(times, 3)} counts in days: 6:00:00 is 0.25.')
+    return replace(column, notes=tuple(notes))
 
 
-def _notes(name: str, result: Operand, columns: dict[str, Operand], rows: int) -> Iterator[str]:
+def _notes_on_gaps(name: str, result: Operand, columns: dict[str, Operand], rows: int) -> Iterator[str]:
     if failed := int(np.count_nonzero(np.broadcast_to(result.errors & ~result.guessed, rows))):
         note = f'"{name}" is missing in {counted(failed, "row")} where a spreadsheet would show an error'
         yield f"{note}, such as a division by zero or text that is not found."
@@ -57,8 +61,6 @@ def _notes(name: str, result: Operand, columns: dict[str, Operand], rows: int) -
         note = f'"{name}" is missing in {counted(guessed, "row")} where a value that it needs is blank.'
         amounts = [own for own in gappy if columns[own].kind != "date"]
         yield note + "".join(f" If a blank means 0, write N({bracketed(own)})." for own in amounts[:1])
-    if result.kind != "time" and (times := [own for own, operand in columns.items() if operand.kind == "time"]):
-        yield f'In the formula for "{name}", a time ({quoted(times, 3)}) is a fraction of a day: 6:00:00 is 0.25.'
 
 
 def _names_a_column(node: Node) -> bool:

@@ -1,6 +1,7 @@
 """Arithmetic, comparison and the joining of text."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -54,8 +55,8 @@ def order_of(left: Operand, right: Operand, only_equality: bool) -> Operand:
     if not only_equality:
         return order
     is_no_number = first.errors | second.errors  # Such text equals no number.
-    unequal = Operand("number", np.where(is_no_number, 1, order.values), complaint=order.complaint)
-    return unequal.made_from((left, right)).guessing(order.guessed & ~is_no_number)
+    unequal = computed("number", np.where(is_no_number, 1, order.values), (left, right))
+    return replace(unequal, complaint=order.complaint).guessing(order.guessed & ~is_no_number)
 
 
 def _order_of_texts(left: Operand, right: Operand, only_equality: bool) -> np.ndarray:

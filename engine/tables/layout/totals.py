@@ -100,7 +100,8 @@ def _closes_the_table(columns: list[Column], row: int, aside: set[int], is_set_a
             others = {one: above for one in filled if len(above := _others(one, aside))}
             if _TOTAL.fullmatch(word) and (is_set_apart or _is_a_stale_sum(others, row, has_gap)):
                 return True
-            return _summarises(found[1], others, row, is_set_apart or has_gap)
+            leeway = np.inf if is_set_apart else 3 if has_gap or row + 1 in aside else 1
+            return _chance_of_agreeing(found[1], others, row) < leeway * _MOST_CHANCE
     if row < 3 or not filled:
         return False
     sums = [column.values for column in filled if _is_sum(column.values[row], column.values, aside)]
@@ -127,7 +128,8 @@ def _is_a_stale_sum(others: dict[Column, np.ndarray], row: int, has_gap: bool) -
     return False
 
 
-def _summarises(word: str, others: dict[Column, np.ndarray], row: int, is_set_apart: bool) -> bool:
+def _chance_of_agreeing(word: str, others: dict[Column, np.ndarray], row: int) -> float:
+    """Infinite if most of its numbers are not the statistic that it names."""
     statistics = next(own for words, own in _STATISTICS.items() if re.fullmatch(words, word, re.IGNORECASE))
     chances, varying = [], {column: above for column, above in others.items() if np.ptp(above)}
     for column, above in varying.items():
@@ -136,7 +138,7 @@ def _summarises(word: str, others: dict[Column, np.ndarray], row: int, is_set_ap
             as_common = (np.count_nonzero(np.abs(above - stated) <= step / 2) + 1) / (len(above) + 1)
             is_a_value = statistics[0] in (np.min, np.max) or as_common > 1 / (len(above) + 1)
             chances.append(as_common if is_a_value else step / (np.ptp(above) + step))
-    return 2 * len(chances) > len(varying) and (is_set_apart or np.prod(chances) <= _MOST_CHANCE)
+    return float(np.prod(chances)) if 2 * len(chances) > len(varying) else np.inf
 
 
 def _last_digit(column: Column, row: int) -> float:

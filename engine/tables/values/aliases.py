@@ -12,7 +12,7 @@ from engine.tables.values.precedent import Precedent
 
 _TRUE = ("true", "1", "yes", "y", "t", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "waar", "x", "✓", "checked")
 _FALSE = ("false", "0", "no", "n", "f", "falsch", "nein", "faux", "non", "falso", "onwaar", "nee", "unchecked")
-_TRUTHS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
+TRUTHS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 
 
 def known_names(levels: pa.Array, own_labels: Labels, precedent: Precedent) -> list[str]:
@@ -27,18 +27,16 @@ def known_names(levels: pa.Array, own_labels: Labels, precedent: Precedent) -> l
     for position in (match_levels(levels, known) < 0).nonzero()[0]:
         code = code_of.get(name_key(names[position]), names[position])
         alias = label_of.get(code, code)
-        if (level := match_levels(pa.array([alias]), known)[0]) >= 0:
-            names[position] = known[level].as_py()
-        elif code in label_of:
+        if code in label_of or match_levels(pa.array([alias]), known)[0] >= 0:
             names[position] = alias
         else:
-            names[position] = by_truth.get(_TRUTHS.get(name_key(code)), names[position])
+            names[position] = by_truth.get(TRUTHS.get(name_key(code)), names[position])
     return names
 
 
 def _by_truth(known: pa.Array) -> dict[bool | None, str]:
     """The labels for yes and for no, if the column has no others."""
-    labels = {_TRUTHS.get(name_key(label)): label for label in known[:3].to_pylist()}
+    labels = {TRUTHS.get(name_key(label)): label for label in known[:3].to_pylist()}
     if None in labels or len(labels) < len(known) or True not in labels:
         return {}
     return {False: ""} | labels
@@ -53,5 +51,5 @@ def numbers_by_name(own_labels: Labels, precedent: Precedent | None) -> dict[str
         if re.fullmatch(r"-?\d+(\.\d+)?", code) and not re.search(NO_ANSWER, label)
     }
     if precedent and precedent.low in (0, 1) and precedent.high in (0, 1):
-        return {word: float(truth) for word, truth in _TRUTHS.items()} | numbers
+        return {word: float(truth) for word, truth in TRUTHS.items()} | numbers
     return numbers

@@ -1,6 +1,7 @@
 """Labels to numbered levels, with different spellings of one label as one level."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 
 from engine.base.wording import listed, quoted
 from engine.tables.values.codes import are_codes, are_mixed_case_ids, are_of_one_case, are_padded
+from engine.tables.values.veils import VEIL, all_veiled, veiled
 
 _TRUTH = {"true": "TRUE", "false": "FALSE"}
 
@@ -112,7 +114,20 @@ def match_levels(labels: pa.Array, known: pa.Array) -> np.ndarray:
         counts = pc.value_counts(known_keys)
         is_doubtful = pc.is_in(keys, value_set=counts.field("values").filter(pc.greater(counts.field("counts"), 1)))
         places = pc.if_else(is_doubtful, pc.index_in(written_keys(labels), value_set=written_keys(known)), places)
+    if pc.any(pc.starts_with(known, VEIL)).as_py():
+        for form, own in enumerate((bare, keys, written_keys(labels))):
+            if pc.any(pc.starts_with(known, f"{VEIL}{form}")).as_py():
+                places = pc.coalesce(pc.index_in(all_veiled(own, form), value_set=known), places)
     return places.fill_null(-1).to_numpy()
+
+
+def veils_for(known: pa.Array) -> dict[str, str]:
+    """For each label, what `match_levels` takes for it: the digest of its loosest form that no other label shares."""
+    keys = level_keys(known)
+    forms = [form.to_pylist() for form in (without_leading_zeros(keys), keys, written_keys(known))]
+    loosest, counts = int(len(set(forms[0])) < len(known)), Counter(forms[1])
+    chosen = (2 if counts[key] > 1 else loosest for key in forms[1])
+    return {label: veiled(forms[form][at], form) for at, (label, form) in enumerate(zip(known.to_pylist(), chosen))}
 
 
 def match_codes(labels: pa.Array, known: pa.Array, is_lookup: bool = False) -> np.ndarray:

@@ -7,15 +7,14 @@ from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from engine import __version__
 from engine.base.errors import UserError
 from engine.exports.formats import PROJECT_SUFFIX
 from engine.questions import QUESTIONS, USUAL
 from engine.questions.question import Question
 from engine.system.leftovers import sweep
-from engine.system.log import log_path
+from gui.about import show_about
 from gui.data.data_tab import DataTab
 from gui.file_actions import Files
 from gui.frame import TAB_NAMES, Frame
@@ -28,7 +27,6 @@ from gui.results.results_tab import ResultsTab
 from gui.session import Session
 from gui.status import StatusDisplay
 from gui.widgets.basics import button
-from gui.widgets.dialogs import message_box
 from gui.widgets.notice import Tone
 from resources.samples_index import LISTED_SAMPLES
 
@@ -127,7 +125,7 @@ class MainWindow(QObject):
         for position, name in enumerate(TAB_NAMES):
             add(view, f"&{name}", partial(self.tabs.setCurrentIndex, position), f"Ctrl+{position + 1}")
         add(about, "&Manual", self.open_manual, "F1")
-        add(about, "&About Foldwise", self._about)
+        add(about, "&About Foldwise", partial(show_about, self.frame))
 
     def _show_state(self) -> None:
         session = self.session
@@ -228,11 +226,6 @@ class MainWindow(QObject):
         manual.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         manual.show()
         return manual
-
-    def _about(self) -> None:
-        text = f"Foldwise {__version__} tells you how far a prediction can be trusted."
-        text += f"\n\nFaults are logged in {log_path()}."
-        message_box(self.frame, text, QMessageBox.Icon.Information).exec()
 
     def _open_dropped(self, names: list[str]) -> None:
         new = as_one(list(map(Path, names)))

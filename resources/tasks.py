@@ -3,6 +3,7 @@
 python resources/tasks.py demo        open the window on a sample
 python resources/tasks.py test        run the quick tests; further arguments go to pytest, and -m slow runs the rest
 python resources/tasks.py build       build the application, and on Windows its installer
+python resources/tasks.py sources     fetch the source of Qt, to keep with a release, and write its notices again
 python resources/tasks.py lint        run ruff, mypy and import-linter
 python resources/tasks.py pins        check that the pinned versions have wheels for every supported Python
 python resources/tasks.py smoke       drive the executable that was built
@@ -29,6 +30,7 @@ EXTRAS = {
     "demo": "",
     "test": "[test]",
     "build": "[package]",
+    "sources": "",
     "lint": "[lint]",
     "pins": "[lint]",
     "smoke": "[test,package]",
@@ -81,6 +83,7 @@ def commands(task: str, arguments: list[str]) -> list[list[str]]:
     return {
         "demo": [[PYTHON, "main.py", "--sample", *(arguments or ["houses"])]],
         "build": [[PYTHON, "-m", "resources.frozen.build", *arguments]],
+        "sources": [[PYTHON, "-m", "resources.frozen.qt_sources"]],
         "smoke": [[PYTHON, "-m", "pytest", "-q", "tests/frozen", *arguments]],
         "benchmark": [[PYTHON, "-m", f"tests.benchmarks.{(arguments or ['speed'])[0]}", *arguments[1:]]],
         "screenshot": [[PYTHON, "-m", "tests.gui.screenshot"]],

@@ -38,9 +38,11 @@ jobs:
             base64 --decode <<< "$CERTIFICATE" > "$RUNNER_TEMP/certificate.pfx"
             echo "FOLDWISE_CERTIFICATE=$RUNNER_TEMP/certificate.pfx" >> "$GITHUB_ENV"
           fi
+      - run: python resources/tasks.py sources
       - run: python resources/tasks.py build
         env:
           FOLDWISE_CERTIFICATE_PASSWORD: ${{ env.FOLDWISE_CERTIFICATE && secrets.WINDOWS_CERTIFICATE_PASSWORD }}
+          FOLDWISE_SIGN_COMMAND: ${{ runner.os == 'Windows' && github.event_name != 'pull_request' && secrets.WINDOWS_SIGN_COMMAND || '' }}
           FOLDWISE_TIMESTAMP_SERVER: ${{ vars.TIMESTAMP_SERVER }}
       - run: python resources/tasks.py smoke
       - uses: actions/upload-artifact@v4

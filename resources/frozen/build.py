@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from engine import __version__
-from resources import FOLDER
+from resources import FOLDER, LICENCES
 from resources.frozen.artwork import draw_for_windows
 from resources.frozen.build_folders import APPLICATION, ARTWORK, DIST, RECIPES, SOURCES, WORK
 from resources.frozen.licences import licences_text
@@ -39,7 +39,7 @@ def _build_folder() -> None:
         APPLICATION.mkdir()
         shutil.move(DIST / "Foldwise.app", APPLICATION)
     sources = {name: Path(source) for name, source in json.loads(SOURCES.read_bytes()).items()}
-    (APPLICATION / "THIRD-PARTY-LICENCES.txt").write_text(licences_text(sources), encoding="utf-8")
+    (APPLICATION / LICENCES).write_text(licences_text(sources), encoding="utf-8")
     if sys.platform == "linux":
         for link in [link for link in APPLICATION.rglob("*") if link.is_symlink() and not link.exists()]:
             link.unlink()

@@ -1,5 +1,6 @@
 ; The Windows installer, for one user. windows_files.py gives it its settings.
 ; Settings and unsaved work are in $LOCALAPPDATA\Foldwise, which nothing here touches.
+; Paths take backslashes, since NSIS on Windows splits a path at no other mark.
 Unicode true
 ManifestDPIAware true
 RequestExecutionLevel user
@@ -32,9 +33,9 @@ VIAddVersionKey LegalCopyright ""
     !uninstfinalize '"${SIGN_WITH}" -B -m resources.frozen.signing "%1"' = 0
 !endif
 
-!define MUI_ICON "${ARTWORK}/foldwise.ico"
-!define MUI_UNICON "${ARTWORK}/foldwise.ico"
-!define MUI_WELCOMEFINISHPAGE_BITMAP "${ARTWORK}/panel.bmp"
+!define MUI_ICON "${ARTWORK}\foldwise.ico"
+!define MUI_UNICON "${ARTWORK}\foldwise.ico"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${ARTWORK}\panel.bmp"
 !define MUI_WELCOMEPAGE_TITLE "Install Foldwise ${VERSION}"
 !define MUI_WELCOMEPAGE_TEXT "Foldwise tells you how far a prediction can be trusted.$\n$\n\
     It is installed for you alone, and needs no administrator.$\n$\n\
@@ -90,9 +91,9 @@ FunctionEnd
 Section
     !insertmacro RemoveApplication  ; An older version's libraries must not be loaded beside the new.
     SetOutPath "$INSTDIR"
-    File "${APPLICATION}/THIRD-PARTY-LICENCES.txt"
-    File /r "${APPLICATION}/_internal"
-    File "${APPLICATION}/*.exe"
+    File "${APPLICATION}\THIRD-PARTY-LICENCES.txt"
+    File /r "${APPLICATION}\_internal"
+    File "${APPLICATION}\*.exe"
     WriteUninstaller "$INSTDIR\Uninstall.exe"
     CreateShortcut /NoWorkingDir "$SMPROGRAMS\Foldwise.lnk" "$INSTDIR\Foldwise.exe"
 

@@ -7,21 +7,27 @@ from pathlib import Path
 
 from resources import FOLDER
 from resources.frozen.owners import Owner, owners_of
+from resources.frozen.qt_sources import ARCHIVE
 
 _NOTICES = Path(__file__).parent / "notices"
 _RULE = "=" * 100
 _LIBRARY = re.compile(r"\.(dll|pyd|dylib|so(\.[\d.]+)?)$", re.IGNORECASE)
 _CITED_BY_DEBIAN = re.compile(r"/usr/share/common-licenses/[\w.-]*\w")
-_PREFACE = """Foldwise carries the software and data below, each under its own licence.
+_PREFACE = f"""Foldwise carries the software and data below, each under its own licence.
 
 Qt, PySide6, fpdf2 and some of the system's libraries are under the GNU Lesser General Public License. Their code is
 unmodified, and each is a separate file or folder among the application's own, which you may replace with your own
-version; you may also reverse-engineer Foldwise to debug that. The same goes for lxml, which holds libiconv. Their
-sources are at https://code.qt.io, https://github.com/py-pdf/fpdf2 and https://github.com/lxml/lxml, and in the system's
-source packages.
+version; you may also reverse-engineer Foldwise to debug that. The same goes for lxml, which holds libiconv.
+
+The source of this Qt and PySide6 is {ARCHIVE}, which is kept with this release. For three years from
+the day that you got this copy, the makers of Foldwise will give it to anyone who asks, for no more than the cost of
+sending it. Ask where you got Foldwise. fpdf2 is carried as its source. That of lxml is at https://github.com/lxml/lxml,
+and that of the system's libraries in its source packages.
 
 GCC's run-time libraries and PyInstaller's starter are under the GNU General Public License with exceptions that let
 any program carry them. No other part is under that licence alone."""
+_QT = """Qt and PySide6: Copyright (C) The Qt Company Ltd. and other contributors. Used under the GNU Lesser General
+Public License, version 3, whose text is in this file."""
 _INSTALLER = "Copyright (C) 1999-2021 Nullsoft and Contributors. Under the zlib/libpng licence."
 
 
@@ -44,7 +50,7 @@ def licences_text(sources: Mapping[str, Path]) -> str:
     parts = {
         "The samples": _read(FOLDER / "samples" / "CREDITS.md"),
         "Noto Sans, Noto Sans Thai and Noto Sans Devanagari": _read(FOLDER / "fonts" / "OFL.txt"),
-        "Qt": _read(_NOTICES / "qt.txt"),
+        "Qt": "\n\n".join([_QT, _read(_NOTICES / "qt.txt")]),
     }
     if any("libicu" in name for name in sources):
         parts["ICU"] = _read(_NOTICES / "icu.txt")

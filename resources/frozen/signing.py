@@ -1,17 +1,47 @@
-"""Signs the Windows programs that are named, if FOLDWISE_CERTIFICATE gives a certificate."""
+"""Signs the Windows programs that are named, by FOLDWISE_SIGN_COMMAND or with FOLDWISE_CERTIFICATE."""
 
 import os
+import shlex
 import shutil
+import struct
 import subprocess
 import sys
 from pathlib import Path
 
+_PE32_PLUS = 0x20B
+
 
 def is_asked_for() -> bool:
-    return bool(os.environ.get("FOLDWISE_CERTIFICATE"))
+    return bool(os.environ.get("FOLDWISE_SIGN_COMMAND") or os.environ.get("FOLDWISE_CERTIFICATE"))
+
+
+def has_a_signature(program: Path) -> bool:
+    """Whether its header's fifth table, that of the certificates, has any size."""
+    with program.open("rb") as file:
+        head = file.read(4096)
+    optional = struct.unpack_from("<I", head, 0x3C)[0] + 24
+    tables = optional + (112 if struct.unpack_from("<H", head, optional)[0] == _PE32_PLUS else 96)
+    return struct.unpack_from("<I", head, tables + 4 * 8 + 4)[0] > 0
+
+
+def sign_folder(folder: Path) -> None:
+    """Smart App Control judges each library too. One that its maker signed keeps that signature."""
+    for file in sorted(folder.rglob("*")):
+        if file.suffix.lower() in (".exe", ".dll", ".pyd") and not has_a_signature(file):
+            sign(file)
 
 
 def sign(program: Path) -> None:
+    if command := os.environ.get("FOLDWISE_SIGN_COMMAND"):
+        name = f'"{program}"' if sys.platform == "win32" else shlex.quote(str(program))
+        has_failed = subprocess.run(f"{command} {name}", shell=True, check=False).returncode
+        if has_failed or not has_a_signature(program):  # The command is not shown, since it may hold a secret.
+            sys.exit(f"{program} could not be signed by FOLDWISE_SIGN_COMMAND.")
+    else:
+        _sign_with_certificate(program)
+
+
+def _sign_with_certificate(program: Path) -> None:
     certificate, password, clock = (
         os.environ.get(f"FOLDWISE_{name}", "") for name in ("CERTIFICATE", "CERTIFICATE_PASSWORD", "TIMESTAMP_SERVER")
     )

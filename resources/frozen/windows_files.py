@@ -21,8 +21,7 @@ def make_windows_files() -> list[Path]:
     setup = DIST / f"Foldwise-{__version__}-setup.exe"
     settings = {"VERSION": __version__, "APPLICATION": APPLICATION, "ARTWORK": ARTWORK, "SETUP": setup}
     if signing.is_asked_for():
-        for program in APPLICATION.glob("*.exe"):
-            signing.sign(program)
+        signing.sign_folder(APPLICATION)
         settings["SIGN_WITH"] = sys.executable
     portable = shutil.make_archive(str(DIST / f"Foldwise-{__version__}-windows-amd64"), "zip", DIST, APPLICATION.name)
     command = [makensis(), "-V2", "-WX", "-NOCD", "-INPUTCHARSET", "UTF8"]

@@ -114,6 +114,8 @@ def test_an_upgrade_waits_for_the_window_and_keeps_settings_and_unsaved_work(scr
     wait(lambda: screen.press("ctrl+r") or list(usual_home.glob("scratch/*/unsaved.json")))
     (outdated := INSTALLED / "_internal" / "outdated.dll").touch()
     assert install() != 0 and outdated.exists() and running()
+    uninstaller = shutil.copy(INSTALLED / "Uninstall.exe", tmp_path)
+    assert subprocess.run(f'"{uninstaller}" /S _?={INSTALLED}', check=False).returncode == 2 and outdated.exists()
 
     end_all()
     assert install() == 0 and not outdated.exists()

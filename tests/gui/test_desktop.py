@@ -1,6 +1,7 @@
 """How the window meets the system: its screen, its folders and its double-clicks."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QSize
@@ -8,10 +9,12 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QMessageBox
 
 from engine.pages.blocks import Axis, Chart, Series
+from gui import about
 from gui.frame import Frame
 from gui.open_requests import OpenRequests
 from gui.settings import Settings
 from gui.widgets import canvas, dialogs
+from resources import LICENCES
 
 
 # The room above the taskbar: 1366 by 768, 1080p at 150%, 1080p at 125%, and 1080p.
@@ -65,3 +68,13 @@ def test_a_typed_format_outranks_the_one_that_windows_adds(
     monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.StandardButton[answer])
     chosen = dialogs.ask_where_to_save(None, "Save", tmp_path / "a.xlsx", {".xlsx": "Excel", ".csv": "CSV"})
     assert chosen == (expected and tmp_path / expected)
+
+
+def test_about_names_qt_and_opens_the_licences_beside_the_program(user, tmp_path, monkeypatch):
+    (licences := tmp_path / LICENCES).touch()
+    opened, texts = [], []
+    monkeypatch.setattr(about, "sys", SimpleNamespace(frozen=True, executable=str(tmp_path / "foldwise")))
+    monkeypatch.setattr(about, "QDesktopServices", SimpleNamespace(openUrl=opened.append))
+    user.answering(lambda box: (texts.append(box.text()), user.click("Licences", box)))
+    about.show_about(user.frame)
+    assert "Lesser General Public" in texts[0] and [Path(url.toLocalFile()) for url in opened] == [licences]

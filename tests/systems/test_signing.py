@@ -45,3 +45,21 @@ def test_a_wrong_password_stops_the_build_and_is_not_shown(program, monkeypatch)
     with pytest.raises(SystemExit, match="could not be signed") as stop:
         signing.sign(program)
     assert "mistaken" not in str(stop.value) and program.read_bytes() == before
+
+
+def test_every_unsigned_library_is_signed_by_the_users_own_command(program, tmp_path, monkeypatch):
+    monkeypatch.setenv("FOLDWISE_CERTIFICATE_PASSWORD", "right")
+    (folder := tmp_path / "the app" / "inner").mkdir(parents=True)
+    own, others, signed = (shutil.copy(program, folder / name) for name in ("b.dll", "c.PYD", "theirs.dll"))
+    signing.sign(signed)
+    before = signed.read_bytes()
+    script = 'osslsigncode sign -pkcs12 c.pfx -pass right -in "$0" -out "$0.new" && mv "$0.new" "$0"'
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("FOLDWISE_CERTIFICATE")
+    monkeypatch.setenv("FOLDWISE_SIGN_COMMAND", f"sh -c '{script}'")
+    signing.sign_folder(folder.parent)
+    shutil.copy("c.pem", folder)
+    assert is_signed(own) and is_signed(others) and signed.read_bytes() == before
+    monkeypatch.setenv("FOLDWISE_SIGN_COMMAND", "true")
+    with pytest.raises(SystemExit, match="could not be signed"):
+        signing.sign(program)

@@ -198,7 +198,12 @@ def _add_own_outputs(parser: argparse.ArgumentParser, *questions: Question) -> N
         known = "you will know these columns when you predict; the verdict waits for those that the score rests on"
         add("--known-beforehand", action="append", default=[], metavar="A,B", help=known)
         add("--choose", metavar="NAME", help="the model to save, which later runs keep; default: the best")
-        add("--save-model", type=Path, metavar="MODEL.foldwise", help="the model alone, without the training rows")
+        add(
+            "--save-model",
+            type=Path,
+            metavar="MODEL.foldwise",
+            help="the model alone, with no rows and no joined table",
+        )
 
 
 def _tagged(flag: str, choices: tuple[str, ...] = ()) -> Callable[[str], tuple[str, str]]:

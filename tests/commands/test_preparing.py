@@ -52,8 +52,9 @@ def test_inspect_shows_the_table_after_the_steps(foldwise, files):
 def test_predict_replays_the_steps_and_keeps_every_row(foldwise, project, files, tmp_path, name):
     new, out = pd.concat([orders(3), orders(3)[:5]]), tmp_path / "out.csv"
     source = write_csv(tmp_path / "new.csv", new.drop(columns="spend"))
-    finished = foldwise("predict", project.with_name(name), source, ["--stack", files["m4"]], "--output", out)
-    assert "as it was saved" in finished.err
+    joined = ["--join", write_csv(tmp_path / "c.csv", CUSTOMERS)] * (name == "m.foldwise")
+    finished = foldwise("predict", project.with_name(name), source, ["--stack", files["m4"]], joined, "--output", out)
+    assert ("as it was saved" in finished.err) == (not joined)
     np.testing.assert_allclose(pd.read_csv(out).predicted, [*new.spend, *orders(4).spend], atol=1e-8)
     assert "secret" not in pd.read_csv(out)
 

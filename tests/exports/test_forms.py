@@ -9,12 +9,14 @@ import openpyxl
 import pandas as pd
 import pptx
 import pypdf
+import pypdfium2
 import pytest
 from category_encoders import LeaveOneOutEncoder
 from PIL import Image
 
 from engine.charts.sketches import Outline, Words, sketch
 from engine.exports.pdf.document import pdf_of
+from engine.exports.pdf.paper import Paper, Style
 from engine.pages.blocks import Axis, Chart, Listing, Report, Section, Series, Text
 from engine.projects.archive import open_project
 from tests.support import daily_sales, mixed_columns, write_csv
@@ -144,6 +146,17 @@ def test_no_labels_of_a_chart_touch_or_leave_it(seed):
         assert one[1] + 2 < other[0] or other[1] + 2 < one[0] or one[3] < other[2] or other[3] < one[2]
 
 
+def test_a_letter_that_no_font_has_moves_none_of_those_after_it():
+    def places(word):
+        paper = Paper(set(word))
+        paper.add_page()
+        paper.put(f"The {word} lines are straight, to the end.", Style(12), 50, 50)
+        letters = pypdfium2.PdfDocument(bytes(paper.output()))[0].get_textpage()
+        return [letters.get_charbox(at) for at in range(letters.count_chars())]
+
+    assert places("\U00016fe4" * 3) == places("\ufffd" * 3)
+
+
 def test_a_gap_in_a_line_stays_a_gap():
     chart = Chart("", Axis(), Axis(), [Series("curve", [0, 1, 1, 2, 3], [0, 1, np.nan, 1, 0], colour=1)])
     (line,) = [one for one in sketch(chart, 300, 200).shapes if isinstance(one, Outline) and one.stroke == "#e69f00"]
@@ -156,7 +169,9 @@ def test_a_decks_charts_can_be_edited_and_hold_names_as_text(foldwise, tmp_path)
     columns |= {"small": np.array(names)[np.arange(200) % 4], "=SUM(A1)": columns["x"]}
     flags = "--target y --features =SUM(A1),small --model ridge --folds 3 --repeats 1 --json --report"
     document = foldwise("validate", write_csv(tmp_path / "t.csv", columns), flags, tmp_path / "r.pptx").json
-    slides = pptx.Presentation(tmp_path / "r.pptx").slides
+    deck = pptx.Presentation(tmp_path / "r.pptx")
+    slides = deck.slides
+    assert deck.element.sldSz.get("type") is None
     charts = {shape.name: shape.chart for slide in slides for shape in slide.shapes if shape.has_chart}
     assert len(slides) <= 10 and len(charts) >= 5 and all(slide.shapes.title.text for slide in slides)
     assert sorted(charts["Predicted against actual"].plots[0].series[0].values)[100] == pytest.approx(

@@ -4,9 +4,10 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 
+from engine.projects.archive import open_project
 from engine.study.choices import Choice, Scheme
 from tests.gui.driver import accepting, choosing
-from tests.support import SAMPLES, write_csv
+from tests.support import DATA, SAMPLES, mixed_columns, write_csv
 
 
 @pytest.mark.slow
@@ -88,6 +89,57 @@ def test_the_cut_off_reaches_the_headline_and_stays_with_its_target(user):
     assert (controls.threshold.value(), controls.costs["miss"].value()) == (50, 1)
     session.assign("churn", "predict")
     assert session.study.input_sets == inputs
+
+
+@pytest.mark.slow
+def test_the_window_does_not_save_over_a_check_that_a_command_saved_meanwhile(user, foldwise, tmp_path):
+    source, project = write_csv(tmp_path / "t.csv", mixed_columns(120)), tmp_path / "p.foldwise"
+    foldwise("validate", source, "--target y --model ridge --scheme holdout --save", project)
+    user.open(project)
+    for seed in (1, 2):  # The second is asked for before the first is done.
+        user.session.change(seed=seed)
+        user.session.save(project)
+    user.settle()
+    assert open_project(project).study.seed == 2
+    assert foldwise("monitor", project, source, "--save", project).status == 0
+    user.session.change(seed=3)
+    user.session.save(project)
+    user.settle()
+    assert "another window or command" in user.window.banner.text() and user.session.has_unsaved_work
+    assert len(open_project(project).checks) == 1
+
+
+@pytest.mark.slow
+def test_a_copy_of_a_model_asks_for_the_sheet_that_it_joins(user, foldwise, tmp_path):
+    rows = write_csv(tmp_path / "t.csv", mixed_columns(120))
+    with pd.ExcelWriter(book := tmp_path / "book.xlsx") as sheets:
+        for name, sizes in (("old", [9, 9, 1]), ("new", [1, 2, 4])):
+            pd.DataFrame({"small": ["c0", "c1", "c2"], "size": sizes}).to_excel(sheets, sheet_name=name, index=False)
+    flags = "--join-sheet new --on small --target y --features x,size --model ridge --scheme holdout --save-model"
+    foldwise("validate", rows, "--join", book, flags, tmp_path / "m.foldwise")
+    user.open(tmp_path / "m.foldwise")
+    user.wait(lambda: user.window.predict.work.model)
+
+    def give(dialog):
+        assert not dialog.accept_button.isEnabled()
+        user.answering(choosing(book))
+        user.click("Choose the file…", dialog)
+        user.click("Continue", dialog)
+
+    user.through("Score a file…", choosing(rows), give)
+    user.wait(lambda: user.window.predict.file.why.blocks)
+    shown = user.window.predict.file.view.model()
+    assert {shown.text(row, shown.header.index("size")) for row in range(120)} == {"1", "2", "4"}
+
+
+@pytest.mark.slow
+def test_steps_of_an_earlier_release_move_to_todays_rules_and_say_so(user):
+    user.open(DATA / "format-2-times.foldwise")
+    steps, (run,) = user.session.workspace.study.steps, user.session.workspace.runs
+    assert steps[2].derivation.text == "(length*86400)/60" and user.session.is_out_of_date(run)
+    assert "another table than they did" in user.window.banner.text()
+    user.open(DATA / "format-2-steps.foldwise")
+    assert not user.session.is_out_of_date(user.session.workspace.runs[-1]) and not user.session.has_unsaved_work
 
 
 def test_a_column_of_predictions_is_judged_with_no_fitting(user, tmp_path):

@@ -27,6 +27,7 @@ def write_deck(report: Report, path: Path) -> list[str]:
         for shape in (one for one in layout.placeholders if one._element.spPr.xfrm is not None):
             shape.left, shape.width = shape.left * 4 // 3, shape.width * 4 // 3
     deck.slide_width, deck.slide_height = Pt(WIDTH), Pt(HEIGHT)
+    del deck.element.sldSz.attrib["type"]
     facts = deck.core_properties
     facts.title, facts.author = printable(report.title)[:255], printable(report.author)[:255]
     facts.last_modified_by, facts.comments = "Foldwise", ""

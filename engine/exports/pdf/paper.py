@@ -44,7 +44,9 @@ class Paper(FPDF):
         super().__init__(unit="pt", format="A4")
         self.add_font(_FONT, "", main_font())
         self.add_font(_FONT, "B", main_font(bold=True))
-        fallbacks, _ = fonts_for(letters)
+        fallbacks, lacking = fonts_for(letters)
+        # fpdf2 drops a letter that no font has, and then misplaces those after it.
+        self._stand_ins = dict.fromkeys(map(ord, lacking), "\N{REPLACEMENT CHARACTER}")
         for family, file in fallbacks.items():
             self.add_font(family, "", file)
         self.set_fallback_fonts(list(fallbacks), exact_match=False)
@@ -73,7 +75,7 @@ class Paper(FPDF):
         self.set_text_shaping(True, direction="ltr" if is_english else None)
 
     def _measure(self, text: str, style: Style) -> float:
-        self._use(style, text)
+        self._use(style, text := text.translate(self._stand_ins))
         return self.get_string_width(text)
 
     def longest_word(self, text: str, style: Style) -> float:
@@ -102,7 +104,7 @@ class Paper(FPDF):
         """One line, whose top is at `y`."""
         if text and not self.is_measuring:
             place = self.x, self.y
-            self._use(style, text)
+            self._use(style, text := text.translate(self._stand_ins))
             self.set_text_color(style.colour)
             self.set_xy(max(x, 0), y)
             self.cell(h=style.line, text=text)

@@ -79,7 +79,7 @@ def _has_spellings(column: Column) -> bool:
         return False
     if column.stored is not None and (column.stored == Stored.NUMBER).all():
         return False
-    return not pc.all(pc.ascii_is_decimal(column.cells)).as_py()
+    return not pc.all(pc.or_(pc.ascii_is_decimal(column.cells), pc.equal(column.cells, ""))).as_py()
 
 
 def _spellings(column: Column, cells: Cells) -> pa.Array:

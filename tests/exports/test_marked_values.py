@@ -114,5 +114,7 @@ def test_no_report_without_row_data_holds_a_marked_value(foldwise, files, tmp_pa
     )
     flags = [word for path in checks for word in ("--report", path)]
     assert foldwise("monitor", project, files / "later.csv", "--no-row-data", *flags).status == 0
+    assessing = "--target y --predicted x --no-row-data --report", tmp_path / "assessed.html"
+    assert foldwise("assess", files / "first.csv", *assessing).status == 0
     written = [path for path in tmp_path.iterdir() if path.is_file() and path != project]
-    assert len(written) == 9 and {path.name: marks for path in written if (marks := marks_in(path))} == {}
+    assert len(written) == 10 and {path.name: marks for path in written if (marks := marks_in(path))} == {}

@@ -73,12 +73,12 @@ def join_from_the_future(plan: Plan, _: Result) -> Iterator[StudyWarning]:
         if step.join and plan.study.derived_from(*step.made) & inputs and (found := look_ahead(table, step.join)):
             guarded, rows = found
             message = f'{counted(rows, "row gets", "rows get")} something from a row of "{guarded.table}" whose '
-            message += f'"{guarded.dated_by}" is after its own "{guarded.known_by}", so the model may see the future.'
-            fixed = replace(plan.study, steps=(*steps[:position], Step(join=guarded), *steps[position + 1 :]))
-            remedy = "Use only what was known by then."
-            yield StudyWarning(
-                "join-future", message, remedy, {"rows": rows}, "Use only earlier rows", fixed, "--known-by"
+            message += (
+                f'"{guarded.dated_by}" is not before its own "{guarded.known_by}", so the model may see the future.'
             )
+            fixed = replace(plan.study, steps=(*steps[:position], Step(join=guarded), *steps[position + 1 :]))
+            remedy, flag = "Use only what was known by then.", "--dated-by" if step.join.known_by else "--known-by"
+            yield StudyWarning("join-future", message, remedy, {"rows": rows}, "Use only earlier rows", fixed, flag)
         table = apply_steps(table, [step])
 
 

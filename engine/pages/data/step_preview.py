@@ -75,8 +75,10 @@ def _of_join(known: StepPreview, table: Table, join: Join) -> StepPreview:
         listing = _listing(table, [*map(table.column, join.own_columns), *table.columns], rows, _MOST_UNMATCHED)
         known = replace(known, unmatched=replace(listing, title=f"Rows with no match ({len(rows):,})"))
     if ahead := look_ahead(table, join):
-        caution = f'{counted(ahead[1], "row")} would get something dated after their own "{ahead[0].known_by}". '
-        known = replace(known, caution=caution + 'To keep the future out, choose it under "Only what was known by".')
+        guarded, count = ahead
+        caution = f'{counted(count, "row")} would get something whose "{guarded.dated_by}" is not before their own '
+        advice = "date the rows by it" if join.known_by else 'choose that under "Only what was known by"'
+        known = replace(known, caution=f'{caution}"{guarded.known_by}". To keep the future out, {advice}.')
     return known
 
 

@@ -1,11 +1,13 @@
 """Which rows of a new file are of the kind that the study kept, and so made its promise about."""
 
+from functools import partial
+
 import numpy as np
 
 from engine.base.errors import UserError
 from engine.base.wording import counted, listed
 from engine.findings.warning import StudyWarning
-from engine.study.steps import Filter
+from engine.study.steps import Step
 from engine.tables.steps.copies import is_copy
 from engine.tables.steps.filters import rows_kept
 from engine.tables.table import Table
@@ -20,7 +22,7 @@ def rows_like_the_study(
     steps = card.study.steps_left_for_checks
     is_kept, applied, unapplied = np.ones(len(new), bool), [], []
     for step in steps:
-        kept = ~is_copy(new, step.copies) if step.copies else _meeting(card, step.filter, new, lookup)
+        kept = ~is_copy(new, step.copies) if step.copies else _meeting(card, step, new, lookup)
         if kept is None:
             unapplied.append(step)
         elif not kept.all():
@@ -37,15 +39,14 @@ def rows_like_the_study(
     return np.flatnonzero(is_kept), [note] * bool(applied), [warning] * bool(unapplied)
 
 
-def _meeting(card: Card, condition: Filter | None, new: Table, lookup: Lookup | None) -> np.ndarray | None:
+def _meeting(card: Card, step: Step, new: Table, lookup: Lookup | None) -> np.ndarray | None:
     """The column may be in the file of outcomes. A row that has no outcome yet cannot be chosen by it."""
-    assert condition
-    expected = card.known.for_columns([condition.column])
+    assert step.filter
+    expected = card.known.for_columns([step.filter.column])
+    kept = partial(rows_kept, condition=step.filter, is_replay=True, is_earlier=step.is_earlier)
     if not expected.absent_from(new):
-        return rows_kept(expected.prepare(new), condition, is_replay=True)
+        return kept(expected.prepare(new))
     if lookup and not expected.absent_from(lookup.table):
-        return np.append(rows_kept(expected.prepare(lookup.table), condition, is_replay=True), True)[
-            places_in(new, lookup)
-        ]
+        return np.append(kept(expected.prepare(lookup.table)), True)[places_in(new, lookup)]
     is_by_outcome = expected.columns.keys() <= card.expected_outcomes.columns.keys()
     return np.ones(len(new), bool) if is_by_outcome else None

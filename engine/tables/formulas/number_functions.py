@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from engine.tables.formulas.conversions import as_number, as_text
-from engine.tables.formulas.operands import Misuse, Operand, OperandKind, common_kind, computed, slack
+from engine.tables.formulas.operands import ROUNDING, Misuse, Operand, OperandKind, common_kind, computed, slack
 
 _NO_DIGITS = np.zeros(1)
 
@@ -24,7 +24,10 @@ def on_numbers(calculate: Callable[..., np.ndarray], rounds: bool = False) -> Ca
 
 def whole_below(values: np.ndarray, is_earlier: bool) -> np.ndarray:
     """A number that falls short of a whole one only by rounding, as 4.35*100 does, counts as that one."""
-    return np.floor(values + np.minimum(slack(values, is_earlier), 1e-3))
+    whole = np.floor(values + np.minimum(ROUNDING * np.abs(values), 1e-3))
+    rows = np.flatnonzero(whole > values)
+    whole[rows] = np.floor(values[rows] + np.minimum(slack(values[rows], is_earlier), 1e-3))
+    return whole
 
 
 def _to_digits(whole: Callable[[np.ndarray, bool], np.ndarray]) -> Callable[..., np.ndarray]:

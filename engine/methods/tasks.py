@@ -192,7 +192,7 @@ class Classes(_AnyTask):
 
     @classmethod
     def read(cls, column: Column, values: np.ndarray, study: Study) -> Target:
-        from engine.tables.values.categories import find_label  # Deferred, for the window's start-up.
+        from engine.tables.values.label_matching import find_label  # Deferred, for the window's start-up.
 
         name, (distinct, codes, counts) = column.name, np.unique(values, return_inverse=True, return_counts=True)
         if len(distinct) > MOST_CLASSES or len(distinct) == len(values) > 2:

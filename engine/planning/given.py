@@ -12,7 +12,7 @@ from engine.methods.measures import ranks_of
 from engine.methods.scoring.metrics import Metric
 from engine.methods.tasks import Task
 from engine.tables.table import Column
-from engine.tables.values.categories import match_levels
+from engine.tables.values.label_matching import match_levels
 
 GivenKind = Literal["number", "class", "probability", "score"]
 _RANKING = {"class": "accuracy", "score": "auc"}

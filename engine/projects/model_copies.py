@@ -12,7 +12,7 @@ from engine.stored.conversion import decode
 from engine.study.steps import joined_tables
 from engine.tables.matching import needed_for
 from engine.tables.values.aliases import TRUTHS
-from engine.tables.values.categories import veils_for
+from engine.tables.values.label_matching import veils_for
 from engine.tables.values.veils import VEIL
 from engine.use.chosen import Card, ChosenModel
 
@@ -45,7 +45,7 @@ def what_it_holds(card: Card) -> list[str]:
         f"names of the commonest categories that have {_FEWEST_ROWS} rows or more."
     ]
     if joined := joined_tables(card.known.joining_steps):
-        notes.append(f"It does not hold {quoted(joined)}, so whoever uses it needs that too (--join).")
+        notes.append(f"It does not hold {quoted(joined)}, so whoever uses it needs that too.")
     return notes
 
 

@@ -17,12 +17,13 @@ from engine.tables.keys import has_a_letter
 from engine.tables.limits import require_within_limits
 from engine.tables.options import Part
 from engine.tables.table import Column, Stored, Table, category_column, date_column, labelled_column, number_column
-from engine.tables.values.categories import has_twins, level_keys, match_codes
+from engine.tables.values.categories import level_keys
 from engine.tables.values.cells import Cells
 from engine.tables.values.columns import read_column
 from engine.tables.values.conventions import Conventions
 from engine.tables.values.false_numbers import numbers_parts
 from engine.tables.values.label_columns import as_labels
+from engine.tables.values.label_matching import has_twins, match_codes
 from engine.tables.values.numbers import is_number_text
 
 SOURCE_FILE = "source_file"

@@ -10,7 +10,8 @@ from engine.base.errors import UserError
 from engine.base.wording import counted, quoted
 from engine.planning.given import class_positions
 from engine.tables.table import Column, Table
-from engine.tables.values.categories import match_codes, written_keys
+from engine.tables.values.categories import written_keys
+from engine.tables.values.label_matching import match_codes
 from engine.use.chosen import Card
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from engine.methods.measures import spread_sample
 from engine.tables.table import Column
-from engine.tables.values.categories import match_levels
+from engine.tables.values.label_matching import match_levels
 
 _MOST_LABELS = 30
 _STEPS = 20

@@ -10,7 +10,7 @@ import pyarrow as pa
 from engine.base.wording import percent
 from engine.methods.inputs.plain import Columns
 from engine.tables.table import Column
-from engine.tables.values.categories import match_levels
+from engine.tables.values.label_matching import match_levels
 from engine.use.chosen import Card
 from engine.use.history import Shift
 from engine.use.references import Reference

@@ -15,7 +15,8 @@ from engine.tables.orders import natural_ranks
 from engine.tables.reader import read_stack, restacked
 from engine.tables.steps import apply_steps
 from engine.tables.steps.join_keys import suggest_keys
-from engine.tables.steps.joins import look_ahead, settled_join, unmatched_rows, with_lookup
+from engine.tables.steps.join_leaks import look_ahead
+from engine.tables.steps.joins import settled_join, unmatched_rows, with_lookup
 from engine.tables.steps.summaries import summary_of
 from engine.tables.table import date_column
 from engine.tables.views import View, rows_in_view

@@ -3,7 +3,8 @@ import pytest
 
 from engine.study.steps import Filter, Join, Step
 from engine.tables.steps import apply_steps
-from engine.tables.steps.joins import look_ahead, settled_join, with_lookup
+from engine.tables.steps.join_leaks import look_ahead
+from engine.tables.steps.joins import settled_join, with_lookup
 from tests.support import make_table, values_of
 from tests.tables.test_steps import join
 

@@ -15,7 +15,7 @@ from engine.planning.plan import Plan
 from engine.study.choices import Choice, Study
 from engine.study.steps import Step
 from engine.tables.steps import apply_steps, narrowing_steps
-from engine.tables.steps.joins import look_ahead
+from engine.tables.steps.join_leaks import look_ahead
 from engine.validation.scores import Outcome, Scores
 
 LEAK_THRESHOLD = 2.0

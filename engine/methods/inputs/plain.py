@@ -12,7 +12,7 @@ from engine.methods.inputs.codes import Training, fit_codes, merge_rare
 from engine.methods.inputs.encoders import resolve_encoder
 from engine.study.choices import Choice, Sources
 from engine.tables.table import Column
-from engine.tables.values.categories import match_levels
+from engine.tables.values.label_matching import match_levels
 
 BLANK = "(blank)"
 

@@ -18,7 +18,9 @@ from engine.tables.stacking import parts_of
 from engine.tables.steps import apply_steps
 from engine.tables.steps.drafts import settled_step
 from engine.tables.steps.join_keys import suggest_keys
-from engine.tables.steps.joins import look_ahead, lookup_of, unmatched_rows
+from engine.tables.steps.join_leaks import look_ahead
+from engine.tables.steps.join_rows import lookup_of
+from engine.tables.steps.joins import unmatched_rows
 from engine.tables.table import Column, Table
 
 _MOST_ROWS, _MOST_UNMATCHED, _MOST_COLUMNS = 50, 500, 30

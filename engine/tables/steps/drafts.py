@@ -5,7 +5,8 @@ from dataclasses import replace
 from engine.study.steps import Step
 from engine.tables.steps.derived import by_formula
 from engine.tables.steps.join_keys import suggest_keys
-from engine.tables.steps.joins import lookup_of, settled_join
+from engine.tables.steps.join_rows import lookup_of
+from engine.tables.steps.joins import settled_join
 from engine.tables.steps.summaries import summary_of
 from engine.tables.table import Table
 

@@ -12,9 +12,10 @@ from engine.study.steps import Filter
 from engine.tables.moments import INSTANT
 from engine.tables.table import Column, Table
 from engine.tables.values.affixes import SCALES, Affix
-from engine.tables.values.categories import level_keys, match_levels
+from engine.tables.values.categories import level_keys
 from engine.tables.values.dates import read_date, seconds_covered
 from engine.tables.values.durations import read_durations
+from engine.tables.values.label_matching import match_levels
 from engine.tables.values.numbers import read_numbers
 
 _COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}

@@ -12,7 +12,8 @@ from engine.base.wording import name_key, name_words, shortened
 from engine.tables.groups import value_numbers
 from engine.tables.roles import is_label, is_whole
 from engine.tables.table import Column, Table
-from engine.tables.values.categories import level_keys, match_codes, match_levels
+from engine.tables.values.categories import level_keys
+from engine.tables.values.label_matching import match_codes, match_levels
 from engine.tables.values.numbers import number_texts
 
 _MOST_TRIED = 12

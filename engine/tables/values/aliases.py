@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from engine.base.wording import name_key
 from engine.tables.habits import Labels
-from engine.tables.values.categories import match_levels
+from engine.tables.values.label_matching import match_levels
 from engine.tables.values.markers import NO_ANSWER
 from engine.tables.values.precedent import Precedent
 

@@ -14,6 +14,8 @@ from engine.study.choices import Choice, Scheme
 from gui.help import JOBS, MANUAL
 from gui.look import use_theme
 from gui.widgets.notice import Notice
+from gui.worker.client import Ticket
+from gui.worker.requests import jobs
 from tests.gui.driver import LEFT, accepting, choosing, point_on
 from tests.gui.test_main_job import canvases, cells, tick
 from tests.support import DATA
@@ -93,6 +95,8 @@ def test_picked_rows_name_their_split_and_follow_the_candidate(houses):
 @pytest.mark.slow
 def test_a_quick_page_does_not_wait_for_a_slow_one(houses):
     results = houses.window.results
+    # Started beforehand, since on a slow machine that may take longer than the slow page does.
+    houses.session.spare.submit(Ticket(jobs.show_preview(houses.session.workspace), lambda _: None, pytest.fail, ""))
     houses.run(models=(Choice("forest"),), scheme=Scheme("holdout"))
     houses.show_page("Schemes side by side")
     houses.pick(results.controls.candidate, "Baseline")

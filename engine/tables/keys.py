@@ -14,14 +14,12 @@ from engine.tables.values.amounts import LETTER_OF_A_CODE
 from engine.tables.values.categories import level_keys, written_keys
 from engine.tables.values.cells import Cells
 
-_NO_ROWS = np.empty(0, int)
-
 
 def as_key(table: Table, column: Column) -> Column:
     """Of numbers that one file writes in two ways, such as 1.1 and 1.10, or among which it has other codes."""
     if not _has_spellings(column):
         return column
-    cells, rows = Cells.of(column, _NO_ROWS), np.flatnonzero(column.present)
+    cells, rows = Cells.of(column), np.flatnonzero(column.present)
     spellings = _spellings(column, cells).dictionary_encode().indices.to_numpy()[cells.text_of_row[rows]]
     files = [table.file_column.values[rows]] if table.file_column else []
     by_text, by_value = (len(group_numbers([*files, line], len(rows))[1]) for line in (spellings, column.values[rows]))
@@ -31,7 +29,7 @@ def as_key(table: Table, column: Column) -> Column:
 
 def as_written(column: Column) -> Column:
     """As categories, one for each text, whatever its padding."""
-    cells = Cells.of(column, _NO_ROWS)
+    cells = Cells.of(column)
     is_usable = cells.meant_as_values & (column.levels is None)
     is_usable[cells.text_of_row[column.present]] = True
     spellings = pc.if_else(pa.array(is_usable), _spellings(column, cells), None).dictionary_encode()
@@ -70,7 +68,7 @@ def _has_a_zero_on_purpose(column: Column) -> bool:
     """As 1.10 has beside 1.2, which a program that pads its decimals would have written as 1.20."""
     if not _has_spellings(column) or is_whole(column.values):
         return False
-    cells = Cells.of(column, _NO_ROWS)
+    cells = Cells.of(column)
     return bool(cells.matching(r"^\d+\.[1-9]0$").any() and cells.matching(r"^\d+\.[1-9]$").any())
 
 

@@ -90,9 +90,13 @@ class Expected:
 
     def lacking_in(self, read: Table) -> list[str]:
         """What a file as it was read would need in order to be `shaped`."""
+        return (self._shaping(read) or self).absent_from(read)
+
+    def _shaping(self, read: Table) -> "Expected | None":
+        """As much of `before` as this file has still to go through."""
         if not self.before or not (absent := self.absent_from(read)):
-            return self.absent_from(read)
-        return self.before.for_columns(self.columns if self.before.summarises else absent).absent_from(read)
+            return None
+        return self.before.for_columns(self.columns if self.before.summarises else absent)
 
     @property
     def summarises(self) -> bool:
@@ -116,10 +120,8 @@ class Expected:
 
     def tables_to_give(self, read: Table) -> list[str]:
         """Those that this file must be joined to, and that were not saved."""
-        if not self.before or not (absent := self.absent_from(read)):
-            return []
-        needed = self.before.for_columns(self.columns if self.before.summarises else absent)
-        return [name for name in joined_tables(needed.steps) if name not in self.before.lookups]
+        shaping = self._shaping(read)
+        return [name for name in joined_tables(shaping.steps) if name not in shaping.lookups] if shaping else []
 
     def with_their_times(self, new: Table) -> Table:
         """A formula takes a column for a time if it was one in training, however this file writes it."""

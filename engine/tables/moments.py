@@ -13,7 +13,7 @@ def last_moments(column: Column) -> np.ndarray:
     """A time of day, or a number, is its own."""
     if column.kind != "date" or not len(rows := np.flatnonzero(column.values % SECONDS_PER_DAY == 0)):
         return column.values
-    cells = Cells(column.name, column.cells.take(rows), None, rows)
+    cells = Cells.of(column.take(rows))
     lengths = np.array(list(map(seconds_covered, cells.texts.to_pylist())))[cells.text_of_row]
     if len(rows) == len(column.values) - column.missing:  # Databases write every day with 00:00:00.
         lengths = np.maximum(lengths, SECONDS_PER_DAY)

@@ -80,11 +80,12 @@ def read_stack(new: NewFile, like: Like = NOTHING_KNOWN) -> Table:
 
 def with_rows_of(table: Table, sheets: Sequence[Sheet], options: ReadOptions, like: Like = NOTHING_KNOWN) -> Table:
     """Each has its columns read like their namesakes, as far as its cells bear that."""
-    tables, like = [table], like if like.precedents or not len(table) else Like.of(table, ())
+    tables = [table]
     for sheet in sheets:
+        if not like.precedents and len(tables[-1]):
+            like = Like.of(tables[-1], ())
         with _naming(sheet.path):
             tables.append(_read_part(sheet.path, replace(options, sheet=sheet.name, keep_rows=()), like))
-        like = like if like.precedents or not len(tables[-1]) else Like.of(tables[-1], ())
         require_within_limits(f"The stack of {len(sheets) + 1} files", sum(map(len, tables)), len(table.columns))
     return stacked(tables) if sheets else table
 

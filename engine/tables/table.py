@@ -248,6 +248,11 @@ def number_column(name: str, values: np.ndarray) -> Column:
     return Column(name, "number", cells, values, stored=np.full(len(values), Stored.NUMBER, "i1"))
 
 
+def in_units_of(column: Column, values: np.ndarray) -> Column:
+    """Its sums or means, under its name. Those of durations are durations."""
+    return replace(number_column(column.name, values), habits=column.habits if column.is_duration else Habits())
+
+
 def date_column(name: str, seconds: np.ndarray) -> Column:
     cells = cache(lambda: pa.chunked_array([date_texts(seconds)]))
     return Column(name, "date", cells, seconds, stored=np.full(len(seconds), Stored.DATE, "i1"))

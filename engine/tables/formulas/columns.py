@@ -13,8 +13,8 @@ from engine.tables.table import SECONDS_PER_DAY, Column, Stored, date_column, la
 from engine.tables.values.categories import level_keys, merge_spellings
 from engine.tables.values.cells import Cells
 from engine.tables.values.false_numbers import PADDED_OR_LONG
+from engine.tables.values.numbers import read_numbers
 
-_NO_ROWS = np.empty(0, int)
 _MONEY = r"^\s*-?\p{Sc} ?-?[\d.,]+\s*$|^\s*-?[\d.,]+ ?\p{Sc}\s*$"
 
 
@@ -37,7 +37,7 @@ def _of_amounts(column: Column, is_earlier: bool) -> Operand:
 def _of_labels(column: Column, decimal: str) -> Operand:
     """Each cell as it is spelt, unless it was read as another name for its category, or as missing."""
     assert column.levels is not None
-    cells = Cells.of(column, _NO_ROWS)
+    cells = Cells.of(column)
     levels = np.empty(len(cells.texts), np.intp)
     levels[cells.text_of_row] = column.values
     labels = column.levels.take(pa.array(levels, mask=levels < 0)).fill_null("")
@@ -45,9 +45,9 @@ def _of_labels(column: Column, decimal: str) -> Operand:
     texts = pc.if_else(pc.and_(is_spelling, pa.array(levels >= 0)), cells.texts, labels)
     numbers = np.full(len(texts), np.nan)
     if len(own := np.flatnonzero(np.asarray(pc.match_substring_regex(texts, f"{PLAIN_NUMBER}|{_MONEY}")))):
-        spelt = Cells(column.name, pa.chunked_array([texts.take(own)]), None, _NO_ROWS)
-        values = np.where(spelt.matching(PADDED_OR_LONG), np.nan, spelt.numbers.values(decimal))[spelt.text_of_row]
-        numbers[own] = np.where(cells.typed_as_number[own], spelt.numbers.with_point[spelt.text_of_row], values)
+        readings = read_numbers(spelt := texts.take(own))
+        values = np.where(pc.match_substring_regex(spelt, PADDED_OR_LONG), np.nan, readings.values(decimal))
+        numbers[own] = np.where(cells.typed_as_number[own], readings.with_point, values)
     return Operand("text", cells.text_of_row, texts, numbers)
 
 
@@ -56,7 +56,7 @@ def _with_unread_cells(operand: Operand, column: Column) -> Operand:
     rows = np.flatnonzero(~column.present)
     if column.stored is not None and (column.stored[rows] != Stored.TEXT).all():
         return operand
-    cells, masks = Cells(column.name, column.cells.take(rows), None, rows), np.zeros((2, len(column.values)), bool)
+    cells, masks = Cells.of(column.take(rows)), np.zeros((2, len(column.values)), bool)
     is_word = cells.meant_as_values & cells.matching(r"\pL") & (column.levels is None)
     masks[:, rows] = cells.errors[cells.text_of_row], is_word[cells.text_of_row]
     return replace(operand, worded=masks[1]).failing(masks[0])

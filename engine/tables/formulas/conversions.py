@@ -40,8 +40,7 @@ def as_number(operand: Operand, must_hold_one: bool = True) -> Operand:
 def _read(text: Operand, must_hold_one: bool) -> Operand:
     values, kind = _spelt(text)
     found = Operand(kind, values[text.values]).made_from([text])
-    example = next(filter(None, text.texts[:1_000].to_pylist()), "")
-    if must_hold_one and example and np.isnan(values).all():
+    if must_hold_one and np.isnan(values).all() and (example := next(filter(None, text.texts[:1_000].to_pylist()), "")):
         complaint = f'This needs a number, or a date such as "2024-01-31", but is given text such as "{example}".'
         found = replace(found, complaint=complaint)
     is_empty_cell = text.blanks & ~text.worded & (text.is_earlier or text.numbers is not None)

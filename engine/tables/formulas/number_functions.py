@@ -88,9 +88,9 @@ greatest = functools.partial(_across, functools.partial(functools.reduce, np.fma
 
 
 def average(*operands: Operand) -> Operand:
-    mean = _across(functools.partial(_mean_or_sum, True), *operands)
-    has_none = functools.reduce(np.logical_and, (_passing_over_text(operand).blanks for operand in operands))
-    return mean if mean.is_earlier else mean.failing(has_none)
+    numbers = list(map(_passing_over_text, operands))
+    mean = _across(functools.partial(_mean_or_sum, True), *numbers)
+    return mean if mean.is_earlier else mean.failing(functools.reduce(np.logical_and, (one.blanks for one in numbers)))
 
 
 def total(*operands: Operand) -> Operand:

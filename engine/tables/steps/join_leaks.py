@@ -20,15 +20,15 @@ def look_ahead(table: Table, join: Join) -> tuple[Join, int] | None:
     if not own or own[0].kind != "date" or not dates or (join.known_by and not join.columns):
         return None
     spans = spans_of(table, join, matched_keys(table, join))
+    # What a customer's one row says of the day of an order, such as that it was the first, is seldom news.
+    is_whole_day = bool(join.repeats) and not join.known_by
+    moments = {mine.name: mine.values if is_whole_day else last_moments(mine) for mine in own}
+    dated = replace(join, repeats=join.repeats or "latest")
     for theirs in dates:
-        # What a customer's one row says of the day of an order, such as that it was the first, is seldom news.
-        is_whole_day = bool(join.repeats) and not join.known_by
         latest = _latest_used(last_moments(theirs) if is_whole_day else theirs.values, spans, join)
-        for mine in own:
-            if rows := int(np.count_nonzero(latest > (mine.values if is_whole_day else last_moments(mine)))):
-                found.append(
-                    (replace(join, repeats=join.repeats or "latest", known_by=mine.name, dated_by=theirs.name), rows)
-                )
+        for name, now in moments.items():
+            if rows := int(np.count_nonzero(latest > now)):
+                found.append((replace(dated, known_by=name, dated_by=theirs.name), rows))
     # Any of the dates may be the moment of predicting, so the strictest is the one that is safe.
     return max(found, key=lambda pair: pair[1], default=None)
 

@@ -9,12 +9,11 @@ import numpy as np
 from engine.base.errors import UserError
 from engine.base.wording import counted, listed, name_key, percent, quoted, unused_name
 from engine.study.steps import Join
-from engine.tables.habits import Habits
 from engine.tables.limits import require_within_limits
 from engine.tables.roles import is_row_id, looks_like_codes
 from engine.tables.steps.join_keys import Matched, key_words
 from engine.tables.steps.join_rows import Spans, key_columns, lookup_of, matched_keys, only_rows, running, spans_of
-from engine.tables.table import Column, Table, number_column
+from engine.tables.table import Column, Table, in_units_of, number_column
 
 _MOST_NAMED = 5
 
@@ -110,8 +109,7 @@ def _combined(lookup: Table, join: Join, spans: Spans) -> Iterator[Column]:
         )
         divisors = np.where(counts > 0, counts if join.repeats == "mean" else 1, np.nan)
         values = np.where((sizes == 0) & (join.repeats == "sum"), 0, totals / divisors)
-        habits = column.habits if column.is_duration else Habits()
-        yield replace(number_column(name, values + spans.gaps), notes=column.notes, habits=habits)
+        yield replace(in_units_of(column, values + spans.gaps), name=name, notes=column.notes)
     if join.count:
         yield number_column(join.count, sizes + spans.gaps)
 

@@ -10,12 +10,11 @@ from engine.base.wording import counted, name_key, quoted, unused_name
 from engine.study.steps import Measure, Period, Statistic, Summary
 from engine.tables.formulas.date_functions import first_day, months_of, weekdays_of
 from engine.tables.groups import group_numbers
-from engine.tables.habits import Habits
 from engine.tables.keys import as_key
 from engine.tables.limits import require_within_limits
 from engine.tables.periods.calendars import MONTHS_IN
 from engine.tables.roles import looks_like_codes, names_a_time, reason_to_leave_out
-from engine.tables.table import SECONDS_PER_DAY, Column, Table, date_column, number_column
+from engine.tables.table import SECONDS_PER_DAY, Column, Table, date_column, in_units_of, number_column
 
 _FOR_LABELS: tuple[Statistic, ...] = ("commonest", "first", "last", "distinct")
 STATISTICS: dict[str, tuple[Statistic, ...]] = {
@@ -113,7 +112,7 @@ def _measured(column: Column | None, statistic: Statistic, groups: np.ndarray) -
     own, values = groups[rows], column.values[rows]
     if statistic in ("sum", "mean"):
         sizes = np.bincount(own, minlength=count)
-        return _in_units_of(
+        return in_units_of(
             column, np.bincount(own, values, count) / np.where(sizes, sizes if statistic == "mean" else 1, np.nan)
         )
     import pandas as pd  # Deferred: it is slow to load.
@@ -122,12 +121,8 @@ def _measured(column: Column | None, statistic: Statistic, groups: np.ndarray) -
     if statistic == "distinct":
         return number_column("", line.groupby(own).nunique().reindex(every, fill_value=0).to_numpy(float))
     if statistic == "median":
-        return _in_units_of(column, line.groupby(own).median().reindex(every).to_numpy(float))
+        return in_units_of(column, line.groupby(own).median().reindex(every).to_numpy(float))
     if statistic in ("commonest", "first", "last"):
         line = line.groupby([own, values]).transform("size") if statistic == "commonest" else pd.Series(rows, rows)
     picked = line.groupby(own).agg("idxmin" if statistic in ("min", "first") else "idxmax")
     return column.looked_up(picked.reindex(every, fill_value=-1).to_numpy(int))
-
-
-def _in_units_of(column: Column, values: np.ndarray) -> Column:
-    return replace(number_column("", values), habits=column.habits if column.is_duration else Habits())

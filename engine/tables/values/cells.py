@@ -17,6 +17,7 @@ from engine.tables.values.numbers import Readings, read_numbers
 
 _MOST_LISTED = 30
 _SAMPLE = 300
+_NO_ROWS = np.empty(0, int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,8 @@ class Cells:
     labels: Labels = ()
 
     @classmethod
-    def of(cls, column: Column, sheet_rows: np.ndarray) -> "Cells":
+    def of(cls, column: Column, sheet_rows: np.ndarray = _NO_ROWS) -> "Cells":
+        """Only a note needs the rows' numbers."""
         return cls(column.name, column.cells, column.stored, sheet_rows, column.habits.labels)
 
     @cached_property

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.base.wording import name_words
+from engine.tables.roles import is_whole
 
 PADDED_OR_LONG = r"^\s*'?(0\d+|\d{16,})\s*$"
 # A program that means a power of ten gives it a sign or a point. "1e3" is how a person writes one.
@@ -16,7 +17,7 @@ _PART_WORDS = {"version", "release", "section", "clause", "chapter", "task", "wb
 
 def would_lose_digits(cells: pa.ChunkedArray | pa.Array, values: np.ndarray) -> bool:
     """Whether reading these whole numbers as numbers would lose leading zeros or digits."""
-    if _has_fractions(values):
+    if not is_whole(values):
         return False
     # A cell can only hide a zero or a digit if it is longer than its value needs.
     needed = np.searchsorted(10.0 ** np.arange(1, 15), values, side="right") + 1
@@ -25,7 +26,7 @@ def would_lose_digits(cells: pa.ChunkedArray | pa.Array, values: np.ndarray) -> 
 
 
 def has_false_exponents(cells: pa.ChunkedArray | pa.Array, values: np.ndarray) -> bool:
-    if _has_fractions(values) or pc.all(is_digits := pc.ascii_is_decimal(cells)).as_py():
+    if not is_whole(values) or pc.all(is_digits := pc.ascii_is_decimal(cells)).as_py():
         return False
     others = cells.filter(pc.invert(is_digits))
     if not pc.any(pc.match_substring_regex(others, LIKE_AN_EXPONENT)).as_py():
@@ -37,7 +38,7 @@ def numbers_parts(name: str, cells: pa.ChunkedArray | pa.Array, values: np.ndarr
     """Whether 1.10 stands beside 1.1 as the tenth part of 1. Prices may be written both ways too, but not in a run."""
     words = name_words(name)
     is_named_so = 0 < len(words) <= 2 and words[-1] in _PART_WORDS
-    if not (is_named_so or pc.all(pc.match_substring_regex(cells[:200], _PART)).as_py()) or not _has_fractions(values):
+    if not (is_named_so or pc.all(pc.match_substring_regex(cells[:200], _PART)).as_py()) or is_whole(values):
         return False
     tenths = pc.unique(cells.filter(pc.ends_with(cells, "0")))
     if not len(tenths := tenths.filter(pc.match_substring_regex(tenths, LIKE_A_TENTH_PART))):
@@ -48,7 +49,3 @@ def numbers_parts(name: str, cells: pa.ChunkedArray | pa.Array, values: np.ndarr
         return False
     parts = [text.split(".") for text in written.filter(pc.match_substring_regex(written, r"^\d+\.\d\d+$")).to_pylist()]
     return is_named_so or all(part[0] != "0" and f"{whole}.{int(part) - 1}" in texts for whole, part in parts)
-
-
-def _has_fractions(values: np.ndarray) -> bool:
-    return bool((values[:100] % 1 > 0).any() or (np.floor(values) < values).any())

@@ -7,14 +7,12 @@ encoding them. The loss is RMSE or the Brier score, pooled over the folds.
 """
 
 import sys
-import time
 from dataclasses import replace
 
 import numpy as np
 from catboost import CatBoostClassifier, CatBoostRegressor
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.model_selection import KFold, StratifiedKFold
-from threadpoolctl import threadpool_limits
 
 from engine import workflow
 from engine.methods.splits.splitters import Listed
@@ -24,18 +22,11 @@ from engine.study.choices import Scheme, Study
 from engine.validation.evaluation import evaluate
 from engine.validation.runners import ALL_CORES, Machines, load_models, warm_up
 from tests.benchmarks import contest_tables
-from tests.benchmarks.measuring import heading, line, ratio, timed
-from tests.benchmarks.populations import frame_of, table_of
+from tests.benchmarks.measuring import heading, line, on_one_thread, ratio, timed
+from tests.benchmarks.populations import for_peers, frame_of, table_of
 from tests.support import make_study, run_study
 
 ROWS = 3000
-
-
-def on_one_thread(work, *arguments):
-    """What it returns, and its CPU seconds."""
-    start = time.process_time()
-    with threadpool_limits(1):
-        return work(*arguments), time.process_time() - start
 
 
 def foldwise_predictions(plan):
@@ -68,9 +59,7 @@ def contest_on(population, rows):
     sides = list((KFold if is_number else StratifiedKFold)(3, shuffle=True, random_state=0).split(actual, actual))
     plan = replace(plan, splits=Listed(len(actual), 0, sides, pooled=3))
 
-    inputs = frame.drop(columns=population.target).set_axis([f"x{n}" for n in range(frame.shape[1] - 1)], axis=1)
-    texts = [name for name in inputs if inputs[name].dtype.kind not in "fiub"]
-    inputs = inputs.fillna(dict.fromkeys(texts, "")).astype(dict.fromkeys(texts, "category"))
+    inputs, texts = for_peers(frame, population.target)
     light, cat = (LGBMRegressor, CatBoostRegressor) if is_number else (LGBMClassifier, CatBoostClassifier)
     quiet = {"verbose": 0, "allow_writing_files": False}
     peers = lambda: light(n_jobs=1, verbose=-1), lambda: cat(thread_count=1, cat_features=texts, **quiet)

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import psutil
+from threadpoolctl import threadpool_limits
 
 from engine.system.processes import SPAWN
 
@@ -17,6 +18,13 @@ def timed(work, repeats=3):
         answer = work()
         best = min(best, time.perf_counter() - start)
     return best, answer
+
+
+def on_one_thread(work, *arguments):
+    """What it returns, and its CPU seconds."""
+    start = time.process_time()
+    with threadpool_limits(1):
+        return work(*arguments), time.process_time() - start
 
 
 def memory_in_use():

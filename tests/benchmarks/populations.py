@@ -78,6 +78,13 @@ def frame_of(one, rows):
     return frame.sample(min(len(frame), rows), random_state=0).reset_index(drop=True)
 
 
+def for_peers(frame, target):
+    """Its inputs under plain names, and those that are categories."""
+    inputs = frame.drop(columns=target).set_axis([f"x{n}" for n in range(frame.shape[1] - 1)], axis=1)
+    texts = [name for name in inputs if inputs[name].dtype.kind not in "fiub"]
+    return inputs.fillna(dict.fromkeys(texts, "")).astype(dict.fromkeys(texts, "category")), texts
+
+
 def table_of(frame):
     return make_table(
         {title: cells.to_numpy() if cells.dtype.kind in "fiub" else cells.fillna("") for title, cells in frame.items()}

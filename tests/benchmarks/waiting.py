@@ -1,0 +1,65 @@
+"""The processor time of the default study, beside that of ten folds of LightGBM's defaults.
+
+python resources/tasks.py benchmark waiting [timed unseen million]
+
+Both start from a CSV file, on one core, with their libraries loaded. Foldwise's time includes its checks; reading the
+file with pandas is not counted for LightGBM, which takes the categories as they are.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from lightgbm import LGBMClassifier, LGBMRegressor
+from sklearn.model_selection import KFold
+
+from engine import workflow
+from engine.study.choices import Study
+from engine.tables.reader import read_table
+from engine.validation.runners import Machines, load_models
+from tests.benchmarks import contest_tables
+from tests.benchmarks.measuring import heading, line, on_one_thread, ratio
+from tests.benchmarks.populations import for_peers, frame_of
+
+FEWEST_ROWS, MOST_ROWS = 1_000, 100_000
+
+
+def default_study(path, target, jobs=1):
+    return workflow.run_plan(workflow.plan_study(read_table(path), Study(target)), Machines(jobs)).result
+
+
+def ten_folds(frame, target, is_number):
+    inputs, _ = for_peers(frame, target)
+    actual = frame[target].to_numpy() if is_number else pd.factorize(frame[target])[0]
+    for train, test in KFold(10, shuffle=True, random_state=0).split(actual):
+        model = (LGBMRegressor if is_number else LGBMClassifier)(n_jobs=1, verbose=-1)
+        model.fit(inputs.iloc[train], actual[train]).predict(inputs.iloc[test])
+
+
+def side_by_side(frame, target, folder):
+    """The result, and the seconds of each."""
+    frame.to_csv(path := Path(folder) / "table.csv", index=False)
+    result, ours = on_one_thread(default_study, path, target)
+    return result, ours, on_one_thread(ten_folds, frame, target, result.task.has_units)[1]
+
+
+def on_tables(tables):
+    heading("Table", "Rows", "Columns", "Splits", "Foldwise, s", "LightGBM, s", "Ratio")
+    ratios = []
+    with tempfile.TemporaryDirectory() as folder:
+        for population in (contest_tables.TUNING["OJ"], contest_tables.NAMED["concrete"]):  # To load the libraries.
+            side_by_side(frame_of(population, 100), population.target, folder)
+        for name, population in tables.items():
+            if len(frame := frame_of(population, MOST_ROWS)) >= FEWEST_ROWS:
+                result, ours, theirs = side_by_side(frame, population.target, folder)
+                ratios.append(ours / theirs)
+                line(name, *frame.shape, result.splits, f"{ours:.1f}", f"{theirs:.1f}", ratio(ratios[-1]))
+    print(f"Geometric mean {ratio(np.exp(np.log(ratios).mean()))}, and at most {ratio(max(ratios))}. Goals: 4 and 7.")
+
+
+if __name__ == "__main__":
+    load_models()
+    for chosen in sys.argv[1:] or ("timed", "unseen"):
+        on_tables(getattr(contest_tables, chosen.upper()))

@@ -10,6 +10,7 @@ from engine.fitting.trees import Tree, add_trees, trees_of
 from engine.methods.inputs.kinds import STORABLE_INPUTS
 from engine.methods.models.blend.curves import Curves
 from engine.methods.models.blend.links import BlendLink, Logarithmic, Odds, Plain, Shares
+from engine.methods.models.blend.mixes import Mixes
 from engine.methods.models.catalogue import Model
 
 _AS_IT_IS = Plain(0.0, 1.0, None)
@@ -24,9 +25,13 @@ class Summed:
     curves: Curves
     trees: tuple[Tree, ...]
     classes_: np.ndarray
+    mixes: Mixes | None = None
+
+    def lines_to_cut(self, matrix: Any) -> Any:
+        return self.mixes.beside(matrix) if self.mixes else matrix
 
     def scores(self, matrix: Any) -> np.ndarray:
-        return add_trees(self.trees, matrix, self.curves.scores(matrix))
+        return add_trees(self.trees, self.lines_to_cut(matrix), self.curves.scores(matrix))
 
     def predict(self, matrix: Any) -> np.ndarray:
         return self.link.predictions(self.scores(matrix))
@@ -70,4 +75,4 @@ def _of_blend(estimator: Any) -> Summed:
     bends = {column: (knots, share * heights) for column, (knots, heights) in own.bends.items()}
     curves = Curves(start + share * (own.intercept - start), share * own.slopes, bends)
     trees = tuple(tree for weight, booster in blend.trees for tree in trees_of(booster, weight))
-    return Summed(blend.link, curves, trees, _classes_of(estimator))
+    return Summed(blend.link, curves, trees, _classes_of(estimator), blend.mixes)

@@ -13,7 +13,8 @@ def robust_scale(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def snapped(values: np.ndarray) -> np.ndarray:
     """Scaled values on a fine grid. Trees and neighbours meet many ties, which rounding would break by the units."""
-    return np.round(values * GRID) / GRID
+    steps = np.asarray(values * GRID)
+    return np.divide(np.rint(steps, out=steps), GRID, out=steps)  # In place, since a matrix may be large.
 
 
 def inverse(spread: np.ndarray, origin: np.ndarray | float = 0.0) -> np.ndarray:

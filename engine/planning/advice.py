@@ -15,7 +15,7 @@ from engine.study.choices import Scheme, Study
 from engine.tables.steps.copies import find_copies
 from engine.tables.table import Table
 
-_SMALL, _LARGE = 200, 100_000
+_SMALL, _LARGE, _HUGE = 200, 1_000, 300_000  # Rows.
 _FEW_COPIES, _MOST_COPIED = 10, 0.02
 
 
@@ -78,8 +78,12 @@ def _advise_folds(rows: int, target: Target) -> tuple[Scheme, str]:
     reason = f"{SCHEMES[name].label} is recommended: it tests every row equally often{mix}"
     if rows < _SMALL:
         return Scheme(name, repeats=5), f"{reason}, and repeats even out the luck of the draw on a small table."
-    if rows > _LARGE:
-        return Scheme(name, folds=5), f"{reason}, and five folds are plenty on a table this large."
+    if rows >= _LARGE:
+        folds, word = (3, "Three") if rows >= _HUGE else (5, "Five")
+        enough = (
+            f"{word} folds are enough: with this many rows, more folds or repeats would hardly narrow the interval."
+        )
+        return Scheme(name, folds=folds), f"{reason}. {enough}"
     return Scheme(name), f"{reason}."
 
 

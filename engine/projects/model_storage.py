@@ -17,6 +17,7 @@ from engine.methods.inputs.plain import CategoryInput, Coded, FittedInput, Input
 from engine.methods.inputs.text import Projection, TextInput
 from engine.methods.models.blend.curves import Curves
 from engine.methods.models.blend.links import Logarithmic, Odds, Plain, Shares
+from engine.methods.models.blend.mixes import Mixes
 from engine.stored import model_records as records
 from engine.stored.conversion import DamagedError, blaming_the_file, decode, restore
 from engine.study.steps import Step
@@ -46,6 +47,7 @@ def model_to_json(model: ChosenModel) -> bytes:
         "slopes": summed.curves.slopes,
         "bends": [(column, *bend) for column, bend in summed.curves.bends.items()],
         "trees": summed.trees,
+        "mixes": summed.mixes,
         "classes_seen": summed.classes_,
         **{name: getattr(learnt, name) for name in ("origin", "unit", "baseline")},
         "curve_means": explainer.means,
@@ -120,6 +122,7 @@ def restored_model(stored: records.Model, lookups: dict[str, Table]) -> ChosenMo
         Curves(np.array(stored.intercept), np.array(stored.slopes), bends),
         restore(stored.trees, tuple[Tree, ...], _array),
         np.array(stored.classes_seen, int),
+        restore(stored.mixes, Mixes, _array) if stored.mixes else None,
     )
     learnt = Estimator(card.candidate.model.name, summed, stored.origin, stored.unit, np.array(stored.baseline))
     spans = {input: entry.span for input, entry in entries.items() if entry.span}

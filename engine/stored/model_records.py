@@ -65,6 +65,15 @@ class Tree(Record):
     rows: list[int]
 
 
+class Mixes(Record):
+    columns: list[int]
+    lowest: Vector
+    highest: Vector
+    centres: Vector
+    spreads: Vector
+    weights: Matrix
+
+
 class Growth(Record):
     most: float
     power: float
@@ -157,3 +166,4 @@ class Model(Record):
     probe: Vector  # What it predicts for its typical row.
     limits: tuple[float, float] | None = None
     floor: Number = None
+    mixes: Mixes | None = None  # Further lines for the trees, after those of the inputs.

@@ -9,6 +9,7 @@ from engine.fitting.predictor import Estimator, Predictor, suited
 from engine.fitting.summed import Summed, summed_of
 from engine.methods.inputs.plain import Columns
 from engine.methods.models.blend.curves import Curves
+from engine.methods.models.blend.mixes import Mixes
 from engine.methods.models.catalogue import MODELS
 from engine.study.choices import Sources
 from engine.tables.stacking import stack_column
@@ -17,6 +18,7 @@ from engine.use.tree_shares import TreeShares, quadrature
 
 BACKGROUND_ROWS = 24
 _CELLS_AT_ONCE = 2_000_000
+_CANCELLING = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +68,14 @@ class Exact:
 
     def on_scores(self, matrix: np.ndarray) -> np.ndarray:
         """By score, line and row."""
-        shares, lines = self.summed.curves.parts(matrix) - self.means[..., None], np.ascontiguousarray(matrix.T)
+        lines, width = np.ascontiguousarray(self.summed.lines_to_cut(matrix).T), matrix.shape[1]
+        shares = np.zeros((len(self.start), *lines.shape))
+        shares[:, :width] = self.summed.curves.parts(matrix) - self.means[..., None]
         for tree in self._trees:
             tree.add_to(shares[tree.tree.score], lines)
-        return shares
+        if mixes := self.summed.mixes:
+            shares[:, mixes.columns] += _passed_on(mixes, matrix, shares[:, width:])
+        return shares[:, :width]
 
     def explain(self, columns: Columns, rows: int) -> Contributions:
         forms = self.predictor.preparation.inputs
@@ -91,7 +97,7 @@ class Exact:
     def _predicted(self, scores: np.ndarray) -> np.ndarray:
         learnt, task, size = self.predictor.learnt, self.predictor.task, len(self.start)
         assert isinstance(learnt, Estimator)
-        link_alone = replace(self.summed, curves=Curves(np.zeros(size), np.eye(size), {}), trees=())
+        link_alone = replace(self.summed, curves=Curves(np.zeros(size), np.eye(size), {}), trees=(), mixes=None)
         asked = task.ask(link_alone, scores, learnt.baseline)
         return task.of_interest(task.from_model(learnt.origin + learnt.unit * asked))
 
@@ -106,6 +112,15 @@ class Exact:
         missing = self._predicted(self.start + moves) - self._predicted(self.start[None]) - (rates * moves).sum(axis=1)
         squares = (moves**2).sum(axis=1)
         return rates + moves * np.divide(missing, squares, np.zeros(len(moves)), where=squares > 1e-18)[:, None]
+
+
+def _passed_on(mixes: Mixes, matrix: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The mixes' shares go to their columns, by what each adds to the mix or, where they cancel, by its size."""
+    ingredients, weights = mixes.ingredients(matrix).T, mixes.weights
+    squares = ingredients**2 + 1e-12
+    values, sizes = weights @ ingredients, weights**2 @ squares
+    slopes = shares * values / (values**2 + _CANCELLING * sizes)
+    return ingredients * (weights.T @ slopes) + squares * (weights.T**2 @ ((shares - slopes * values) / sizes))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,10 @@ from engine.methods.models.blend.boosters import GROWTHS, Grower, tree_scores
 from engine.methods.models.blend.curves import Curves, fit_curves
 from engine.methods.models.blend.inner_tests import InnerTests, Sides, trust
 from engine.methods.models.blend.links import BlendLink, link_for_classes, links_for_numbers
+from engine.methods.models.blend.mixes import Mixes, fit_mixes
 
-_ENOUGH_TESTED = 10_000  # Rows. One inner test of this size settles the choices.
-_MOST_CURVE_ROWS = 40_000
+_FEWEST_TESTED, _MOST_TESTED = 2_000, 20_000  # Rows.
+_MOST_CURVE_ROWS = 20_000
 _EVENNESS = 2.0  # How many rows' loss it takes to pull the weights apart.
 _LEAST_WEIGHT = 0.02
 
@@ -24,35 +25,40 @@ class Blend:
     curves: Curves
     curves_weight: float
     trees: tuple[tuple[float, lightgbm.Booster], ...]  # Each with its weight.
+    mixes: Mixes | None
 
     def predict(self, matrix: np.ndarray) -> np.ndarray:
         scores = self.link.start + self.curves_weight * (self.curves.scores(matrix) - self.link.start)
         for weight, booster in self.trees:
-            scores += weight * tree_scores(booster, matrix)
+            lines = self.mixes.beside(matrix) if self.mixes and booster.num_feature() > matrix.shape[1] else matrix
+            scores += weight * tree_scores(booster, lines)
         return self.link.predictions(scores)
 
 
 def fit_blend(
     matrix: np.ndarray, target: np.ndarray, links: list[BlendLink], tests: InnerTests, seed: int, threads: int
 ) -> Blend:
-    if len(tests.sides[-1][1]) >= _ENOUGH_TESTED:
-        tests = InnerTests(tests.rows, tests.sides[-1:], tests.weights)
+    tests = tests.enough(_FEWEST_TESTED, _MOST_TESTED)
     sample, sample_tests = tests.thinned(_MOST_CURVE_ROWS) if len(matrix) > _MOST_CURVE_ROWS else (slice(None), tests)
     link, fits = fit_curves(matrix[sample], target[sample], links, sample_tests)
     labels, smooth = link.labels(target), np.stack([curves.scores(matrix) for curves in fits], axis=1) - link.start
+    mixes = fit_mixes(matrix, fits[-1])
 
-    grower = Grower(matrix, labels, link, tests, seed, threads)
-    growths = GROWTHS if grower.has_cuts else ()
-    starts = [link.start + growth.head_start * smooth for growth in growths]
-    tried = list(map(grower.held_out, growths, starts))
-    parts = [tests.held_out(smooth), *(scores - link.start for _, scores in tried)]
+    tried, parts = [], [tests.held_out(smooth)]
+    for growth in GROWTHS:
+        lines = mixes.beside(matrix) if mixes and growth.cuts_mixes else matrix
+        if (grower := Grower(growth, lines, labels, link, tests, seed, threads)).has_cuts:
+            rounds, scores = grower.held_out(start := link.start + growth.head_start * smooth)
+            tried.append((growth, grower, start, rounds))
+            parts.append(scores - link.start)
     curves_weight, *weights = _weights(link, np.stack(parts, axis=-1), labels[tests.tested], tests)
     trees = []
-    for growth, start, (rounds, _), weight in zip(growths, starts, tried, weights):
+    for (growth, grower, start, rounds), weight in zip(tried, weights):
         curves_weight += weight * growth.head_start
         if rounds and weight > _LEAST_WEIGHT:
-            trees.append((weight, grower.on_all_rows(growth, start, rounds)))
-    return Blend(link, fits[-1], curves_weight, tuple(trees))
+            trees.append((weight, grower.on_all_rows(start, rounds)))
+    is_mixed = any(booster.num_feature() > matrix.shape[1] for _, booster in trees)
+    return Blend(link, fits[-1], curves_weight, tuple(trees), mixes if is_mixed else None)
 
 
 def _weights(link: BlendLink, parts: np.ndarray, labels: np.ndarray, tests: InnerTests) -> list[float]:

@@ -14,6 +14,8 @@ _MOST_PIECES_IN_ALL = 400
 _STIFF, _SUPPLE = 2.0, 10.0  # How free the curves are, beside the slopes.
 _PENALTY_STEP = 10**0.5
 _LEAST_PENALTY = 1e-5
+_SLIGHT = 1e-4  # Of the loss.
+_STEEP_FALL = 0.8  # After it, the best penalty is still far off, so a step is skipped.
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,8 @@ class _Basis:
         self.columns = np.hstack([matrix / self._spreads, *waves])
         self._means = self.columns.mean(axis=0)
         self.columns -= self._means
+        # Solving is bound by the memory that it reads.
+        self.lines = np.ascontiguousarray(self.columns.T, np.float32)
         self._products = self.columns.T @ self.columns if self.columns.shape[1] <= len(matrix) else None
 
     def axes(self, freedom: float) -> tuple[np.ndarray, np.ndarray]:
@@ -114,7 +118,7 @@ class _Path:
     """Fits under weaker and weaker penalties, each starting from the last. All the inner fits are solved as one."""
 
     def __init__(self, basis: _Basis, freedom: float, tests: InnerTests) -> None:
-        self._columns, self._tests = basis.columns, tests
+        self._lines, self._tests = basis.lines, tests
         self._directions, self._squares = basis.axes(freedom)
 
     def best(self, link: BlendLink, target: np.ndarray, penalty: float) -> _Trial:
@@ -124,14 +128,15 @@ class _Path:
         while best is None or penalty > _LEAST_PENALTY:
             place = self._solve(link, labels, penalty, place)
             trial = self._trial(link, labels, penalty, place)
-            if best and trial.loss >= best.loss:
+            if best and trial.loss >= (1 - _SLIGHT) * best.loss:
                 break
-            best, penalty = trial, penalty / _PENALTY_STEP
+            is_far = best is not None and trial.loss < _STEEP_FALL * best.loss
+            best, penalty = trial, penalty / _PENALTY_STEP ** (1 + is_far)
         return best
 
     def _scores(self, link: BlendLink, place: np.ndarray) -> np.ndarray:
         """`place` holds the intercepts, then the distance along each direction."""
-        scores = self._columns @ (self._directions @ place[1:]) + place[0]
+        scores = np.add(((self._directions @ place[1:]).T.astype(np.float32) @ self._lines).T, place[0], order="C")
         return scores.reshape(len(scores), -1, len(link.start)) + link.start
 
     def _solve(self, link: BlendLink, labels: np.ndarray, penalty: float, start: np.ndarray) -> np.ndarray:
@@ -144,7 +149,8 @@ class _Path:
             place = flat.reshape(start.shape) * steps
             losses, slopes = link.losses(self._scores(link, place), labels[:, None])
             slopes = (slopes * trains[..., None]).reshape(len(labels), -1)
-            gradient = np.vstack([slopes.sum(axis=0), (slopes.T @ self._columns @ self._directions).T])
+            along_lines = np.ascontiguousarray(slopes.T, np.float32) @ self._lines.T
+            gradient = np.vstack([np.einsum("rs->s", slopes), (along_lines @ self._directions).T])
             total = np.vdot(losses, trains) + np.vdot(place, penalties * place) / 2
             return float(total), ((gradient + penalties * place) * steps).ravel()
 

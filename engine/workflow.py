@@ -17,6 +17,7 @@ from engine.explain.one_split import held_out_in
 from engine.explain.predictions import rows_with_predictions
 from engine.explain.run import Run
 from engine.exports.formats import PAGE_FORMATS
+from engine.findings.judgement import is_current
 from engine.fitting.tuning import fitted_on_all_rows
 from engine.methods.models.catalogue import model_of
 from engine.methods.splits.schemes import describe_scheme
@@ -40,6 +41,7 @@ from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 from engine.use.chosen import ChosenModel, chosen_model
 from engine.use.history import Pick
+from engine.validation.known import twins_in
 from engine.validation.runners import ALL_CORES, Machines
 from engine.validation.scores import Outcome
 
@@ -73,12 +75,20 @@ def run_plan(
     watch: Watcher = unwatched,
     on_early: Callable[[Run], None] | None = None,
     earlier: Iterable[Run] = (),
+    on_its_table: Iterable[Run] = (),
 ) -> Run:
-    """`on_early` is given the run so far. `earlier` has the project's other runs, the newest first."""
-    stages = question_of(plan.study).stages
+    """`on_early` is given the run so far. `earlier` has the project's runs on other tables, the newest first.
+
+    What the runs `on_its_table` have fitted or been asked is taken over.
+    """
+    stages, known = question_of(plan.study).stages, {run.result: run for run in on_its_table if is_current(run.result)}
     early = (lambda result: on_early(stages.run(plan.original, result))) if on_early else None
     alike = (run for run in earlier if run.result.study.question == plan.study.question)
-    return stages.kept(plan.original, stages.test(plan, machines, watch, early), alike)
+    run = stages.kept(plan.original, stages.test(plan, machines, watch, early, list(known)), alike)
+    for outcome in run.result.succeeded:
+        for old, twin in twins_in(known, plan.study, outcome.candidate):
+            run = run.knowing(outcome, known[old], twin)
+    return run
 
 
 def carry_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list[str]]:

@@ -1,10 +1,9 @@
 """The status bar: what is under way, how long is left, and Cancel."""
 
-import time
-
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from engine.base.progress import Countdown
 from engine.base.wording import duration
 from gui.widgets.basics import Label, button, explained
 from gui.worker.client import Worker
@@ -22,14 +21,18 @@ class StatusDisplay(QObject):
         status_bar.addWidget(self.label, 1)
         status_bar.addPermanentWidget(self.bar)
         status_bar.addPermanentWidget(self.cancel)
-        self._activity, self._started = "none yet", 0.0
+        self._activity, self._stage, self._countdown = "none yet", "", Countdown()
+        self._ticking = QTimer(self, interval=250)
+        self._ticking.timeout.connect(self._show_time)
         worker.activity.connect(self._show_activity)
         worker.status.connect(self._show_status)
         self._show_activity("")
 
     def _show_activity(self, activity: str) -> None:
         if activity != self._activity:
-            self._activity, self._started = activity, time.monotonic()
+            self._activity = activity
+            self._countdown.note(0, 1)
+            self._ticking.stop()
             self.label.setText(f"{activity}…" if activity else "Ready")
             self.bar.setRange(0, 0)
             self.bar.setVisible(bool(activity))
@@ -38,12 +41,17 @@ class StatusDisplay(QObject):
     def _show_status(self, status: Status) -> None:
         if not self._activity:
             return
-        if not status.done:
-            self._started = time.monotonic()
-            self.label.setText(f"{status.stage}…")
+        self._countdown.note(status.done, status.total)
+        if status.done:
+            self._stage = f"{status.stage}: {status.done / status.total:.0%} done"
+            self.bar.setRange(0, 1000)
+            self.bar.setValue(round(1000 * status.done / status.total))
+        else:
+            self._stage = f"{status.stage}…"
             self.bar.setRange(0, 0)
-            return
-        left = (time.monotonic() - self._started) * (status.total / status.done - 1)
-        self.bar.setRange(0, 1000)
-        self.bar.setValue(1000 * status.done // status.total)
-        self.label.setText(f"{status.stage}: {status.done / status.total:.0%} done, about {duration(left)} left")
+        self._ticking.start()
+        self._show_time()
+
+    def _show_time(self) -> None:
+        left = self._countdown.seconds_left()
+        self.label.setText(self._stage if left is None else f"{self._stage}, about {duration(left)} left")

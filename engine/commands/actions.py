@@ -128,7 +128,8 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     if seconds > _LONG_SECONDS:
         tell([f"This should take about {duration(seconds)}. Fewer splits, models or inputs would be quicker."])
     on_early = _tell_so_far if seconds > _LONG_SECONDS else None
-    run = workflow.run_plan(plan, machines, watch, on_early, reversed(project.runs))
+    others, same = ([run for run in project.runs[::-1] if (run.original is table) == own] for own in (False, True))
+    run = workflow.run_plan(plan, machines, watch, on_early, others, same)
     result, outcome = run.result, run.result.outcome(flags.candidate)
     against = result.rival(flags.compare_with) if flags.compare_with else None
     presentation = _with_decision(flags, presentation, run, outcome)

@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Iterable
 
-from engine.base.progress import Progress
+from engine.base.progress import Countdown, Progress
 from engine.base.wording import duration
 from engine.exports.documents import Json, as_plain
 from engine.findings.warning import StudyWarning
@@ -80,17 +80,14 @@ class ProgressLine:
     """Silent for a quick job. On a terminal it redraws one line; into a file it adds one now and then."""
 
     def __init__(self) -> None:
-        self._started = self._shown = time.monotonic()
-        self._width = 0
+        self._countdown, self._shown, self._width = Countdown(), time.monotonic(), 0
 
     def __call__(self, progress: Progress) -> None:
         now, live = time.monotonic(), sys.stderr.isatty()
-        if not progress.done:
-            self._started = now
-        elif progress.done == progress.total:
+        self._countdown.note(progress.done, progress.total)
+        if progress.done >= progress.total:
             self.clear()
-        elif now - self._shown > (0.5 if live else 10):
-            left = (now - self._started) * (progress.total / progress.done - 1)
+        elif now - self._shown > (0.5 if live else 10) and (left := self._countdown.seconds_left()) is not None:
             line = f"{progress.stage}: {progress.done / progress.total:.0%}, about {duration(left)} left"
             print(line.ljust(self._width), end="\r" if live else "\n", file=sys.stderr, flush=True)
             self._shown, self._width = now, len(line) if live else 0

@@ -1,5 +1,6 @@
 """What drives a candidate's predictions, by the user's own columns."""
 
+import pickle
 from dataclasses import replace
 from functools import partial
 
@@ -17,29 +18,37 @@ from engine.methods.inputs.text import TextInput
 from engine.methods.measures import spread_sample
 from engine.methods.splits.splitters import Split
 from engine.planning.dataset import Dataset
+from engine.planning.making import FEW_SPLITS
 from engine.planning.plan import Plan
 from engine.study.choices import Candidate
-from engine.validation.cost import seconds_per_split
+from engine.validation.cost import seconds_per_split, shares_done
+from engine.validation.known import kept_fits
 from engine.validation.loop import Workload
-from engine.validation.runners import Machines, run_batches
+from engine.validation.runners import Machines, lanes_for, run_batches
 
 _FEWEST_SHUFFLED_ROWS, _MOST_SHUFFLED_ROWS = 100, 2_000
 _MOST_SHUFFLED_CELLS = 160_000  # Each column's shuffle predicts every cell again, so a wide table gets fewer rows.
 _SHUFFLED_AT_ONCE = 20
 _MOST_AVERAGED_ROWS = 400
 _MOST_CHARTS = 4
+_ROWS_FOR_FEWER_SPLITS = 1_000
+_STAGE = "Finding what drives it"
 
 
 def explain(plan: Plan, candidate: Candidate, subjects: str | None, machines: Machines, watch: Watcher) -> Explanation:
-    """Where they can, the curves come from the splits' own models, which saves a fit on all the rows."""
-    recipe, count, found = plan.recipe(candidate), len(plan.splits), []
+    """The run's own fits serve where they were kept, and where they can they also give the curves."""
+    is_few_enough = len(plan.dataset) < _ROWS_FOR_FEWER_SPLITS or plan.study.scheme.time
+    recipe, count, found = plan.recipe(candidate), min(len(plan.splits), FEW_SPLITS if is_few_enough else 5), []
     work, seconds = Workload(plan.dataset, plan.splits, (recipe,)), seconds_per_split(plan.dataset, recipe)
     texts = [input for input, _ in recipe.inputs if isinstance(input, TextInput)]
     # In time order, the first splits' models know little of the later rows.
-    has_own_curves = not (texts or plan.study.scheme.time)
-    for in_split in run_batches(partial(_in_split, has_own_curves), work, range(count), 2 * count * seconds, machines):
+    has_own_curves, fits = not (texts or plan.study.scheme.time), kept_fits(plan, candidate)
+    jobs, in_all = [(index, fits.get(index)) for index in range(count)], count * seconds * (1 if fits else 2)
+    shares = shares_done([1] * count, lanes_for(work, count, in_all, machines))
+    watch(Progress(_STAGE, 0, 1))
+    for in_split in run_batches(partial(_in_split, count * has_own_curves), work, jobs, in_all, machines):
         found.append(in_split)
-        watch(Progress("Finding what drives it", len(found), count + 1))
+        watch(Progress(_STAGE, shares[len(found) - 1], 1 + (not has_own_curves) / 2))
     importance = tuple(sorted(_spreads([rises for rises, _ in found]), key=lambda spread: -spread.mean))
     explanation = Explanation(candidate.id, plan.dataset.task.loss, count, importance)
     explanation = with_effects(explanation, plan, recipe, subjects)
@@ -70,21 +79,22 @@ def _spreads(per_split: list[dict[str, float]]) -> list[Spread]:
     return [Spread(name, float(np.mean(values)), min(values), max(values)) for name, values in lists.items() if values]
 
 
-def _in_split(with_curves: bool, work: Workload, index: int) -> tuple[dict[str, float], tuple[Dependence, ...]]:
+def _in_split(
+    curve_splits: int, work: Workload, job: tuple[int, bytes | None]
+) -> tuple[dict[str, float], tuple[Dependence, ...]]:
     """Each split averages its curves over its own share of the rows, and for a few more columns than are charted."""
-    dataset, split, (recipe,) = work.dataset, work.splits[index], work.recipes
-    predictor, _ = fit_tuned(fitter := Fitter(dataset, split), recipe)
-    rises = _rises_in_loss(work, split, fitter, predictor)
-    if not with_curves:
+    dataset, (index, fit), (recipe,) = work.dataset, job, work.recipes
+    split = work.splits[index]
+    predictor = pickle.loads(fit) if fit else fit_tuned(Fitter(dataset, split, work.cores), recipe)[0]
+    rises = _rises_in_loss(work, split, predictor)
+    if not curve_splits:
         return rises, ()
     numbers = sorted((name for name in rises if dataset.columns[name].levels is None), key=lambda name: -rises[name])
     rows = spread_sample(dataset.own, _MOST_AVERAGED_ROWS)
-    return rises, _dependence(
-        dataset, numbers[: _MOST_CHARTS + 2], predictor, rows[index % len(rows) :: len(work.splits)]
-    )
+    return rises, _dependence(dataset, numbers[: _MOST_CHARTS + 2], predictor, rows[index % len(rows) :: curve_splits])
 
 
-def _rises_in_loss(work: Workload, split: Split, fitter: Fitter, predictor: Predictor) -> dict[str, float]:
+def _rises_in_loss(work: Workload, split: Split, predictor: Predictor) -> dict[str, float]:
     """How much the held-out loss rises when each column is shuffled."""
     dataset, (recipe,) = work.dataset, work.recipes
     names = list(dict.fromkeys(name for input, _ in recipe.inputs for name in input.sources))
@@ -93,16 +103,19 @@ def _rises_in_loss(work: Workload, split: Split, fitter: Fitter, predictor: Pred
     repeats = max(1, min(10, most // 4 // len(rows)))
     random, copies = np.random.default_rng(split.seed), np.tile(rows, (repeats, 1))
     tested, target = copies.ravel(), dataset.target
-    plain = target.score(dataset.task.loss, tested, fitter.predict(predictor, tested))
-    rises = {}
+    own = {input.name: input for input in dataset.values}  # A kept fit has copies of the inputs.
+
+    def predict(orders: dict[str, np.ndarray]) -> np.ndarray:
+        return predictor.predict_values(
+            lambda input: _shuffled_values(dataset, tested, orders, own[input.name]), len(orders) * len(tested)
+        )
+
+    plain, rises = target.score(dataset.task.loss, tested, target.totals(predict({"": tested}), tested)), {}
     # Many shuffles go through the model in one call: with a forest or boosting, the calls cost more than the rows.
     for start in range(0, len(names), _SHUFFLED_AT_ONCE):
         shuffled = names[start : start + _SHUFFLED_AT_ONCE]
         orders = {name: random.permuted(copies, axis=1).ravel() for name in shuffled}
-        predicted = predictor.predict_values(
-            partial(_shuffled_values, dataset, tested, orders), len(shuffled) * len(tested)
-        )
-        for name, part in zip(shuffled, np.split(predicted, len(shuffled))):
+        for name, part in zip(shuffled, np.split(predict(orders), len(shuffled))):
             rises[name] = target.score(dataset.task.loss, tested, target.totals(part, tested)) - plain
     return rises
 

@@ -17,8 +17,10 @@ from engine.fitting.quick import QuickFit, QuickModel
 from engine.fitting.quick_sample import quick_sample
 from engine.fitting.threads import limited_threads
 from engine.planning.plan import Plan
-from engine.study.choices import Sources
+from engine.study.choices import Candidate, Sources
+from engine.validation.known import twins_in
 from engine.validation.runners import where_models_are_loaded
+from engine.validation.scores import Outcome
 
 # The score has fallen once it has lost this share of its lead over the baseline, or its loss has grown so much.
 _OF_THE_LEAD, _TIMES_THE_LOSS = 0.5, 4.0
@@ -27,22 +29,34 @@ _LARGE_PART, _STANDS_IN = 0.2, 0.7
 _SLIGHT = 0.02  # Of the lead.
 
 
-def with_foundations(plan: Plan, result: Result) -> Result:
+def with_foundations(plan: Plan, result: Result, known: Sequence[Result] = ()) -> Result:
     """Candidates that have the same inputs share the finding of the best of them."""
-    winners = sorted(filter(result.beats_baseline, result.fitted), key=result.merit)
-    by_inputs = {tuple(outcome.candidate.columns): outcome.candidate for outcome in winners}
-    suspects = [name for warning in result.warnings for name in warning.asks_about]
     found = []
-    for inputs, candidate in by_inputs.items():
-        recipe = plan.recipe(candidate)
-        with limited_threads():
-            sides, sources = quick_sample(plan.dataset, recipe, plan.study.seed)
-        search = _Search(QuickModel(sides, has_trees=not recipe.model.is_linear), sources, suspects)
-        columns, *predicted = where_models_are_loaded(search.run) if search.model.has_trees else search.run()
-        rows = np.concatenate([side.tested for side in sides])
-        lines = (_in_full(plan, search.model, line, rows) for line in (*predicted, 0 * predicted[0]))
-        found.append(RestsOn(inputs, columns, rows, *lines))
+    for inputs, best in _best_by_inputs(result).items():
+        twins = twins_in((old for old in known if _suspects(old) == _suspects(result)), plan.study, best.candidate)
+        same = (old.foundation(twin) for old, twin in twins if _best_by_inputs(old).get(inputs) is twin)
+        found.append(next(filter(None, same), None) or _search(plan, best.candidate, _suspects(result)))
     return replace(result, rests_on=tuple(found))
+
+
+def _best_by_inputs(result: Result) -> dict[tuple[str, ...], Outcome]:
+    winners = sorted(filter(result.beats_baseline, result.fitted), key=result.merit)
+    return {tuple(outcome.candidate.columns): outcome for outcome in winners}
+
+
+def _suspects(result: Result) -> list[str]:
+    return [name for warning in result.warnings for name in warning.asks_about]
+
+
+def _search(plan: Plan, candidate: Candidate, suspects: list[str]) -> RestsOn:
+    recipe = plan.recipe(candidate)
+    with limited_threads():
+        sides, sources = quick_sample(plan.dataset, recipe, plan.study.seed)
+    search = _Search(QuickModel(sides, has_trees=not recipe.model.is_linear), sources, suspects)
+    columns, *predicted = where_models_are_loaded(search.run) if search.model.has_trees else search.run()
+    rows = np.concatenate([side.tested for side in sides])
+    lines = (_in_full(plan, search.model, line, rows) for line in (*predicted, 0 * predicted[0]))
+    return RestsOn(tuple(candidate.columns), columns, rows, *lines)
 
 
 def _in_full(plan: Plan, model: QuickModel, centred: np.ndarray, rows: np.ndarray) -> np.ndarray:

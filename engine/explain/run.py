@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Self
 
 import numpy as np
 
@@ -66,7 +67,13 @@ class SchemeTest:
             return self
         kept = {id: self.intervals.get(id, {}) | figures for id, figures in stored.intervals.items()}
         gaps = tuple(gap for gap in self.gaps if gap[0] not in kept)
-        return replace(self, intervals=self.intervals | kept, gaps=gaps)
+        leaking = tuple(dict.fromkeys((*self.leaking, *stored.leaking)))
+        return replace(self, intervals=self.intervals | kept, gaps=gaps, leaking=leaking)
+
+    def about(self, id: str, new_id: str, baseline: str) -> "SchemeTest":
+        """Of one candidate, as another run numbers it."""
+        intervals = {new_id: self.intervals[id], baseline: self.intervals.get(baseline, {})}
+        return SchemeTest(self.scheme, self.settings, intervals, leaking=(new_id,) * (id in self.leaking))
 
     def covers(self, result: Result) -> bool:
         return all(one.id in self.intervals or one.id in dict(self.gaps) for one in result.succeeded)
@@ -148,3 +155,26 @@ class Run:
 
     def explanation(self, outcome: Outcome) -> Explanation | None:
         return next((found for found in self.explanations if found.candidate == outcome.id), None)
+
+    def knowing(self, outcome: Outcome, old: Self, twin: Outcome) -> Self:
+        """With what the old run was asked about its twin of this candidate, unless this one has that already."""
+        has_same_metrics = old.result.target.power == self.result.target.power
+        looks = [
+            replace(look, candidate=outcome.id)
+            for look in old.looks
+            if look.candidate == twin.id and look.metric == self.result.metric.name and has_same_metrics
+            if not self.look(look.name, outcome)
+        ]
+        explanation = None if self.explanation(outcome) else old.explanation(twin)
+        explanations = [replace(explanation, candidate=outcome.id)] if explanation else []
+        tests = {test.scheme: test for test in self.scheme_tests}
+        for test in (one for one in old.scheme_tests if twin.id in one.intervals and has_same_metrics):
+            tests[test.scheme] = test.about(twin.id, outcome.id, self.result.baseline.id).keeping(
+                tests.get(test.scheme)
+            )
+        return replace(
+            self,
+            looks=(*self.looks, *looks),
+            explanations=(*self.explanations, *explanations),
+            scheme_tests=tuple(tests.values()),
+        )

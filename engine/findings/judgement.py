@@ -102,6 +102,12 @@ def _filtered_out(plan: Plan) -> int:
     return rows
 
 
+def is_current(result: Result) -> bool:
+    """Whether this Foldwise and these libraries made it, and so would give its figures again."""
+    libraries = tuple(name for name in ("scikit-learn", "lightgbm") if name in result.versions)
+    return not result.is_earlier and result.versions == _versions(libraries)
+
+
 @cache
 def _versions(names: tuple[str, ...]) -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in ("numpy", *names)}

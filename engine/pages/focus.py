@@ -14,7 +14,7 @@ from engine.findings.result import Result
 from engine.methods.scoring.metrics import Metric
 from engine.methods.tasks import Task
 from engine.pages.blocks import Axis, Number, Placement, Series
-from engine.pages.naming import NO_UNIT, Naming, Unit
+from engine.pages.naming import NO_UNIT, Naming, Unit, naming_for
 from engine.pages.slots import slots_of
 from engine.study.presentation import Decision, Presentation
 from engine.tables.table import SECONDS_PER_DAY, Column
@@ -60,10 +60,7 @@ class Focus:
 
     @cached_property
     def naming(self) -> Naming:
-        table = self.run.table
-        return Naming(
-            self.presentation, lambda name: table.column(name).habits.unit if table.has(name) else "", self.result.study
-        )
+        return naming_for(self.run.table, self.presentation, self.result.study)
 
     def called(self, column: str) -> str:
         return self.naming.called(column)

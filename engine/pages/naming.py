@@ -9,6 +9,7 @@ from engine.findings.warning import StudyWarning
 from engine.study.choices import Study
 from engine.study.presentation import Presentation
 from engine.tables.habits import DURATION
+from engine.tables.table import Table
 from engine.tables.values.numbers import is_currency
 
 
@@ -70,3 +71,7 @@ class Naming:
 
 
 PLAIN, NO_UNIT = Naming(), Unit()
+
+
+def naming_for(table: Table, presentation: Presentation, study: Study) -> Naming:
+    return Naming(presentation, lambda name: table.column(name).habits.unit if table.has(name) else "", study)

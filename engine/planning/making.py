@@ -16,8 +16,7 @@ from engine.tables.matching import studied_table
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
 
-_FEW_SPLITS = 10
-_FEWEST_FOLDS = 4
+FEW_SPLITS = 10
 
 
 def make_plan(original: Table, draft: Study) -> Plan:
@@ -36,21 +35,13 @@ def with_scheme(plan: Plan, scheme: Scheme) -> Plan:
     return replace(make_plan(plan.original, replace(plan.study, scheme=scheme)), candidates=plan.candidates)
 
 
-def with_fewest_fits(plan: Plan) -> Plan:
-    """Where folds are drawn at random, a few large ones hold out the same rows as many small ones."""
-    scheme = (plan := with_few_splits(plan)).study.scheme
-    if scheme.time or (scheme.folds or 0) < _FEWEST_FOLDS:
-        return plan
-    return with_scheme(plan, replace(scheme, folds=_FEWEST_FOLDS, repeats=1))
-
-
 def with_few_splits(plan: Plan) -> Plan:
     """Its first few splits, or k-fold where its own are single rows or bootstrap samples."""
     scheme = plan.study.scheme
-    if scheme.name in ("loo", "bootstrap") or (SCHEMES[scheme.name].is_random and (scheme.folds or 0) > _FEW_SPLITS):
+    if scheme.name in ("loo", "bootstrap") or (SCHEMES[scheme.name].is_random and (scheme.folds or 0) > FEW_SPLITS):
         plan = with_scheme(plan, shuffled_scheme(plan.study))
-    if len(plan.splits) <= _FEW_SPLITS:
+    if len(plan.splits) <= FEW_SPLITS:
         return plan
-    sides = [(split.train, split.test) for split in islice(plan.splits, _FEW_SPLITS)]
-    pooled = _FEW_SPLITS if plan.splits.per_pass > 1 else 1
+    sides = [(split.train, split.test) for split in islice(plan.splits, FEW_SPLITS)]
+    pooled = FEW_SPLITS if plan.splits.per_pass > 1 else 1
     return replace(plan, splits=Listed(len(plan.dataset), plan.study.seed, sides, pooled))

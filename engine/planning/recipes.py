@@ -7,6 +7,7 @@ from engine.base.wording import counted, unused_name
 from engine.methods.inputs.encoders import ENCODERS, pools_lone_levels
 from engine.methods.inputs.kinds import PLAIN_INPUTS
 from engine.methods.inputs.plain import Input
+from engine.methods.inputs.text import TextInput
 from engine.methods.models.catalogue import GIVEN, MODELS, Model, model_for
 from engine.methods.tasks import Numbers
 from engine.planning.dataset import Dataset
@@ -44,6 +45,11 @@ class Recipe:
     def is_arithmetic(self) -> bool:
         """Whether fitting it takes no more than sums."""
         return bool(self.given) or self.model.is_constant or self.model.penalty is not None
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether fitting it takes much longer than predicting."""
+        return not self.is_arithmetic or bool(self.tune_for) or TextInput in self.needs
 
     def as_earlier(self) -> "Recipe":
         return replace(self, pooled=frozenset(), is_earlier=True)

@@ -1,6 +1,6 @@
 """The stages that suit any question whose test is a prediction for each row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from engine.base.progress import Watcher
@@ -53,13 +53,21 @@ class RowStages(Stages):
     def seconds(self, plan: Plan, cores: int, is_timed: bool) -> float:
         return total_seconds(plan, cores, measured_pace) if is_timed else total_seconds(plan, cores)
 
-    def test(self, plan: Plan, machines: Machines, watch: Watcher, on_early: Callable[[Result], None] | None) -> Result:
+    def test(
+        self,
+        plan: Plan,
+        machines: Machines,
+        watch: Watcher,
+        on_early: Callable[[Result], None] | None,
+        known: Sequence[Result],
+    ) -> Result:
         def judge(scores: Scores) -> Result:
             with limited_threads():
                 result = self.result(plan, scores)
                 return judged(plan, result, self.checks, row_notes(plan, result), ("scikit-learn", "lightgbm"))
 
-        return judge(evaluate(plan, machines, watch, (lambda scores: on_early(judge(scores))) if on_early else None))
+        early = (lambda scores: on_early(judge(scores))) if on_early else None
+        return judge(evaluate(plan, machines, watch, early, known))
 
     def result(self, plan: Plan, scores: Scores) -> Result:
         """Before it is checked."""

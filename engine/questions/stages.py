@@ -1,7 +1,7 @@
 """What a kind of question does at each stage. `workflow.py` asks these in turn."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -50,8 +50,18 @@ class Stages(ABC):
         """Timing takes about a second, and makes the figure much surer."""
 
     @abstractmethod
-    def test(self, plan: Any, machines: Machines, watch: Watcher, on_early: Callable[[Result], None] | None) -> Result:
-        """`on_early` may be given the result so far, while some candidates have yet to finish."""
+    def test(
+        self,
+        plan: Any,
+        machines: Machines,
+        watch: Watcher,
+        on_early: Callable[[Result], None] | None,
+        known: Sequence[Result],
+    ) -> Result:
+        """`on_early` may be given the result so far, while some candidates have yet to finish.
+
+        `known` has results on the same table, whose work need not be done again.
+        """
 
     def kept(self, original: Table, result: Any, earlier: Iterable[Any]) -> Run:
         """`earlier` has the project's runs of this question on other tables, the newest first."""

@@ -7,11 +7,13 @@ import numpy as np
 
 from engine.base.errors import UserError
 from engine.fitting.fit import Fitter
+from engine.fitting.predictor import Predictor
 from engine.fitting.tuning import fit_tuned
 from engine.methods.splits.splitters import Split, Splits
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import Recipe
 from engine.system.log import record_fault
+from engine.validation.known import packed
 from engine.validation.stacked import can_stack, predict_stacked
 
 _MOST_LEAK_CHECKS = 50
@@ -24,7 +26,8 @@ class Workload:
     dataset: Dataset
     splits: Splits
     recipes: tuple[Recipe, ...]
-    cores: int = 1  # For each fit, when there are fewer splits than cores.
+    cores: int = 1  # For each fit, when they are made one at a time.
+    kept_splits: int = 0  # The fits of so many are handed back, if they were slow to make.
 
 
 @dataclass
@@ -36,6 +39,7 @@ class Attempt:
     leak_ratio: float = 0.0
     chosen: list[str] = field(default_factory=list)
     converged: bool = True
+    fits: dict[int, bytes] = field(default_factory=dict)  # By split.
 
 
 @dataclass(frozen=True)
@@ -59,15 +63,17 @@ def run_batch(work: Workload, indices: Sequence[int]) -> Batch:
                 attempt.predictions.append(ready[position])
             elif not attempt.error:
                 fitter = fitter or Fitter(dataset, split, work.cores)
-                _attempt_split(fitter, recipe, attempt, check_leak=index % stride == 0)
+                predictor = _attempt_split(fitter, recipe, attempt, check_leak=index % stride == 0)
+                if predictor and index < work.kept_splits and recipe.is_slow and (fit := packed(predictor)):
+                    attempt.fits[index] = fit
     return Batch(indices, [split.test for split in splits], attempts)
 
 
-def _attempt_split(fitter: Fitter, recipe: Recipe, attempt: Attempt, check_leak: bool) -> None:
+def _attempt_split(fitter: Fitter, recipe: Recipe, attempt: Attempt, check_leak: bool) -> Predictor | None:
     """A failure becomes a value, so that the other candidates survive it."""
     if recipe.given:
         attempt.predictions.append(fitter.dataset.given[recipe.given].predictions[fitter.split.test])
-        return
+        return None
     try:
         predictor, followed = fit_tuned(fitter, recipe)
         predicted = fitter.predict(predictor, fitter.split.test)
@@ -79,12 +85,14 @@ def _attempt_split(fitter: Fitter, recipe: Recipe, attempt: Attempt, check_leak:
             attempt.chosen.append(predictor.tuned)
         if check_leak and recipe.encoded_by("loo"):
             attempt.leak_ratio = max(attempt.leak_ratio, fitter.leak_ratio(predictor, followed))
+        return predictor
     except UserError as error:
         attempt.error = str(error)
     except MemoryError:
         attempt.error = "It needs more memory than this computer has. Use fewer inputs or another encoder."
     except Exception as error:
         attempt.error = record_fault(error)
+    return None
 
 
 def run_alone(work: Workload, split: Split) -> list[Attempt]:

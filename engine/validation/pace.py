@@ -14,7 +14,7 @@ from engine.validation.cost import seconds_on_all_splits, seconds_to_fit
 
 _WORTH_TIMING = 1.5  # Seconds of work.
 _TRIAL_ROWS = (1_000, 500, 250)  # The first that is quick enough.
-_LONGEST_TRIAL = 1.5  # Seconds.
+_LONGEST_TRIAL = 0.5  # Seconds. Run may have to wait for it.
 _ALLOWANCE = 1.15  # In a run, the cores slow each other and the checks take time too.
 
 _paces: dict[object, float] = {}  # Kept, so that editing a study does not time it again.

@@ -42,6 +42,7 @@ class Reduction:
         self._split_sums: list[Sums] = []
         self._part_sums: Sums = {}
         self._chosen: list[str] = []
+        self.fits: dict[int, bytes] = {}
         self.error: str | None = None
         self.apparent: Attempt | None = None  # The fit on all rows that the bootstrap needs.
         self.refitted: int | None = None
@@ -56,9 +57,17 @@ class Reduction:
         self.predictions[rows[is_first]] = predicted[is_first]
         self.leak_ratio = max(self.leak_ratio, attempt.leak_ratio)
         self._chosen += attempt.chosen
+        self.fits |= attempt.fits
         self._converged &= attempt.converged
         if not self._is_loo:
             self._tally(rows, predicted, split_of_row)
+
+    def replay(self, predictions: np.ndarray, first_split: np.ndarray) -> None:
+        """In place of fits, for a scheme that tests no row twice."""
+        self.predictions, order = predictions, np.argsort(first_split, kind="stable")
+        if not self._is_loo:
+            rows = order[first_split[order] >= 0]
+            self._tally(rows, predictions[rows], first_split[rows])
 
     def _tally(self, rows: np.ndarray, predicted: np.ndarray, split_of_row: np.ndarray) -> None:
         terms = self._target.terms(rows, predicted, split_of_row)
@@ -73,12 +82,14 @@ class Reduction:
         return METRICS[metric].score(self._by_split(), self._target.task.positive).tolist() if self._split_sums else []
 
     def finish(self) -> Outcome:
+        """Before its last split, those so far count as one pass."""
         if error := self.error or (self.apparent and self.apparent.error):
             return Outcome(self.candidate, error)
         if self._is_loo:
             self._tally(np.arange(len(self._parts)), self.predictions, np.zeros(len(self._parts), int))
         by_split = self._by_split()
-        by_pass = each(by_split, lambda values: values.reshape(*values.shape[:-1], -1, self._per_pass).sum(axis=-1))
+        per_pass = count if (count := len(by_split["rows"])) % self._per_pass else self._per_pass
+        by_pass = each(by_split, lambda values: values.reshape(*values.shape[:-1], -1, per_pass).sum(axis=-1))
         scores = {metric.name: self._score(metric, by_split, by_pass) for metric in self._target.metrics}
         if self.apparent:
             scores |= self._bootstrap_scores(scores, self.apparent.predictions[0])
@@ -103,7 +114,7 @@ class Reduction:
         if not can_be_measured(self._given, metric) or np.isnan(by_pass.get(metric.name, 0)).any():
             folds, passes = folds * np.nan, passes * np.nan
         if metric.name == "auc":  # Pooling scores from different fits biases it downwards.
-            passes = mean_of_defined(folds.reshape(-1, self._per_pass).T)
+            passes = mean_of_defined(folds.reshape(len(passes), -1).T)
         estimate = float(mean_of_defined(passes))
         return Score(estimate if np.isfinite(estimate) else None, None if self._is_loo else folds, passes)
 

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +21,7 @@ from engine.methods.tasks import TASKS
 from engine.system.leftovers import temporary_folder
 from engine.system.processes import SPAWN, follow_parent, usable_cores
 from engine.validation.cluster import on_cluster
+from engine.validation.cost import working_width
 from engine.validation.loop import Workload
 
 T = TypeVar("T")
@@ -28,6 +29,7 @@ T = TypeVar("T")
 _WORTH_THREADS = 0.02  # Seconds of work.
 _WORTH_A_WARM_POOL = 0.2
 _WORTH_A_COLD_POOL = 5.0
+_CELLS_FOR_A_CORE = 25_000_000  # With larger matrices, fewer splits are fitted at once.
 _MOST_PROCESSES = 61  # Windows allows no more.
 
 
@@ -46,23 +48,35 @@ class Machines:
 ALL_CORES = Machines()
 
 
+def lanes_for(work: Workload, batches: int, seconds: float, machines: Machines) -> int:
+    """How many batches run at once on this computer. `seconds` is the expected work in all."""
+    cells = len(work.dataset) * max(map(working_width, work.recipes), default=0)
+    lanes = min(machines.cores, batches, max(machines.cores * _CELLS_FOR_A_CORE // (cells + 1), 1))
+    if _suits_threads(work):
+        return lanes if seconds > _WORTH_THREADS else 1
+    return lanes if seconds > (_WORTH_A_WARM_POOL if _pool.cache_info().currsize else _WORTH_A_COLD_POOL) else 1
+
+
+def _suits_threads(work: Workload) -> bool:
+    """Estimators mostly hold the GIL."""
+    return all(recipe.is_arithmetic for recipe in work.recipes) and len(work.dataset) > 1_000
+
+
 def run_batches(
     function: Callable[[Workload, Any], T], work: Workload, batches: Sequence[Any], seconds: float, machines: Machines
 ) -> Iterator[T]:
-    """`seconds` is the expected work in all."""
-    cores = min(machines.cores, len(batches))
-    is_arithmetic = all(recipe.is_arithmetic for recipe in work.recipes)  # Estimators mostly hold the GIL.
     if machines.scheduler:
         with on_cluster(functools.partial(call_limited, function), work, machines.scheduler) as (submit, threads):
             yield from in_order(submit, batches, 4 * max(threads, 1))
-    elif cores > 1 and is_arithmetic and len(work.dataset) > 1_000 and seconds > _WORTH_THREADS:
-        with limited_threads(work.recipes, work.cores):
-            yield from on_threads(functools.partial(function, work), batches, cores)
-    elif cores > 1 and seconds > (_WORTH_A_WARM_POOL if _pool.cache_info().currsize else _WORTH_A_COLD_POOL):
-        yield from _on_processes(function, work, batches, cores)
+        return
+    lanes = lanes_for(work, len(batches), seconds, machines)
+    if lanes == 1 and seconds > len(batches):
+        work = replace(work, cores=machines.cores)
+    if lanes > 1 and not _suits_threads(work):
+        yield from _on_processes(function, work, batches, lanes)
     else:
         with limited_threads(work.recipes, work.cores):
-            yield from (function(work, batch) for batch in batches)
+            yield from on_threads(functools.partial(function, work), batches, lanes)
 
 
 def where_models_are_loaded(work: Callable[[], T]) -> T:
@@ -86,7 +100,7 @@ def call_limited(function: Callable[[Workload, Any], T], work: Workload, batch: 
 
 
 def on_threads(function: Callable[[Any], T], batches: Sequence[Any], cores: int) -> Iterator[T]:
-    if min(cores, len(batches)) == 1:
+    if min(cores, len(batches)) <= 1:
         yield from map(function, batches)
         return
     with ThreadPoolExecutor(cores) as threads:

@@ -22,9 +22,10 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Status:
     stage: str
-    done: int
-    total: int
+    done: float
+    total: float
     chart: Chart | None = None
+    figures: str = ""  # Of the candidates that are under way.
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ import shutil
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,8 +23,9 @@ from engine.pages.blocks import Block
 from engine.pages.data.preview import Preview
 from engine.pages.data.profile import profile
 from engine.pages.focus import Focus
+from engine.pages.naming import Naming, naming_for
 from engine.pages.page import Page
-from engine.pages.standing.answer import answer_so_far
+from engine.pages.standing.answer import answer_so_far, figures_so_far
 from engine.pages.standing.folds import fold_chart
 from engine.pages.standing.runs import named_score, runs_page
 from engine.planning.rerun import columns_used
@@ -38,29 +41,34 @@ from engine.tables.steps import apply_steps
 from engine.tables.steps.earlier import with_todays_steps
 from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.table import Table
+from engine.validation.known import share_fits
+from engine.validation.runners import ALL_CORES
 from gui.worker.replies import Answer, EarlyAnswer, Opened, Picked, Rows, ShownTable, Status, Unmatched
 from gui.worker.requests import job
 from gui.worker.store import Store
 from gui.workspace import KeptRun, Workspace, fitted_to, lost_steps
 
-_SECONDS_BETWEEN_CHARTS = 0.6
+_SECONDS_BETWEEN_CHARTS, _SECONDS_BETWEEN_FIGURES = 0.6, 0.3
+_MOST_KNOWN_RUNS = 6
 
 
 class RunJobs:
     def __init__(self, folder: Path, tell: Callable[[Status | EarlyAnswer], None]) -> None:
         self._store, self._report = Store(folder), tell
-        self._charted = 0.0
+        self._charted = self._figured = 0.0
         self._last_saves: dict[object, str] = {}  # A second save may be asked for before the first has answered.
 
     def _watch(self, progress: Progress) -> None:
         self._report(Status(progress.stage, progress.done, progress.total))
 
-    def _watch_folds(self, progress: Progress) -> None:
-        chart = None
-        if progress.folds and time.monotonic() - self._charted > _SECONDS_BETWEEN_CHARTS:
-            self._charted, (metric, folds) = time.monotonic(), progress.folds()
-            chart = fold_chart(METRICS[metric], folds, progress.total) if any(folds.values()) else None
-        self._report(Status(progress.stage, progress.done, progress.total, chart))
+    def _watch_run(self, naming: Naming, progress: Progress) -> None:
+        chart, figures, now = None, "", time.monotonic()
+        if progress.folds and now - self._charted > _SECONDS_BETWEEN_CHARTS:
+            self._charted, (metric, folds, splits) = now, progress.folds()
+            chart = fold_chart(METRICS[metric], folds, splits) if any(folds.values()) else None
+        if progress.so_far and now - self._figured > _SECONDS_BETWEEN_FIGURES:
+            figures, self._figured = figures_so_far(progress.so_far(), naming), time.monotonic()
+        self._report(Status(progress.stage, progress.done, progress.total, chart, figures))
 
     def _opened(self, workspace: Workspace, table: Table | None = None) -> Opened:
         """With this table in place of its own, if one is given."""
@@ -127,6 +135,7 @@ class RunJobs:
     @job
     def run(self, workspace: Workspace) -> Answer:
         self._charted = time.monotonic() - _SECONDS_BETWEEN_CHARTS / 2  # A run that is over at once needs no chart.
+        self._figured = 0.0
         name, draft, presentation = workspace.table, workspace.study, workspace.presentation
 
         def kept(run: Run) -> Answer:
@@ -138,7 +147,10 @@ class RunJobs:
 
         earlier = (self._store.run(one) for one in reversed(workspace.runs) if one.table != name)
         plan = workflow.plan_study(self._store.table(name), draft)
-        return kept(workflow.run_plan(plan, watch=self._watch_folds, on_early=report_early, earlier=earlier))
+        own = (one for one in reversed(workspace.runs) if one.table == name and share_fits(one.study, plan.study))
+        known = map(self._store.run, islice(own, _MOST_KNOWN_RUNS))
+        watch = partial(self._watch_run, naming_for(plan.table, presentation, plan.study))
+        return kept(workflow.run_plan(plan, ALL_CORES, watch, report_early, earlier, known))
 
     @job
     def show_page(

@@ -31,7 +31,7 @@ def serve(connection: Connection, folder: Path, is_spare: bool) -> None:
 
     def report(status: Status | EarlyAnswer) -> None:
         nonlocal sent
-        is_news = isinstance(status, EarlyAnswer) or status.chart or not status.done
+        is_news = isinstance(status, EarlyAnswer) or status.chart or status.figures or not status.done
         if is_news or time.monotonic() - sent > _SECONDS_BETWEEN_STATUSES:
             sent = time.monotonic()
             connection.send(status)

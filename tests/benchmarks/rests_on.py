@@ -38,7 +38,7 @@ def measured(case):
     """The share of processor time that it adds, and the share of the lead that is left, as estimated and as run."""
     name, table, study = case
     plan, start = plan_study(table, study), time.process_time()
-    result, judged = RowStages.test(USUAL.stages, plan, ONE_CORE, unwatched, None), time.process_time()
+    result, judged = RowStages.test(USUAL.stages, plan, ONE_CORE, unwatched, None, ()), time.process_time()
     result = with_foundations(plan, result)
     added, best, metric = (time.process_time() - judged) / (judged - start), result.recommended, result.metric.name
     if not (found := result.foundation(best)):

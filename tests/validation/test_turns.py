@@ -9,7 +9,7 @@ from engine.pages.standing.answer import candidates_listing
 from engine.planning.making import make_plan
 from engine.questions import USUAL
 from engine.study.choices import Scheme, Study
-from engine.validation import evaluation, pace
+from engine.validation import pace, turns
 from engine.validation.cost import total_seconds
 from gui.worker.run_jobs import _with_models_last_run
 from gui.workspace import KeptRun
@@ -23,7 +23,7 @@ def test_the_quickest_comes_first_and_turns_change_no_figure(scheme, monkeypatch
     study, early = make_study("y", "forest:n_estimators=4 tree ridge", features="x,z", scheme=scheme), []
     together = run_study(TABLE, study, on_early=early.append)
     assert not early
-    monkeypatch.setattr(evaluation, "_QUICK_SECONDS", 0)
+    monkeypatch.setattr(turns, "_QUICK_SECONDS", 0)
     in_turns = run_study(TABLE, study, on_early=early.append)
 
     assert [[one.name for one in result.succeeded] for result in early] == [["Ridge"], ["Decision tree", "Ridge"]]
@@ -37,7 +37,7 @@ def test_the_quickest_comes_first_and_turns_change_no_figure(scheme, monkeypatch
 
 def test_a_long_command_prints_its_time_and_each_early_figure(foldwise, monkeypatch, tmp_path):
     monkeypatch.setattr(actions, "_LONG_SECONDS", 0)
-    monkeypatch.setattr(evaluation, "_QUICK_SECONDS", 0)
+    monkeypatch.setattr(turns, "_QUICK_SECONDS", 0)
     path = write_csv(tmp_path / "t.csv", mixed_columns())
     lines = foldwise("validate", path, "--target y --model tree --model ridge --folds 3").err.splitlines()
     assert lines[0].startswith("This should take about") and lines[1].startswith("MAE so far: Ridge ")

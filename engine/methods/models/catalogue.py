@@ -151,7 +151,7 @@ def _boosting_seconds(rows: int, width: int, settings: Settings) -> float:
 
 
 def _blend_seconds(rows: int, width: int, _: Settings) -> float:
-    return 0.11 * (1 + rows / 530) ** 0.78 * (1 + width / 31)
+    return 0.13 * (1 + rows / 600) ** 0.68 * (1 + width / 55)
 
 
 _PENALTY = Parameter("alpha", "Penalty", "Larger values pull the effects towards zero.", 1.0, 1e-9, 1e9)

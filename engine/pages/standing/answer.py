@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import astuple, replace
 
-from engine.base.wording import percent
+from engine.base.wording import counted, percent
 from engine.findings.result import Result
-from engine.findings.uncertainty.intervals import Interval
+from engine.findings.uncertainty.intervals import Interval, intervals
 from engine.methods.scoring.metrics import METRICS, Metric
 from engine.pages.blocks import Block, Cell, Listing, Number, Text
 from engine.pages.focus import Focus, interval_cells, metric_cell, metric_heading
@@ -15,7 +15,7 @@ from engine.pages.standing.compare import recommendation
 from engine.pages.standing.headline import headline
 from engine.pages.standing.rests_on import questions
 from engine.pages.summary.study_summary import study_reliance
-from engine.validation.scores import Outcome
+from engine.validation.scores import Outcome, Scores
 
 
 def answer(focus: Focus) -> list[Block]:
@@ -38,6 +38,24 @@ def answer_so_far(result: Result, naming: Naming) -> list[Block]:
     """While other candidates are still being tested."""
     warnings = [naming.warning(warning) for warning in result.warnings if warning.code != "unfinished"]
     return [Text(f"So far: {headline(result, naming)}"), *warnings, candidates_listing(result, naming)]
+
+
+def figures_so_far(scores: Scores, naming: Naming) -> str:
+    """Of the candidates that are under way, on the rows that they have been tested on."""
+    if not (fitted := [outcome for outcome in scores.succeeded if not outcome.is_constant]):
+        return ""
+    metric, best = scores.metric, max(fitted, key=scores.merit)
+    interval = intervals(scores, best)[metric.name]
+    more = metric.digits_to_tell_apart(*astuple(interval))
+    span = "" if interval.low is None else f" (95% interval {span_words(metric, interval, more)})"
+    label = metric_heading(metric, naming.unit(scores.study.target))
+    words = f"On the {counted(len(scores.tested), 'row')} tested so far, {best.name} has {label} "
+    words += metric.show(interval.estimate, more) + span
+    blind = [
+        f", and the baseline {metric.show(one.estimate(metric.name))}" for one in scores.succeeded if one.is_constant
+    ]
+    sample = " It has learnt from a sample, and may do better." * (scores.splits == 1 and scores.training_share < 0.5)
+    return f"{words}{''.join(blind[:1])}.{sample}" + " The checks for leaks are still to come." * bool(blind)
 
 
 def span_words(metric: Metric, interval: Interval, more_digits: int) -> str:
@@ -73,19 +91,19 @@ def candidates_listing(result: Result, naming: Naming = PLAIN, winner: str = "")
     is_lopsided, unit = result.rare_class is not None, naming.unit(result.study.target)
     (first, *rest), outcomes = leading_metrics(result), result.ranked
     rough = [name for outcome in result.succeeded for name in result.verdicts[outcome.id].rough]
-    intervals = [result.interval(outcome, first.name) for outcome in outcomes]
-    more = max(first.digits_to_tell_apart(*astuple(interval)) for interval in intervals)
+    spans = [result.interval(outcome, first.name) for outcome in outcomes]
+    more = max(first.digits_to_tell_apart(*astuple(interval)) for interval in spans)
     columns: list[tuple[str, str, list[Cell]]] = [
         ("Candidate", "A model with its encoder and inputs.", [outcome.name for outcome in outcomes]),
         (
             metric_heading(first, unit),
             first.advice,
-            [metric_cell(first, interval.estimate, more) for interval in intervals],
+            [metric_cell(first, interval.estimate, more) for interval in spans],
         ),
         (
             "95% interval",
             "Where the true figure probably lies.",
-            [span_words(first, found, more) for found in intervals],
+            [span_words(first, found, more) for found in spans],
         ),
     ]
     if is_lopsided:

@@ -67,7 +67,7 @@ class ForecastStages(Stages):
     def seconds(self, plan: ForecastPlan, cores: int, is_timed: bool) -> float:
         return _SECONDS_TO_START + seconds_to_forecast(plan) / cores
 
-    def test(self, plan: ForecastPlan, machines: Machines, watch: Watcher, on_early: object) -> ForecastResult:
+    def test(self, plan: ForecastPlan, machines: Machines, watch: Watcher, *_: object) -> ForecastResult:
         scores = backtest(plan, machines, watch)
         with limited_threads():
             return judged(

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from engine.base.errors import UserError
-from engine.base.progress import Progress, Watcher
+from engine.base.progress import Watcher, in_parts
 from engine.base.wording import duration, percent, quoted
-from engine.explain.run import Look, Point, SchemeTest, span_of
+from engine.explain.run import Look, Point, Run, SchemeTest, span_of
 from engine.findings.checks.leakage import reading_their_codes
 from engine.findings.result import Result
 from engine.findings.uncertainty.intervals import Interval, intervals
@@ -15,7 +15,7 @@ from engine.methods.inputs.codes import Training
 from engine.methods.inputs.plain import Input
 from engine.methods.looks import LOOKS
 from engine.methods.models.catalogue import model_of
-from engine.methods.splits.schemes import describe_scheme
+from engine.methods.splits.schemes import SCHEMES, describe_scheme
 from engine.methods.splits.splitters import Thinned
 from engine.planning.defaults import shuffled_scheme
 from engine.planning.making import with_few_splits, with_scheme
@@ -23,6 +23,7 @@ from engine.planning.plan import Plan
 from engine.study.choices import Choice, Scheme
 from engine.validation.cost import total_seconds
 from engine.validation.evaluation import evaluate
+from engine.validation.pace import measured_pace
 from engine.validation.runners import Machines
 from engine.validation.scores import Outcome, Scores
 
@@ -30,21 +31,35 @@ _LONGEST_ASIDE = 40  # Seconds of work that one scheme may take in a side-by-sid
 _FEW_REPEATS = 10
 
 
-def scheme_test(name: str, plan: Plan, result: Result, machines: Machines, watch: Watcher) -> SchemeTest:
-    """Every candidate that the run finished, under the scheme of this name."""
-    if name == result.study.scheme.name:
-        return _tested(result, lambda outcome: result.verdicts[outcome.id].intervals, {})
-    candidates, gaps = [outcome.candidate for outcome in result.succeeded], dict[str, str]()
-    try:
-        scheme = Scheme(name, keeps_copies=result.study.scheme.keeps_copies)
-        plan, gaps = _affordable(with_scheme(replace(plan, candidates=candidates), scheme), machines.cores)
-        if not plan.candidates:
-            return SchemeTest(name, "", {}, tuple(gaps.items()))
-        scores = evaluate(plan, machines, watch)
-    except UserError as error:
-        return SchemeTest(name, "", {}, tuple((one.id, gaps.get(one.id, error.message)) for one in candidates))
-    gaps |= {one.id: one.error for one in scores.outcomes if one.error}
-    return _tested(scores, partial(intervals, scores), gaps)
+def scheme_tests(names: Sequence[str], plan: Plan, run: Run, machines: Machines, watch: Watcher) -> list[SchemeTest]:
+    """Every candidate that the run finished, under the schemes of these names."""
+    result, stored = run.result, {test.scheme: test for test in run.scheme_tests}
+    plan = replace(plan, candidates=[outcome.candidate for outcome in result.succeeded])
+    tests, to_make = {}, {}
+    for name in names:
+        if name == result.study.scheme.name:
+            tests[name] = _tested(result, lambda outcome: result.verdicts[outcome.id].intervals, {})
+            continue
+        try:
+            scheme = Scheme(name, keeps_copies=result.study.scheme.keeps_copies)
+            own, gaps = _affordable(with_scheme(plan, scheme), machines.cores)
+        except UserError as error:
+            own, gaps = replace(plan, candidates=[]), dict.fromkeys((one.id for one in plan.candidates), error.message)
+        settings = describe_scheme(own.study.scheme) if own.candidates else ""
+        tests[name] = SchemeTest(name, settings, {}, tuple(gaps.items())).keeping(stored.get(name))
+        if lacking := [one for one in own.candidates if one.id not in tests[name].intervals]:
+            to_make[name] = replace(own, candidates=lacking)
+    sizes = [total_seconds(own, machines.cores, measured_pace) for own in to_make.values()]
+    for (name, own), part in zip(to_make.items(), in_parts(watch, sizes, [SCHEMES[name].label for name in to_make])):
+        gaps = dict(tests[name].gaps)
+        try:
+            scores = evaluate(own, machines, part)
+            gaps |= {one.id: one.error for one in scores.outcomes if one.error}
+            tests[name] = _tested(scores, partial(intervals, scores), gaps).keeping(tests[name])
+        except UserError as error:
+            gaps |= dict.fromkeys((one.id for one in own.candidates), error.message)
+            tests[name] = replace(tests[name], gaps=tuple(gaps.items()))
+    return [test.keeping(stored.get(name)) for name, test in tests.items()]
 
 
 def _tested(scores: Scores, figures: Callable[[Outcome], dict[str, Interval]], gaps: dict[str, str]) -> SchemeTest:
@@ -85,13 +100,9 @@ class _Trials:
 
     def measure(self, plans: Sequence[tuple[str, float, Plan]], at_own_size: bool = False) -> list[Point]:
         """The intervals are for a fit on the whole table, or with `at_own_size` for one on each plan's rows."""
-        points = []
-        for number, (label, position, plan) in enumerate(plans):
-
-            def watch(progress: Progress, number: int = number) -> None:
-                done = 100 * number + 100 * progress.done // progress.total
-                self.watch(Progress(LOOKS[self.look].label, done, 100 * len(plans)))
-
+        points, sizes = [], [total_seconds(plan, self.machines.cores) for _, _, plan in plans]
+        watchers = in_parts(self.watch, sizes, [LOOKS[self.look].label] * len(plans))
+        for (label, position, plan), watch in zip(plans, watchers):
             scores = evaluate(plan, self.machines, watch)
             scores = replace(scores, training_share=1.0) if at_own_size else scores
             points.append(_point(label, position, intervals(scores, scores.top)[self.result.metric.name]))

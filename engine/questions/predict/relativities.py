@@ -6,7 +6,7 @@ They come from an unpenalised model with a log link, fitted on all the rows but 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -54,6 +54,12 @@ class Relativities:
 @dataclass(frozen=True)
 class PredictionRun(Run):
     relativities: tuple[tuple[str, Relativities | str], ...] = ()  # By the candidate's id: or why it has none.
+
+    def knowing(self, outcome: Outcome, old: Self, twin: Outcome) -> Self:
+        is_alike = old.result.target.power == self.result.target.power
+        known = [(outcome.id, found) for id, found in old.relativities if id == twin.id and is_alike]
+        relativities = tuple(dict([*known, *self.relativities]).items())
+        return replace(super().knowing(outcome, old, twin), relativities=relativities)
 
 
 def with_relativities(run: PredictionRun, outcome: Outcome) -> PredictionRun:

@@ -1,6 +1,6 @@
 """A study of predictions, stage by stage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -51,8 +51,15 @@ class PredictionStages(RowStages):
     tables: ClassVar = RowStages.tables | {"relativities": _relativities}
     complete, plan = staticmethod(complete), staticmethod(plan_splits)
 
-    def test(self, plan: Plan, machines: Machines, watch: Watcher, on_early: Callable[[Result], None] | None) -> Result:
-        return with_foundations(plan, super().test(plan, machines, watch, on_early))
+    def test(
+        self,
+        plan: Plan,
+        machines: Machines,
+        watch: Watcher,
+        on_early: Callable[[Result], None] | None,
+        known: Sequence[Result],
+    ) -> Result:
+        return with_foundations(plan, super().test(plan, machines, watch, on_early, known), known)
 
     def result(self, plan: Plan, scores: Scores) -> Result:
         result = with_verdicts(with_naive(plan, scores))

@@ -14,7 +14,8 @@ _MOST_ROUNDS, _MOST_OF_A_LONE_FIT = 150, 200
 _PATIENCE = 10  # Rounds.
 _LEAST_GAIN = 1e-3  # Of the loss, for more rounds to be kept.
 _FIRST_RATE, _FASTEST_RATE = 0.12, 0.4
-_FURTHER = 1.5
+_FURTHER, _A_LITTLE_FURTHER = 1.5, 1.2
+_FLAT = 0.005  # Of the loss.
 _MOST_TREES = {5_000: 400, 200_000: 300, np.inf: 200}  # In the last fit, up to so many rows.
 _SMALL_TABLE = 3_000  # Rows. Above it, trees get more leaves.
 _WORTH_THREADS = 20_000  # Rows.
@@ -68,7 +69,10 @@ class Grower:
         return any(self._whole.feature_num_bin(column) for column in range(self._whole.num_feature()))
 
     def held_out(self, starts: np.ndarray) -> tuple[int, np.ndarray]:
-        """The best number of rounds, and the tested rows' scores after them."""
+        """The rounds for the last fit, and the tested rows' scores after the best number of them.
+
+        More rows and a blend both bear more rounds, but where the loss turns up sharply they make it too sure.
+        """
         boosters = [
             self._booster(self._whole.subset(train.tolist(), self._settings).construct(), starts[train, fit])
             for fit, (train, _) in enumerate(self._tests.sides)
@@ -86,11 +90,12 @@ class Grower:
             scores = scores + np.concatenate(gains)
             if (loss := self._loss(scores)) < (1 - _LEAST_GAIN) * least:
                 best_rounds, best_scores, least = rounds + _ROUNDS_AT_ONCE, scores, loss
-        return best_rounds, best_scores
+        further = _FURTHER if loss < (1 + _FLAT) * least else _A_LITTLE_FURTHER
+        return round(further * best_rounds), best_scores
 
     def on_all_rows(self, starts: np.ndarray, rounds: int) -> lightgbm.Booster:
-        """It goes further than the inner fits, as more rows and a blend both allow, and in smaller steps."""
-        booster, rounds = self._booster(self._whole, starts[:, -1]), round(_FURTHER * rounds)
+        """In smaller steps than the inner fits, as far as time allows."""
+        booster = self._booster(self._whole, starts[:, -1])
         care = np.clip(self._most_trees / rounds, 1, 2)
         for done in range(0, min(rounds, self._most_trees), _ROUNDS_AT_ONCE):
             _grow(booster, done, care)

@@ -4,18 +4,17 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
-from engine.base.progress import Progress, Watcher
+from engine.base.progress import Watcher
 from engine.explain.drivers import explain
 from engine.explain.run import Run
 from engine.methods.declarations import Method
 from engine.methods.looks import LOOKS, SIDE_BY_SIDE
-from engine.methods.splits.schemes import SCHEMES
 from engine.pages.focus import Focus
 from engine.pages.page import SURE, WHY, Page
 from engine.pages.why.drivers import drivers_page
 from engine.planning.defaults import schemes_beside
-from engine.planning.making import make_plan, with_fewest_fits
-from engine.questions.predict.closer_looks import scheme_test, take_look
+from engine.planning.making import make_plan, with_few_splits
+from engine.questions.predict.closer_looks import scheme_tests, take_look
 from engine.questions.predict.pages.look import look_page
 from engine.questions.predict.pages.relativities import relativities_page
 from engine.questions.predict.pages.schemes import schemes_page
@@ -27,7 +26,7 @@ def _with_drivers(focus: Focus, machines: Machines, watch: Watcher) -> Run:
     run, outcome = focus.run, focus.outcome
     if outcome.is_constant or outcome.given or run.explanation(outcome):
         return run
-    plan = with_fewest_fits(make_plan(run.original, run.result.study))
+    plan = with_few_splits(make_plan(run.original, run.result.study))
     found = explain(plan, outcome.candidate, run.result.subjects, machines, watch)
     return replace(run, explanations=(*run.explanations, found))
 
@@ -45,13 +44,8 @@ def _with_schemes(focus: Focus, machines: Machines, watch: Watcher) -> Run:
     tests = {test.scheme: test for test in run.scheme_tests}
     if not (lacking := [name for name in names if not (name in tests and tests[name].covers(run.result))]):
         return run
-    plan = make_plan(run.original, run.result.study)
-    for name in lacking:
-
-        def watch_one(progress: Progress, label: str = SCHEMES[name].label) -> None:
-            watch(Progress(f"{label}: {progress.stage}", progress.done, progress.total))
-
-        tests[name] = scheme_test(name, plan, run.result, machines, watch_one).keeping(tests.get(name))
+    made = scheme_tests(lacking, make_plan(run.original, run.result.study), run, machines, watch)
+    tests |= {test.scheme: test for test in made}
     return replace(run, scheme_tests=tuple(tests.values()))
 
 

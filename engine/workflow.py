@@ -17,11 +17,12 @@ from engine.explain.one_split import held_out_in
 from engine.explain.predictions import rows_with_predictions
 from engine.explain.run import Run
 from engine.exports.formats import PAGE_FORMATS
+from engine.exports.writers import write_pages
 from engine.findings.judgement import is_current
 from engine.fitting.tuning import fitted_on_all_rows
 from engine.methods.models.catalogue import model_of
 from engine.methods.splits.schemes import describe_scheme
-from engine.pages.blocks import Axis, Block, Chart, Report, Section, Series, Text
+from engine.pages.blocks import Block, Report, Text
 from engine.pages.data.preview import Preview
 from engine.pages.focus import Focus
 from engine.pages.page import Page, ticked
@@ -33,7 +34,6 @@ from engine.planning.rerun import carried_over
 from engine.projects.archive import Project, save_project
 from engine.projects.model_copies import for_others, what_it_holds
 from engine.questions import question_of
-from engine.questions.stages import Sheets
 from engine.study.choices import Candidate, Choice, Study
 from engine.study.presentation import Presentation
 from engine.system.files import check_output
@@ -213,38 +213,3 @@ def write_report(focus: Focus, path: Path) -> list[str]:
     if path.suffix.lower() not in PAGE_FORMATS:
         return question.stages.write(focus, path)
     return write_pages(pages := report(focus), path, sheets=lambda: question.stages.sheets(focus, pages))
-
-
-def write_pages(
-    pages: Report, path: Path, sources: Sequence[str] = (), sheets: Callable[[], Sheets] = dict
-) -> list[str]:
-    """Each writer is imported only when needed, since all are slow to load."""
-    check_output(path, PAGE_FORMATS, sources)
-    match path.suffix.lower():
-        case ".html":
-            from engine.exports.html import write_html
-
-            return write_html(pages, path)
-        case ".pdf":
-            from engine.exports.pdf.document import write_pdf
-
-            return write_pdf(pages, path)
-        case ".pptx":
-            from engine.exports.deck.presentation import write_deck
-
-            return write_deck(pages, path)
-    from engine.exports.workbook.report import write_workbook
-
-    return write_workbook(pages, path, sheets())
-
-
-def proof_pages(pages: Report, pixels_across: int) -> tuple[list[bytes], int]:
-    from engine.exports.pdf.proofs import proofs_of
-
-    return proofs_of(pages, pixels_across)
-
-
-def warm_up_reports() -> None:
-    """The first PDF loads fonts and libraries, which takes as long as a whole report."""
-    chart = Chart("Title", Axis("x"), Axis("y"), [Series("line", [0, 1], [0, 1], "line")])
-    proof_pages(Report("Title", "", "", "", [Section("data", "Data", [chart])]), 50)

@@ -5,11 +5,15 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from engine.base.errors import UserError
 from engine.base.wording import as_flag
 from engine.system.log import record_fault
 from resources.samples_index import SAMPLES
+
+if TYPE_CHECKING:
+    from argparse import Namespace
 
 _OWN_COMMANDS = ("inspect", "encode", "run", "predict", "monitor")
 SAMPLE_REPORT = "foldwise-report.html"
@@ -66,7 +70,16 @@ def run_command(arguments: Sequence[str]) -> int:
 
     silence_libraries()
     flags = command_parser().parse_args(arguments)
-    from engine.commands import actions, using  # Deferred, so that --help and a mistyped flag are answered at once.
+    # Deferred, so that --help and a mistyped flag are answered at once.
+    from engine.exports.writers import getting_ready_for
+
+    with getting_ready_for(getattr(flags, "report", None) or ()):
+        _carry_out(flags)
+    return 0
+
+
+def _carry_out(flags: "Namespace") -> None:
+    from engine.commands import actions, using  # Deferred: they take seconds to load.
     from engine.system.leftovers import sweep
 
     sweep()
@@ -76,7 +89,6 @@ def run_command(arguments: Sequence[str]) -> int:
         getattr(using if hasattr(using, name) else actions, name)(flags)
     finally:
         signal.signal(signal.SIGTERM, before)
-    return 0
 
 
 def run_sample(name: str) -> int:

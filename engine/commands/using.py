@@ -10,6 +10,7 @@ from engine.commands.composing import composed
 from engine.commands.preparing import later_file, other_files, prepared_later_file
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
 from engine.explain.run import Run
+from engine.exports import writers
 from engine.exports.documents import warning_documents
 from engine.exports.formats import PAGE_FORMATS, PROJECT_SUFFIX, TABLE_FORMATS
 from engine.exports.tables.files import write_table
@@ -98,7 +99,7 @@ def monitor(flags: Namespace) -> None:
     else:
         project = replace(project, checks=with_check(project.checks, found.check))
     for path in flags.report:
-        tell([*workflow.write_pages(checking.report(found, project.checks, presentation), path), f"Wrote {path}"])
+        tell([*writers.write_pages(checking.report(found, project.checks, presentation), path), f"Wrote {path}"])
     if flags.json:
         print_json(checking.document(found, project.checks))
     else:

@@ -1,6 +1,7 @@
 """Fitting candidates on the training rows of one split."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -24,6 +25,7 @@ from engine.study.choices import Choice
 _LEAK_SAMPLE = 1_000
 _LEAK_FLOOR = 0.05  # Of the baseline's loss, added to both sides because a grown tree's training loss is zero.
 _NO_INPUTS = Preparation({}, {}, *np.empty((3, 0, 1)))
+SharedProducts = Callable[[Preparation, np.ndarray], np.ndarray]  # See `fold_products.py`.
 
 # Its warnings cannot be tied to a candidate across threads, so convergence is read from the fit itself.
 warnings.filterwarnings("ignore", module=r"sklearn\..*")
@@ -35,6 +37,7 @@ class _Prepared:
     matrix: Any  # Of the training rows.
     spans: dict[Input, Span]
     roots: np.ndarray | None  # Of their weights.
+    shared_products: SharedProducts | None
 
     @cached_property
     def _weighted(self) -> np.ndarray:
@@ -42,6 +45,8 @@ class _Prepared:
 
     @cached_property
     def _products(self) -> np.ndarray:
+        if self.shared_products and self.roots is None:
+            return self.shared_products(self.preparation, self.matrix)
         return self._weighted.T @ self._weighted
 
     def slopes(self, centred: np.ndarray, penalty: float) -> np.ndarray:
@@ -52,9 +57,9 @@ class _Prepared:
 class Fitter:
     """Its candidates share the fitted inputs and the matrices."""
 
-    def __init__(self, dataset: Dataset, split: Split, cores: int = 1) -> None:
+    def __init__(self, dataset: Dataset, split: Split, cores: int = 1, products: SharedProducts | None = None) -> None:
         self.dataset, self.split, self.training = dataset, split, dataset.training(split)
-        self._cores = cores
+        self._cores, self._products = cores, products
         self._inputs: dict[tuple[Input, Choice | None, bool], tuple[FittedInput, np.ndarray | None]] = {}
         self._prepared: dict[object, _Prepared] = {}
 
@@ -153,7 +158,7 @@ class Fitter:
             fitted = {input: fitted for input, (fitted, _) in fits.items()}
             own_lines = {input: lines for input, (_, lines) in fits.items() if lines is not None}
             prepared = prepare(fitted, own_lines, self._values(train), len(train), scale, widest, weights)
-            self._prepared[key] = _Prepared(*prepared, None if weights is None else np.sqrt(weights))
+            self._prepared[key] = _Prepared(*prepared, None if weights is None else np.sqrt(weights), self._products)
         return self._prepared[key]
 
     def _fit_estimator(self, matrix: Any, recipe: Recipe) -> Estimator:

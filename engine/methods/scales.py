@@ -7,7 +7,10 @@ GRID = 2.0**20  # Steps in one spread.
 
 def robust_scale(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each line's origin, and the weight that makes its middle half span 1, which one outlier cannot squeeze."""
-    lowest, low, high, highest = np.quantile(lines, [0, 0.25, 0.75, 1], axis=-1, method="lower", keepdims=True)
+    places = (np.array([0, 0.25, 0.75, 1]) * (lines.shape[-1] - 1)).astype(int)
+    # Line by line, since a matrix may be large; and sorting is quicker than partitioning where most values tie.
+    ends = np.array([np.sort(line)[places] for line in np.atleast_2d(lines)])
+    lowest, low, high, highest = ends.T.reshape(4, *lines.shape[:-1], 1)
     return low, inverse(np.where(high - low > 1e-14 * np.abs(low), high - low, highest - lowest), low)
 
 

@@ -4,6 +4,10 @@ import multiprocessing
 import os
 import signal
 import threading
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
 
 # Spawn is the only start method on Windows, and the only safe one beside Qt or threads.
 SPAWN = multiprocessing.get_context("spawn")
@@ -23,6 +27,13 @@ def follow_parent() -> None:
             os._exit(1)
 
     threading.Thread(target=wait_and_exit, daemon=True).start()
+
+
+def kill_processes(pool: "ProcessPoolExecutor") -> None:
+    for process in multiprocessing.active_children():
+        if process.pid in (pool._processes or ()):  # Python 3.11 has no public way to stop running work.
+            process.kill()
+    pool.shutdown(cancel_futures=True)
 
 
 def usable_cores() -> int:

@@ -83,7 +83,7 @@ class _Evaluation:
         plan, splits = self._plan, self._plan.splits
         can_replay = len(splits) == splits.per_pass and not isinstance(splits, Bootstrap | Listed)
         known = [old for old in self._known or () if can_replay or old.target.power == plan.dataset.target.power]
-        twins = {}
+        twins: dict[Reduction, tuple[Scores, Outcome]] = {}
         for reduction in candidates:
             for old, twin in islice(twins_in(known, plan.study, reduction.candidate), 1):
                 twins |= {reduction: (old, twin), baseline: (old, old.baseline)}

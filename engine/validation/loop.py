@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 
 from engine.base.errors import UserError
 from engine.fitting.fit import Fitter
+from engine.fitting.fold_products import FEWEST_LINES, FoldProducts
 from engine.fitting.predictor import Predictor
 from engine.fitting.tuning import fit_tuned
-from engine.methods.splits.splitters import Split, Splits
+from engine.methods.splits.splitters import GivenFolds, KFold, Split, Splits
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import Recipe
 from engine.system.log import record_fault
@@ -17,6 +19,7 @@ from engine.validation.known import packed
 from engine.validation.stacked import can_stack, predict_stacked
 
 _MOST_LEAK_CHECKS = 50
+_MOST_SHARING = 20  # Folds.
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,19 @@ class Workload:
     recipes: tuple[Recipe, ...]
     cores: int = 1  # For each fit, when they are made one at a time.
     kept_splits: int = 0  # The fits of so many are handed back, if they were slow to make.
+
+    @cached_property
+    def _fold_products(self) -> FoldProducts | None:
+        is_wide = any(recipe.penalty is not None and recipe.width >= FEWEST_LINES for recipe in self.recipes)
+        if not (is_wide and isinstance(self.splits, KFold | GivenFolds) and 2 < len(self.splits) <= _MOST_SHARING):
+            return None
+        folds = [split.test for split in self.splits]
+        is_one_pass = sum(map(len, folds)) == len(self.dataset) and all(map(len, folds))
+        return FoldProducts(self.dataset, folds) if is_one_pass else None
+
+    def fitter(self, index: int, split: Split) -> Fitter:
+        shared = self._fold_products
+        return Fitter(self.dataset, split, self.cores, partial(shared.without, index) if shared else None)
 
 
 @dataclass
@@ -62,7 +78,7 @@ def run_batch(work: Workload, indices: Sequence[int]) -> Batch:
             if position in ready:
                 attempt.predictions.append(ready[position])
             elif not attempt.error:
-                fitter = fitter or Fitter(dataset, split, work.cores)
+                fitter = fitter or work.fitter(index, split)
                 predictor = _attempt_split(fitter, recipe, attempt, check_leak=index % stride == 0)
                 if predictor and index < work.kept_splits and recipe.is_slow and (fit := packed(predictor)):
                     attempt.fits[index] = fit

@@ -3,7 +3,6 @@
 import functools
 import importlib
 import itertools
-import multiprocessing
 import pickle
 import sys
 from collections import deque
@@ -19,7 +18,7 @@ from engine.fitting.threads import limited_threads
 from engine.methods.models.catalogue import MODELS
 from engine.methods.tasks import TASKS
 from engine.system.leftovers import temporary_folder
-from engine.system.processes import SPAWN, follow_parent, usable_cores
+from engine.system.processes import SPAWN, follow_parent, kill_processes, usable_cores
 from engine.validation.cluster import on_cluster
 from engine.validation.cost import working_width
 from engine.validation.loop import Workload
@@ -160,10 +159,7 @@ def _on_processes(
 def _stop_pool() -> None:
     pool = _pool()
     _pool.cache_clear()
-    for process in multiprocessing.active_children():
-        if process.pid in (pool._processes or ()):  # Python 3.11 has no public way to stop running batches.
-            process.kill()
-    pool.shutdown(cancel_futures=True)
+    kill_processes(pool)
 
 
 @functools.lru_cache(maxsize=1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine import workflow
 from engine.explain.encoded import Encoded
+from engine.exports import writers
 from engine.exports.logo import read_logo
 from engine.exports.tables.encoded import write_encoded
 from engine.exports.tables.files import write_table
@@ -46,9 +47,7 @@ class ExportJobs(RunJobs):
     @job
     def show_proof(self, presentation: Presentation, pixels_across: int, run: KeptRun, candidate: str) -> Proofs:
         return Proofs(
-            *workflow.proof_pages(
-                workflow.report(self._for_report(run, candidate, presentation, ".pdf")), pixels_across
-            )
+            *writers.proof_pages(workflow.report(self._for_report(run, candidate, presentation, ".pdf")), pixels_across)
         )
 
     @job

@@ -11,6 +11,7 @@ from engine import workflow
 from engine.base.errors import UserError
 from engine.base.wording import counted
 from engine.explain.run import Run
+from engine.exports import writers
 from engine.exports.tables.files import write_table
 from engine.pages.blocks import Block, Report, Text
 from engine.pages.why.card import card_words, naming_of
@@ -150,11 +151,11 @@ class ModelJobs(TableJobs):
     @job
     def write_check(self, destination: Path, scoring: Scoring, presentation: Presentation) -> Written:
         pages, sources = self._check_report(scoring, presentation)
-        return Written(workflow.write_pages(pages, destination, sources))
+        return Written(writers.write_pages(pages, destination, sources))
 
     @job
     def show_proof_of_check(self, presentation: Presentation, pixels_across: int, scoring: Scoring) -> Proofs:
-        return Proofs(*workflow.proof_pages(self._check_report(scoring, presentation)[0], pixels_across))
+        return Proofs(*writers.proof_pages(self._check_report(scoring, presentation)[0], pixels_across))
 
     @job
     def write_model(self, destination: Path, workspace: Workspace) -> Written:

@@ -23,8 +23,8 @@ _FOR_REPORTS = ("engine.charts.sketches", "engine.exports.pdf.proofs", "engine.e
 def serve(connection: Connection, folder: Path, is_spare: bool) -> None:
     follow_parent()
     tempfile.tempdir = str(folder)  # So that a kill leaves nothing behind that the window cannot clear away.
+    from engine.exports.writers import warm_up_reports
     from engine.validation.runners import load_models, warm_up
-    from engine.workflow import warm_up_reports
     from gui.worker.model_jobs import ModelJobs
 
     sent = 0.0

@@ -1,6 +1,6 @@
-"""How time and memory grow with the columns, and the default study on 1,000,000 rows.
+"""How time and memory grow with the columns.
 
-python resources/tasks.py benchmark columns [wide short million]
+python resources/tasks.py benchmark columns [wide short]
 
 Of every ten columns, six are numbers, three are categories of 5, 40 and 500 levels, and one is a date.
 """
@@ -14,12 +14,9 @@ import numpy as np
 
 from engine import workflow
 from engine.pages.focus import Focus
-from engine.planning.making import make_plan
-from engine.questions import USUAL
-from engine.study.choices import Scheme, Study
+from engine.study.choices import Scheme
 from engine.study.presentation import Presentation
 from engine.tables.table import SECONDS_PER_DAY
-from engine.validation.runners import ALL_CORES
 from tests.benchmarks.measuring import heading, line, megabytes, ratio, timed
 from tests.support import labels, make_study, make_table, run_of, run_study, with_pages
 
@@ -62,7 +59,7 @@ def study_work(rows, columns, model, with_report):
 
 def wide():
     heading("Work", "200 columns", "400 columns", "Ratio", "Goal")
-    for rows, model, with_report in ((20_000, "ridge", False), (20_000, "ridge", True), (2_000, "blend", False)):
+    for rows, model, with_report in ((40_000, "ridge", False), (40_000, "ridge", True), (2_000, "blend", False)):
         title = f"{model} on {rows:,} rows" + " with a report" * with_report
         cases = [(rows, columns, model, with_report) for columns in (200, 400)]
         half, whole = (megabytes(study_work, *case)[1] for case in cases)
@@ -79,22 +76,6 @@ def short():
         line(f"{columns:,} columns", timed(lambda table=table: run_study(table, make_study("c0", "ridge")))[0])
 
 
-def default_work(rows):
-    table, study = mixed_table(rows, 20), Study("y")
-
-    def work():
-        expected = USUAL.stages.seconds(make_plan(table, study), ALL_CORES.cores, is_timed=True)
-        seconds, result = timed(lambda: run_study(table, study), 1)
-        errors = ", ".join(f"{one.name} {one.estimate('rmse'):.3f}" for one in result.outcomes)
-        print(f"{seconds:.0f} s, for an estimate of {expected:.0f} s. RMSE: {errors}", flush=True)
-
-    return work
-
-
-def million():
-    print(f"The default study on 1,000,000 × 20 adds {megabytes(default_work, 1_000_000)[1]:,.0f} MB")
-
-
 if __name__ == "__main__":
-    for chosen in sys.argv[1:] or ("wide", "short", "million"):
+    for chosen in sys.argv[1:] or ("wide", "short"):
         globals()[chosen]()

@@ -56,7 +56,7 @@ def main():
         heading("File", "Foldwise, s", "pandas, s", "Foldwise's time over pandas'", "Goal")
         usual = {}
         for suffix, rows, peer, goal in (
-            (".csv", 1_000_000, pd.read_csv, "at most 4×"),
+            (".csv", 1_000_000, pd.read_csv, "at most 1.5×"),
             (".xlsx", 100_000, partial(pd.read_excel, engine="openpyxl"), "at most 0.33×"),
         ):
             path = write(Path(folder) / f"usual{suffix}", rows)

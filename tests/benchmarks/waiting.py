@@ -8,6 +8,7 @@ file with pandas is not counted for LightGBM, which takes the categories as they
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +17,13 @@ from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.model_selection import KFold
 
 from engine import workflow
+from engine.exports.tables.files import write_table
 from engine.study.choices import Study
 from engine.tables.reader import read_table
 from engine.validation.runners import Machines, load_models
 from tests.benchmarks import contest_tables
-from tests.benchmarks.measuring import heading, line, on_one_thread, ratio
+from tests.benchmarks.columns import mixed_table
+from tests.benchmarks.measuring import heading, line, megabytes, on_one_thread, ratio
 from tests.benchmarks.populations import for_peers, frame_of
 
 FEWEST_ROWS, MOST_ROWS = 1_000, 100_000
@@ -31,11 +34,14 @@ def default_study(path, target, jobs=1):
 
 
 def ten_folds(frame, target, is_number):
+    """Returns the RMSE, which for classes means nothing."""
     inputs, _ = for_peers(frame, target)
-    actual = frame[target].to_numpy() if is_number else pd.factorize(frame[target])[0]
+    actual, squares = frame[target].to_numpy() if is_number else pd.factorize(frame[target])[0], 0.0
     for train, test in KFold(10, shuffle=True, random_state=0).split(actual):
         model = (LGBMRegressor if is_number else LGBMClassifier)(n_jobs=1, verbose=-1)
-        model.fit(inputs.iloc[train], actual[train]).predict(inputs.iloc[test])
+        errors = model.fit(inputs.iloc[train], actual[train]).predict(inputs.iloc[test]) - actual[test]
+        squares += errors @ errors
+    return np.sqrt(squares / len(actual))
 
 
 def side_by_side(frame, target, folder):
@@ -59,7 +65,31 @@ def on_tables(tables):
     print(f"Geometric mean {ratio(np.exp(np.log(ratios).mean()))}, and at most {ratio(max(ratios))}. Goals: 4 and 7.")
 
 
+def study_of_a_file(path):
+    load_models()
+    return lambda: default_study(path, "y", jobs=None)
+
+
+def million():
+    """On the table of the benchmark `columns`, with its dates as numbers for LightGBM."""
+    with tempfile.TemporaryDirectory() as folder:
+        table, path = mixed_table(1_000_000, 20), Path(folder) / "large.csv"
+        write_table(table, path)
+        frame = pd.DataFrame(
+            {one.name: one.values if one.levels is None else one.values.astype(str) for one in table.columns}
+        )
+        result, ours = on_one_thread(default_study, path, "y")
+        loss, theirs = on_one_thread(ten_folds, frame, "y", True)
+        print(f"1,000,000 × 20: {ours:.0f} s beside {theirs:.0f} s, or {ratio(ours / theirs)}. Goal: 2.")
+        print(f"RMSE {result.top.estimate('rmse'):.3f} on {result.splits} splits, beside {loss:.3f}.", flush=True)
+        start, memory = time.perf_counter(), sum(megabytes(study_of_a_file, path))
+        print(f"On every core, {time.perf_counter() - start:.0f} s and at most {memory:,.0f} MB in all. Goal: 2,000.")
+
+
 if __name__ == "__main__":
     load_models()
-    for chosen in sys.argv[1:] or ("timed", "unseen"):
-        on_tables(getattr(contest_tables, chosen.upper()))
+    for chosen in sys.argv[1:] or ("timed", "unseen", "million"):
+        if chosen == "million":
+            million()
+        else:
+            on_tables(getattr(contest_tables, chosen.upper()))

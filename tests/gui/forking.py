@@ -25,5 +25,5 @@ def serve(environment, modules, *arguments):
     for name in modules:
         importlib.import_module(name)
     runners.usable_cores = lambda: 1
-    importlib.import_module("engine.workflow").warm_up_reports = lambda: None
+    importlib.import_module("engine.exports.writers").warm_up_reports = lambda: None
     server.serve(*arguments)

@@ -3,9 +3,9 @@
 import gc
 import importlib
 
+from engine.exports.writers import warm_up_reports
 from engine.questions import QUESTIONS
 from engine.validation.runners import load_models
-from engine.workflow import warm_up_reports
 from gui.worker import server
 
 for name in ("gui.worker.model_jobs", "tests.gui.forking", *server._SLOW_IMPORTS, *server._FOR_REPORTS):

@@ -9,7 +9,6 @@ import re
 import sys
 from collections.abc import Iterator
 
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -32,7 +31,9 @@ _COMMA_NUMBER = re.compile(r"-?[\d.]+(,\d+)?")
 
 
 def read_delimited(name: str, data: bytes, options: ReadOptions) -> Grid:
-    text, encoding = _decode(name, data, options.encoding)
+    # Arrow reads bare ASCII as it is, so only its start need be made text.
+    is_bare = not options.encoding and data.isascii() and b'"' not in data and data[:4].lower() != b"sep="
+    text, encoding = _decode(name, data[:_SAMPLE_CHARACTERS] if is_bare else data, options.encoding)
     if text.count("\0", 0, 2000) > len(text[:2000]) / 10:
         message = f'"{name}" is not readable as text: it is damaged, or its encoding is not marked.'
         raise UserError(message, "If it is UTF-16, set the encoding to utf-16-le (--encoding).", "encoding")
@@ -43,7 +44,7 @@ def read_delimited(name: str, data: bytes, options: ReadOptions) -> Grid:
     separator = options.separator or (declared[1] if declared else _find_separator(name, lines))
     width = max(len(record) for record in _records("\n".join(lines) + "\n", separator))
     as_utf8 = data if encoding == "utf-8" and not declared else text.encode()
-    if len(text) > 20_000_000:  # Every cell takes a character, so a short file needs no count of its lines.
+    if len(as_utf8) > 20_000_000:  # Every cell takes a character, so a short file needs no count of its lines.
         require_within_limits(name, _count_lines(as_utf8) - 1, width)
     require_within_limits(name, 0, width)
 
@@ -54,7 +55,7 @@ def read_delimited(name: str, data: bytes, options: ReadOptions) -> Grid:
     # Arrow takes a quote after a space for plain text.
     if separator != " " and not (quoted and f'{separator} "' in text):
         grid = read_even_lines(as_utf8, separator, width, quoted)
-    grid = grid or read_uneven_lines(name, text, separator)
+    grid = grid or read_uneven_lines(name, data.decode() if is_bare else text, separator)
     name_the_row_names(grid, separator, lines[1] if len(lines) > 1 else "")
     grid.decided = ReadOptions(encoding=encoding, separator=separator)
     if not encoding.startswith("utf") and not options.encoding:
@@ -104,6 +105,8 @@ def _find_separator(name: str, lines: list[str]) -> str:
     # Decimal commas are on every line but the header, whereas a separator is on that line too.
     most = max(sum(mark in line for line in filled) for mark in possible)
     possible = [mark for mark in possible if mark != "," or sum("," in line for line in filled) == most]
+    import clevercsv  # Deferred: it is slow to load.
+
     dialect = clevercsv.Detector().detect("\n".join(filled)[:20_000], delimiters=possible)
     return dialect.delimiter if dialect and dialect.delimiter in possible else possible[-1]
 

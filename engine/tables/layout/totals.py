@@ -91,7 +91,7 @@ def _labelled_sums(columns: list[Column], numbers: list[np.ndarray]) -> set[int]
 def _closes_the_table(columns: list[Column], row: int, aside: set[int], is_set_apart: bool) -> bool:
     """A row is set apart by an empty one above it, or by another summary."""
     cells = [(column, column.cells[row].as_py().strip()) for column in columns]
-    words = [(column, cell) for column, cell in cells if cell and not (column.levels is None and column.present[row])]
+    words = [(one, cell) for one, cell in cells if cell and (one.levels is not None or np.isnan(one.values[row]))]
     filled = [column for column in columns if column.kind == "number" and not np.isnan(column.values[row])]
     has_gap = any(not cell and column.missing <= len(aside) for column, cell in cells)
     for column, word in words:

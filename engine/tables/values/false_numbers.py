@@ -12,21 +12,26 @@ PADDED_OR_LONG = r"^\s*'?(0\d+|\d{16,})\s*$"
 LIKE_AN_EXPONENT = r"^\s*(\d+E\d+|\d\d+e\d+)\s*$"
 LIKE_A_TENTH_PART = r"^\s*\d+\.[1-9]0\s*$"
 _PART = r"^\s*(\d+(\.(0|[1-9]\d?))?)?\s*$"
+_LEAST_OF_LENGTH = np.array([-np.inf, -np.inf, *10.0 ** np.arange(1, 15), np.inf])  # The least value that needs it.
 _PART_WORDS = {"version", "release", "section", "clause", "chapter", "task", "wbs", "code", "id", "key", "ref", "icd"}
 
 
 def would_lose_digits(cells: pa.ChunkedArray | pa.Array, values: np.ndarray) -> bool:
     """Whether reading these whole numbers as numbers would lose leading zeros or digits."""
-    if not is_whole(values):
+    if not is_whole(values[:100]):
         return False
     # A cell can only hide a zero or a digit if it is longer than its value needs.
-    needed = np.searchsorted(10.0 ** np.arange(1, 15), values, side="right") + 1
-    suspect = np.asarray(pc.binary_length(cells)) > needed
-    return bool(suspect.any() and pc.any(pc.match_substring_regex(cells.filter(suspect), PADDED_OR_LONG)).as_py())
+    lengths = np.asarray(pc.binary_length(cells))
+    suspect = (values < _LEAST_OF_LENGTH.take(lengths, mode="clip")) | (lengths > 15)
+    return bool(
+        suspect.any()
+        and is_whole(values)
+        and pc.any(pc.match_substring_regex(cells.filter(suspect), PADDED_OR_LONG)).as_py()
+    )
 
 
 def has_false_exponents(cells: pa.ChunkedArray | pa.Array, values: np.ndarray) -> bool:
-    if not is_whole(values) or pc.all(is_digits := pc.ascii_is_decimal(cells)).as_py():
+    if not is_whole(values[:100]) or pc.all(is_digits := pc.ascii_is_decimal(cells)).as_py() or not is_whole(values):
         return False
     others = cells.filter(pc.invert(is_digits))
     if not pc.any(pc.match_substring_regex(others, LIKE_AN_EXPONENT)).as_py():

@@ -13,7 +13,7 @@ from engine.methods.models.blend.inner_tests import InnerTests, Sides, trust
 from engine.methods.models.blend.links import BlendLink, link_for_classes, links_for_numbers
 from engine.methods.models.blend.mixes import Mixes, fit_mixes
 
-_FEWEST_TESTED, _MOST_TESTED = 2_000, 20_000  # Rows.
+_FEWEST_TESTED, _MOST_TESTED, _MOST_TRAINED = 2_000, 15_000, 100_000  # Rows of the inner tests.
 _MOST_CURVE_ROWS = 20_000
 _EVENNESS = 2.0  # How many rows' loss it takes to pull the weights apart.
 _LEAST_WEIGHT = 0.02
@@ -38,11 +38,11 @@ class Blend:
 def fit_blend(
     matrix: np.ndarray, target: np.ndarray, links: list[BlendLink], tests: InnerTests, seed: int, threads: int
 ) -> Blend:
-    tests = tests.enough(_FEWEST_TESTED, _MOST_TESTED)
+    tests = tests.enough(_FEWEST_TESTED)
     sample, sample_tests = tests.thinned(_MOST_CURVE_ROWS) if len(matrix) > _MOST_CURVE_ROWS else (slice(None), tests)
     link, fits = fit_curves(matrix[sample], target[sample], links, sample_tests)
     labels, smooth = link.labels(target), np.stack([curves.scores(matrix) for curves in fits], axis=1) - link.start
-    mixes = fit_mixes(matrix, fits[-1])
+    mixes, tests = fit_mixes(matrix, fits[-1]), tests.capped(_MOST_TRAINED, _MOST_TESTED)
 
     tried, parts = [], [tests.held_out(smooth)]
     has_trend = leaves_its_range(matrix[sample], *sample_tests.sides[-1]).any()

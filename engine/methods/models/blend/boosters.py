@@ -16,7 +16,7 @@ _LEAST_GAIN = 1e-3  # Of the loss, for more rounds to be kept.
 _FIRST_RATE, _FASTEST_RATE = 0.12, 0.4
 _FURTHER, _A_LITTLE_FURTHER = 1.5, 1.2
 _FLAT = 0.005  # Of the loss.
-_MOST_TREES = {5_000: 400, 200_000: 300, np.inf: 200}  # In the last fit, up to so many rows.
+_MOST_TREES = {4_000: 400, 6_000: 300, 150_000: 300, 300_000: 170, 600_000: 100}  # In the last fit, by its rows.
 _SMALL_TABLE = 3_000  # Rows. Above it, trees get more leaves.
 _WORTH_THREADS = 20_000  # Rows.
 _STEADY = {"deterministic": True, "boost_from_average": False, "verbosity": -1, "metric": "None"}
@@ -56,10 +56,10 @@ class Grower:
         self._link, self._tests, self._actual = link, tests, labels[tests.tested]
         size, is_large = max(len(matrix) / _SMALL_TABLE, 1), len(matrix) > _WORTH_THREADS
         self._settings: dict[str, Any] = _STEADY | _BINS | link.objective | growth.settings | {"seed": seed}
-        self._settings |= {"num_leaves": round(growth.leaves * min(size**0.4, 6)), "max_bin": growth.bins}
+        self._settings |= {"num_leaves": round(growth.leaves * min(size**0.4, 5)), "max_bin": growth.bins}
         # Sums along the rows are quicker on a small table, but their rounding would depend on the threads.
         self._settings |= {"force_col_wise": True, "num_threads": threads} if is_large else _ALONG_THE_ROWS
-        self._most_trees = next(trees for rows, trees in _MOST_TREES.items() if len(matrix) <= rows)
+        self._most_trees = round(np.interp(len(matrix), list(_MOST_TREES), list(_MOST_TREES.values())))
         self._whole = lightgbm.Dataset(matrix, labels, weight=tests.weights, params=self._settings).construct()
         self._test_rows = [matrix[test] for _, test in tests.sides]
 
@@ -79,7 +79,8 @@ class Grower:
         ]
         scores = self._tests.held_out(starts)
         best_rounds, best_scores, least = 0, scores, self._loss(scores)
-        for rounds in range(0, _MOST_ROUNDS if boosters[1:] else _MOST_OF_A_LONE_FIT, _ROUNDS_AT_ONCE):
+        most_rounds = min(_MOST_ROUNDS if boosters[1:] else _MOST_OF_A_LONE_FIT, self._most_trees)
+        for rounds in range(0, most_rounds, _ROUNDS_AT_ONCE):
             if rounds - best_rounds >= max(_PATIENCE, 0.15 * rounds):
                 break
             gains = []

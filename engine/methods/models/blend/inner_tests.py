@@ -37,19 +37,24 @@ class InnerTests:
         """Each tested row's score from the fit that did not see it."""
         return np.concatenate([scores[test, fit] for fit, (_, test) in enumerate(self.sides)])
 
-    def enough(self, fewest_tested: int, most_tested: int) -> "InnerTests":
+    def enough(self, fewest_tested: int) -> "InnerTests":
         """The last splits that test so many rows between them. Further ones would change no choice."""
         tested = np.cumsum([len(test) for _, test in reversed(self.sides)])
-        sides = self.sides[-1 - np.count_nonzero(tested[:-1] < fewest_tested) :]
-        random = np.random.default_rng(0)
-        sides = [(train, np.sort(random.permutation(test)[:most_tested])) for train, test in sides]
+        return InnerTests(self.rows, self.sides[-1 - np.count_nonzero(tested[:-1] < fewest_tested) :], self.weights)
+
+    def capped(self, most_trained: int, most_tested: int) -> "InnerTests":
+        sides = [(_sample(train, most_trained), _sample(test, most_tested)) for train, test in self.sides]
         return InnerTests(self.rows, sides, self.weights)
 
     def thinned(self, most_rows: int) -> tuple[np.ndarray, "InnerTests"]:
         """A sample of the rows, and the same tests within it."""
-        kept = np.sort(np.random.default_rng(0).permutation(self.rows)[:most_rows])
+        kept = _sample(np.arange(self.rows), most_rows)
         sides = [(np.isin(kept, train).nonzero()[0], np.isin(kept, test).nonzero()[0]) for train, test in self.sides]
         return kept, InnerTests(len(kept), sides, None if self.weights is None else self.weights[kept])
+
+
+def _sample(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).permutation(rows)[:most])
 
 
 def trust(before: np.ndarray, after: np.ndarray) -> float:

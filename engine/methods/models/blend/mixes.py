@@ -10,7 +10,8 @@ from engine.methods.models.blend.links import on_grid
 
 _MOST_MIXED = 30  # Columns.
 _PAIRED, _SET_AGAINST_THE_REST = 5, 6  # Of the strongest columns.
-_MOST_ROWS = 5_000
+_MOST_ROWS = 5_000  # At once.
+_ROWS_FOR_A_COLUMN = 6  # With fewer, the strongest columns are so by luck, which the inner tests would share.
 _TAME = 3.0  # Spreads. No value gets further out, so an outlier cannot drown its partners.
 
 
@@ -31,11 +32,17 @@ class Mixes:
 
     def beside(self, matrix: np.ndarray) -> np.ndarray:
         """The matrix, and then a column for each mix."""
-        return np.hstack([matrix, on_grid(self.ingredients(matrix) @ self.weights.T)])
+        both = np.empty((len(matrix), matrix.shape[1] + len(self.weights)), order="F")
+        both[:, : matrix.shape[1]] = matrix
+        for block in (slice(start, start + _MOST_ROWS) for start in range(0, len(matrix), _MOST_ROWS)):
+            both[block, matrix.shape[1] :] = on_grid(self.ingredients(matrix[block]) @ self.weights.T)
+        return both
 
 
 def fit_mixes(matrix: np.ndarray, curves: Curves) -> Mixes | None:
     """The sums and differences of the strongest columns, and what is left of each once the others are known."""
+    if len(matrix) < _ROWS_FOR_A_COLUMN * matrix.shape[1]:
+        return None
     matrix = matrix[:: len(matrix) // _MOST_ROWS + 1]
     varying = np.flatnonzero(np.ptp(matrix, axis=0))
     strengths = curves.parts(matrix).var(axis=2).sum(axis=0)[varying]

@@ -1,6 +1,6 @@
 """How often the default models' 95% intervals hold the true error, with large public tables as the populations.
 
-python resources/tasks.py benchmark real_tables [TABLE ...] [--trials 100] [--seed 1] [--model NAME] [--jobs N]
+python resources/tasks.py benchmark real_tables [TABLE ...] [--trials 100] [--seed 3] [--model NAME] [--jobs N]
 
 Each trial runs a study with every default on a sample. The truth is the score, on the rest of the table, of the model
 fitted on the whole sample. It exits with 1 if a target is missed.
@@ -19,6 +19,9 @@ from engine.base.errors import UserError
 from engine.findings.uncertainty.intervals import intervals
 from engine.findings.uncertainty.tails import rough_metrics
 from engine.findings.uncertainty.tenths import top_tenth
+from engine.methods.models.catalogue import MODELS
+from engine.methods.tasks import task_of
+from engine.planning.advice import advise
 from engine.study.choices import Choice, Scheme, Study
 from engine.system.processes import SPAWN
 from engine.validation.runners import Machines
@@ -49,13 +52,9 @@ def measure(name, rows, seed, model=None):
     except UserError:  # A small sample may hold one class only.
         return []
     # The sample is random, so its order in time is not what is asked about.
-    study = replace(study, scheme=Scheme("stratified" if study.positive else "kfold"))
-    trees = Choice("boosting" if rows >= 500 else "forest")
-    if not (
-        models := tuple(
-            choice for choice in (study.models[0], trees, *study.models[1:]) if model in (None, choice.name)
-        )
-    ):
+    study = replace(study, scheme=advise(sample, study).shuffled)
+    models = (Choice(model),) if model else study.models
+    if not all(task_of(study).predicts in MODELS[choice.name].estimators for choice in models):
         return []
     result = run_study(sample, replace(study, models=models), Machines(jobs=1))
     truth = run(table, replace(result.study, scheme=Scheme("custom", companion="test")))
@@ -109,8 +108,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(POPULATIONS))
     parser.add_argument("--trials", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--model", help="only this one of the default models")
+    parser.add_argument("--seed", type=int, default=3)
+    parser.add_argument("--model", help="this one, in place of the default models")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     seeds = [options.seed * 100_000 + number for number in range(options.trials)]

@@ -1,14 +1,16 @@
 """The processor time of the default study, beside that of ten folds of LightGBM's defaults.
 
-python resources/tasks.py benchmark waiting [timed unseen million]
+python resources/tasks.py benchmark waiting [timed unseen million report]
 
 Both start from a CSV file, on one core, with their libraries loaded. Foldwise's time includes its checks; reading the
 file with pandas is not counted for LightGBM, which takes the categories as they are.
 """
 
+import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,9 +23,10 @@ from engine.exports.tables.files import write_table
 from engine.study.choices import Study
 from engine.tables.reader import read_table
 from engine.validation.runners import Machines, load_models
+from resources.samples_index import SAMPLES
 from tests.benchmarks import contest_tables
 from tests.benchmarks.columns import mixed_table
-from tests.benchmarks.measuring import heading, line, megabytes, on_one_thread, ratio
+from tests.benchmarks.measuring import heading, line, megabytes, on_one_thread, ratio, timed
 from tests.benchmarks.populations import for_peers, frame_of
 
 FEWEST_ROWS, MOST_ROWS = 1_000, 100_000
@@ -86,10 +89,24 @@ def million():
         print(f"On every core, {time.perf_counter() - start:.0f} s and at most {memory:,.0f} MB in all. Goal: 2,000.")
 
 
+def report():
+    """What a PDF adds to a whole command, with the drivers that it needs."""
+    heading("The house sample", "Command, s", "With a PDF, s", "Ratio")
+    sample = SAMPLES["houses"]
+    with tempfile.TemporaryDirectory() as folder:
+        for title, models in (("Default study", []), ("Ridge", ["--model", "ridge"])):
+            command = [sys.executable, "main.py", "validate", sample.path, "--target", sample.target, *models]
+            plain, drawn = (
+                timed(partial(subprocess.run, [*command, *more], check=True, capture_output=True))[0]
+                for more in ([], ["--report", Path(folder) / "report.pdf"])
+            )
+            line(title, plain, drawn, ratio(drawn / plain))
+
+
 if __name__ == "__main__":
     load_models()
-    for chosen in sys.argv[1:] or ("timed", "unseen", "million"):
-        if chosen == "million":
-            million()
+    for chosen in sys.argv[1:] or ("timed", "unseen", "million", "report"):
+        if chosen in ("million", "report"):
+            globals()[chosen]()
         else:
             on_tables(getattr(contest_tables, chosen.upper()))

@@ -82,6 +82,8 @@ class Evidence:
         if metric.name in SQUARED_METRICS:  # The more so when the target has a long side.
             worse *= 1 + 5 * min(abs(target_skew), 1.5) * scarcity
         widening = self._crowding(outcome.width) if is_linear else 1.0
+        if not metric.direction and is_fitted and not is_linear:  # Such a fit's own lean is as large as the sample's.
+            widening *= math.sqrt(2)
         if metric.name == "auc" and is_fitted:  # An order depends on the fit's luck more than a loss does.
             widening *= 1.25
         return (widening * worse, widening * better) if metric.direction > 0 else (widening * better, widening * worse)

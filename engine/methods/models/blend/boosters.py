@@ -10,13 +10,14 @@ from engine.methods.models.blend.inner_tests import InnerTests
 from engine.methods.models.blend.links import BlendLink
 
 _ROUNDS_AT_ONCE = 5
-_MOST_ROUNDS, _MOST_OF_A_LONE_FIT = 150, 200
+_MOST_ROUNDS, _MOST_OF_A_LONE_FIT = 150, 180
 _PATIENCE = 10  # Rounds.
 _LEAST_GAIN = 1e-3  # Of the loss, for more rounds to be kept.
 _FIRST_RATE, _FASTEST_RATE = 0.12, 0.4
 _FURTHER, _A_LITTLE_FURTHER = 1.5, 1.2
 _FLAT = 0.005  # Of the loss.
-_MOST_TREES = {4_000: 400, 6_000: 300, 150_000: 300, 300_000: 170, 600_000: 100}  # In the last fit, by its rows.
+# In the last fit, by its rows. They hold a study to the time that `docs/performance.md` gives.
+_MOST_TREES = {4_000: 400, 6_000: 300, 30_000: 250, 150_000: 250, 300_000: 170, 600_000: 100}
 _SMALL_TABLE = 3_000  # Rows. Above it, trees get more leaves.
 _WORTH_THREADS = 20_000  # Rows.
 _STEADY = {"deterministic": True, "boost_from_average": False, "verbosity": -1, "metric": "None"}

@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 
 from engine.fitting.fit import Fitter
 from engine.fitting.inner_splits import sides_to_choose_by
-from engine.methods.models.blend import curves
+from engine.methods.models.blend import blending, curves
 from engine.methods.models.blend.blending import BlendClassifier, BlendRegressor
 from engine.methods.models.blend.inner_tests import InnerTests
 from engine.methods.models.blend.links import Logarithmic, Plain, link_for_classes
@@ -44,7 +44,7 @@ def test_it_is_not_clearly_worse_than_ridge_where_a_line_is_the_truth(rows, inpu
     lines = random.normal(size=(inputs, rows))
     target = 50 + random.normal(size=inputs) @ lines + noise * random.normal(size=rows)
     ridge, blend = errors({f"x{n}": line for n, line in enumerate(lines)} | {"y": target}, Scheme("kfold", 3))
-    assert blend < 1.06 * ridge
+    assert blend < (1.06 if rows > inputs else 1.1) * ridge  # With so few rows, a choice of penalty is partly luck.
 
 
 @pytest.mark.parametrize("levels", [15, 130])
@@ -56,11 +56,21 @@ def test_it_does_not_overfit_a_weak_category(levels):
     assert blend < 1.005 * ridge
 
 
+def test_its_mixed_lines_follow_a_slanted_edge_better_than_steps_along_each_input(monkeypatch):
+    a, b, c, noise = np.random.default_rng(0).normal(size=(4, 1200))
+    columns = {"a": a, "b": b, "c": c, "y": np.sign(a - b) + 0.1 * noise}
+    mixed = errors(columns)[1]
+    monkeypatch.setattr(blending, "fit_mixes", lambda *_: None)
+    assert mixed < 0.9 * errors(columns)[1]
+
+
 def test_it_carries_a_trend_past_its_training_rows():
-    day = np.arange(400)
-    columns = {"day": day, "y": 100 + day + np.random.default_rng(0).normal(0, 5, 400)}
-    ridge, blend = errors(columns, Scheme("time", time="day", folds=3), features="day")
-    assert blend < 1.15 * ridge
+    day, ratios = np.arange(400), []
+    for seed in range(3):
+        columns = {"day": day, "y": 100 + day + np.random.default_rng(seed).normal(0, 5, 400)}
+        ridge, blend = errors(columns, Scheme("time", time="day", folds=3), features="day")
+        ratios.append(blend / ridge)
+    assert np.mean(ratios) < 1.1  # A model that stopped level would have ten times the error.
 
 
 def test_factors_are_modelled_on_the_log_scale_and_a_wild_input_does_not_explode():

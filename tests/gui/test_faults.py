@@ -255,3 +255,23 @@ def test_only_the_worker_and_a_running_command_load_the_table_libraries():
     )
     loaded = subprocess.run([sys.executable, "-c", code], cwd=DATA.parent.parent, capture_output=True, text=True)
     assert loaded.stdout == "[]\n"
+
+
+def test_figures_show_while_the_only_candidate_is_under_way(houses):
+    figures = houses.window.results.progress.figures
+    houses.session.change(models=(Choice("tree"),), scheme=Scheme("subsampling", repeats=100_000))
+    houses.click("Run")
+    houses.wait(lambda: "tested so far, Decision tree has MAE" in figures.text())
+    assert figures.isVisible() and "95% interval" in figures.text() and houses.session.is_running
+    houses.click("Cancel")
+    houses.wait(lambda: not figures.text())
+
+
+def test_another_measure_needs_no_split_and_another_model_keeps_the_known_one(houses):
+    stages = []
+    houses.run(models=(Choice("tree"),))
+    houses.session.worker.status.connect(lambda status: stages.append(status.stage))
+    houses.run(metric="rmse")
+    assert not stages and len(houses.session.answers) == 2
+    houses.run(models=(Choice("tree"), Choice("ridge")))
+    assert stages and len(houses.session.answers[-1].models) == 2

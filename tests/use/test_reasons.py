@@ -54,6 +54,24 @@ def test_estimates_for_other_models_are_near_shaps_exact_values():
     assert np.abs(scored.contributions().amounts.T - expected).mean() < 0.15 * np.abs(expected).mean()
 
 
+def test_what_a_mixed_line_adds_goes_to_its_columns_much_as_shap_would_share_it():
+    a, b, idle, noise = np.random.default_rng(0).normal(size=(4, 1000))
+    columns = {"a": a, "b": b, "idle": idle, "y": 10 + np.sign(a - b) + np.abs(a + b) + 0.1 * noise}
+    model = chosen(columns, "blend", "a,b,idle")
+    assert model.explainer.summed.mixes
+    scored = score(model, make_table(columns)).take(np.arange(40))
+    found, rows = scored.contributions(), np.transpose([a, b, idle])
+
+    def predict(cells):
+        held = {name: scored.columns[name].holding(line) for name, line in zip(columns, cells.T)}
+        return model.predictor.predict_columns(held, len(cells))
+
+    np.testing.assert_allclose(found.base + found.amounts.sum(axis=0), predict(rows[:40]), rtol=1e-9)
+    expected = shap.KernelExplainer(predict, rows[-100:]).shap_values(rows[:40], silent=True)
+    assert np.corrcoef(found.amounts.T.ravel(), expected.ravel())[0, 1] > 0.8
+    assert np.abs(found.amounts[2]).mean() < 0.15 * np.abs(found.amounts[:2]).mean()
+
+
 @pytest.mark.parametrize(
     ("classes", "flags"),
     [(0, "blend"), (0, "ridge --log-target"), (0, "knn"), (0, "baseline"), (2, "logistic"), (3, "blend"), (2, "tree")],

@@ -93,6 +93,46 @@ def test_held_out_inputs_change_no_code_mean_or_scale(model):
     assert not np.allclose(predictions_after_shuffling(split.train[:20]), plain)
 
 
+def wide_plan(scheme, models):
+    columns, lines = mixed_columns(300), np.random.default_rng(1).normal(size=(50, 300))
+    columns |= {f"w{number}": 1e6 * (number % 2) + line for number, line in enumerate(lines)}
+    inputs = ",".join(["x", "z", "small", "many", *(f"w{number}" for number in range(50))])
+    return make_plan(make_table(columns), make_study("y", models, features=inputs, scheme=scheme))
+
+
+@pytest.mark.parametrize("scheme", [Scheme("kfold", 4), Scheme("group", 4, group="g")])
+def test_products_that_the_splits_share_hold_nothing_of_a_splits_own_test(scheme):
+    plan = wide_plan(scheme, "linear ridge")
+    split, recipes = plan.splits[1], tuple(map(plan.recipe, plan.candidates))
+
+    def predictions_after_spoiling(rows):
+        spoilt = with_other_targets(plan, rows).dataset
+        values = {input: line.copy() for input, line in spoilt.values.items()}
+        for line in values.values():
+            line[rows] = np.nan if line.dtype.kind == "f" else 0
+        work = Workload(replace(spoilt, values=values), plan.splits, recipes)
+        run_batch(work, [0, 2, 3])  # These train on that test, and leave their products behind.
+        assert work._fold_products._blocks
+        fitter = work.fitter(1, split)
+        return [Fitter(plan.dataset, split).predict(fitter.fit(recipe), split.test) for recipe in recipes]
+
+    plain = predictions_after_spoiling(split.test[:0])
+    np.testing.assert_array_equal(predictions_after_spoiling(split.test), plain)
+    assert not np.allclose(predictions_after_spoiling(split.train[:20]), plain)
+    alone = Fitter(plan.dataset, split)
+    np.testing.assert_allclose(plain, [alone.predict(alone.fit(recipe), split.test) for recipe in recipes], rtol=1e-8)
+
+
+def test_the_default_candidates_together_with_their_mixed_lines():
+    columns = mixed_columns(400)
+    columns["y"] += 4 * (columns["x"] > np.nan_to_num(columns["z"]))
+    plan = make_plan(
+        make_table(columns), make_study("y", "ridge blend", features="x,z,small,many", scheme=Scheme("kfold", 3))
+    )
+    assert Fitter(plan.dataset, plan.splits[1]).fit(plan.recipe(plan.candidates[1])).learnt.fitted.blend.mixes
+    assert_sealed(plan)
+
+
 @pytest.mark.parametrize("row", [0, 17, 59])
 def test_the_closed_form(row):
     plan = plan_for("loo", "baseline linear ridge", "loo auto loo:smoothing=2")

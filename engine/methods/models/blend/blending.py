@@ -1,6 +1,6 @@
 """The automatic model: smooth curves and two kinds of boosted trees, weighted by tests inside the training rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import lightgbm
@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from engine.methods.models.blend.boosters import GROWTHS, Grower, tree_scores
-from engine.methods.models.blend.curves import Curves, fit_curves, leaves_its_range
+from engine.methods.models.blend.curves import Curves, fit_curves
 from engine.methods.models.blend.inner_tests import InnerTests, Sides, trust
 from engine.methods.models.blend.links import BlendLink, link_for_classes, links_for_numbers
 from engine.methods.models.blend.mixes import Mixes, fit_mixes
@@ -45,10 +45,7 @@ def fit_blend(
     mixes, tests = fit_mixes(matrix, fits[-1]), tests.capped(_MOST_TRAINED, _MOST_TESTED)
 
     tried, parts = [], [tests.held_out(smooth)]
-    has_trend = leaves_its_range(matrix[sample], *sample_tests.sides[-1]).any()
     for growth in GROWTHS:
-        if has_trend and growth.head_start:  # Trees would stop level whatever part of a trend was left to them.
-            growth = replace(growth, head_start=1.0)
         lines = mixes.beside(matrix) if mixes and growth.cuts_mixes else matrix
         if (grower := Grower(growth, lines, labels, link, tests, seed, threads)).has_cuts:
             rounds, scores = grower.held_out(start := link.start + growth.head_start * smooth)

@@ -54,7 +54,7 @@ def _waves(pieces: int) -> np.ndarray:
     return np.vstack([np.zeros(pieces), np.cumsum(rises, axis=0)]) * 2 / pieces
 
 
-def leaves_its_range(matrix: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+def _leaves_its_range(matrix: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
     """For each column, whether most tested rows are beyond all the training rows, as later dates are."""
     seen, new = matrix[train], matrix[test]
     return ((new < seen.min(axis=0)) | (new > seen.max(axis=0))).sum(axis=0) > len(test) / 2
@@ -69,7 +69,7 @@ class _Basis:
         pieces = min(_MOST_PIECES, _MOST_PIECES_IN_ALL // max(len(curved), 1))
         quantiles = np.quantile(matrix[:, curved], np.linspace(0, 1, pieces + 1), axis=0, method="lower")
         knots = dict(zip(curved.tolist(), map(np.unique, quantiles.T)))
-        is_trend = leaves_its_range(matrix, *tests.sides[-1])  # A curve would stop level where a slope goes on.
+        is_trend = _leaves_its_range(matrix, *tests.sides[-1])  # A curve would stop level where a slope goes on.
         self._knots = {column: at for column, at in knots.items() if len(at) > 2 and not is_trend[column]}
         # Scaling a rare category's column up to a spread of 1 would free it from the penalty.
         self._spreads = np.maximum(matrix.std(axis=0), 0.35 * np.where(highest > lowest, highest - lowest, 1))

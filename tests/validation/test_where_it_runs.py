@@ -2,6 +2,7 @@
 
 import socket
 import sys
+from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -62,8 +63,11 @@ def elsewhere(request, eager_pool):
 
 @needs_two_cores
 def test_a_pool_that_loses_a_process_says_so_and_the_next_run_works(alone, eager_pool):
+    killed = []
+
     def kill_one(progress):
-        if progress.done == 1:
+        if progress.done and not killed:
+            killed.append(True)
             psutil.Process(next(iter(runners._pool()._processes))).kill()
 
     with pytest.raises(UserError, match="stopped"):
@@ -107,8 +111,9 @@ def test_a_cluster_is_sent_the_table_once_and_survives_a_killed_worker(alone):
 
         def kill_one(progress):
             sent.update(key for key in list(cluster.scheduler.tasks) if str(key).startswith("loads"))
-            if progress.done == 2:
-                victim.kill()
+            if progress.done:
+                with suppress(psutil.NoSuchProcess):
+                    victim.kill()
 
         assert_identical(run_study(TABLE, STUDY, Machines(scheduler=cluster.scheduler_address), kill_one), alone)
         assert not victim.is_running()

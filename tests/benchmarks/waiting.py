@@ -9,7 +9,6 @@ file with pandas is not counted for LightGBM, which takes the categories as they
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -85,8 +84,7 @@ def million():
         loss, theirs = on_one_thread(ten_folds, frame, "y", True)
         print(f"1,000,000 × 20: {ours:.0f} s beside {theirs:.0f} s, or {ratio(ours / theirs)}. Goal: 2.")
         print(f"RMSE {result.top.estimate('rmse'):.3f} on {result.splits} splits, beside {loss:.3f}.", flush=True)
-        start, memory = time.perf_counter(), sum(megabytes(study_of_a_file, path))
-        print(f"On every core, {time.perf_counter() - start:.0f} s and at most {memory:,.0f} MB in all. Goal: 2,000.")
+        print(f"On every core, at most {sum(megabytes(study_of_a_file, path)):,.0f} MB in all. Goal: 2,000.")
 
 
 def report():

@@ -18,7 +18,7 @@ from engine.explain.predictions import rows_with_predictions
 from engine.explain.run import Run
 from engine.exports.formats import PAGE_FORMATS
 from engine.exports.writers import write_pages
-from engine.findings.judgement import is_current
+from engine.findings.versions import is_current
 from engine.fitting.tuning import fitted_on_all_rows
 from engine.methods.models.catalogue import model_of
 from engine.methods.splits.schemes import describe_scheme

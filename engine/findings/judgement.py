@@ -1,22 +1,19 @@
 """Judging the scores: the result, with what the user should know about it."""
 
-import platform
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import fields, replace
 from datetime import datetime
-from functools import cache
-from importlib import metadata
 from typing import Any, TypeVar
 
 import numpy as np
 
-from engine import __version__
 from engine.base.wording import counted, quoted
 from engine.findings.result import Result, Verdict
 from engine.findings.uncertainty.comparison import compare
 from engine.findings.uncertainty.intervals import intervals
 from engine.findings.uncertainty.tails import rough_metrics
 from engine.findings.uncertainty.tenths import top_tenth
+from engine.findings.versions import versions_of
 from engine.findings.warning import StudyWarning
 from engine.planning.defaults import left_out_columns
 from engine.planning.families import advise_family
@@ -46,7 +43,9 @@ def with_verdicts(scores: Scores) -> Result:
 
 def judged(plan: Plan, result: R, checks: Iterable[Checker], notes: Iterable[str], libraries: tuple[str, ...]) -> R:
     now, is_duration = datetime.now(), plan.table.column(plan.study.target).is_duration and result.task.has_units
-    result = replace(result, notes=(*_step_notes(plan), *notes), versions=_versions(libraries), is_duration=is_duration)
+    result = replace(
+        result, notes=(*_step_notes(plan), *notes), versions=versions_of(libraries), is_duration=is_duration
+    )
     result = replace(result, date=now.date().isoformat(), time=f"{now:%H:%M}")
     return replace(result, warnings=tuple(warning for check in checks for warning in check(plan, result)))
 
@@ -100,15 +99,3 @@ def _filtered_out(plan: Plan) -> int:
         before, table = table, apply_steps(table, [step])
         rows += len(before) - len(table) if step.drops_rows else 0
     return rows
-
-
-def is_current(result: Result) -> bool:
-    """Whether this Foldwise and these libraries made it, and so would give its figures again."""
-    libraries = tuple(name for name in ("scikit-learn", "lightgbm") if name in result.versions)
-    return not result.is_earlier and result.versions == _versions(libraries)
-
-
-@cache
-def _versions(names: tuple[str, ...]) -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("numpy", *names)}
-    return {"Foldwise": __version__, "Python": platform.python_version(), **libraries}

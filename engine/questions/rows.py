@@ -8,6 +8,7 @@ from engine.explain.predictions import held_out_table
 from engine.findings.checks import OF_FITS
 from engine.findings.judgement import Checker, judged, row_notes, with_verdicts
 from engine.findings.result import Result
+from engine.findings.versions import OF_ROW_MODELS
 from engine.fitting.threads import limited_threads
 from engine.methods.tasks import task_of
 from engine.pages.appendix.provenance import settings_listing
@@ -64,7 +65,7 @@ class RowStages(Stages):
         def judge(scores: Scores) -> Result:
             with limited_threads():
                 result = self.result(plan, scores)
-                return judged(plan, result, self.checks, row_notes(plan, result), ("scikit-learn", "lightgbm"))
+                return judged(plan, result, self.checks, row_notes(plan, result), OF_ROW_MODELS)
 
         early = (lambda scores: on_early(judge(scores))) if on_early else None
         return judge(evaluate(plan, machines, watch, early, known))

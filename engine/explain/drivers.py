@@ -16,9 +16,8 @@ from engine.fitting.tuning import fit_tuned, fitted_on_all_rows
 from engine.methods.inputs.plain import Columns, Input
 from engine.methods.inputs.text import TextInput
 from engine.methods.measures import spread_sample
-from engine.methods.splits.splitters import Split
+from engine.methods.splits.splitters import FEW_SPLITS, Split
 from engine.planning.dataset import Dataset
-from engine.planning.making import FEW_SPLITS
 from engine.planning.plan import Plan
 from engine.study.choices import Candidate
 from engine.validation.cost import seconds_per_split, shares_done

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import islice
 
 from engine.methods.splits.schemes import SCHEMES
-from engine.methods.splits.splitters import Listed
+from engine.methods.splits.splitters import FEW_SPLITS, Listed
 from engine.planning.completion import complete
 from engine.planning.dataset import make_dataset
 from engine.planning.defaults import shuffled_scheme
@@ -15,8 +15,6 @@ from engine.study.choices import Scheme, Study
 from engine.tables.matching import studied_table
 from engine.tables.steps import apply_steps
 from engine.tables.table import Table
-
-FEW_SPLITS = 10
 
 
 def make_plan(original: Table, draft: Study) -> Plan:

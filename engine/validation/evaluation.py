@@ -14,8 +14,7 @@ from engine.base.wording import counted, listed
 from engine.fitting.bounds import needs_bounds
 from engine.fitting.threads import limited_threads
 from engine.methods.models.catalogue import BASELINE
-from engine.methods.splits.splitters import Bootstrap, LeaveOneOut, Listed
-from engine.planning.making import FEW_SPLITS
+from engine.methods.splits.splitters import FEW_SPLITS, Bootstrap, LeaveOneOut, Listed
 from engine.planning.plan import Plan
 from engine.validation.cost import seconds_per_split
 from engine.validation.exact_loo import ExactLeaveOneOut, baseline_predictions, obstacle, spans_of_others

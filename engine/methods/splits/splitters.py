@@ -8,6 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 
+FEW_SPLITS = 10  # As many as a closer look needs.
+
 
 @dataclass(frozen=True)
 class Split:

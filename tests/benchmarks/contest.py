@@ -98,7 +98,7 @@ def estimates():
 
 if __name__ == "__main__":
     load_models()
-    for chosen in sys.argv[1:] or ("named", "unseen", "large", "estimates"):
+    for chosen in sys.argv[1:] or ("unseen", "estimates"):
         if chosen == "estimates":
             estimates()
         else:

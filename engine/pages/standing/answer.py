@@ -37,7 +37,7 @@ def standings(result: Result, naming: Naming) -> list[Block]:
 def answer_so_far(result: Result, naming: Naming) -> list[Block]:
     """While other candidates are still being tested."""
     warnings = [naming.warning(warning) for warning in result.warnings if warning.code != "unfinished"]
-    return [Text(f"So far: {headline(result, naming)}"), *warnings, candidates_listing(result, naming)]
+    return [Text(f"So far: {headline(result, naming)}"), *warnings, candidates_listing(result, naming, "best so far")]
 
 
 def figures_so_far(scores: Scores, naming: Naming) -> str:

@@ -30,14 +30,15 @@ _MOST_SHUFFLED_CELLS = 160_000  # Each column's shuffle predicts every cell agai
 _SHUFFLED_AT_ONCE = 20
 _MOST_AVERAGED_ROWS = 400
 _MOST_CHARTS = 4
-_ROWS_FOR_FEWER_SPLITS = 1_000
+_FEWER_SPLITS, _ROWS_FOR_FEWER_SPLITS = 5, 1_000
 _STAGE = "Finding what drives it"
 
 
 def explain(plan: Plan, candidate: Candidate, subjects: str | None, machines: Machines, watch: Watcher) -> Explanation:
     """The run's own fits serve where they were kept, and where they can they also give the curves."""
     is_few_enough = len(plan.dataset) < _ROWS_FOR_FEWER_SPLITS or plan.study.scheme.time
-    recipe, count, found = plan.recipe(candidate), min(len(plan.splits), FEW_SPLITS if is_few_enough else 5), []
+    count = min(len(plan.splits), FEW_SPLITS if is_few_enough else _FEWER_SPLITS)
+    recipe, found = plan.recipe(candidate), []
     work, seconds = Workload(plan.dataset, plan.splits, (recipe,)), seconds_per_split(plan.dataset, recipe)
     texts = [input for input, _ in recipe.inputs if isinstance(input, TextInput)]
     # In time order, the first splits' models know little of the later rows.

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
@@ -84,7 +83,8 @@ class _Evaluation:
         known = [old for old in self._known or () if can_replay or old.target.power == plan.dataset.target.power]
         twins: dict[Reduction, tuple[Scores, Outcome]] = {}
         for reduction in candidates:
-            for old, twin in islice(twins_in(known, plan.study, reduction.candidate), 1):
+            if found := next(twins_in(known, plan.study, reduction.candidate), None):
+                old, twin = found
                 twins |= {reduction: (old, twin), baseline: (old, old.baseline)}
         for reduction, (old, twin) in twins.items():
             self._first_split[:] = old.first_split

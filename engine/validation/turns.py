@@ -65,8 +65,8 @@ def glimpse_of(plan: Plan, turn: list[Reduction]) -> Plan | None:
     if not fitted or sum(seconds.values()) < 2 * _SOON:
         return None
     quickest, split = min(fitted, key=seconds.__getitem__), plan.splits[len(plan.splits) - 1]
-    is_soon = (seconds_per_split(plan.dataset, quickest.recipe, rows) < _SOON for rows in _GLIMPSED_ROWS)
-    rows = _GLIMPSED_ROWS[next((at for at, soon in enumerate(is_soon) if soon), -1)]
+    soon = (rows for rows in _GLIMPSED_ROWS if seconds_per_split(plan.dataset, quickest.recipe, rows) < _SOON)
+    rows = next(soon, _GLIMPSED_ROWS[-1])
     if rows > len(split.train) / 2 or len(split.test) < _GLIMPSED_ROWS[-1] / 5:
         return None
     train, test = (

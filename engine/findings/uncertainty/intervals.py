@@ -82,9 +82,8 @@ class Evidence:
         if metric.name in SQUARED_METRICS:  # The more so when the target has a long side.
             worse *= 1 + 5 * min(abs(target_skew), 1.5) * scarcity
         widening = self._crowding(outcome.width) if is_linear else 1.0
-        if (
-            not metric.direction and model_of(outcome.candidate).tests_inside
-        ):  # Its choices lean it, as the sample does.
+        # A model's own choices lean its mean error, as much as the sample does.
+        if not metric.direction and model_of(outcome.candidate).tests_inside:
             widening *= math.sqrt(2)
         if metric.name == "auc" and is_fitted:  # An order depends on the fit's luck more than a loss does.
             widening *= 1.25

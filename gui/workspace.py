@@ -120,6 +120,8 @@ def with_step(study: Study, step: Step, position: int | None = None, inputs: Col
         measures = (one.name for one in step.summary.measures if one.column == study.target)
         if target := next(measures, None):
             study = replace(study, target=target, task=None, positive=None, metric=None)
+    if step.unpivot and study.target in ("", *step.unpivot.columns):
+        study = replace(study, target=step.unpivot.values_to, task=None, positive=None, metric=None)
     if step.summary and len(step.summary.by) == 1 and not step.summary.periods:
         study = study.without(step.summary.by)  # It now names the rows.
     new = [name for name in (step.made if inputs is None else inputs) if name not in before and name != study.target]

@@ -1,7 +1,7 @@
 """What each point of a chart says to a reader who hovers over it, in the window or on a web page."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from engine.base.wording import tally
 from engine.charts.marks import column_edges
 from engine.charts.ticks import value_on
-from engine.pages.blocks import Axis, Chart, Series
+from engine.pages.blocks import Axis, Chart, Reply, Series
 
 
 class Value(NamedTuple):
@@ -17,6 +17,7 @@ class Value(NamedTuple):
     y: float
     text: str
     split: tuple[str, int] | None = None  # The candidate's id and the split, where the point is one.
+    replies: Sequence[Reply] = ()
 
 
 def values_of(chart: Chart) -> list[Value]:
@@ -50,4 +51,5 @@ def _values(chart: Chart, series: Series) -> Iterator[Value]:
             if series.kind == "dots":
                 lines.insert(1, f"Split: {series.splits[at] + 1:,}")
             split = (series.candidate, series.splits[at]) if series.splits else None
-            yield Value(x, y, "\n".join(filter(None, (series.label, *lines))), split)
+            replies = series.replies[at] if series.replies else ()
+            yield Value(x, y, "\n".join(filter(None, (series.label, *lines))), split, replies)

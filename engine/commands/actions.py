@@ -38,6 +38,7 @@ from engine.questions import QUESTIONS, question_of
 from engine.study.choices import Study
 from engine.study.presentation import Presentation
 from engine.system.files import check_output, check_writable
+from engine.system.sources import open_source
 from engine.tables.options import NewFile
 from engine.tables.reader import changed_sources, read_like
 from engine.tables.roles import looks_like_codes, reason_to_leave_out
@@ -117,6 +118,8 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     machines, watch, over = Machines(flags.jobs, flags.scheduler), ProgressLine(), stamp_to_replace(flags, project)
     plan, question = workflow.plan_study(table, project.study), question_of(project.study)
     check_predictions_fit(flags.predictions, plan)
+    if flags.overrides:  # A file that cannot be opened must not cost the whole run.
+        open_source(flags.overrides).close()
     for name in filter(None, (flags.compare_groups, flags.miss_column, flags.false_alarm_column)):
         plan.table.column(name)
     asked = [look.name for look in question.looks if getattr(flags, look.key)]
@@ -135,6 +138,8 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     presentation = _with_decision(flags, presentation, run, outcome)
     for_reports = (workflow.sections_for(result.study, presentation, path.suffix) for path in flags.report)
     focus = Focus(run, outcome, presentation, flags.compare_groups, against=against)
+    if flags.overrides:
+        focus = replace(focus, presentation=(presentation := question.stages.overridden_by(focus, flags.overrides)))
     focus = workflow.prepared(focus, chain(map(pages.__getitem__, asked), *for_reports), machines, watch)
     watch.clear()
     tell_notes(table, table.companion)

@@ -34,7 +34,7 @@ def check_outputs(flags: Namespace, question: Question, sources: list[Path | str
     outputs += [(getattr(flags, table.name), [*TABLE_FORMATS]) for table in question.tables]
     for path, suffixes in (*outputs, (flags.save_model, [PROJECT_SUFFIX]), (flags.save, [PROJECT_SUFFIX])):
         if path:
-            check_output(path, suffixes, [*sources, *other_files(flags)])
+            check_output(path, suffixes, [*sources, *other_files(flags), *filter(None, [flags.overrides])])
             check_writable(path)
     projects = flags.save, flags.file
     if flags.save_model and flags.save_model.resolve() in [path.resolve() for path in projects if path]:

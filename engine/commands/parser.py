@@ -191,6 +191,9 @@ def _add_own_outputs(parser: argparse.ArgumentParser, *questions: Question) -> N
             )
     for table in {table.name: table for question in reversed(questions) for table in question.tables}.values():
         add(as_flag(table.name), type=Path, metavar="OUT", help=f"{table.advice} {', '.join(TABLE_FORMATS)}")
+    if any(question.takes_overrides for question in questions):
+        advice = "your own figures: the time, the series, override and reason; or a sheet that --across wrote"
+        add("--overrides", type=Path, metavar="FILE", help=advice)
     if any(question.has(POSITIVE) for question in questions):
         _add_decision(parser)
     if not all(question.without_model for question in questions):
@@ -234,6 +237,9 @@ def _add_steps(parser: argparse.ArgumentParser) -> None:
     step("dated-by", "COL", "the column that dates its rows, if it has several")
     same_time = "with --known-by, use rows of the same date too"
     add("--same-time-known", action="append_const", const=("same-time-known", ""), help=same_time)
+    step("unpivot", "A,B,C|FIRST:LAST", "turn these columns into rows, as when each is a month")
+    step("names-to", "NAME", "the column for their headings; default: name")
+    step("values-to", "NAME", "the column for their cells; default: value")
     step("summarise-by", "A,DATE:month", f"one row for each group; a date may have {', '.join(get_args(Period))}")
     step("measures", "count,A:sum", f"that summary's columns: {', '.join(get_args(Statistic))}")
 

@@ -21,13 +21,14 @@ from engine.tables.steps.derived import by_formula
 from engine.tables.steps.join_keys import suggest_keys
 from engine.tables.steps.joins import settled_join, with_lookup
 from engine.tables.steps.summaries import Asked, summary_of
+from engine.tables.steps.unpivots import unpivot_of
 from engine.tables.table import Table
 
 _COMPARISON = re.compile(r">=|<=|!=|<>|==|=|<|>| contains | is missing$| is not missing$")
 _SYNONYMS = {"==": "=", "<>": "!=", "is missing": "missing", "is not missing": "missing"}
 # Each of these flags belongs to the last of another before it.
 _OWNERS = dict.fromkeys(("on", "join-sheet", "when-repeated", "known-by", "dated-by", "same-time-known"), "join")
-_OWNERS["measures"] = "summarise-by"
+_OWNERS |= {"measures": "summarise-by", "names-to": "unpivot", "values-to": "unpivot"}
 
 
 @dataclass
@@ -147,6 +148,9 @@ def _with_steps(
                 measures = list(map(_measure, column_list(request.details["measures"]))) if request.details else None
                 groups = [_group(text, so_far) for text in column_list(request.text)]
                 step = Step(summary=summary_of(so_far, groups, measures))
+            case "unpivot":
+                new = (request.details.get(f"{key}s-to", key) for key in ("name", "value"))
+                step = Step(unpivot=unpivot_of(so_far, _run_of_columns(request.text, so_far), *new))
             case _:
                 step = Step(copies=usual_copies(so_far))
         steps = (*steps, step)
@@ -211,6 +215,20 @@ def _join(request: _Request, name: str, table: Table) -> Join:
         includes_same_time="same-time-known" in details,
     )
     return settled_join(table, asked)
+
+
+def _run_of_columns(text: str, table: Table) -> list[str]:
+    """Each entry is a name, or two with a colon between. A name may hold a colon itself."""
+    names = []
+    for entry in [text] if table.has(text) else column_list(text):
+        pairs = [(entry[: colon.start()], entry[colon.end() :]) for colon in re.finditer(":", entry)]
+        if table.has(entry) or not pairs:
+            names.append(entry)
+        else:
+            ends = next((pair for pair in pairs if all(map(table.has, pair))), pairs[0])
+            first, last = sorted(table.columns.index(table.column(name, "steps")) for name in ends)
+            names += table.names[first : last + 1]
+    return names
 
 
 def _group(text: str, table: Table) -> tuple[str, Period | None]:

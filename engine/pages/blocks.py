@@ -1,12 +1,13 @@
 """The parts of a page. The window and every form of report draw the same ones in their own way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from engine.findings.warning import StudyWarning
+from engine.study.presentation import Override
 
 _LONG_NAME = 28
 
@@ -58,6 +59,15 @@ Cell = str | Number
 
 
 @dataclass(frozen=True)
+class Figure:
+    """One that the user may replace."""
+
+    override: Override
+    words: str  # What it is for, and what the model says.
+    is_share: bool = False
+
+
+@dataclass(frozen=True)
 class Listing:
     title: str
     header: Sequence[str]
@@ -66,6 +76,7 @@ class Listing:
     keys: Sequence[int] = ()  # What each row stands for, where the user can pick one. Rows that sum up have none.
     bold_row: int | None = None
     faint_rows: Sequence[int] = ()  # Each says more of a row above it.
+    figures: Sequence[Figure] = ()  # For each row.
 
     @property
     def is_sortable(self) -> bool:
@@ -73,6 +84,34 @@ class Listing:
 
     def is_numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What the user can say of part of a chart. It adds an entry to one of the study's lists, or takes one away."""
+
+    label: str
+    option: str
+    entry: str
+    is_withdrawal: bool = False
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """The periods along a chart, of which the user can pick a run."""
+
+    places: Sequence[float]
+    names: Sequence[str]
+    through: str  # What stands between the first name and the last, in an entry.
+    reply: Reply  # Its label has a place for the periods, and its entry is what follows them.
+
+    def reply_to(self, *ends: float) -> Reply | None:
+        half = (self.places[-1] - self.places[0]) / max(len(self.places) - 1, 1) / 2
+        if max(ends) < self.places[0] - half or min(ends) > self.places[-1] + half:
+            return None
+        names = dict.fromkeys(self.names[int(np.abs(np.subtract(self.places, end)).argmin())] for end in sorted(ends))
+        label, entry = self.reply.label.format(" to ".join(names)), self.through.join(names) + self.reply.entry
+        return replace(self.reply, label=label, entry=entry)
 
 
 Kind = Literal[
@@ -98,6 +137,7 @@ class Series:
     colour: int = 0  # -1 is the muted colour of the baseline, and -2 a fainter one.
     candidate: str = ""  # Its id, where each point is one of its splits.
     splits: Sequence[int] = ()  # Those, counted from 0.
+    replies: Sequence[Sequence[Reply]] = ()  # For each point.
 
 
 @dataclass(frozen=True)
@@ -139,6 +179,7 @@ class Chart:
     rows_x: Placement | None = None
     rows_y: Placement | None = None
     is_wide: bool = field(default=False, kw_only=True)  # It takes a page's whole width.
+    stretches: Stretches | None = field(default=None, kw_only=True)
 
     @property
     def has_rows(self) -> bool:

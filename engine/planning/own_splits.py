@@ -14,7 +14,7 @@ from engine.tables.table import Table
 def own_splits(original: Table, table: Table, dataset: Dataset, study: Study) -> Splits:
     rows, seed = len(dataset), study.seed
     if study.scheme.companion == "splits" and original.companion:
-        summarised = max((at + 1 for at, step in enumerate(study.steps) if step.summary), default=0)
+        summarised = max((at + 1 for at, step in enumerate(study.steps) if step.makes_rows), default=0)
         numbered = apply_steps(original, study.steps[:summarised])
         data_rows = np.searchsorted(numbered.positions, table.positions[dataset.rows])
         return _splits_from_file(original.companion, data_rows, len(numbered), seed)

@@ -54,6 +54,7 @@ class Question:
     formats: Mapping[str, str] = field(default_factory=PAGE_FORMATS.copy)
     without_model: tuple[str, str] | None = None  # Why its runs have no model to keep, and what to do instead.
     offer: Offer | None = None
+    takes_overrides: bool = False  # The user may put figures of their own in place of a run's.
     manual: str = "estimate"  # Its page there.
     ways: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # For a warning: a button, and the page it opens.
 

@@ -23,6 +23,7 @@ from engine.pages.summary.reliance import Reliance
 from engine.planning.plan import Plan
 from engine.stored import records
 from engine.study.choices import Study
+from engine.study.presentation import Override, Presentation
 from engine.tables.table import Table
 from engine.validation.runners import Machines
 
@@ -111,6 +112,14 @@ class Stages(ABC):
     def write(self, focus: Focus, path: Path) -> list[str]:
         """A report in a form that only this question declares. Returns notes for the user."""
         raise NotImplementedError(path.suffix)
+
+    def overridden(self, focus: Any, *changes: Override) -> Presentation:
+        """For a question that takes overrides. It refuses those that cannot be met."""
+        raise NotImplementedError
+
+    def overridden_by(self, focus: Any, path: Path) -> Presentation:
+        """The same, with those of a file."""
+        raise NotImplementedError
 
     # The same for every question
 

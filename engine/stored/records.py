@@ -77,6 +77,13 @@ class Summary(Record):
     periods: list[tuple[str, Literal["day", "week", "month", "quarter", "year"]]]
 
 
+class Unpivot(Record):
+    columns: list[str]
+    names_to: str
+    values_to: str
+    takes_periods: bool
+
+
 class Copies(Record):
     ignoring: list[str]
 
@@ -87,6 +94,7 @@ class Step(Record):
     join: Join | None = None
     summary: Summary | None = None
     copies: Copies | None = None
+    unpivot: Unpivot | None = None
     is_earlier: bool = True
 
 
@@ -112,7 +120,7 @@ class Study(Record):
     column_encoders: tuple[tuple[str, Choice], ...] = ()
     question: str = ""
     roles: tuple[tuple[str, list[str]], ...] = ()
-    settings: tuple[tuple[str, int | float | str | bool], ...] = ()
+    settings: tuple[tuple[str, int | float | str | bool | tuple[str, ...]], ...] = ()
 
 
 class Decision(Record):
@@ -131,6 +139,17 @@ class ColumnLabel(Record):
     unit: str
 
 
+class Override(Record):
+    target: str
+    unit: str
+    series: str
+    first: float
+    last: float
+    model: float
+    value: float
+    reason: str
+
+
 class Presentation(Record):
     title: str
     author: str
@@ -142,6 +161,7 @@ class Presentation(Record):
     logo: bytes = b""
     beforehand: tuple[tuple[str, str], ...] = ()
     schemes: tuple[str, ...] | None = None
+    overrides: tuple[Override, ...] | None = None
     # Up to 1.4.0 there was one decision, for every target.
     threshold: float = 0.5
     miss_cost: float = 1.0
@@ -439,6 +459,7 @@ class Habits(Record):
     has_words: bool = False
     names_the_file: bool = False
     is_key: bool = False
+    part_periods: tuple[float, ...] = ()
 
 
 class Column(Record):

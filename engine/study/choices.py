@@ -95,7 +95,7 @@ class Study:
     question: str = ""  # Its name, unless it is the usual one.
     # What only that question declares.
     roles: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    settings: tuple[tuple[str, int | Setting], ...] = ()
+    settings: tuple[tuple[str, int | Setting | tuple[str, ...]], ...] = ()
 
     def without(self, names: Collection[str]) -> "Study":
         """The study with no input that reads these columns."""
@@ -130,7 +130,7 @@ class Study:
 
     @property
     def _last_summary(self) -> int:
-        return max((at for at, step in enumerate(self.steps) if step.summary), default=0)
+        return max((at for at, step in enumerate(self.steps) if step.makes_rows), default=0)
 
     def derived_from(self, *names: str) -> set[str]:
         """The keys of these columns, and of those that are computed from them, however indirectly."""

@@ -34,6 +34,24 @@ class ColumnLabel:
 
 
 @dataclass(frozen=True)
+class Override:
+    """The user's own figure for some periods of a series or a total."""
+
+    target: str
+    unit: str  # Of the periods.
+    series: str  # Its name.
+    first: float  # The time of a period.
+    last: float
+    model: float  # The model's figure, when the user's was given.
+    value: float | None = None
+    reason: str = ""
+
+    @property
+    def place(self) -> tuple[str, str, str, float, float]:
+        return name_key(self.target), self.unit, name_key(self.series), self.first, self.last
+
+
+@dataclass(frozen=True)
 class Presentation:
     """How a result is shown. Changing it never makes a result out of date."""
 
@@ -47,6 +65,12 @@ class Presentation:
     logo: bytes = b""  # As a PNG.
     beforehand: tuple[tuple[str, str], ...] = ()  # Each target, with a column that will be known when predicting it.
     schemes: tuple[str, ...] | None = None  # Those to set beside the study's own. None stands for the usual ones.
+    overrides: tuple[Override, ...] | None = None  # They stay once their periods are over, to be judged.
+
+    def overriding(self, *changes: Override) -> "Presentation":
+        """One with no value withdraws any at its place."""
+        by_place = {one.place: one for one in (*(self.overrides or ()), *changes)}
+        return replace(self, overrides=tuple(one for one in by_place.values() if one.value is not None))
 
     def label(self, column: str) -> ColumnLabel:
         return next((one for one in self.labels if name_key(one.column) == name_key(column)), ColumnLabel(column))

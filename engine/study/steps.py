@@ -104,6 +104,20 @@ class Summary:
 
 
 @dataclass(frozen=True)
+class Unpivot:
+    """Turn some columns into rows."""
+
+    columns: tuple[str, ...]
+    names_to: str = "name"
+    values_to: str = "value"
+    takes_periods: bool = False  # They were all those that a period heads, so a later file's new ones are taken too.
+
+    def __str__(self) -> str:
+        which = "the columns of periods" if self.takes_periods else listed(self.columns, 4)
+        return f"Turn {which} into rows of {self.names_to} and {self.values_to}"
+
+
+@dataclass(frozen=True)
 class Copies:
     """Keep the first of each set of rows that are the same."""
 
@@ -115,13 +129,14 @@ class Copies:
 
 @dataclass(frozen=True)
 class Step:
-    """One act of preparation: exactly one of the five is set."""
+    """One act of preparation: exactly one of the six is set."""
 
     filter: Filter | None = None
     derivation: Derivation | None = None
     join: Join | None = None
     summary: Summary | None = None
     copies: Copies | None = None
+    unpivot: Unpivot | None = None
     is_earlier: bool = False  # A run or a model of format 1 or 2 rests on it, so it keeps the rules of its day.
 
     @property
@@ -129,8 +144,15 @@ class Step:
         return bool(self.filter or self.copies)
 
     @property
+    def makes_rows(self) -> bool:
+        """Whether its rows are others than those that it was given."""
+        return bool(self.summary or self.unpivot)
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """Those that it cannot do without."""
+        if self.unpivot:
+            return () if self.unpivot.takes_periods else self.unpivot.columns
         if self.summary:
             return *self.summary.by, *(measure.column for measure in self.summary.measures if measure.column)
         if self.join:
@@ -141,6 +163,8 @@ class Step:
 
     @property
     def made(self) -> Made:
+        if self.unpivot:
+            return {self.unpivot.names_to: (), self.unpivot.values_to: self.columns}
         if self.summary:
             return {measure.name: (*filter(None, [measure.column]),) for measure in self.summary.measures}
         if self.join:
@@ -150,14 +174,15 @@ class Step:
         return {self.derivation.name: self.columns} if self.derivation else {}
 
     def names_after(self, names: Collection[str]) -> list[str]:
-        return [*(self.summary.by if self.summary else names), *self.made]
+        gone = set(map(name_key, self.unpivot.columns if self.unpivot else ()))
+        return [*(self.summary.by if self.summary else (one for one in names if name_key(one) not in gone)), *self.made]
 
     def making_only(self, keys: Collection[str]) -> "Step | None":
         """The step without the new columns whose keys are not among these; None if it would then do nothing."""
         if self.summary:
             measures = tuple(measure for measure in self.summary.measures if name_key(measure.name) in keys)
             return replace(self, summary=replace(self.summary, measures=measures))
-        if self.made and not any(name_key(name) in keys for name in self.made):
+        if self.made and not self.unpivot and not any(name_key(name) in keys for name in self.made):
             return None
         if self.join:
             columns = tuple(pair for pair in self.join.columns if name_key(pair[1]) in keys)
@@ -166,7 +191,7 @@ class Step:
         return self
 
     def __str__(self) -> str:
-        return str(self.filter or self.derivation or self.join or self.summary or self.copies)
+        return str(self.filter or self.derivation or self.join or self.summary or self.copies or self.unpivot)
 
 
 def joins_in(steps: Iterable[Step]) -> list[Join]:

@@ -20,3 +20,4 @@ class Habits:
     has_words: bool = False  # It is free text, or lists answers, and the user wants its words as inputs.
     names_the_file: bool = False  # Stacking added it.
     is_key: bool = False  # A summary was grouped by it, and most of its values now have one row.
+    part_periods: tuple[float, ...] = ()  # Those of its dates whose periods a summary's rows covered only in part.

@@ -48,7 +48,7 @@ class Expected:
     def of_rows(cls, original: Table, names: Iterable[str], study: Study) -> "Expected":
         """For rows to predict. Its columns are those of the table after the last join or summary."""
         steps = study.steps_for_new_rows
-        count = max((at + 1 for at, step in enumerate(steps) if step.join or step.summary), default=0)
+        count = max((at + 1 for at, step in enumerate(steps) if step.join or step.makes_rows), default=0)
         shaped = apply_steps(original, steps[:count])
         before = cls.of(original, [*original.names, *shaped.names], steps[:count]) if count else None
         return replace(cls.of(shaped, names, steps[count:]), before=before)
@@ -100,7 +100,7 @@ class Expected:
 
     @property
     def summarises(self) -> bool:
-        return any(step.summary for step in self.steps)
+        return any(step.makes_rows for step in self.steps)
 
     def shaped(self, read: Table) -> Table:
         """After the joins and summaries, as far as it has their columns. What it holds already is not made again."""

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from engine.base.wording import counted, quoted
+from engine.study.steps import Step, Unpivot
 from engine.tables.options import Source
 from gui.data.columns_panel import ColumnsPanel
 from gui.data.reading import ReadingBar
@@ -15,6 +16,7 @@ from gui.widgets.basics import Label, column, explained, panel, row
 from gui.widgets.notice import Notice
 from gui.widgets.tick_list import TickList
 from gui.worker.replies import ShownTable
+from gui.workspace import with_step
 
 _MOST_LISTED = 500
 
@@ -76,8 +78,14 @@ class DataTab(QWidget):
         self.question.say("")
         if not data:
             return
+        if unpivot := data.unpivot:
+            self._offer(unpivot)
         table = data.rows.table
-        rows = counted(len(table), "row") + (f" of {data.read_rows:,}" if len(table) != data.read_rows else "")
+        rows = counted(len(table), "row") + (
+            f" {'of' if len(table) < data.read_rows else 'from'} {data.read_rows:,}"
+            if len(table) != data.read_rows
+            else ""
+        )
         self.summary.setText(f"{table.source.label}: {rows}, {counted(len(table.columns), 'column')}")
         self.reading.show_source(table.source)
         self._show_skipped(table.source)
@@ -86,6 +94,15 @@ class DataTab(QWidget):
             self.grid.show_table(table)
             self.columns.show_profiles(data.profiles)
             self._show_notes(data)
+
+    def _offer(self, unpivot: Unpivot) -> None:
+        def take() -> None:
+            self._session.edit(with_step(self._session.workspace.study, Step(unpivot=unpivot)))
+
+        first, *_, last = unpivot.columns
+        words = f"{counted(len(unpivot.columns), 'column')} are periods, from {first} to {last}. "
+        action = "Turn them into rows", "Add that step. Your file is not changed.", take
+        self.question.say(f"{words}A forecast needs a row for each.", "news", action)
 
     def _show_notes(self, data: ShownTable) -> None:
         notes = data.rows.table.notes

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QWidget
 
+from engine.base.wording import listed
 from engine.methods.options import Option
 from engine.questions.question import Question
 from engine.study.choices import Study
@@ -74,6 +75,8 @@ class QuestionForm(QWidget):
         if option.kind == "columns":
             keys = dict.fromkeys([value or (), *((name,) for name in names)])
             return [(option.blank, ()), *((" and ".join(key), key) for key in keys if key)]
+        if option.kind == "texts":  # They are given on a chart, and can only be cleared here.
+            return [(option.blank, None), *([(listed(value, 3), value)] if value else [])]
         own = zip(names, names) if option.kind == "column" else option.choices
         return [*[(option.blank, None)] * (not option.is_required), *own]
 

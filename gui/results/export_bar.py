@@ -17,7 +17,7 @@ from gui.look import icon
 from gui.report.composer import Composer, Subject
 from gui.session import Session
 from gui.widgets.basics import Label, button, clear, row
-from gui.widgets.dialogs import ask_for_output
+from gui.widgets.dialogs import ask_for_output, ask_for_table
 from gui.widgets.notice import Action
 from gui.worker.replies import Answer
 from gui.worker.requests import jobs
@@ -27,6 +27,7 @@ from gui.workspace import KeptRun
 class ExportBar(QFrame):
     predict_asked = Signal()
     new_data_asked = Signal()
+    overrides_chosen = Signal(object)  # A file of them.
 
     def __init__(self, session: Session, focus: Callable[[], tuple[KeptRun, str]]) -> None:
         """`focus` gives the run and the candidate that are showing."""
@@ -57,6 +58,9 @@ class ExportBar(QFrame):
         for label, tip, act in [*own, script] if ".py" in question.formats else own:
             self._own.addWidget(button(label, tip, act))
         self._own.addStretch(1)
+        if question.takes_overrides:
+            tip = "Take in the figures that you typed in the planning sheet, or in one with periods as columns."
+            self._own.addWidget(button("Read changes…", tip, self._read_overrides))
         newer = "Use newer data…", "Run it again on a later file.", self.new_data_asked.emit
         using = "Predict a new file…", "Predict another file's rows with your chosen model.", self.predict_asked.emit
         self._own.addWidget(button(*(newer if question.without_model else using)))
@@ -84,6 +88,10 @@ class ExportBar(QFrame):
             session.present(settings)
             if path := self._destination("report", suffix, {suffix: REPORT_FORMATS[suffix]}):
                 session.export(jobs.write_report(path, run, candidate, settings))
+
+    def _read_overrides(self) -> None:
+        if path := ask_for_table(self, "Choose the file with your changes", self._session.suggested_path.parent):
+            self.overrides_chosen.emit(path)
 
     def _script(self) -> None:
         if path := self._destination("study", ".py", {".py": REPORT_FORMATS[".py"]}):

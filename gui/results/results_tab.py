@@ -4,18 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from engine.base.errors import UserError
 from engine.findings.warning import StudyWarning
-from engine.pages.blocks import Block, Text
+from engine.pages.blocks import Block, Figure, Reply, Text
 from engine.pages.page import ERRS, GOOD, SURE, WHY
 from engine.questions import question_of
+from engine.study.presentation import Override, Presentation
 from gui.results.confirming import replies_to
 from gui.results.export_bar import ExportBar
+from gui.results.overriding import OverrideDialog
 from gui.results.page_controls import PageControls
 from gui.results.picked_rows import PickedRows
 from gui.results.remedies import way_out
@@ -76,6 +79,9 @@ class ResultsTab(QStackedWidget):
         self.controls.table_asked.connect(self.exports.save_table)
         self.page.picked.connect(self._show_picked)
         self.page.split_picked.connect(lambda candidate, split: self._show_picked(split, candidate))
+        self.page.replied.connect(self._reply)
+        self.page.override_asked.connect(self._ask_for_override)
+        self.exports.overrides_chosen.connect(self._override)
         self.page.key_chosen.connect(self._follow_row)
         self.page.key_clicked.connect(lambda key: self._follow_row(key) if self.pages.name == "folds" else None)
         self._show_runs()
@@ -193,7 +199,37 @@ class ResultsTab(QStackedWidget):
             self._show_picked(key)
         elif self._answer:
             self.controls.series.show_value(key)
-            self.show_page(next(iter(self._answer.pages)))
+            stays = "series" in self._answer.pages[self.pages.name].controls
+            self.show_page(self.pages.name if stays else next(iter(self._answer.pages)))
+
+    def _reply(self, reply: Reply) -> None:
+        draft = self._session.workspace.study
+        if option := next((one for one in self._session.question.options if one.name == reply.option), None):
+            entries = [one for one in option.of(draft) or () if one != reply.entry]
+            entries += [reply.entry] * (not reply.is_withdrawal)
+            self._session.edit(option.set(draft, tuple(entries) or None), then=self._session.run)
+
+    def _may_be_overridden(self) -> bool:
+        """Whoever has seen newer data could pass hindsight off as a plan."""
+        if not (is_latest := self._focus()[0].table == self._session.answers[-1].run.table):
+            self._session.failed.emit(UserError("This run is of earlier data.", "Make your changes in the latest run."))
+        return is_latest
+
+    def _ask_for_override(self, figure: Figure, typed: str) -> None:
+        def ask() -> None:
+            if (dialog := OverrideDialog(self, figure, typed)).ask():
+                self._override(dialog.override)
+
+        QTimer.singleShot(0, self, ask)  # The table that asks may be gone by the time that the dialog closes.
+
+    def _override(self, given: Override | Path) -> None:
+        def done(changed: Presentation) -> None:
+            self._session.present(replace(self._session.workspace.presentation, overrides=changed.overrides))
+            if isinstance(given, Path):
+                self.show_page("changes")
+
+        if self._may_be_overridden():
+            self._session.show(jobs.override(*self._focus(), self._session.workspace.presentation, given), done)
 
     def _show_picked(self, picked: np.ndarray | int | None, candidate: str = "") -> None:
         self._picked = None if isinstance(picked, np.ndarray) and not len(picked) else picked

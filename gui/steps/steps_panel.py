@@ -19,6 +19,7 @@ from gui.steps.previewing import StepDialog
 from gui.steps.row_dialogs import CopiesDialog, FilterDialog
 from gui.steps.stack_dialog import StackDialog
 from gui.steps.summary_dialog import SummaryDialog
+from gui.steps.unpivot_dialog import UnpivotDialog
 from gui.widgets.basics import STRETCH, button, captioned, check_box, column, explained, panel, row
 from gui.widgets.number_box import NumberBox
 from gui.worker.requests import jobs
@@ -34,6 +35,7 @@ _ADDING: dict[type[StepDialog], tuple[str, str]] = {
     FormulaDialog: ("Add a column…", "Compute one by a formula, as in Excel."),
     FilterDialog: ("Keep or drop rows…", "Choose rows by a condition."),
     SummaryDialog: ("Summarise…", "Make one row for each group or period."),
+    UnpivotDialog: ("Columns to rows…", "Make a row of each of several columns, such as months."),
     CopiesDialog: ("Remove copies…", "Keep the first of each set of rows that are the same."),
 }
 
@@ -44,6 +46,7 @@ def _dialog_for(step: Step) -> type[StepDialog]:
         FormulaDialog: step.derivation,
         FilterDialog: step.filter,
         SummaryDialog: step.summary,
+        UnpivotDialog: step.unpivot,
     }
     return next((dialog for dialog, own in kinds.items() if own), CopiesDialog)
 

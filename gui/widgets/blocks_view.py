@@ -21,6 +21,8 @@ class BlocksView(QWidget):
     split_picked = Signal(str, int)
     key_chosen = Signal(int)  # That of a listing's row.
     key_clicked = Signal(int)
+    replied = Signal(object)  # What the user said of part of a chart.
+    override_asked = Signal(object, str)  # The figure of a listing's row, and what was typed over it.
 
     def __init__(
         self,
@@ -80,6 +82,9 @@ class BlocksView(QWidget):
             view.setSortingEnabled(listing.is_sortable)
             view.activated.connect(lambda index: choose(self.key_chosen, index))
             view.clicked.connect(lambda index: choose(self.key_clicked, index))
+        if listing.figures:
+            view.activated.connect(lambda index: self.override_asked.emit(listing.figures[index.row()], ""))
+            view.typed.connect(lambda row, text: self.override_asked.emit(listing.figures[row], text))
         view.setFrameShape(QFrame.Shape.NoFrame)
         view.fit_to_page(len(listing.rows) if len(listing.rows) <= _MOST_ROWS_WHOLE else _ROWS_IN_VIEW)
         self._layout.addWidget(view)
@@ -108,6 +113,7 @@ class BlocksView(QWidget):
         slot = ChartSlot(0)
         slot.picked.connect(self.picked)
         slot.split_picked.connect(self.split_picked)
+        slot.replied.connect(self.replied)
         return slot
 
 

@@ -1,8 +1,9 @@
 """A chart on an embedded matplotlib canvas. Import it only once there is a chart to show."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import shiboken6
@@ -11,13 +12,13 @@ from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QHelpEvent, QImage, QMouseEvent, QPalette, QWheelEvent
-from PySide6.QtWidgets import QMessageBox, QRubberBand, QSizePolicy, QToolTip
+from PySide6.QtWidgets import QMenu, QMessageBox, QRubberBand, QSizePolicy, QToolTip
 
 from engine.base.errors import UserError
 from engine.charts.drawing import draw, picture, save_chart
 from engine.charts.theme import DARK, LIGHT
 from engine.charts.values import Value, values_of
-from engine.pages.blocks import Chart
+from engine.pages.blocks import Chart, Reply
 from gui.settings import load_settings
 from gui.widgets.basics import explained, plain_tip
 from gui.widgets.dialogs import ask_where_to_save, message_box
@@ -47,6 +48,7 @@ def is_drawing() -> bool:
 class ChartCanvas(FigureCanvasQTAgg):
     picked = Signal(object)  # Positions among the tested rows.
     split_picked = Signal(str, int)  # A candidate's id, and the split.
+    replied = Signal(object)
 
     def __init__(self, chart: Chart) -> None:
         self.chart, self._pressed, self._drawn_for = chart, QPoint(), QSize()
@@ -69,6 +71,7 @@ class ChartCanvas(FigureCanvasQTAgg):
         self.chart, self._axes, self._values = chart, None, None
         picking = "Click, or drag a box, to see the rows. " if chart.has_rows else ""
         picking += "Click a split's dot to see the rows that it held out. " * chart.has_splits
+        picking += "Click a mark, or drag across a stretch, to say what it was. " * bool(chart.stretches)
         explained(self, chart.title, f"{picking}Right-click to copy or save the chart.")
         self._show_cursor(None)
         self.draw_idle()
@@ -101,7 +104,7 @@ class ChartCanvas(FigureCanvasQTAgg):
         event.ignore()  # The page scrolls.
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.chart.has_rows and event.button() == Qt.MouseButton.LeftButton:
+        if (self.chart.has_rows or self.chart.stretches) and event.button() == Qt.MouseButton.LeftButton:
             self._pressed = event.position().toPoint()
             self._band.setGeometry(QRect(self._pressed, self._pressed))
             self._band.show()
@@ -111,17 +114,19 @@ class ChartCanvas(FigureCanvasQTAgg):
         return bool(is_over_a_point) or super().event(event)  # Its value is showing, and the chart's tip must wait.
 
     def _value_near(self, place: QPoint) -> Value | None:
+        """A mark comes before the line that it lies on."""
         if self._values is None:
             self._values = values_of(self.chart)
         if self._axes is None or not self._values:
             return None
         places = self._axes.transData.transform([(value.x, value.y) for value in self._values])
         distances = np.hypot(*(places - self.mouseEventCoords(place)).T) / self.device_pixel_ratio
+        distances -= _HOVER_REACH * (distances <= _HOVER_REACH) * np.array([bool(one.replies) for one in self._values])
         return self._values[nearest] if distances[nearest := int(distances.argmin())] <= _HOVER_REACH else None
 
     def _show_cursor(self, value: Value | None) -> None:
         usual = Qt.CursorShape.CrossCursor if self.chart.has_rows else Qt.CursorShape.ArrowCursor
-        self.setCursor(Qt.CursorShape.PointingHandCursor if value and value.split else usual)
+        self.setCursor(Qt.CursorShape.PointingHandCursor if value and (value.split or value.replies) else usual)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._band.isVisible():
@@ -140,8 +145,21 @@ class ChartCanvas(FigureCanvasQTAgg):
         released = event.position().toPoint()
         corners = self._pressed, released, self._pressed + QPoint(_CLICK_REACH, _CLICK_REACH)
         start, end, near = self._axes.transData.inverted().transform(list(map(self.mouseEventCoords, corners)))
-        slack = abs(near - start) if (released - self._pressed).manhattanLength() < _CLICK_REACH else (0, 0)
-        self.picked.emit(self.chart.rows_in((start[0], end[0]), (start[1], end[1]), (slack[0], slack[1])))
+        is_click = (released - self._pressed).manhattanLength() < _CLICK_REACH
+        if not self.chart.stretches:
+            slack = abs(near - start) if is_click else (0, 0)
+            self.picked.emit(self.chart.rows_in((start[0], end[0]), (start[1], end[1]), (slack[0], slack[1])))
+        elif (value := self._value_near(released) if is_click else None) and value.replies:
+            self._offer(value.replies, released)
+        elif (value or not is_click) and (reply := self.chart.stretches.reply_to(start[0], end[0])):
+            self._offer([reply], released)
+
+    def _offer(self, replies: Sequence[Reply], place: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for reply in replies:
+            menu.addAction(reply.label.replace("&", "&&"), partial(self.replied.emit, reply))
+        menu.popup(self.mapToGlobal(place))
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setImage(QImage.fromData(picture(self.chart, "png")))

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class ChartSlot(QWidget):
     picked = Signal(object)
     split_picked = Signal(str, int)
+    replied = Signal(object)
 
     def __init__(self, height: int) -> None:
         super().__init__()
@@ -30,6 +31,7 @@ class ChartSlot(QWidget):
             self._canvas = ChartCanvas(chart)
             self._canvas.picked.connect(self.picked)
             self._canvas.split_picked.connect(self.split_picked)
+            self._canvas.replied.connect(self.replied)
             self._layout.addWidget(self._canvas)
         elif chart and self._canvas and chart is not self._canvas.chart:
             self._canvas.show_chart(chart)

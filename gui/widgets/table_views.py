@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import (
+    SIGNAL,
     QAbstractTableModel,
     QItemSelectionModel,
     QLocale,
@@ -179,6 +180,7 @@ class _Padded(QStyledItemDelegate):
 
 class TableView(QTableView):
     copied = Signal(str)
+    typed = Signal(int, str)  # The start of a number, over this row.
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
@@ -202,6 +204,12 @@ class TableView(QTableView):
         self.addAction(copy)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.copied.connect(self._to_clipboard)
+
+    def keyboardSearch(self, search: str) -> None:
+        if self.receivers(SIGNAL("typed(int,QString)")) and self.currentIndex().isValid() and search in "-0123456789":
+            self.typed.emit(self.currentIndex().row(), search)
+        else:
+            super().keyboardSearch(search)
 
     def show_model(self, model: TextModel, widest: int = 220) -> None:
         stale = [self.selectionModel(), self.horizontalHeader().selectionModel()]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from engine.pages.page import Page
 from engine.study.choices import Choice, Study
 from engine.study.presentation import Presentation
+from engine.study.steps import Unpivot
 from engine.use.fields import Field
 from engine.use.history import Check
 from gui.workspace import KeptRun, Workspace
@@ -87,6 +88,7 @@ class ShownTable:
     profiles: list[ColumnProfile]
     read_columns: list[str]
     read_rows: int
+    unpivot: Unpivot | None = None  # If periods head its columns.
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ from engine.planning.rerun import columns_used
 from engine.projects.archive import Project, open_project, save_project
 from engine.questions import question_of
 from engine.study.choices import Study
-from engine.study.presentation import Presentation
+from engine.study.presentation import Override, Presentation
 from engine.study.steps import joined_tables
 from engine.tables.matching import Expected
 from engine.tables.options import NewFile
@@ -40,6 +40,7 @@ from engine.tables.reader import read_like
 from engine.tables.steps import apply_steps
 from engine.tables.steps.earlier import with_todays_steps
 from engine.tables.steps.replay import without_unused_lookups
+from engine.tables.steps.unpivots import offered_unpivot
 from engine.tables.table import Table
 from engine.validation.known import share_fits
 from engine.validation.runners import ALL_CORES
@@ -82,7 +83,7 @@ class RunJobs:
         workspace, changes = _under_todays_rules(workspace, read := self._store.table(workspace.table))
         prepared = apply_steps(read, steps := workspace.study.steps)
         rows = Rows(self._store.folder / (self._store.put_table(prepared) if steps else workspace.table))
-        shown = ShownTable(rows, list(map(profile, prepared.columns)), read.names, len(read))
+        shown = ShownTable(rows, list(map(profile, prepared.columns)), read.names, len(read), offered_unpivot(prepared))
         return Opened(workspace, shown, notes=[*notes, *changes])
 
     def _restored(self, workspace: Workspace) -> Opened:
@@ -173,6 +174,13 @@ class RunJobs:
     def find_cut_off(self, run: KeptRun, candidate: str, presentation: Presentation, most_rows: int | None) -> float:
         focus = self._focus(run, candidate, presentation)
         return Costs(focus.run, focus.outcome, focus.decision).cut_off(most_rows)
+
+    @job
+    def override(
+        self, run: KeptRun, candidate: str, presentation: Presentation, given: Override | Path
+    ) -> Presentation:
+        focus, stages = self._focus(run, candidate, presentation), question_of(run.study).stages
+        return stages.overridden_by(focus, given) if isinstance(given, Path) else stages.overridden(focus, given)
 
     @job
     def show_rows(self, run: KeptRun, candidate: str, presentation: Presentation, positions: np.ndarray) -> Picked:

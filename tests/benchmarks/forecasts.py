@@ -1,6 +1,6 @@
-"""The forecast command against statsforecast and the naive forecast, on series that nothing was set on.
+"""The forecast command against statsforecast and the naive forecast.
 
-Name any of m3, alone, others, daily and luck; the default is all. Every figure is for periods that it never saw.
+Name any of m3, shocks, alone, others, daily and luck; the default is all. It never sees the periods that are scored.
 """
 
 import json
@@ -23,7 +23,7 @@ from engine.validation.runners import Machines
 from tests.support import run_study, study_of
 
 ROOT = Path(__file__).parent.parent.parent
-PEER = "statsforecast==2.1.1"
+PEERS = "statsforecast==2.1.1", "hierarchicalforecast==1.5.3"
 SEASONS = {"monthly": 12, "quarterly": 4, "yearly": 1}
 M3_WINNER = "Theta, 13.85% (Makridakis and Hibon, 2000)"
 
@@ -31,10 +31,10 @@ M3_WINNER = "Theta, 13.85% (Makridakis and Hibon, 2000)"
 def peer_python():
     folder = ROOT / ".venv" / "statsforecast"
     python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-    if not (folder / "ready").exists():
+    if not (folder / " ".join(PEERS)).exists():
         venv.create(folder, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", PEER], check=True, capture_output=True)
-        (folder / "ready").touch()
+        subprocess.run([python, "-m", "pip", "install", "-q", *PEERS], check=True, capture_output=True)
+        (folder / " ".join(PEERS)).touch()
     return python
 
 
@@ -51,16 +51,22 @@ def forecast(folder, history, horizon, *flags):
     return seconds, json.loads(printed), pd.read_csv(folder / "out.csv")
 
 
-def history_of(one, season, number=0):
-    dates = pd.date_range(end="2020-01-01", periods=len(one.x), freq=f"{12 // season}MS")
-    return pd.DataFrame({"series": number, "date": dates, "y": one.x})
+def history_of(values, season, number=0):
+    dates = pd.date_range(end="2020-01-01", periods=len(values), freq=f"{12 // season}MS")
+    return pd.DataFrame({"series": number, "date": dates, "y": values})
 
 
-def collection(folder, name, competition, period, models="ets"):
-    series, season = list(competition.subset(period)), SEASONS[period]
-    actual, horizon = np.array([one.xx for one in series]), len(series[0].xx)
+def untouched(history, future, _):
+    return history, future
+
+
+def collection(folder, name, competition, period, models="ets", plant=untouched):
+    """Errors are scaled by the series as the competition had it, whatever is planted in it."""
+    series, season, random = list(competition.subset(period)), SEASONS[period], np.random.default_rng(0)
     scales = np.array([np.abs(one.x[season:] - one.x[:-season]).mean() for one in series])[:, None]
-    history = pd.concat(history_of(one, season, number) for number, one in enumerate(series))
+    pasts, futures = zip(*(plant(one.x.astype(float), one.xx.astype(float), random) for one in series))
+    actual, horizon = np.array(futures), len(futures[0])
+    history = pd.concat(history_of(past, season, number) for number, past in enumerate(pasts))
     seconds, document, made = forecast(folder, history, horizon, "--series", "series")
     script = Path(__file__).with_name("forecast_peer.py")
     theirs = timed(peer_python(), script, folder / "history.csv", folder / "peer.csv", season, horizon, models)[0]
@@ -79,11 +85,44 @@ def collection(folder, name, competition, period, models="ets"):
     if models == "all":
         print(f"  {seconds:.0f} s with {document['scheme']['splits']} backtests, against {theirs:.0f} s for the same")
         print(f"  three models in statsforecast with none: ratio {seconds / theirs:.2f}", flush=True)
+    return ours
 
 
 def m3(folder):
     collection(folder, "M3", M3, "monthly", models="all")
     print(f"  The competition's winner: {M3_WINNER}")
+
+
+def spike(history, future, random):
+    """One of the last 24 months is five times as large."""
+    history[-random.integers(1, 25)] *= 5
+    return history, future
+
+
+def closure(history, future, random):
+    """Three months in a row are zero, and at least one follows them."""
+    history[-(start := random.integers(4, 25)) : 3 - start] = 0
+    return history, future
+
+
+def shift_by_an_amount(history, future, random):
+    """From 3 to 12 months before the end, and for ever, it is higher by its last year's mean."""
+    amount = history[-12:].mean()
+    history[-random.integers(3, 13) :] += amount
+    return history, future + amount
+
+
+def shift_by_a_ratio(history, future, random):
+    """Likewise, but it is doubled, and so are its swings."""
+    history[-random.integers(3, 13) :] *= 2
+    return history, 2 * future
+
+
+def shocks(folder):
+    clean = collection(folder, "M3", M3, "monthly")
+    for plant in (spike, closure, shift_by_an_amount, shift_by_a_ratio):
+        error = collection(folder, f"With a {plant.__name__.replace('_', ' ')}, M3", M3, "monthly", plant=plant)
+        print(f"  {error / clean:.3f} times the error without it", flush=True)
 
 
 def others(folder):
@@ -97,10 +136,10 @@ def alone(folder):
     series = list(M3.subset("monthly"))
     actual = np.array([one.xx for one in series])
     scales = np.array([np.abs(one.x[12:] - one.x[:-12]).mean() for one in series])[:, None]
-    history = pd.concat(history_of(one, 12, number) for number, one in enumerate(series))
+    history = pd.concat(history_of(one.x, 12, number) for number, one in enumerate(series))
     together = forecast(folder, history, 18, "--series", "series")[2].predicted.to_numpy().reshape(actual.shape)
     with ProcessPoolExecutor(usable_cores(), SPAWN) as pool:
-        found = pool.map(_recommended_alone, (history_of(one, 12) for one in series), chunksize=20)
+        found = pool.map(_recommended_alone, (history_of(one.x, 12) for one in series), chunksize=20)
         predicted, low, high, is_naive = map(np.array, zip(*found))
     apart, at_once = (np.mean(np.abs(line - actual) / scales) for line in (predicted, together))
     print(
@@ -152,5 +191,6 @@ def luck(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[1:] or ("m3", "alone", "others", "daily", "luck"):
-            {"m3": m3, "alone": alone, "others": others, "daily": daily, "luck": luck}[part](Path(scratch))
+        parts = {part.__name__: part for part in (m3, shocks, alone, others, daily, luck)}
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(scratch))

@@ -100,3 +100,46 @@ def test_gaps_repeats_and_an_unfinished_month_are_warned_of(foldwise, tmp_path):
 
     assert codes("--backtests 9") >= {"gaps", "repeated-dates"}
     assert codes("--period month") >= {"partial-totals", "unfinished-period"}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "--time date --summarise-by date:month --measures y:sum",
+        "--time month --derive month=EOMONTH(date,0) --summarise-by month --measures y:sum",
+    ],
+)
+def test_a_summary_passes_on_that_its_last_month_is_unfinished(foldwise, tmp_path, steps):
+    path = write_csv(tmp_path / "t.csv", pd.DataFrame(daily_sales(724))[28:])  # To 28 December.
+    document = foldwise("forecast", path, steps, ["--target", "y (sum)"], "--horizon 1 --model theta --json").json
+    assert document["rows"] == 22 and "Dec 2022, is unfinished" in document["warnings"][0]["message"]
+
+
+def test_the_present_month_needs_less_proof_to_be_left_out(foldwise, tmp_path):
+    values = np.random.default_rng(0).normal(100, 3, 30) * np.append(np.ones(29), 0.85)
+    for back, rows in ((0, 29), (1, 30)):
+        months = pd.period_range(end=pd.Period.now("M") - back, periods=30).astype(str)
+        path = write_csv(tmp_path / "t.csv", {"month": months, "y": values})
+        assert (
+            foldwise("forecast", path, "--target y --time month --horizon 1 --model theta --json").json["rows"] == rows
+        )
+
+
+def test_a_year_and_a_month_in_two_columns_serve_for_the_plan_and_the_overrides_too(foldwise, tmp_path):
+    frame = pd.DataFrame({"year": np.repeat([2021, 2022, 2023, 2024], 12), "month": np.tile(np.arange(1, 13), 4)})
+    frame = frame.assign(price=np.random.default_rng(0).choice([8, 10], 48)).eval("y = 200 - 10 * price")
+    files = {"t": frame[:46], "plan": frame[46:].drop(columns="y"), "own": frame[47:].assign(override=5)}
+    history, plan, own = (write_csv(tmp_path / f"{name}.csv", rows) for name, rows in files.items())
+    flags = "--target y --time year,month --horizon 2 --model theta --future", plan, "--overrides", own
+    assert foldwise("forecast", history, *flags, "--output", tmp_path / "o.csv").status == 0
+    made = pd.read_csv(tmp_path / "o.csv")
+    assert (made.year.tolist(), made.month.tolist(), made.final[1]) == ([2024, 2024], [11, 12], 5)
+    np.testing.assert_allclose(made.predicted, frame.y[46:], rtol=0.02)
+
+
+def test_fiscal_years_are_not_read_as_months(foldwise, tmp_path):
+    path = write_csv(
+        tmp_path / "t.csv", {"fy": [f"{year}-{year - 1999:02}" for year in range(2000, 2012)], "y": range(12)}
+    )
+    assert foldwise("inspect", path, "--json").json["columns"][0]["kind"] == "category"
+    assert foldwise("forecast", path, "--target y --time fy --horizon 2 --json").json["forecast"]["period"] == "year"

@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+from statsmodels.tsa.forecasting.theta import ThetaModel
 from statsmodels.tsa.seasonal import seasonal_decompose
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from engine.methods.models.series.arima import airline_forecast, arima_forecast
 from engine.methods.models.series.origins import backtest_offsets, fewest_to_learn_from, history_needed
 from engine.methods.models.series.seasons import NO_PATTERN, find_pattern, trend_of
-from engine.methods.models.series.smoothing import smoothing_forecast, theta_forecast
+from engine.methods.models.series.smoothing import smoothing_forecast
+from engine.methods.models.series.theta import theta_forecast
 
 STEPS = np.arange(132)
 TRUTH = (2 + 0.01 * STEPS) * (1 + 0.3 * np.sin(STEPS * np.pi / 6))
@@ -30,6 +32,14 @@ def test_the_airline_model_agrees_with_sarimax(seed):
 def test_smoothing_agrees_with_statsmodels_own_search():
     model = ETSModel(noisy(0), error="mul", trend="add", seasonal="mul", seasonal_periods=12)
     np.testing.assert_allclose(smoothing_forecast(noisy(0), 12, 12), model.fit(disp=False).forecast(12), rtol=0.025)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_theta_agrees_with_statsmodels(seed):
+    random = np.random.default_rng(seed)
+    values = 100 + 0.5 * STEPS + random.normal(size=132).cumsum() + random.normal(size=132)
+    theirs = ThetaModel(values, deseasonalize=False, period=1).fit().forecast(12)
+    np.testing.assert_allclose(theta_forecast(values, 1, 12), theirs, atol=0.15)
 
 
 def test_the_pattern_is_the_classical_one():

@@ -41,7 +41,7 @@ class Model(Method):
     takes_weights: bool = True
     penalty: Callable[[Settings], float] | None = None  # For a closed form: it is ridge with this penalty.
     is_pooled: bool = False  # One fit forecasts every series.
-    members: tuple[str, ...] = ()  # It is the mean of these forecasts, and of any pooled one in the study.
+    members: Mapping[str, int] = field(default_factory=dict)  # It is their mean by these weights, with any pooled one.
 
     @property
     def adds_up(self) -> bool:
@@ -295,15 +295,15 @@ MODELS = Catalogue(
         name="theta",
         label="Theta",
         advice="Follows the level and half the trend; simple, and hard to beat.",
-        estimators=_forecasting("smoothing.theta_forecast"),
-        seconds=lambda rows, *_: 0.01 + 2e-5 * rows,
+        estimators=_forecasting("theta.theta_forecast"),
+        seconds=lambda rows, *_: 0.001 + 2e-6 * rows,
     ),
     Model(
         name="ets",
         label="Exponential smoothing",
         advice="Follows the level, the trend and the season, heeding recent periods most.",
         estimators=_forecasting("smoothing.smoothing_forecast"),
-        seconds=lambda rows, *_: 0.004 + 1e-5 * rows,
+        seconds=lambda rows, *_: 0.007 + 1e-5 * rows,
     ),
     Model(
         name="arima",
@@ -311,7 +311,8 @@ MODELS = Catalogue(
         advice="Learns how much of each surprise lasts, from period to period and season to season.",
         estimators=_forecasting("arima.arima_forecast"),
         seconds=lambda rows, *_: 0.005 + 3e-5 * rows,
-        method="ARIMA is the mean of (0,1,1)(0,1,1), and of (0,1,1) with a drift on the series without its season.",
+        method="ARIMA is the mean of (0,1,1)(0,1,1) and, on the series without its season, of (0,1,1) with a drift "
+        "and an autoregression about the trend.",
     ),
     Model(
         name="lags",
@@ -325,10 +326,10 @@ MODELS = Catalogue(
     Model(
         name="combination",
         label="Combination",
-        advice="The mean of exponential smoothing, Theta, ARIMA and, if it is chosen too, the blend; usually the best.",
-        estimators={"series": "numpy.nanmean"},
+        advice="A mean of exponential smoothing, Theta, ARIMA and, if it is chosen too, the blend; usually the best.",
+        estimators=_forecasting("combination.weighted_mean"),
         seconds=lambda *_: 0.0,
-        members=("theta", "ets", "arima"),
+        members={"theta": 1, "ets": 2, "arima": 3},
     ),
 )
 

@@ -60,7 +60,7 @@ def preview_step(table: Table, draft: Step) -> StepPreview:
         return replace(known, problem=UserError(error.message, error.remedy, error.setting), fault=fault)
     made = [after.column(name) for name in step.made]
     read = step.summary.by if step.summary else step.columns
-    shown = [*map(after.column, read), *made] if made else [*map(after.column, read), *after.columns]
+    shown = list(after.columns) if step.unpivot else [*map(after.column, read), *(made or after.columns)]
     words = [*after.step_notes[len(table.step_notes) :], *(note for column in made for note in column.notes)]
     if step.filter:
         words.append(f"{len(after):,} of the {counted(len(table), 'row')} would stay.")

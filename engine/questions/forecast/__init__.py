@@ -14,6 +14,18 @@ _TESTS = Parameter("folds", "Backtests", "How many past dates to forecast from, 
 _finer = partial(Option, is_finer=True)
 
 SERIES = Option("series", "Series", "The columns that name each store or product.", "columns", blank="Just one")
+PART_OF_YEAR = _finer(
+    "part_of_year",
+    "Month, quarter or week",
+    "Its column, where the time is only the year. --time YEAR,MONTH says the same.",
+    "column",
+    holds=("number", "category"),
+)
+TOTALS = Option("totals", "Save the totals with the forecast", "Adds rows whose series read Total.", "tick")
+_MARK = "WHEN[..WHEN][@SERIES]"
+REAL = _finer("real", "Real, and no shock", "Periods to learn from as they are; repeatable.", "texts", metavar=_MARK)
+IGNORE = _finer("ignore", "Ignored", "Periods not to learn from; repeatable.", "texts", metavar=_MARK)
+MADE_WITHIN = Option("made_within", "", "")  # Foldwise sets it.
 HORIZON, SEASON = Option.of_number(_AHEAD, is_required=True), Option.of_number(_SEASON, is_finer=True)
 PERIOD = _finer(
     "period",
@@ -51,17 +63,21 @@ FORECAST = Question(
     description="Forecast the next periods, and test the same from past dates.",
     title="The forecast of {}",
     heading="The forecast",
-    roles=(replace(TIME, label="Date", is_required=True), SERIES),
+    roles=(replace(TIME, label="Date", is_required=True, holds=("date", "number", "category")), SERIES, PART_OF_YEAR),
     settings=(
-        *(HORIZON, PERIOD, COMBINE, GAPS, SEASON, COUNTRY, _FUTURE),
-        *(Option.of_number(_TESTS, flag="backtests", is_finer=True), DROP_LAST),
+        *(HORIZON, TOTALS, PERIOD, COMBINE, GAPS, SEASON, COUNTRY, _FUTURE),
+        *(Option.of_number(_TESTS, flag="backtests", is_finer=True), DROP_LAST, REAL, IGNORE),
     ),
     shares=(replace(INPUTS, advice="The inputs; by default, those of --future.", metavar="A,B"), MODEL, METRIC, SEED),
     task=Forecasts,
     tables=(
         Export("output", "The forecast…", "Save every series' forecast with its range.", "forecast"),
+        Export("across", "Periods as columns…", "Save it with a row for each series and a column for each period."),
+        Export("plan", "Planning sheet…", "Save it with its totals, and with columns to type your changes in."),
+        Export("sums", "Save the sums…", "Save every series' sums over time, with their ranges.", page="forecast"),
         Export("predictions", "Backtests…", "Save each past period with what was forecast for it."),
     ),
+    takes_overrides=True,
     without_model=(
         "A forecast is made afresh from the latest history, so it has no model to keep.",
         'Bring it up to date with "Use newer data" under Results, or with foldwise run PROJECT --data NEW.',
@@ -71,5 +87,6 @@ FORECAST = Question(
     ways={
         **dict.fromkeys(("ranges-missed", "series-failed"), ("Show the backtests", "backtests")),
         "untested-series": ("Show the series", "series"),
+        "recent-shock": ("Show the shocks", "shocks"),
     },
 )

@@ -1,7 +1,5 @@
 """Scoring a forecast's backtests, and giving each candidate's forecast its ranges."""
 
-import warnings
-
 import numpy as np
 
 from engine.base.errors import UserError
@@ -9,10 +7,13 @@ from engine.base.progress import Watcher
 from engine.methods.models.catalogue import BASELINE, LAST, MODELS, SEASONAL, model_of
 from engine.methods.models.series.panel import Panel
 from engine.planning.recipes import Recipe
-from engine.questions.forecast.calibration import backtest_factors, range_factor
+from engine.questions.forecast.agreement import agreed
+from engine.questions.forecast.cubes import Cubes
 from engine.questions.forecast.origin_loop import Made, forecast_from_origins
 from engine.questions.forecast.planning import ForecastPlan
-from engine.questions.forecast.result import Backtested, Backtests, Outlook
+from engine.questions.forecast.ranges import Ranges
+from engine.questions.forecast.result import Backtested, Backtests, Outlook, SeriesShock, TotalOutlook, TotalTests
+from engine.questions.forecast.spans import spans_of
 from engine.questions.forecast.task import Forecasts
 from engine.study.choices import Candidate, Choice
 from engine.validation.loop import Attempt
@@ -22,6 +23,7 @@ from engine.validation.scores import Outcome
 
 _ENOUGH_STRETCHES = 6
 _ENOUGH_SERIES = 10
+_POOLED_WEIGHT = 2  # In a combination.
 
 
 def backtest(plan: ForecastPlan, machines: Machines, watch: Watcher) -> Backtested:
@@ -42,16 +44,11 @@ def naive_candidates(panel: Panel) -> list[Candidate]:
 
 class _Scorer:
     def __init__(self, plan: ForecastPlan, made: Made) -> None:
-        panel, origins, rows = plan.panel, plan.splits, plan.dataset.rows
+        self._plan, self._made, self._panel, self._cubes = plan, made, plan.panel, Cubes(plan, made)
         self._outlooks: dict[str, Outlook] = {}
-        self._plan, self._made, self._panel = plan, made, panel
-        self._origin = np.repeat(np.arange(len(origins)), [len(split.test) for split in origins])
-        self._series, self._ticks = panel.series_of(rows), panel.ticks_of(rows)
-        self._before_end = (panel.starts + panel.lengths)[self._series] - rows
-        self._step = np.array(plan.offsets)[self._origin] - self._before_end
-        self._cases = self._origin, self._series, self._step
-        self._parts = self._independent_parts(np.array(plan.offsets))
-        self._floors = np.array([0 if np.nanmin(panel.history(one)) >= 0 else -np.inf for one in range(len(panel))])
+        (self._origin, self._series, self._step), self._before_end = self._cubes.cases, self._cubes.before_end
+        self._parts, self._spans = self._independent_parts(np.array(plan.offsets)), spans_of(plan.panel)
+        self._total_cases = np.nonzero(self._cubes.is_tested & (np.arange(len(plan.panel)) >= plan.panel.own)[:, None])
 
     def _independent_parts(self, offsets: np.ndarray) -> np.ndarray:
         """Stretches of time, since one forecast's errors share their luck. Failing enough of those, whole series."""
@@ -69,32 +66,35 @@ class _Scorer:
         if not model.members:
             return by_model[candidate.model]
         pooled = [choice for choice in self._plan.study.models if MODELS[choice.name].is_pooled]
-        with warnings.catch_warnings(action="ignore"):  # Where no member has one.
-            return model.imported(Forecasts.predicts)(
-                [by_model[one] for one in (*map(Choice, model.members), *pooled)], 0
-            )
+        weights = {Choice(name): weight for name, weight in model.members.items()} | dict.fromkeys(
+            pooled, _POOLED_WEIGHT
+        )
+        return model.imported(Forecasts.predicts)([by_model[one] for one in weights], list(weights.values()))
 
     def _outcome(self, candidate: Candidate) -> Outcome:
-        forecasts, made, dataset = self._forecasts(candidate), self._made, self._plan.dataset
+        forecasts, made, cubes, own = self._forecasts(candidate), self._made, self._cubes, self._panel.own
         is_lacking = np.isnan(forecasts) & ~np.isnan(made.expected_errors)
-        if is_lacking[self._cases].all():
+        if is_lacking[cubes.cases].all():
             return Outcome(candidate, "It could not be fitted to any series. It may need more history.")
+        is_lacking[:, own:] = False
         forecasts = np.where(is_lacking, made.by_model[SEASONAL], forecasts)
-        predicted, expected = forecasts[self._cases], made.expected_errors[self._cases]
+        is_model = candidate in self._plan.candidates
+        forecasts, is_reconciled = agreed(cubes, forecasts) if is_model else (forecasts[:, :own], False)
+        tested, coming = cubes.predicted(forecasts), self._panel.with_totals(forecasts[-1])
+        predicted = tested[cubes.cases]
         reduction = Reduction(self._plan, candidate, Recipe(candidate.model), self._parts)
         reduction.add(Attempt([predicted]), np.arange(len(predicted)), self._origin, np.ones(len(predicted), bool))
 
-        misses, horizon = np.abs(predicted - dataset.actual), self._panel.horizon
-        ratios = misses / np.where(expected > 0, expected, np.nan)
-        reach_then = expected * backtest_factors(ratios, self._ticks, self._ticks - self._step, horizon)
-        lacked = float(np.mean((self._before_end + self._step) / self._panel.lengths[self._series]))
-        reach = made.expected_errors[-1] * range_factor(ratios[~np.isnan(ratios)], horizon, lacked)
+        ranges = Ranges(cubes, tested - cubes.actual)
+        (low, high), held, of_totals = ranges.of_periods(coming), ranges.held(), self._total_cases
         self._outlooks[candidate.id] = Outlook(
-            predicted=forecasts[-1].ravel(),
-            low=np.maximum(forecasts[-1] - reach, self._floors[:, None]).ravel(),
-            high=(forecasts[-1] + reach).ravel(),
-            held=misses <= reach_then + 1e-9 * np.abs(dataset.actual),
-            stand_ins=np.flatnonzero(is_lacking.any(axis=(0, 2))),
+            predicted=coming.ravel(),
+            low=low.ravel(),
+            high=high.ravel(),
+            held=held[cubes.cases],
+            stand_ins=np.flatnonzero((is_lacking[:-1] & cubes.is_tested).any(axis=(0, 2)) | is_lacking[-1, :, 0]),
+            span_ends=ranges.of_spans(coming, self._spans),
+            totals=TotalOutlook(tested[of_totals], held[of_totals], is_reconciled) if len(self._panel.totals) else None,
         )
         return reduction.finish()
 
@@ -104,7 +104,10 @@ class _Scorer:
         if all(outcome.error for outcome in outcomes):
             raise UserError(f"{outcomes[0].name} failed: {outcomes[0].error}", setting="model")
         assert dataset.target.scales is not None
-        known = int(np.count_nonzero(~np.isnan(panel.values)))
+        known = int(np.count_nonzero(~np.isnan(plan.table.column(plan.study.target).values)))
+        shocks = (SeriesShock(series, shock) for series, own in sorted(self._made.shocks[-1].items()) for shock in own)
+        origins, series, _ = cases = self._total_cases
+        totals = TotalTests(origins, panel.starts[series] + self._cubes.places[cases], self._cubes.actual[cases])
         return Backtested(
             study=plan.study,
             rows=dataset.rows,
@@ -119,5 +122,7 @@ class _Scorer:
             baseline=self._outcome(BASELINE),
             naive=tuple(map(self._outcome, naive_candidates(panel))),
             outlooks=self._outlooks,
-            backtests=Backtests(self._step + 1, dataset.target.scales, known),
+            backtests=Backtests(self._step + 1, dataset.target.scales, known, totals if len(panel.totals) else None),
+            shocks=tuple(one for one in shocks if one.series < panel.own),
+            spans=self._spans,
         )

@@ -8,7 +8,7 @@ import numpy as np
 _USUAL_FACTOR = 1.8  # Of the expected error, where there is no backtest to go by.
 _USUAL_WEIGHT = 3.0  # As many forecasts.
 _HELD = 0.95
-_RELIEF = 0.1  # A backtest that lacked a share of the history errs more, so the level falls by this much of that share.
+_RELIEF = 0.05  # A backtest that lacked a share of the history errs more, so the level falls by this much of it.
 _WIDEST = 25.0
 _MOST_DOUBT = 1.2
 
@@ -28,7 +28,7 @@ def range_factor(ratios: np.ndarray, horizon: int, lacked: float = 0.0) -> float
 
 
 def backtest_factors(ratios: np.ndarray, ticks: np.ndarray, origins: np.ndarray, horizon: int) -> np.ndarray:
-    """For each tested period, from those errors alone that were known at its origin, its first unknown tick."""
+    """For each origin, which is a first unknown tick, from those errors alone that were known by then."""
     distinct, own = np.unique(origins, return_inverse=True)
     is_usable = ~np.isnan(ratios)
     order = np.argsort(ticks[is_usable], kind="stable")

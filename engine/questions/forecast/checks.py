@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 
 import numpy as np
 
@@ -11,8 +10,9 @@ from engine.findings.checks.firmness import failures, other_units, undefined_met
 from engine.findings.warning import StudyWarning
 from engine.methods.models.catalogue import model_of
 from engine.methods.options import Option
-from engine.questions.forecast import COMBINE, DROP_LAST, GAPS
+from engine.questions.forecast import COMBINE, DROP_LAST, GAPS, REAL
 from engine.questions.forecast.choices import asked, grid_of
+from engine.questions.forecast.notes import series_names, shocks_in_words
 from engine.questions.forecast.planning import ForecastPlan
 from engine.questions.forecast.recommending import FAIR_LEAD, lead_over
 from engine.questions.forecast.result import ForecastResult
@@ -22,7 +22,8 @@ from engine.tables.matching import Expected
 from engine.tables.periods.gridding import series_name
 
 _RANGES_FAIL = 0.85
-_LOW_LAST = 0.7  # Of the forecast.
+_DAYS_TO_SETTLE = 130
+_TELLING_SHARE = 0.1  # Of the sum of the series.
 
 
 def _mending(warning: StudyWarning, study: Study, action: str, option: Option, value: str | bool) -> StudyWarning:
@@ -64,40 +65,45 @@ def irregular_rows(plan: ForecastPlan, _: ForecastResult) -> Iterator[StudyWarni
         message = f'{counted(found.holes.count, "value")} of "{target}" {"is" if found.holes.count == 1 else "are"} '
         message += f"blank or missing (the first: {found.holes.first}), so a total may be too low."
         yield StudyWarning("partial-totals", message, "Fill them in, unless they are zeros.")
-    if found.cut_last:
+    if found.strays.count:
+        message = f"Left out for being dated far from all the others: {counted(found.strays.count, 'row')} "
+        yield StudyWarning("stray-dates", f"{message}(the first: {found.strays.first}).", "Correct the date.")
+    if found.shortfall:
+        message = f"The last {unit}, {found.cut_last}, is {percent(found.shortfall)} below what was expected of it, as "
+        message += "if it were unfinished. So it was left out, and the forecast starts with it."
+        warning = StudyWarning("unfinished-period", message, "If it was whole, say so.", action="It was whole")
+        kept = REAL.set(plan.study, (*asked(plan.study).real, found.cut_last))
+        yield replace(warning, fixed=kept, flag=f'--real "{found.cut_last}"')
+    elif found.cut_last:
         message = (
             f"The last {unit}, {found.cut_last}, is unfinished, so it was left out and the forecast starts with it."
         )
         yield StudyWarning("unfinished-period", message)
 
 
-def last_period(plan: ForecastPlan, result: ForecastResult) -> Iterator[StudyWarning]:
-    """A total that was exported before its period was over."""
-    panel, outlook = plan.panel, result.outlooks[result.leading_id]
-    last_tick = int((panel.first_ticks + panel.lengths).max()) - 1
-    ticks, is_latest = panel.ticks_of(result.rows), result.first_split == result.splits - 1
-    is_last, is_before = is_latest & (ticks == last_tick), is_latest & (ticks == last_tick - 1)
-    if grid_of(plan.prepared, plan.study).mending.cut_last or np.nanmin(panel.values) < 0 or not is_last.any():
-        return
-    actual, predicted = result.actual[is_last].sum(), result.leading.predictions[is_last].sum()
-    was_low = (
-        is_before.any() and result.actual[is_before].sum() < _LOW_LAST * result.leading.predictions[is_before].sum()
-    )
-    is_odd = is_last.sum() >= 10 or not outlook.held[is_last].all()
-    label, unit = panel.calendar.label(last_tick), panel.calendar.unit
-    if actual < _LOW_LAST * predicted and is_odd and not was_low:
-        message = f"The last {unit}, {label}, is {percent(1 - actual / predicted)} below what was expected of it, "
-        message += "as it would be if it were unfinished."
-    elif panel.calendar.days >= 28 and panel.calendar.ticks(_today())[0] == last_tick:
-        message = f"The last {unit}, {label}, is the present one, so it may be unfinished."
-    else:
-        return
-    warning = StudyWarning("unfinished-period", message, "If so it drags the forecast down: leave it out.")
-    yield _mending(warning, plan.study, "Leave it out", DROP_LAST, True)
+def last_period(plan: ForecastPlan, _: ForecastResult) -> Iterator[StudyWarning]:
+    """One that is dated in the present, but is not low enough to have been left out."""
+    calendar, mending = plan.panel.calendar, grid_of(plan.prepared, plan.study).mending
+    if asked(plan.study).made_within and not mending.cut_last:
+        label = calendar.label(plan.panel.next_tick - 1)
+        message = (
+            f"The last {calendar.unit}, {label}, was not yet over when it was first studied, so it may be unfinished."
+        )
+        warning = StudyWarning("unfinished-period", message, "If so it drags the forecast down: leave it out.")
+        yield _mending(warning, plan.study, "Leave it out", DROP_LAST, True)
 
 
-def _today() -> np.ndarray:
-    return np.array([(date.today() - date(1970, 1, 1)).total_seconds()])
+def recent_shocks(plan: ForecastPlan, result: ForecastResult) -> Iterator[StudyWarning]:
+    """Too little has followed them to be sure of what they are. Among many series, a few such are usual."""
+    panel, recent = plan.panel, []
+    for one in result.shocks:
+        since = panel.lengths[one.series] - (one.shock.start if one.shock.kind in ("shift", "end") else one.shock.stop)
+        is_lasting = one.shock.kind in ("shift", "end", "launch")
+        recent += [one] * bool(since * (panel.calendar.days or 30) < _DAYS_TO_SETTLE if is_lasting else since == 0)
+    sizes = np.array([np.nanmean(np.abs(panel.history(series))) for series in range(panel.own)])
+    if recent and sizes[list({one.series for one in recent})].sum() >= _TELLING_SHARE * sizes.sum():
+        message = f"It is too soon to be sure of this: {shocks_in_words(panel, series_names(plan), recent)}."
+        yield StudyWarning("recent-shock", message, "If you know better, say so.", {"count": len(recent)})
 
 
 def naive(_: ForecastPlan, result: ForecastResult) -> Iterator[StudyWarning]:
@@ -121,14 +127,14 @@ def inputs(plan: ForecastPlan, _: ForecastResult) -> Iterator[StudyWarning]:
     for column in map(plan.table.column, plan.study.input_columns):
         coming, before = column.values[rows], np.delete(column.values, rows)
         if column.levels is not None:
-            if new := quoted(column.labels[code] for code in np.setdiff1d(coming, before)):
+            if new := quoted(column.labels[code] for code in np.setdiff1d(coming, before) if code >= 0):
                 message = (
                     f'"{column.name}" will be {new}, which it has never been, so the forecast allows nothing for it.'
                 )
                 yield StudyWarning("unseen-categories", message, "Check its spelling.", {"columns": [column.name]})
             continue
-        low, high = np.fmin.reduce(before), np.fmax.reduce(before)
-        if not low - (slack := (high - low) / 4) <= coming.min() <= coming.max() <= high + slack:
+        low, high, coming = np.fmin.reduce(before), np.fmax.reduce(before), coming[~np.isnan(coming)]
+        if len(coming) and not low - (slack := (high - low) / 4) <= coming.min() <= coming.max() <= high + slack:
             message = f'"{column.name}" will run from {figure(coming.min())} to {figure(coming.max())}, but has only '
             message += f"been from {figure(low)} to {figure(high)}, so its effect there is a guess."
             yield StudyWarning("out-of-range", message, "Check its values and its unit.", {"columns": [column.name]})
@@ -137,7 +143,8 @@ def inputs(plan: ForecastPlan, _: ForecastResult) -> Iterator[StudyWarning]:
 def ranges(_: ForecastPlan, result: ForecastResult) -> Iterator[StudyWarning]:
     if (held := float(result.outlook.held.mean())) < _RANGES_FAIL:
         message = f"In the backtests the 95% ranges held only {percent(held)} of the values. "
-        message += "The forecast's own allow for those misses, but this series can surprise."
+        message += f"The forecast's own allow for {'all but the shocks among ' * bool(result.shocks)}those misses, "
+        message += "but this series can surprise."
         yield StudyWarning("ranges-missed", message, "Look at the backtests for what happened.", {"share": held})
 
 
@@ -153,27 +160,35 @@ def thin_history(plan: ForecastPlan, result: ForecastResult) -> Iterator[StudyWa
             remedy = f"It takes {calendar.counted(2 * season.length + panel.horizon)} to learn and test one."
             yield StudyWarning("short-history", f"{message}each {season.name}.", remedy)
             break
-    if len(panel) < 10 and plan.offsets[0] < 3 * panel.horizon:
+    if panel.own < 10 and plan.offsets[0] < 3 * panel.horizon:
         message = f"The past tests cover only {calendar.counted(plan.offsets[0])}, so the errors and ranges are rough."
         yield StudyWarning("rough-interval", message, "Treat them as a guide, or forecast less far ahead.")
-    if len(untested := np.setdiff1d(np.arange(len(panel)), panel.series_of(result.rows))):
+    if len(untested := np.setdiff1d(np.arange(panel.own), panel.series_of(result.rows))):
         message = f"Too short to be tested, and so forecast with no known error: {_names(plan, untested)}."
         yield StudyWarning("untested-series", message, values={"count": len(untested)})
 
 
 def uneven_series(plan: ForecastPlan, result: ForecastResult) -> Iterator[StudyWarning]:
     panel = plan.panel
+    if (ended := grid_of(plan.prepared, plan.study).mending.ended).count:
+        message = f"{counted(ended.count, 'series', 'series')} stopped before the table's last {panel.calendar.unit} "
+        message += f"({'such as ' * (ended.count > 1)}{ended.first}), and {'have' if ended.count > 1 else 'has'} "
+        message += "no forecast" + " and no part in the totals" * bool(len(panel.totals)) + "."
+        yield StudyWarning("ended-early", message, values={"count": ended.count})
     if len(stale := np.flatnonzero(~panel.is_current)):
         message = f"{_names(plan, stale)} stopped before the table's last {panel.calendar.unit}. "
-        message += "Each is forecast from its own end."
+        message += "As that is most of them, each is forecast from its own end, even where that is past."
         remedy = "If having no row means zero, say so."
         yield StudyWarning("ended-early", message, remedy, {"count": len(stale)}, flag="--gaps zero")
     best = result.leading
     failed = np.intersect1d(result.outlooks[best.id].stand_ins, panel.series_of(result.rows))
     if len(failed := np.setdiff1d(failed, stale) if model_of(best.candidate).is_pooled else failed):
-        which = f" to {_names(plan, failed)}" if len(panel) > 1 else ""
+        which = f" to {_names(plan, failed)}" if panel.own > 1 else ""
         message = f"{best.name} could not always be fitted{which}, and the naive forecast stood in."
         yield StudyWarning("series-failed", message, values={"candidates": [best.id], "count": len(failed)})
 
 
-CHECKS = failures, last_period, irregular_rows, inputs, naive, undefined_metric, ranges, uneven_series, thin_history
+CHECKS = (
+    *(failures, last_period, irregular_rows, recent_shocks, inputs, naive),
+    *(undefined_metric, ranges, uneven_series, thin_history),
+)

@@ -13,6 +13,8 @@ class Asked(Gridding):
     horizon: int = 0
     season: int | None = None  # Its length, where the times do not give it.
     country: str = ""  # Whose holidays count.
+    totals: bool = False  # The saved forecast has them. They are made in any case, where the target adds up.
+    ignore: tuple[str, ...] = ()  # Marks of periods that are not to be learnt from.
 
 
 def asked(study: Study) -> Asked:
@@ -22,4 +24,5 @@ def asked(study: Study) -> Asked:
 
 def grid_of(table: Table, study: Study) -> Gridded:
     """It depends on neither the horizon nor the tests."""
-    return gridded(table, study.target, replace(asked(study), horizon=0, season=None, country=""))
+    own = replace(asked(study), horizon=0, season=None, country="", totals=False, ignore=())
+    return gridded(table, study.target, own)

@@ -1,6 +1,7 @@
 """Checking a forecast's study, and filling in whatever the user left open."""
 
 from dataclasses import replace
+from datetime import date
 from itertools import chain
 
 import numpy as np
@@ -17,15 +18,16 @@ from engine.planning.dataset import read_target
 from engine.planning.defaults import DEFAULT_ENCODERS
 from engine.planning.series import series_columns
 from engine.planning.timeline import time_columns
-from engine.questions.forecast import COMBINE, COUNTRY, FORECAST, HORIZON, SEASON, SERIES
+from engine.questions.forecast import COMBINE, COUNTRY, FORECAST, HORIZON, MADE_WITHIN, PART_OF_YEAR, SEASON, SERIES
 from engine.questions.forecast.choices import asked, grid_of
 from engine.questions.forecast.planning import MOST_LEVELS, make_panel, offsets_of
-from engine.questions.forecast.series_table import series_table
+from engine.questions.forecast.series_table import future_table, series_table
 from engine.questions.forecast.task import Forecasts
 from engine.study.choices import Choice, Scheme, Sources, Study
 from engine.tables.periods.gridding import SUM_THEM, Gridded, RepeatedTimes
-from engine.tables.periods.spacing import as_times
+from engine.tables.periods.spellings import Spelling, part_of_year, spelling_of
 from engine.tables.roles import reason_to_leave_out
+from engine.tables.steps.unpivots import dated_columns
 from engine.tables.table import Column, Table
 
 _USUAL_HORIZONS = {"day": 28, "working day": 20, "week": 13, "year": 3}
@@ -39,9 +41,9 @@ def complete_forecast(table: Table, draft: Study) -> Study:
     read_target(table, draft, np.flatnonzero(target.present), Forecasts)
     study = replace(draft, target=target.name, task=Forecasts.name, encoders=DEFAULT_ENCODERS, column_encoders=())
     study = _with_columns(table, target, replace(study, log_target=False, min_level=0))
-    grid = _gridded(table, study)
+    grid = _gridded(table, study := _with_the_present(table, study))
     study = HORIZON.set(study, _horizon(grid, study))
-    study = replace(_with_calendar(table, study, offsets_of(table, study)), input_sets=(_inputs(table, grid, study),))
+    study = _with_calendar(table, replace(study, input_sets=(_inputs(table, grid, study),)), offsets_of(table, study))
     # By the size of its errors, the best forecast of a series that is mostly zeros is always zero.
     metric = study.metric or ("rmsse" if np.mean(grid.values == 0) >= _MANY_ZEROS else "mase")
     study = replace(study, metric=metric, models=tuple(dict.fromkeys(study.models)) or _default_models(grid, study))
@@ -52,23 +54,55 @@ def complete_forecast(table: Table, draft: Study) -> Study:
     return checked(study, Forecasts)
 
 
-def _found_series(table: Table, target: Column, time: Column) -> tuple[str, ...]:
+def _found_series(table: Table, target: Column, spelling: Spelling) -> tuple[str, ...]:
+    time = spelling.read(table)
     if not len(rows := np.flatnonzero(target.present & time.present)):
         return ()
     ranks = np.unique(time.values[rows], return_inverse=True)[1]
-    return tuple(column.name for column in series_columns(table, rows, ranks, target.name))
+    others = replace(table, columns=tuple(one for one in table.columns if one.name not in spelling.names))
+    return tuple(column.name for column in series_columns(others, rows, ranks, target.name))
+
+
+def _if_across(table: Table) -> str:
+    if not (names := dated_columns(table)):
+        return ""
+    return f'The periods are columns here: turn them into rows on the Data tab (--unpivot "{names[0]}:{names[-1]}").'
+
+
+def _found_time(table: Table, target: Column) -> str:
+    others = [column for column in table.columns if column is not target]
+    coded = (one for one in others if one.missing < len(table) and type(spelling_of(table, one.name)) is not Spelling)
+    years = (one for one in others if one.is_year and part_of_year(table, one, others))
+    dates = (one for one in table.columns if one.kind == "date")
+    if not (found := next(chain(time_columns(table, target.name), dates, years, coded), None)):
+        message = "A forecast needs a column of dates or periods."
+        raise UserError(message, _if_across(table) or "Choose one (--time).", "time")
+    return found.name
+
+
+def _spelling(table: Table, target: Column, study: Study) -> Spelling:
+    name, part = study.scheme.time or _found_time(table, target), PART_OF_YEAR.of(study)
+    if not table.has(name) and "," in name:
+        name, part = name.rsplit(",", 1)
+    time = table.column(name, "time")
+    if not part and not (asked(study).combine or asked(study).period) and time.distinct <= len(table) / 2:
+        others = [
+            one for one in table.columns if one not in (time, target) and one.name not in (SERIES.of(study) or ())
+        ]
+        part = (found := part_of_year(table, time, others)) and found.name
+    spelling = spelling_of(table, time.name, table.column(part, "time").name if part else "")
+    if spelling.read(table).levels is not None:
+        message = f'"{time.name}" holds neither dates nor numbers, so it has no order in time.'
+        raise UserError(message, _if_across(table) or " ".join(time.notes[-1:]), "time")
+    return spelling
 
 
 def _with_columns(table: Table, target: Column, study: Study) -> Study:
-    dates = [column for column in table.columns if column.kind == "date"]
-    if not (name := study.scheme.time or next((one.name for one in (*time_columns(table, target.name), *dates)), None)):
-        raise UserError("A forecast needs a column of dates or periods.", "Choose one (--time).", "time")
-    if (time := table.column(name, "time")).levels is not None:
-        message = f'"{time.name}" holds neither dates nor numbers, so it has no order in time.'
-        raise UserError(message, " ".join(time.notes[-1:]), "time")
-    series = _found_series(table, target, time) if SERIES.of(study) is None else SERIES.of(study)
+    spelling = _spelling(table, target, study)
+    time, study = table.column(spelling.name), PART_OF_YEAR.set(study, "".join(spelling.names[1:]) or None)
+    series = _found_series(table, target, spelling) if SERIES.of(study) is None else SERIES.of(study)
     series = tuple(dict.fromkeys(table.column(name, "time").name for name in series))
-    if len({target.name, time.name, *series}) < 2 + len(series):
+    if len(set(names := (target.name, *spelling.names, *series))) < len(names):
         raise UserError("The column to forecast, the time and the series must be different columns.", setting="time")
     study = COMBINE.set(study, asked(study).combine or ("sum" if asked(study).period else None))
     scheme = Scheme(FORECAST.name, study.scheme.folds, time=time.name, companion=study.scheme.companion)
@@ -79,11 +113,20 @@ def _gridded(table: Table, study: Study) -> Gridded:
     try:
         return grid_of(table, study)
     except RepeatedTimes as error:
-        if not (found := _found_series(table, table.column(study.target), table.column(study.scheme.time or ""))):
+        target = table.column(study.target)
+        if not (found := _found_series(table, target, _spelling(table, target, study))):
             raise
         remedy = f'The table has a row for each {quoted(found)}: choose that under "Series" '
         remedy += f'(--series "{",".join(found)}"). {SUM_THEM}'
         raise UserError(error.message, remedy, "time") from error
+
+
+def _with_the_present(table: Table, study: Study) -> Study:
+    """The study notes it if the last period is not yet over, so that its run reads the table alike on a later day."""
+    grid, today = _gridded(table, MADE_WITHIN.set(study, None)), (date.today() - date(1970, 1, 1)).total_seconds()
+    is_present = grid.calendar.days >= 28 and grid.calendar.ticks(np.array([today]))[0] == grid.last_ticks.max()
+    is_noted = table.source.checksum and (is_present or asked(study).made_within == table.source.checksum)
+    return MADE_WITHIN.set(study, table.source.checksum if is_noted else None)
 
 
 def _horizon(grid: Gridded, study: Study) -> int:
@@ -101,8 +144,8 @@ def _horizon(grid: Gridded, study: Study) -> int:
 
 def _with_calendar(table: Table, study: Study, offsets: list[int]) -> Study:
     """With the season and the holidays, found from what precedes the first backtest."""
-    own, bare = asked(study), COUNTRY.set(replace(study, input_sets=()), None)
-    panel = make_panel(table, series_table(table, None, bare), bare)
+    own, bare = asked(study), COUNTRY.set(study, None)
+    panel = make_panel(table, series_table(table, future_table(table, table, bare), bare), bare)
     if own.season is None and panel.calendar.unit == "period" and not panel.calendar.seasons:
         found = find_season(
             panel.calendar, (panel.past(one, offsets[0]).values for one in largest_series(panel, offsets[0]))
@@ -119,6 +162,11 @@ def _can_be_input(column: Column) -> bool:
     return column.kind == "number" or (column.kind == "category" and column.distinct <= MOST_LEVELS)
 
 
+def _varies(column: Column) -> bool:
+    """A blank counts, as in a column that has a discount or nothing."""
+    return not reason_to_leave_out(column) or (column.distinct == 1 and column.missing > 0)
+
+
 def _inputs(table: Table, grid: Gridded, study: Study) -> tuple[Sources, ...]:
     """By default, the columns that the future file has, or that the table's own rows for the periods to come do."""
     refused = {*map(name_key, study.required_columns), *study.barred_inputs}
@@ -130,20 +178,27 @@ def _inputs(table: Table, grid: Gridded, study: Study) -> tuple[Sources, ...]:
             remedy = f"An input is a number or a category of up to {MOST_LEVELS} labels that is known in advance."
             raise UserError(f"{quoted(unfit)} cannot be an input of this forecast.", remedy, "features")
         return tuple((column.name,) for column in columns)
-    usable = [one for one in table.columns if name_key(one.name) not in refused and not reason_to_leave_out(one)]
+    usable = [one for one in table.columns if name_key(one.name) not in refused and _varies(one)]
     usable = list(filter(_can_be_input, usable))
     if study.scheme.companion and (future := table.companion):
         if not (names := [column.name for column in usable if future.has(column.name)]):
             message = f'"{future.source.name}" has no input that "{table.source.name}" has a history of.'
             raise UserError(message, f"It has {quoted(future.names)}; give the columns the same names.", "features")
         return tuple((name,) for name in names)
-    time = as_times(table.column(study.scheme.time or ""))
+    time = grid.spelling.read(table)
     blank = np.flatnonzero(time.present & ~table.column(study.target).present)
     ahead = grid.calendar.ticks(time.values[blank]) - grid.last_ticks.max() if len(blank) else blank
     is_coming = (ahead >= 1) & (ahead <= asked(study).horizon)
     if np.ptp(grid.last_ticks) or len(np.unique(ahead[is_coming])) < asked(study).horizon:
         return ()
-    return tuple((column.name,) for column in usable if column.present[blank[is_coming]].all())
+    is_past = table.column(study.target).present
+
+    def is_given(column: Column) -> bool:
+        """A blank may mean "none", in a column that often has them."""
+        is_filled = column.present[blank[is_coming]]
+        return bool(is_filled.all() or (is_filled.any() and column.present[is_past].mean() < 0.8))
+
+    return tuple((column.name,) for column in filter(is_given, usable))
 
 
 def _default_models(grid: Gridded, study: Study) -> tuple[Choice, ...]:

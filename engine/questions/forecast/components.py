@@ -6,8 +6,9 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from engine.methods.models.series.adjustment import adjust
-from engine.methods.models.series.panel import Panel
+from engine.methods.models.series.panel import Panel, filled
 from engine.methods.models.series.seasons import NO_PATTERN, recent_pattern
+from engine.methods.models.series.shocks import repaired
 from engine.tables.periods.calendars import Season
 
 
@@ -26,7 +27,8 @@ class Components:
 
 
 def components(panel: Panel, series: int) -> Components:
-    adjusted = adjust(panel.past(series))
+    whole = panel.past(series)
+    adjusted = adjust(repaired(whole))
     count, season, is_ratio = len(adjusted.values), adjusted.past.season, adjusted.scale.shift is not None
 
     def effects(values: np.ndarray) -> Effects:
@@ -45,4 +47,8 @@ def components(panel: Panel, series: int) -> Components:
             seasons[cycle] = effects(line[count - cycle.length : count])
     window = max(count // 12 // season, 1) * season if season > 1 else max(count // 12, 3)
     trend = uniform_filter1d(pattern.removed_from(adjusted.values), window, mode="reflect")
+    # The models see earlier values at the level of a later shift, and none from before a launch.
+    moved = np.where(adjusted.past.is_known, whole.values[-count:] - adjusted.past.values, np.nan)
+    trend = trend + uniform_filter1d(filled(moved, 1), max(season, 3), mode="nearest")
+    trend = np.append(np.zeros(len(whole.values) - count), trend.clip(panel.floors[series]))
     return Components(trend, seasons, effects(adjusted.holiday_sizes), effects(adjusted.input_slopes))

@@ -12,9 +12,9 @@ from engine.tables.groups import group_numbers
 from engine.tables.limits import require_within_limits
 from engine.tables.matching import Expected, companion_of
 from engine.tables.periods.gridding import Gridded, series_name
-from engine.tables.periods.spacing import as_times
+from engine.tables.periods.spellings import Spelling
 from engine.tables.stacking import stack_column
-from engine.tables.table import Column, Table, date_column, number_column
+from engine.tables.table import Column, Table, number_column
 
 
 def series_and_ticks(grid: Gridded, horizon: int) -> tuple[np.ndarray, np.ndarray]:
@@ -32,7 +32,7 @@ def series_table(prepared: Table, future: Table | None, study: Study) -> Table:
     series, ticks = series_and_ticks(grid, horizon)
     is_to_come, values = ticks > grid.last_ticks[series], np.full(size, np.nan)
     values[~is_to_come] = grid.values
-    time = (date_column if grid.calendar.days else number_column)(own.time, grid.calendar.times(ticks))
+    times = grid.spelling.written(grid.calendar.times(ticks), are_dates=bool(grid.calendar.days))
     keys = [replace(prepared.column(name).take(grid.key_rows[series]), notes=()) for name in own.series]
     target = replace(number_column(study.target, values), habits=prepared.column(study.target).habits)
     inputs = []
@@ -42,14 +42,16 @@ def series_table(prepared: Table, future: Table | None, study: Study) -> Table:
         for name in study.input_columns:
             both = stack_column(past.column(name), coming.column(name))
             inputs.append(both.take(np.arange(size) + size * is_to_come))
-            if (is_lacking := is_to_come & ~inputs[-1].present).any():
+            # Where the history has blanks, a blank in the plan means the same. Having no row is no blank.
+            has_blanks = (past.has_row & ~inputs[-1].present & ~np.isnan(values)).any()
+            if (is_lacking := is_to_come & ~(coming.has_row if has_blanks else inputs[-1].present)).any():
                 row = int(is_lacking.argmax())
                 place = grid.calendar.label(ticks[row]) + (f' of "{series_name(keys, row)}"' if keys else "")
                 message = f'"{(future or prepared).source.name}" gives no "{name}" for '
                 message += f"{counted(int(is_lacking.sum()), grid.calendar.unit)} of the forecast, such as {place}."
                 remedy = "An input must be known for every period to come: give it in the file of future inputs "
                 raise UserError(message, f"{remedy}(--future), shorten the horizon, or leave it out.", "features")
-    columns = (time, *keys, target, *inputs)
+    columns = (*times, *keys, target, *inputs)
     return replace(prepared, columns=columns, sheet_rows=np.arange(size) + 1, places=None, companion=None)
 
 
@@ -59,7 +61,7 @@ class _Finder:
     def __init__(
         self, prepared: Table, table: Table, grid: Gridded, study: Study, series: np.ndarray, ticks: np.ndarray
     ) -> None:
-        self._table, time = table, as_times(table.column(study.scheme.time or ""))
+        self._table, time = table, grid.spelling.read(table)
         self._rows = np.flatnonzero(time.present)
         if not len(self._rows):
             raise UserError(f'"{table.source.name}" has no times in "{time.name}".', setting="features")
@@ -70,6 +72,7 @@ class _Finder:
             lines.append(both[np.append(grid.key_rows[series], len(prepared) + self._rows)])
         groups, first_rows = group_numbers(lines, len(lines[0]))
         self._wanted, self._given, self._count = groups[: len(ticks)], groups[len(ticks) :], len(first_rows)
+        self.has_row = np.isin(self._wanted, self._given)
 
     def column(self, name: str) -> Column:
         """A period with several rows has the mean of their numbers, or the first of their labels."""
@@ -89,5 +92,9 @@ def future_table(original: Table, prepared: Table, study: Study) -> Table | None
     """The file of inputs for the periods to come, read as the history is."""
     if not (future := companion_of(original, study)):
         return None
-    names = [study.scheme.time or "", *filter(future.has, asked(study).series), *study.input_columns]
+    spelling = grid_of(prepared, study).spelling
+    times = spelling.names if type(spelling) is Spelling else ()  # The others read their own cells.
+    for name in spelling.names:
+        future.column(name, "features")
+    names = [*times, *filter(future.has, asked(study).series), *study.input_columns]
     return Expected.of(prepared, names, ()).conform(future)

@@ -25,7 +25,7 @@ class Forecasts(Numbers):
 
     @classmethod
     def default_models(cls) -> tuple[Choice, ...]:
-        return Choice("ets"), Choice("theta"), Choice("arima"), Choice("lags"), Choice("combination")
+        return tuple(map(Choice, ("ets", "theta", "arima", "lags", "combination")))
 
     @classmethod
     def read(cls, column: "Column", values: np.ndarray, study: Study) -> Target:

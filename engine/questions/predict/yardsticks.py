@@ -15,7 +15,8 @@ from engine.planning.recipes import Recipe
 from engine.planning.series import crossed
 from engine.study.choices import Candidate
 from engine.tables.periods.calendars import Season
-from engine.tables.periods.spacing import as_times, asked_calendar, find_calendar
+from engine.tables.periods.spacing import asked_calendar, find_calendar
+from engine.tables.periods.spellings import spelling_of
 from engine.tables.table import Column
 from engine.validation.loop import Attempt
 from engine.validation.reduction import Reduction
@@ -37,7 +38,7 @@ def with_naive(plan: Plan, scores: Scores) -> Scores:
 
     series, parts = crossed(plan.subject_columns(), dataset.rows), scores.part_of_row
     outcomes = [_outcome(plan, Candidate(LAST.name, "Last known value", LAST), last := predictions(series), parts)]
-    if found := _season(plan, as_times(column)):
+    if found := _season(plan, spelling_of(plan.table, column.name).read(plan.table)):
         season, ticks = found
         seasonal = predictions(
             series, np.unique(series * season.length + ticks % season.length, return_inverse=True)[1]

@@ -61,7 +61,7 @@ def weekdays_of(days: np.ndarray) -> np.ndarray:
 
 
 def months_of(days: np.ndarray) -> np.ndarray:
-    low, high = int(days.min()), int(days.max())
+    low, high = (int(days.min()), int(days.max())) if len(days) else (0, 0)
     if high - low + 1 < len(days):  # The calendar is slow, so each day is looked up once.
         return months_of(np.arange(low, high + 1))[days - low]
     return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)

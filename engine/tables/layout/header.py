@@ -201,6 +201,13 @@ def _joined_headings(sample: _Sample, upper: int) -> Row | None:
     return joined if len(names[0]) > len(names[1]) else None
 
 
+def _are_period_codes(numbers: list[int], steps: set[int]) -> bool:
+    """Months or weeks such as 202312, or Excel's day numbers for them."""
+    if 190_001 <= numbers[0] <= 210_053:
+        return steps <= {1, 48, 49, 89}
+    return 30_000 <= numbers[0] <= 60_000 and (steps == {7} or steps <= {28, 29, 30, 31})
+
+
 def _header_of_values(sample: _Sample, position: int) -> Layout:
     """The first row looks like data: it has numbers for names, or there is no header."""
     row = sample.rows[position]
@@ -215,7 +222,9 @@ def _header_of_values(sample: _Sample, position: int) -> Layout:
         for column, cell in enumerate(row)
     )
     ends_with_dates = any(map(_is_date, sample.rows[sample.head[-1]]))
-    are_dates = len(numbers) > 1 and all(map(_is_date, numbers)) and not ends_with_dates
+    dates = sum(map(_is_date, numbers))  # A year's total may stand among its months.
+    are_dates = dates > max(len(whole), 1) and dates + len(whole) * are_years == len(numbers) and not ends_with_dates
+    is_series = is_series or (len(whole) == len(numbers) > 3 and _are_period_codes(whole, steps))
     if sample.count_words(position) > len(numbers):  # Words after all, one of which is also a category.
         return _headed_by(sample, position)
     if not sample.recurs(position) and (sample.count_words(position) or is_series or has_categories or are_dates):

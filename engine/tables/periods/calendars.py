@@ -1,6 +1,7 @@
 """The ways in which periods follow each other. A tick is a period's number, and the next period has the next tick."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,11 @@ def days_of(seconds: np.ndarray) -> np.ndarray:
     return (seconds // SECONDS_PER_DAY).astype(np.int64)
 
 
+def day_in_month(months: np.ndarray, day: np.ndarray | int) -> np.ndarray:
+    """As a time. A month that is too short has its last."""
+    return np.minimum(first_day(months) + day - 1, first_day(months + 1) - 1) * float(SECONDS_PER_DAY)
+
+
 @dataclass(frozen=True)
 class Season:
     name: str
@@ -38,6 +44,7 @@ class Calendar(ABC):
     unit: str  # What one period is called.
     seasons: tuple[Season, ...] = ()  # The shortest first.
     days: float = 0.0  # How long a period is on average, with any closed time. It is 0 where times are no dates.
+    namer: Callable[[float], str] | None = None  # Where the table has its own way to name a time.
 
     @abstractmethod
     def ticks(self, times: np.ndarray) -> np.ndarray: ...
@@ -58,6 +65,12 @@ class Calendar(ABC):
 
     def label(self, tick: int) -> str:
         time = float(self.times(np.array([tick]))[0])
+        return self.namer(time) if self.namer else self._label(tick, time)
+
+    def span_label(self, first: int, last: int) -> str:
+        return self.label(first) if first == last else f"{self.label(first)} to {self.label(last)}"
+
+    def _label(self, tick: int, time: float) -> str:
         return iso_date(time).replace("T", " ").removesuffix(":00") if self.days else f"{time:.10g}"
 
 
@@ -80,16 +93,16 @@ class Steps(Calendar):
 class Months(Calendar):
     every: int
     offset: int = 0  # The month that dates a period, counted from January.
-    day: int = 1  # A month that is too short has its last.
+    day: int = 1
+    slack: int = 0  # Days to add to a date before its month is read, where dates fall on both sides of the 1st.
 
     def ticks(self, times: np.ndarray) -> np.ndarray:
-        return (months_of(days_of(times)) - self.offset) // self.every
+        return (months_of(days_of(times) + self.slack) - self.offset) // self.every
 
     def times(self, ticks: np.ndarray) -> np.ndarray:
-        months = ticks * self.every + self.offset
-        return np.minimum(first_day(months) + self.day - 1, first_day(months + 1) - 1) * float(SECONDS_PER_DAY)
+        return day_in_month(ticks * self.every + self.offset, self.day)
 
-    def label(self, tick: int) -> str:
+    def _label(self, tick: int, time: float) -> str:
         year, month = divmod(tick * self.every + self.offset, 12)
         return str(1970 + year) if self.every == 12 else f"{self.name_in_year(month)} {1970 + year}"
 

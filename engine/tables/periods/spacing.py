@@ -7,40 +7,31 @@ import numpy as np
 from engine.base.wording import name_words
 from engine.tables.formulas.date_functions import first_day, months_of, weekdays_of
 from engine.tables.periods import calendars
+from engine.tables.periods.business import REGULAR, business_calendar, commonest, steps_within
 from engine.tables.periods.calendars import FIRST_MONDAY, MONTHS_IN, NAMED_SEASONS, Calendar, Season, Steps, days_of
-from engine.tables.table import SECONDS_PER_DAY, Column, date_column
+from engine.tables.table import SECONDS_PER_DAY, Column
 
 GridPeriod = Literal["hour", "day", "week", "month", "quarter", "year"]
-_REGULAR = 0.9  # The share of the steps that must fit a period.
 _RARELY_OPEN = 0.05  # Of the busiest weekday's or hour's rows. One with fewer is closed.
 
 
-def as_times(column: Column) -> Column:
-    """Numbers such as 202403 are months."""
-    known = column.values[column.present]
-    if column.kind != "number" or not len(known) or not 180_001 <= known.min() <= known.max() <= 220_012:
-        return column
-    if not np.isin(known % 100, np.arange(1, 13)).all():
-        return column
-    year, month = np.divmod(np.where(column.present, column.values, 197_001).astype(np.int64), 100)
-    seconds = first_day((year - 1970) * 12 + month - 1) * float(SECONDS_PER_DAY)
-    return date_column(column.name, np.where(column.present, seconds, np.nan))
-
-
-def find_calendar(column: Column, times: np.ndarray, series: np.ndarray) -> Calendar | None:
+def find_calendar(column: Column, times: np.ndarray, series: np.ndarray, is_earlier: bool = False) -> Calendar | None:
     """None if the times are not evenly spaced. There are at least two different ones."""
     if column.kind != "date":
         return _of_numbers(column, np.unique(times))
-    steps = _steps_within(times, series)
+    steps = steps_within(times, series)
     if len(steps) and np.median(steps) < 0.9 * SECONDS_PER_DAY:
         return _of_clock(np.unique(np.round(times).astype(np.int64)))
     days = days_of(times)
-    steps, distinct = _steps_within(days, series), np.unique(days)
-    usual = _commonest(steps)
-    if usual >= 28 and not np.mean(steps % 28 == 0) >= _REGULAR:
-        return _of_months(distinct, _commonest(_steps_within(months_of(days), series)))
-    if usual > 1 and (np.mean(steps % usual == 0) >= _REGULAR or (usual == 7 and np.mean(abs(steps - 7) < 3) > 0.8)):
-        return calendars.stretches(usual, float(_commonest(distinct % usual) * SECONDS_PER_DAY))
+    is_start = not {"start", "begin", "beginning", "from"}.isdisjoint(name_words(column.name))
+    if not is_earlier and (kept := business_calendar(days, series, is_start)):
+        return kept
+    steps, distinct = steps_within(days, series), np.unique(days)
+    usual = commonest(steps)
+    if usual >= 28 and not np.mean(steps % 28 == 0) >= REGULAR:
+        return _of_months(distinct, commonest(steps_within(months_of(days), series)))
+    if usual > 1 and (np.mean(steps % usual == 0) >= REGULAR or (usual == 7 and np.mean(abs(steps - 7) < 3) > 0.8)):
+        return calendars.stretches(usual, float(commonest(distinct % usual) * SECONDS_PER_DAY))
     return _of_days(distinct, _RARELY_OPEN)
 
 
@@ -53,17 +44,6 @@ def asked_calendar(period: GridPeriod, times: np.ndarray) -> Calendar:
     if period == "week":
         return calendars.stretches(7, FIRST_MONDAY, reach_back=0)
     return calendars.months(MONTHS_IN[period])
-
-
-def _steps_within(times: np.ndarray, series: np.ndarray) -> np.ndarray:
-    order = np.lexsort([times, series])
-    steps = np.diff(times[order])[np.diff(series[order]) == 0]
-    return steps[steps > 0]
-
-
-def _commonest(values: np.ndarray) -> int:
-    distinct, counts = np.unique(values, return_counts=True)
-    return int(distinct[counts.argmax()]) if len(values) else 1
 
 
 def _of_numbers(column: Column, distinct: np.ndarray) -> Calendar | None:
@@ -85,10 +65,10 @@ def _of_numbers(column: Column, distinct: np.ndarray) -> Calendar | None:
 
 def _of_months(days: np.ndarray, every: int) -> Calendar:
     months = months_of(days)
-    every = every if np.mean(months % every == _commonest(months % every)) >= _REGULAR else 1
+    every = every if np.mean(months % every == commonest(months % every)) >= REGULAR else 1
     is_at_the_end = np.median(first_day(months + 1) - days) <= 2  # Or on the last working day.
     return calendars.months(
-        every, _commonest(months % every), 31 if is_at_the_end else _commonest(days - first_day(months)) + 1
+        every, commonest(months % every), 31 if is_at_the_end else commonest(days - first_day(months)) + 1
     )
 
 
@@ -106,7 +86,7 @@ def _of_days(days: np.ndarray, rare: float) -> Calendar:
 
 
 def _of_clock(seconds: np.ndarray) -> Calendar | None:
-    step = _commonest(np.diff(seconds))
+    step = commonest(np.diff(seconds))
     if step % 60 or SECONDS_PER_DAY % step or np.mean(np.diff(seconds) == step) < 0.5:
         return None
     return _slots_of(seconds, step, _RARELY_OPEN) if (seconds % step == seconds[0] % step).all() else None

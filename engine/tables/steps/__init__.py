@@ -8,6 +8,7 @@ from engine.tables.steps.derived import derive
 from engine.tables.steps.filters import filtered
 from engine.tables.steps.joins import joined
 from engine.tables.steps.summaries import summarised
+from engine.tables.steps.unpivots import unpivoted
 from engine.tables.table import Table
 
 _MOST_REMEMBERED = 2
@@ -34,6 +35,8 @@ def _apply(table: Table, step: Step, is_replay: bool) -> Table:
         return joined(table, step.join, is_replay, step.is_earlier)
     if step.summary:
         return summarised(table, step.summary, step.is_earlier)
+    if step.unpivot:
+        return unpivoted(table, step.unpivot)
     assert step.copies
     return without_copies(table, step.copies, step.is_earlier)
 

@@ -8,6 +8,7 @@ from engine.tables.steps.join_keys import suggest_keys
 from engine.tables.steps.join_rows import lookup_of
 from engine.tables.steps.joins import settled_join
 from engine.tables.steps.summaries import summary_of
+from engine.tables.steps.unpivots import unpivot_of
 from engine.tables.table import Table
 
 
@@ -22,4 +23,6 @@ def settled_step(table: Table, draft: Step) -> Step:
     if summary := draft.summary:
         periods, measures = dict(summary.periods), [(one.statistic, one.column) for one in summary.measures]
         return Step(summary=summary_of(table, [(name, periods.get(name)) for name in summary.by], measures or None))
+    if unpivot := draft.unpivot:
+        return Step(unpivot=unpivot_of(table, unpivot.columns, unpivot.names_to, unpivot.values_to))
     return draft

@@ -7,6 +7,7 @@ from engine.base.wording import name_key
 from engine.study.steps import Step, joined_tables
 from engine.tables.options import Source
 from engine.tables.steps import apply_steps
+from engine.tables.steps.unpivots import dated_columns
 from engine.tables.table import Table
 
 
@@ -44,6 +45,8 @@ def replayed(new: Table, steps: Iterable[Step], saved: Mapping[str, Table]) -> T
 
 
 def _possible(step: Step, table: Table) -> Step | None:
+    if step.unpivot:
+        return step if dated_columns(table) or any(map(table.has, step.unpivot.columns)) else None
     if step.summary:
         return step.making_only({name_key(name) for name, sources in step.made.items() if all(map(table.has, sources))})
     if not all(map(table.has, step.columns)):

@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.errors import UserError
-from engine.base.wording import counted, name_key, quoted, unused_name
+from engine.base.wording import counted, listed, name_key, quoted, unused_name
 from engine.study.steps import Measure, Period, Statistic, Summary
 from engine.tables.formulas.date_functions import first_day, months_of, weekdays_of
 from engine.tables.groups import group_numbers
 from engine.tables.keys import as_key
 from engine.tables.limits import require_within_limits
 from engine.tables.periods.calendars import MONTHS_IN
+from engine.tables.periods.spacing import asked_calendar, find_calendar
+from engine.tables.periods.unfinished import are_strays, cut_short_totals
 from engine.tables.roles import looks_like_codes, names_a_time, reason_to_leave_out
 from engine.tables.table import SECONDS_PER_DAY, Column, Table, date_column, in_units_of, number_column
 
@@ -59,6 +61,10 @@ def summarised(table: Table, summary: Summary, is_earlier: bool) -> Table:
     order = np.lexsort([column.sort_keys[first_rows] for column in reversed(keys)])
     groups, first_rows = np.argsort(order)[groups], first_rows[order]
     columns = [_naming_groups(replace(column.take(first_rows), notes=())) for column in keys]
+    if not is_earlier:
+        columns = [
+            _with_part_periods(one, key, table, dict(summary.periods).get(key.name)) for one, key in zip(columns, keys)
+        ]
     for measure in summary.measures:
         column = table.column(measure.column, "steps") if measure.column else None
         column = as_key(table, column) if column and measure.statistic == "distinct" and not is_earlier else column
@@ -69,7 +75,31 @@ def summarised(table: Table, summary: Summary, is_earlier: bool) -> Table:
     note = f"{counted(len(table), 'row')} were summarised to {len(made):,}, numbered from 1."
     if spelt := [key.name for key in keys if key.kind != table.column(key.name).kind]:
         note += f" The groups of {quoted(spelt)} are its cells as written, since as numbers some would be the same."
+    for column in columns[: len(keys)]:
+        if starts := column.habits.part_periods:
+            note += (
+                f' The rows cover only part of the period of {listed(map(column.spelt, starts))} in "{column.name}".'
+            )
     return made.noting(note)
+
+
+def _with_part_periods(made: Column, key: Column, table: Table, period: Period | None) -> Column:
+    """`key` has each row's period, which a formula may have made from a column of dates."""
+    if key.kind != "date" or key.distinct < 2:
+        return made
+    sources = [table.column(key.name)] if period else [one for one in table.columns if one.kind == "date"]
+    for source in (one for one in sources if one.distinct > key.distinct):
+        rows = np.flatnonzero(source.present & key.present)
+        rows = rows[~are_strays(source.values[rows], are_dates=True)]
+        times, starts, alone = source.values[rows], key.values[rows], np.zeros(len(rows), int)
+        if len(np.unique(starts)) < 2:
+            continue
+        calendar = asked_calendar(period, times) if period else find_calendar(key, starts, alone)
+        if calendar and np.array_equal(calendar.ticks(times), calendar.ticks(starts)):
+            are_cut = cut_short_totals(calendar, find_calendar(source, times, alone), times)
+            in_part = tuple(np.array([starts.min(), starts.max()])[list(are_cut)].tolist())
+            return replace(made, habits=replace(made.habits, part_periods=in_part))
+    return made
 
 
 def _naming_groups(column: Column) -> Column:

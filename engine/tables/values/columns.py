@@ -22,6 +22,7 @@ from engine.tables.values.false_numbers import (
     numbers_parts,
     would_lose_digits,
 )
+from engine.tables.values.fiscal_years import are_fiscal_years
 from engine.tables.values.label_columns import as_labels
 from engine.tables.values.number_columns import as_numbers, as_plain_numbers
 from engine.tables.values.numbers import read_numbers
@@ -78,6 +79,8 @@ def _read_as_it_fits(cells: Cells, conventions: Conventions) -> Column:
     sample = cells.sample()
     if np.asarray(pc.match_substring_regex(sample, r"\pN")).sum() <= len(sample) / 4:
         return as_labels(cells, None)
+    if are_fiscal_years(text.as_py() for text in cells.texts.filter(cells.meant_as_values)):
+        return as_labels(cells, "category")
     if may_hold_dates(cells) and (column := _as_dates(cells, conventions)):
         return column
     if may_hold_durations(cells, None) and (column := _as_durations(cells)):

@@ -110,6 +110,11 @@ def _read_iso(texts: pa.Array) -> np.ndarray | None:
         return None
 
 
+def month_named(text: str) -> int | None:
+    """From 1."""
+    return _MONTHS.get(text.strip().rstrip(".").lower())
+
+
 def read_date(text: str) -> tuple[float, float]:
     """Day first, then month first."""
     return _read(text)[:2]

@@ -12,7 +12,7 @@ from engine.methods.models.series.panel import Past
 from engine.methods.models.series.seasons import trend_of
 from engine.tables.periods.calendars import Season
 
-_HOLIDAY_NOISE, _INPUT_NOISE = 1.5, 1.0  # An effect within this many standard errors is none.
+_HOLIDAY_NOISE, _MONTH_NOISE, _INPUT_NOISE = 1.5, 3.0, 1.0  # An effect within this many standard errors is none.
 _BLURS = (0.0, 0.005, 0.015, 0.04)  # Shares of a long season that its pattern may be smoothed over.
 _FEWEST_CYCLES = 1.5
 
@@ -57,7 +57,9 @@ def adjust(past: Past) -> Adjusted:
     count, scale, holidays = len(past.values), Scale.of(past.values), past.holidays
     line, inputs = scale.to(past.values), centred_inputs(past)
     lines = np.hstack([holidays.shares, inputs])
-    noise = np.repeat([_HOLIDAY_NOISE, _INPUT_NOISE], [len(holidays.names), inputs.shape[1]])
+    hours = max(1 / past.period_days, 1)  # Those of one day move together.
+    counts = holidays.public, len(holidays.names) - holidays.public, inputs.shape[1]
+    noise = np.repeat([_HOLIDAY_NOISE, _MONTH_NOISE * np.sqrt(hours), _INPUT_NOISE], counts)
     sizes, slopes = np.split(_slopes(lines[:count], line, past, noise), [len(holidays.names)])
     is_met = holidays.shares[:count][past.is_known].any(axis=0)
     if (holidays.is_usual & is_met).any():  # One that has yet to fall on a weekday is taken to be like the others.

@@ -1,4 +1,4 @@
-"""ARIMA(0,1,1), with a seasonal (0,1,1) or else a drift, by statsmodels' exact likelihood."""
+"""ARIMA(0,1,1), with a seasonal (0,1,1) or else a drift, by statsmodels' exact likelihood; and an autoregression."""
 
 import numpy as np
 from scipy.linalg import solve_toeplitz
@@ -8,6 +8,8 @@ from statsmodels.tsa.arima_process import arma_acovf
 from statsmodels.tsa.innovations.api import arma_innovations
 
 from engine.methods.models.series.seasons import NO_PATTERN, recent_pattern
+
+_TREND_KEPT = 0.7
 
 
 def _polynomial(first: float, seasonal: float, season: int) -> np.ndarray:
@@ -43,16 +45,33 @@ def airline_forecast(values: np.ndarray, season: int, horizon: int) -> np.ndarra
     return lfilter([1], differencing, np.append(np.convolve(values, differencing)[: len(values)], coming))[-horizon:]
 
 
+def _returning_forecast(values: np.ndarray, order: int, horizon: int) -> np.ndarray:
+    """An autoregression about the trend, whose far lags are held back. It expects a swing to die away."""
+    count, order = len(values), max(min(order, len(values) // 4), 1)
+    slope, start = np.polyfit(np.arange(count), values, 1)
+    swings = values - start - slope * np.arange(count)
+    lags = np.lib.stride_tricks.sliding_window_view(swings[:-1], order)[:, ::-1]
+    penalties = (0.03 + 1.8 * np.arange(order)) * swings.var() + 1e-12
+    weights = np.linalg.solve(lags.T @ lags + np.diag(penalties), lags.T @ swings[order:])
+    polynomial = np.append(
+        1, -weights / max(np.abs(np.roots(np.append(1, -weights))).max(), 1) ** np.arange(1, order + 1)
+    )
+    coming = lfilter([1], polynomial, np.append(np.convolve(swings, polynomial)[:count], np.zeros(horizon)))[count:]
+    return coming + start + slope * (count - 1 + _TREND_KEPT * np.arange(1, horizon + 1))
+
+
 def arima_forecast(values: np.ndarray, season: int, horizon: int) -> np.ndarray:
-    """The mean of two: one with a fixed pattern and a drift, and the airline model, in which both move."""
+    """The mean of three: two with a fixed pattern, and the airline model, in which the pattern moves."""
     pattern = recent_pattern(values, season)
-    steady = pattern.put_back(airline_forecast(pattern.removed_from(values), 1, horizon), len(values))
+    plain = pattern.removed_from(values)
+    drifting = pattern.put_back(airline_forecast(plain, 1, horizon), len(values))
     is_sparse = np.median(values) == 0 and pattern is NO_PATTERN
     if season == 1 or is_sparse or len(values) < max(2 * season, season + 5):
-        return steady
+        return drifting
+    returning = pattern.put_back(_returning_forecast(plain, season + 1, horizon), len(values))
     if _suits_logs(values, season):
-        return (steady + np.exp(airline_forecast(np.log(values), season, horizon))) / 2
-    return (steady + airline_forecast(values, season, horizon)) / 2
+        return (drifting + returning + np.exp(airline_forecast(np.log(values), season, horizon))) / 3
+    return (drifting + returning + airline_forecast(values, season, horizon)) / 3
 
 
 def _suits_logs(values: np.ndarray, season: int) -> bool:

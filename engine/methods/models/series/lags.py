@@ -47,9 +47,9 @@ class Lags:
         if past.days is not None:
             days = past.days[periods]
             lines += [weekdays_of(days), days - first_day(months_of(days)), day_of_year(days)]
-        if past.holidays.names:
-            shares = past.holidays.shares[periods]
-            lines += [shares @ past.holidays.is_usual, shares @ ~past.holidays.is_usual]
+        if public := past.holidays.public:
+            shares, is_usual = past.holidays.shares[periods, :public], past.holidays.is_usual[:public]
+            lines += [shares @ is_usual, shares @ ~is_usual]
         inputs = centred_inputs(past)
         spread = np.abs(inputs[: len(self._values)]).mean(axis=0)
         return np.column_stack([*lines, inputs[periods] / np.where(spread > 0, spread, np.inf)])

@@ -1,15 +1,31 @@
 """The series as arrays, and the view of one of them from an origin."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from engine.methods.models.series.days_off import Holidays
 from engine.methods.models.series.seasons import find_pattern
+from engine.methods.models.series.totals import Totals
+from engine.tables.periods.business import HalfMonths
 from engine.tables.periods.calendars import Calendar, Season, days_of
 
 _LONGEST_SMOOTHED = 48  # A longer season has too many places for a model to follow each.
+_DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7, "quarter": 91, "year": 365}  # Where the periods are only numbered.
+
+ShockKind = Literal["spike", "dip", "closure", "shift", "launch", "end"]
+
+
+@dataclass(frozen=True)
+class Shock:
+    """Its periods are counted from the series' first. Those of a launch are the ones before it."""
+
+    kind: ShockKind
+    start: int
+    stop: int
+    usual: float  # What a period would have been without it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +40,35 @@ class Past:
     holidays: Holidays
     inputs: np.ndarray  # A column for each line.
     days: np.ndarray | None  # Since 1970.
+    seasons: tuple[int, ...]  # The length of each, or just 1.
+    period_days: float  # A numbered period counts as a month.
+    is_real: np.ndarray  # The user has said that it is no shock.
+    is_closed: np.ndarray  # For the periods to come: it will be zero.
+    ceiling: float  # That of a share, or infinity.
+    shocks: tuple[Shock, ...] = ()
+
+    @property
+    def has_ended(self) -> bool:
+        return any(shock.kind == "end" for shock in self.shocks)
+
+    @cached_property
+    def repeats(self) -> int:
+        """The length of a season that the whole history repeats exactly, twice or more; or 0."""
+        values = self.values
+        lengths = (one for one in self.seasons if 2 <= 2 * one <= len(values) and len(values) >= 4)
+        return next((one for one in lengths if np.allclose(values[one:], values[:-one], 1e-9, 0)), 0)
+
+    def since(self, start: int) -> "Past":
+        return replace(
+            self,
+            values=self.values[start:],
+            is_known=self.is_known[start:],
+            cycles={cycle: places[start:] for cycle, places in self.cycles.items()},
+            holidays=replace(self.holidays, shares=self.holidays.shares[start:]),
+            inputs=self.inputs[start:],
+            days=None if self.days is None else self.days[start:],
+            is_real=self.is_real[start:],
+        )
 
     @property
     def week(self) -> int:
@@ -33,7 +78,10 @@ class Past:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Panel:
-    """Its rows are those of the series table: each series' history, and then its periods to come."""
+    """Its rows are those of the series table: each series' history, and then its periods to come.
+
+    Any totals follow, as further series.
+    """
 
     calendar: Calendar
     horizon: int
@@ -43,9 +91,47 @@ class Panel:
     inputs: np.ndarray
     input_names: list[tuple[str, str]]  # For each line, its column and its label, if it has one.
     holidays: Holidays  # From the earliest tick.
+    totals: Totals
+    is_real: np.ndarray  # For each row, what the user has said of it.
+    is_ignored: np.ndarray
+    ceiling: float = np.inf
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    @property
+    def own(self) -> int:
+        """How many of the series are the table's own."""
+        return len(self) - len(self.totals)
+
+    @property
+    def whole(self) -> int | None:
+        """The series that stands for the table: the total of them all, or the only one."""
+        return self.own if len(self.totals) else 0 if self.own == 1 else None
+
+    def members(self, series: int) -> np.ndarray:
+        return np.array([series]) if series < self.own else self.totals.members(series - self.own)
+
+    def with_totals(self, lines: np.ndarray) -> np.ndarray:
+        """From a row for each of its own series. NaN counts as nothing."""
+        return np.concatenate([lines, self.totals.summing @ np.nan_to_num(lines)])
+
+    @cached_property
+    def floors(self) -> np.ndarray:
+        """A series that has never been below zero stays there."""
+        return np.where(np.fmin.reduceat(self.values, self.starts) >= 0, 0, -np.inf)
+
+    @property
+    def next_tick(self) -> int:
+        """The one after the table's last."""
+        return int((self.first_ticks + self.lengths).max())
+
+    def happened(self, series: int, ticks: np.ndarray) -> np.ndarray:
+        """NaN where that is not known, as for a total that lacks one of its series."""
+        members = self.members(series)[:, None]
+        places = ticks - self.first_ticks[members]
+        values = self.values[self.starts[members] + np.clip(places, 0, self.lengths[members])]
+        return np.where(places < 0, np.where((places < 0).all(axis=0), np.nan, 0), values).sum(axis=0)
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -62,7 +148,8 @@ class Panel:
 
     @property
     def coming_rows(self) -> np.ndarray:
-        return ((self.starts + self.lengths)[:, None] + np.arange(self.horizon)).ravel()
+        """Of its own series."""
+        return ((self.starts + self.lengths)[: self.own, None] + np.arange(self.horizon)).ravel()
 
     def series_of(self, rows: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.starts, rows, side="right") - 1
@@ -77,9 +164,13 @@ class Panel:
     def past(self, series: int, offset: int = 0) -> Past:
         """This is the only door from the rows to a model, so nothing after the origin can reach one."""
         calendar, known = self.calendar, self.history(series, offset)
+        rows = slice(self.starts[series], self.starts[series] + len(known))
+        if not np.isnan(known[~self.is_ignored[rows]]).all():
+            known = np.where(self.is_ignored[rows], np.nan, known)
         count, first = len(known) + self.horizon, int(self.first_ticks[series])
         ticks, season = np.arange(first, first + count), calendar.season if calendar.season <= _LONGEST_SMOOTHED else 1
         days = days_of(calendar.times(ticks)) if calendar.days else None
+        dated_by = None if isinstance(calendar, HalfMonths) else days  # Its year has a whole number of periods.
         shares = (
             self.holidays.shares[first - self._first_tick :][:count] if self.holidays.names else np.zeros((count, 0))
         )
@@ -88,10 +179,15 @@ class Panel:
             is_known=~np.isnan(known),
             horizon=self.horizon,
             season=season,
-            cycles={cycle: _places(cycle, ticks, days) for cycle in calendar.seasons if cycle.length > season},
-            holidays=Holidays(self.holidays.names, self.holidays.is_usual, shares),
+            cycles={one: _places(one, ticks, dated_by) for one in calendar.seasons if one.length > season},
+            holidays=replace(self.holidays, shares=shares),
             inputs=self.inputs[self.starts[series] :][:count],
             days=days,
+            seasons=tuple(one.length for one in calendar.seasons) or (1,),
+            period_days=calendar.days or _DAYS_IN.get(calendar.unit, 30),
+            is_real=self.is_real[rows],
+            is_closed=np.zeros(self.horizon, bool),
+            ceiling=self.ceiling,
         )
 
 

@@ -1,4 +1,4 @@
-"""Exponential smoothing and Theta, on statsmodels."""
+"""Exponential smoothing, on statsmodels."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
-from statsmodels.tsa.forecasting.theta import ThetaModel
 
-from engine.methods.models.series.seasons import Pattern, early_pattern, recent_pattern
+from engine.methods.models.series.seasons import NO_PATTERN, Pattern, early_pattern, recent_pattern
+from engine.methods.models.series.theta import theta_line
 
 # The values that are tried. The trend's rate is a share of the level's, and the season's of what that leaves.
 _LEVEL_RATES = (0.005, 0.02, 0.05, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5, 0.62, 0.75, 0.87, 0.999)
@@ -16,6 +16,7 @@ _TREND_RATES = (0.0, 0.02, 0.05, 0.12, 0.3, 0.6)
 _SEASON_RATES = (0.0, 0.05, 0.12, 0.25, 0.4, 0.7)
 _DAMPINGS = (0.8, 0.9, 0.95, 0.98)
 _FIRST_VALUES = 10
+_BLOCK, _FEWEST_BLOCKS = 3, 8
 
 
 @dataclass(frozen=True)
@@ -99,14 +100,19 @@ def _lowest(cost: Callable[..., float], grids: Sequence[Sequence[float]]) -> tup
     return costs[best], [grid[at] for grid, at in zip(grids, best)]
 
 
-def smoothing_forecast(values: np.ndarray, season: int, horizon: int) -> np.ndarray:
+def _by_all_forms(values: np.ndarray, pattern: Pattern, horizon: int) -> np.ndarray:
     """With no trend, a fading one and a lasting one, weighted by how well each fits."""
-    pattern = early_pattern(values, season)
     criteria, lines = zip(*(_Smoother(values, pattern, form).forecast(horizon) for form in _FORMS))
     return np.average(lines, axis=0, weights=np.exp((min(criteria) - np.array(criteria)) / 4))
 
 
-def theta_forecast(values: np.ndarray, season: int, horizon: int) -> np.ndarray:
-    pattern = recent_pattern(values, season)
-    fitted = ThetaModel(pattern.removed_from(values), deseasonalize=False, period=1).fit()
-    return pattern.put_back(np.asarray(fitted.forecast(horizon)), len(values))
+def smoothing_forecast(values: np.ndarray, season: int, horizon: int) -> np.ndarray:
+    """Months are also smoothed three at a time, which shows the trend through less noise."""
+    forecast = _by_all_forms(values, early_pattern(values, season), horizon)
+    if season != 12 or len(values) < _BLOCK * _FEWEST_BLOCKS:
+        return forecast
+    pattern, ahead = recent_pattern(values, season), horizon // _BLOCK + 2
+    blocks = pattern.removed_from(values)[len(values) % _BLOCK :].reshape(-1, _BLOCK).mean(axis=1)
+    coming = (_by_all_forms(blocks, NO_PATTERN, ahead) + theta_line(blocks, ahead)) / 2
+    line = np.interp(np.arange(horizon), _BLOCK * (np.arange(ahead) + 0.5) - 0.5, coming)
+    return (forecast + pattern.put_back(line, len(values))) / 2

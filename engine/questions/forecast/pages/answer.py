@@ -6,8 +6,10 @@ from engine.base.wording import counted, figure, percent
 from engine.methods.scoring.metrics import METRICS
 from engine.pages.naming import PLAIN, Naming, Unit
 from engine.pages.standing.headline import lead_in_error, small_share
+from engine.questions.forecast.outlooks import main_figures
 from engine.questions.forecast.recommending import lead_over
-from engine.questions.forecast.result import ForecastResult, ForecastRun, Outlook
+from engine.questions.forecast.result import ForecastResult, ForecastRun
+from engine.questions.forecast.spans import Span
 from engine.validation.scores import Outcome
 
 _IS_FORECAST = "is forecast", "is forecast at", "is forecast to average"
@@ -25,17 +27,31 @@ def amount(value: float, reach: float) -> str:
 
 def forecast_headline(run: ForecastRun, outcome: Outcome, naming: Naming = PLAIN) -> str:
     target, coming = run.result.study.target, expectation(run, outcome, naming, _IS_FORECAST)
-    return f"{naming.called(target)} {coming} {_record(run, outcome, naming.unit(target))}"
+    sentences = f"{naming.called(target)} {coming}", main_sentence(run, outcome, naming.unit(target))
+    return " ".join(filter(None, (*sentences, _record(run, outcome, naming.unit(target)))))
 
 
-def _forecast_amount(unit: Unit, outlook: Outlook, value: float) -> str:
-    reach = float(outlook.high[0] - outlook.predicted[0])
+def main_figure(run: ForecastRun, outcome: Outcome, unit: Unit) -> tuple[Span, list[str]] | None:
+    """The time that a manager asks about, with the forecast and the range of the whole."""
+    if run.panel.whole is None:
+        return None
+    span, figures = main_figures(run, run.result.outlooks[outcome.id])
+    value, low, high = figures[:, run.panel.whole].tolist()
+    return span, [_amount_in(unit, one, high - value) for one in (value, low, high)]
+
+
+def main_sentence(run: ForecastRun, outcome: Outcome, unit: Unit) -> str:
+    if not (found := main_figure(run, outcome, unit)) or len(run.panel) == run.panel.horizon == 1:
+        return ""
+    (span, (value, low, high)), are_many = found, run.panel.own > 1
+    subject = "The total of all the series" if are_many else "The total" if span.is_a_sum else "The figure"
+    if span.is_a_sum and not run.adds_up_over_time:
+        subject = "The average" + " of their total" * are_many
+    return f"{subject} for {span.in_a_sentence} is {value}, with a 95% range of {low} to {high}."
+
+
+def _amount_in(unit: Unit, value: float, reach: float) -> str:
     return unit.value(value) if unit.is_duration or unit.is_fraction else unit.around(amount(value, reach))
-
-
-def first_period(unit: Unit, outlook: Outlook) -> list[str]:
-    """Its forecast, and the two ends of its range."""
-    return [_forecast_amount(unit, outlook, float(line[0])) for line in (outlook.predicted, outlook.low, outlook.high)]
 
 
 def expectation(run: ForecastRun, outcome: Outcome, naming: Naming, verbs: tuple[str, str, str]) -> str:
@@ -45,13 +61,16 @@ def expectation(run: ForecastRun, outcome: Outcome, naming: Naming, verbs: tuple
     calendar, ticks = panel.calendar, panel.ticks_of(panel.coming_rows)
     first, last = calendar.label(int(ticks[0])), calendar.label(int(ticks[-1]))
     span = first if panel.horizon == 1 else f"{first} to {last}"
-    if len(panel) > 1:
+    if panel.own > 1:
         when = f" ({span})" if panel.is_current.all() else ""
-        return f"{looks} {calendar.counted(panel.horizon)} ahead{when} for each of {len(panel):,} series."
+        return f"{looks} {calendar.counted(panel.horizon)} ahead{when} for each of {panel.own:,} series."
+    reach = float(outlook.high[0] - outlook.predicted[0])
     if panel.horizon == 1:
-        value, low, high = first_period(unit, outlook)
+        value, low, high = (
+            _amount_in(unit, float(one[0]), reach) for one in (outlook.predicted, outlook.low, outlook.high)
+        )
         return f"{is_} {value} for {first}, with a 95% range of {low} to {high}."
-    mean = _forecast_amount(unit, outlook, float(outlook.predicted.mean()))
+    mean = _amount_in(unit, float(outlook.predicted.mean()), reach)
     return f"{averages} {mean} over the next {calendar.counted(panel.horizon)}, {span}."
 
 
@@ -65,7 +84,8 @@ def _record(run: ForecastRun, outcome: Outcome, unit: Unit) -> str:
     return (
         f"In {counted(result.splits, 'backtest')}, {_named(result, outcome)} had "
         f"{lead_in_error(lead_over(result, outcome, rival))} {_named(result, rival)} "
-        f"({metric.label} {own} against {theirs}). It was off by {unit.gap(error)} on average{share}."
+        f"({metric.label} {own} against {theirs}). {'A series' if run.panel.own > 1 else 'It'} was off by "
+        f"{unit.gap(error)} on average{share}."
     )
 
 

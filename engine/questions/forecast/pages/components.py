@@ -8,14 +8,7 @@ from engine.methods.models.series.panel import Panel
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
 from engine.questions.forecast.choices import asked
 from engine.questions.forecast.components import Effects, components
-from engine.questions.forecast.pages.forecasts import (
-    MOST_POINTS,
-    positions,
-    shown_series,
-    subject,
-    time_axis,
-    value_axis,
-)
+from engine.questions.forecast.pages.charts import MOST_POINTS, positions, shown_series, subject, time_axis, value_axis
 from engine.questions.forecast.result import ForecastFocus
 from engine.tables.formulas.date_functions import months_of, weekdays_of
 from engine.tables.periods.calendars import MONTH_NAMES, WEEKDAY_NAMES, Months, Season, days_of
@@ -82,17 +75,17 @@ def _season(focus: ForecastFocus, season: Season, effects: Effects, rows: np.nda
 
 def _holidays(focus: ForecastFocus, effects: Effects) -> list[Block]:
     names, country = focus.run.panel.holidays.names, country_name(asked(focus.run.result.study).country)
+    public = focus.run.panel.holidays.public
     largest = np.argsort(-np.abs(effects.values), kind="stable")[: min(_MOST_BARS, np.count_nonzero(effects.values))]
     if not len(largest):
-        return [Text(f"No holiday ({country}) had a clear effect.", "quiet")] if names else []
+        return [Text(f"No holiday ({country}) had a clear effect.", "quiet")] if public else []
     bars = Series("bars", effects.values[largest].tolist(), list(range(len(largest))))
     axis = Axis(
         "Against a usual day" if focus.run.panel.calendar.days < 7 else "Change",
         style=_change_axis(focus, effects).style,
     )
-    return [
-        Chart(f"Holidays: {country}", axis, Axis(names=[names[at] for at in largest]), [bars], "The largest effects.")
-    ]
+    title = f"Holidays and other days: {country}" if public else "What the calendar does"
+    return [Chart(title, axis, Axis(names=[names[at] for at in largest]), [bars], "The largest effects.")]
 
 
 def _inputs(focus: ForecastFocus, effects: Effects) -> list[Block]:
@@ -104,5 +97,5 @@ def _inputs(focus: ForecastFocus, effects: Effects) -> list[Block]:
             if effect
             else Number(None, "not clear")
         )
-        rows.append([focus.called(column), f'"{label}", against its commonest label' if label else "1 more", cell])
+        rows.append([focus.called(column), f'"{label}", against the usual' if label else "1 more", cell])
     return [Listing("What the inputs do", ["Input", "Change", f"Effect on {focus.target}"], rows)] if rows else []

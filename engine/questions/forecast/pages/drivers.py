@@ -8,14 +8,15 @@ from engine.base.wording import percent
 from engine.pages.blocks import Block, Text
 from engine.pages.summary.main_drivers import DRIVERS
 from engine.questions.forecast.components import Effects, components
+from engine.questions.forecast.pages.charts import shown_series, subject
 from engine.questions.forecast.pages.components import season_names
-from engine.questions.forecast.pages.forecasts import shown_series, subject
 from engine.questions.forecast.result import ForecastFocus
 
 
 def forecast_drivers(focus: ForecastFocus) -> list[Block]:
     ranked = sorted(_parts_of_a_series(focus), key=lambda pair: -pair[0])[:3]
-    whose = [Text(f"These are for the largest series, {subject(focus)}.", "quiet")] * (len(focus.run.panel) > 1)
+    which = "the total" if len(focus.run.panel.totals) else f"the largest series, {subject(focus)}"
+    whose = [Text(f"These are for {which}.", "quiet")] * (len(focus.run.panel) > 1)
     return [Text(DRIVERS, "heading"), *(text for _, text in ranked), *whose]
 
 
@@ -49,7 +50,7 @@ def _parts_of_a_series(focus: ForecastFocus) -> Iterator[tuple[float, Text]]:
         words = (
             f"{panel.holidays.names[largest]} has the largest effect, at {change(found.holidays, largest)} the usual."
         )
-        yield size(found.holidays, found.holidays.values[largest]), Text(words, "item", "Holidays")
+        yield size(found.holidays, found.holidays.values[largest]), Text(words, "item", "The calendar")
     for place in np.flatnonzero(found.inputs.values).tolist():
         name, label = panel.input_names[place]
         spread = 1.0 if label else 4 * float(np.nanstd(focus.run.table.column(name).values))

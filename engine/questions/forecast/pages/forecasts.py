@@ -1,107 +1,93 @@
 """The pages of a forecast: the forecast itself, its backtests, and its series."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from engine.base.wording import figure, percent, shortened
-from engine.methods.models.series.panel import Panel
+from engine.base.wording import figure, percent
 from engine.methods.scoring.metrics import METRICS
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
-from engine.pages.focus import axis_along, count_cell, metric_axis, metric_cell
+from engine.pages.focus import count_cell, metric_axis, metric_cell
 from engine.pages.standing.answer import candidates_listing
 from engine.questions.forecast.choices import asked
-from engine.questions.forecast.outlooks import Grouping, largest_first, series_names
+from engine.questions.forecast.outlooks import Grouping, largest_first, span_figures
+from engine.questions.forecast.overrides import Planned
 from engine.questions.forecast.pages.answer import amount
+from engine.questions.forecast.pages.charts import forecast_chart, recent_chart, shown_series, subject
 from engine.questions.forecast.result import ForecastFocus, outlook_of
-from engine.tables.table import SECONDS_PER_DAY
+from engine.questions.forecast.spans import Span
 from engine.validation.scores import Outcome
 
-MOST_POINTS = 3_000
 _MOST_MARKED = 30
 
 
-def shown_series(focus: ForecastFocus) -> int:
-    """The one that was asked for, or else the largest."""
-    return int(largest_first(focus.run)[0]) if focus.series is None else focus.series
+def figure_cells(focus: ForecastFocus, figures: Sequence[float], reach: float) -> list[Cell]:
+    unit = focus.unit
+    return [
+        Number(value, unit.value(value), True)
+        if unit.is_fraction
+        else Number(value, amount(value, reach))
+        if np.isfinite(value)
+        else Number(None, "not known")
+        for value in figures
+    ]
 
 
-def subject(focus: ForecastFocus) -> str:
-    (name,) = series_names(focus.run, [shown_series(focus)])
-    return f"{shortened(focus.target, 24)}: {name}" if name else focus.target
+def typed_cell(focus: ForecastFocus, value: float) -> Number:
+    """The user's own figure is never rounded."""
+    is_share = focus.unit.is_fraction
+    return Number(value, f"{value * (100 if is_share else 1):,.12g}{'%' * is_share}", is_share)
 
 
-def positions(panel: Panel, rows: np.ndarray) -> list[float]:
-    """Along the axis of time."""
-    return (panel.calendar.times(panel.ticks_of(rows)) / (SECONDS_PER_DAY if panel.calendar.days else 1)).tolist()
-
-
-def time_axis(focus: ForecastFocus) -> Axis:
-    calendar, name = focus.run.panel.calendar, focus.run.result.study.scheme.time or ""
-    return Axis(style="date") if calendar.days else Axis(focus.called(name), style="year")
-
-
-def value_axis(focus: ForecastFocus) -> Axis:
-    style = axis_along(focus.run.table.column(focus.run.result.study.target))[0].style
-    return Axis(focus.unit.heading(focus.target), style="number" if style == "year" else style)
-
-
-def _backtest_line(focus: ForecastFocus, series: int, first_row: int) -> Series:
-    """From the latest back, those that do not overlap. A blank parts each from the next."""
-    panel, result = focus.run.panel, focus.run.result
-    is_own, x, y = panel.series_of(result.rows) == series, list[float](), list[float]()
-    limit = len(panel.values)
-    for split in reversed(range(result.splits)):
-        cases = np.flatnonzero(is_own & (result.first_split == split) & (result.rows >= first_row))
-        if len(cases) and result.rows[cases].max() < limit:
-            limit, times = int(result.rows[cases].min()), positions(panel, result.rows[cases])
-            x, y = [*times, times[-1], *x], [*focus.outcome.predictions[cases].tolist(), np.nan, *y]
-    return Series("points" if panel.horizon == 1 else "curve", x, y, "Past tests", colour=1)
-
-
-def forecast_chart(focus: ForecastFocus, periods: int) -> Chart:
-    """With this many periods of history."""
-    panel, series, outlook = focus.run.panel, shown_series(focus), outlook_of(focus)
-    end = int(panel.starts[series] + panel.lengths[series])
-    past, own = np.arange(max(end - min(periods, MOST_POINTS), panel.starts[series]), end), _own(panel, series)
-    low, high = outlook.low[own].tolist(), outlook.high[own].tolist()
-    times = positions(panel, end + np.arange(panel.horizon))
-    forecast = Series(
-        "curve" if panel.horizon > 3 else "line", times, outlook.predicted[own].tolist(), "Forecast", low, high
-    )
-    lines = [Series("trace", positions(panel, past), panel.values[past].tolist(), "History", colour=-1)]
-    lines += [line for line in [_backtest_line(focus, series, int(past[0]))] if line.x]
-    caption = "The band is the 95% range."
-    if focus.presentation.row_level:
-        caption += " Each past test was forecast only from what came before it."
-    shown = [*lines, forecast] if focus.presentation.row_level else [forecast]
-    title = subject(focus) if len(panel) > 1 else "History and forecast"
-    return Chart(title, time_axis(focus), value_axis(focus), shown, caption, is_wide=True)
-
-
-def _own(panel: Panel, series: int) -> slice:
-    return slice(series * panel.horizon, (series + 1) * panel.horizon)
+def _stretch_listing(
+    focus: ForecastFocus, title: str, first: str, spans: Sequence[Span], figures: np.ndarray
+) -> Listing:
+    """`figures` has the forecast and the ends of its range, for each span."""
+    planned, series, rows = Planned(focus), shown_series(focus), list[list[Cell]]()
+    reach = float(np.fmin.reduce(figures[:, 2] - figures[:, 0]))
+    changeable = [planned.figure(series, span.start, span.stop) for span in spans]
+    for span, own, override in zip(spans, figures.tolist(), (one.override for one in changeable)):
+        final = planned.over(planned.final, series, span.start, span.stop)
+        is_changed = override.value is not None or abs(final - own[0]) > 1e-9 * abs(own[0])
+        reason = override.reason if override.value is not None else "Follows from another change" * is_changed
+        cells = figure_cells(focus, [*own, final], reach)
+        cells[3] = cells[3] if override.value is None else typed_cell(focus, override.value)
+        label = span.label + f", with {focus.run.panel.calendar.counted(-span.start)} known" * (span.start < 0)
+        rows.append([label, *cells[:3], *[cells[3] if is_changed else "", reason] * bool(planned.in_force)])
+    header = [
+        first,
+        focus.unit.heading("Forecast"),
+        "95% low",
+        "95% high",
+        *["Your figure", "Reason"] * bool(planned.in_force),
+    ]
+    return Listing(title, header, rows, figures=changeable)
 
 
 def forecast_listing(focus: ForecastFocus) -> Listing:
-    panel, series, outlook = focus.run.panel, shown_series(focus), outlook_of(focus)
-    own, first = _own(panel, series), int(panel.first_ticks[series] + panel.lengths[series])
-    reach, rows = float((outlook.high - outlook.predicted)[own][0]), list[list[Cell]]()
-    for step, values in enumerate(
-        np.column_stack([outlook.predicted[own], outlook.low[own], outlook.high[own]]).tolist()
-    ):
-        rows.append([panel.calendar.label(first + step), *(Number(value, amount(value, reach)) for value in values)])
-    header = [panel.calendar.unit.capitalize(), focus.unit.heading("Forecast"), "95% low", "95% high"]
-    return Listing(f"The forecast of {subject(focus)}", header, rows)
+    run, panel, series, outlook = focus.run, focus.run.panel, shown_series(focus), outlook_of(focus)
+    first = int(panel.first_ticks[series] + panel.lengths[series])
+    periods = [Span(panel.calendar.label(first + step), step, step + 1) for step in range(panel.horizon)]
+    figures = np.column_stack([run.by_series(line)[series] for line in (outlook.predicted, outlook.low, outlook.high)])
+    return _stretch_listing(
+        focus, f"The forecast of {subject(focus)}", panel.calendar.unit.capitalize(), periods, figures
+    )
 
 
-def recent_chart(focus: ForecastFocus) -> Chart:
-    panel = focus.run.panel
-    return forecast_chart(focus, max(4 * panel.horizon, 3 * panel.calendar.season, 30))
+def sums_listings(focus: ForecastFocus) -> list[Listing]:
+    """One, or none where there is no span."""
+    run, spans = focus.run, focus.run.result.spans
+    if not spans:
+        return []
+    figures = span_figures(run, outlook_of(focus))[:, shown_series(focus)].T
+    title = f"{'Sums' if run.adds_up_over_time else 'Averages'} over time of {subject(focus)}"
+    return [_stretch_listing(focus, title, "Stretch", spans, figures)]
 
 
 def forecast_page(focus: ForecastFocus) -> list[Block]:
-    return [recent_chart(focus), forecast_listing(focus)]
+    hint = Text("To put in a figure of your own, double-click its row or type over it.", "quiet")
+    return [recent_chart(focus), hint, forecast_listing(focus), *sums_listings(focus)]
 
 
 def rivals_of(focus: ForecastFocus) -> list[Outcome]:
@@ -112,7 +98,7 @@ def rivals_of(focus: ForecastFocus) -> list[Outcome]:
 
 def backtests_page(focus: ForecastFocus, with_history: bool = True) -> list[Block]:
     result, panel = focus.run.result, focus.run.panel
-    metric = METRICS["mae"] if len(panel) == 1 and result.metric.power == 1 else result.metric
+    metric = METRICS["mae"] if panel.own == 1 and result.metric.power == 1 else result.metric
     ahead, by_origin, steps = [], [], list(range(1, panel.horizon + 1))
     for colour, outcome in zip((0, 2, 3), rivals_of(focus)):
         errors, folds = Grouping.by_distance(focus.run).scores(outcome)[metric.name], outcome.scores[metric.name].folds
@@ -139,22 +125,23 @@ def backtests_page(focus: ForecastFocus, with_history: bool = True) -> list[Bloc
     return blocks
 
 
+def share_cell(value: float) -> Number:
+    return Number(float(value) if np.isfinite(value) else None, percent(value, 1), is_share=True)
+
+
 def series_listing(focus: ForecastFocus) -> Listing:
     """The largest first."""
     run, result, outlook = focus.run, focus.run.result, outlook_of(focus)
     grouping, rival = Grouping.by_series(run), result.best_naive
     own, naive, mae, metric = grouping.scores(focus.outcome), grouping.scores(rival), METRICS["mae"], result.metric
-    means, held = outlook.predicted.reshape(len(run.panel), -1).mean(axis=1), grouping.means(outlook.held)
+    means, held = run.by_series(outlook.predicted).mean(axis=1), grouping.means(outlook.held)
     sizes = grouping.means(np.abs(result.actual))
-    shares, names, rows = own["mae"] / np.where(sizes > 0, sizes, np.nan), series_names(run), list[list[Cell]]()
-
-    def share(value: float) -> Number:
-        return Number(float(value) if np.isfinite(value) else None, percent(value, 1), is_share=True)
+    shares, names, rows = own["mae"] / np.where(sizes > 0, sizes, np.nan), run.names, list[list[Cell]]()
 
     for at in largest_first(run):
-        errors = metric_cell(mae, own["mae"][at]), share(shares[at]), metric_cell(mae, naive["mae"][at])
+        errors = metric_cell(mae, own["mae"][at]), share_cell(shares[at]), metric_cell(mae, naive["mae"][at])
         about = names[at], count_cell(int(run.panel.lengths[at])), Number(float(means[at]), figure(means[at]))
-        rows.append([*about, *errors, metric_cell(metric, own[metric.name][at]), share(held[at])])
+        rows.append([*about, *errors, metric_cell(metric, own[metric.name][at]), share_cell(held[at])])
     columns = {
         ", ".join(map(focus.called, asked(result.study).series)): "The series.",
         "History": f"How many {run.panel.calendar.unit}s it has.",

@@ -5,7 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.wording import counted, quoted
-from engine.methods.models.series.days_off import NO_COUNTRY, USUAL_COUNTRIES, country_name, country_names
+from engine.methods.models.series.days_off import (
+    NO_COUNTRY,
+    SECOND_TRIES,
+    USUAL_COUNTRIES,
+    USUAL_REGIONS,
+    country_name,
+    country_names,
+)
 from engine.methods.models.series.panel import Panel
 from engine.methods.tasks import Numbers
 from engine.pages.blocks import Axis, Chart, Series
@@ -19,8 +26,9 @@ from engine.study.choices import Study
 
 def forecast_preview(plan: ForecastPlan) -> Preview:
     study, own, calendar = plan.study, asked(plan.study), plan.panel.calendar
-    series, backtests = counted(len(plan.panel), "series", "series"), counted(len(plan.splits), "backtest")
-    codes = {*country_names(), *USUAL_COUNTRIES, own.country} - {NO_COUNTRY}
+    series, backtests = counted(plan.panel.own, "series", "series"), counted(len(plan.splits), "backtest")
+    codes = {*country_names(), *USUAL_COUNTRIES, *SECOND_TRIES} - USUAL_REGIONS.keys()
+    codes = {*codes, own.country} - {NO_COUNTRY}
     countries = [("None", NO_COUNTRY), *sorted((country_name(code), code) for code in codes if calendar.days)]
     gaps = [(label, None if value == own.gaps_mean and not own.gaps else value) for label, value in GAPS.choices]
     more = ". To use what you know in advance, such as a price plan, choose a file of future inputs"

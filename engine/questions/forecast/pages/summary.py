@@ -2,14 +2,18 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from engine.base.wording import counted, percent
 from engine.pages.blocks import Block, KeyFigures, Text
-from engine.pages.standing.headline import share_of_mean
+from engine.pages.standing.headline import share_of_mean, small_share
 from engine.pages.summary.reliance import GRAVE, MINOR, OWN_WORDS, SERIOUS, Caution, Reliance, cautions_of, concerns
 from engine.pages.summary.yardsticks import TODAY, Yardstick, against, lead_words, yardstick
-from engine.questions.forecast.pages.answer import expectation, first_period
+from engine.questions.forecast.outlooks import Tested
+from engine.questions.forecast.pages.answer import expectation, main_figure, main_sentence
+from engine.questions.forecast.pages.changes import changes_in_words
+from engine.questions.forecast.pages.charts import recent_chart
 from engine.questions.forecast.pages.drivers import forecast_drivers
-from engine.questions.forecast.pages.forecasts import recent_chart
 from engine.questions.forecast.result import ForecastFocus, outlook_of
 
 _PLAIN_WORDS = {
@@ -17,7 +21,7 @@ _PLAIN_WORDS = {
         SERIOUS,
         "In past tests the ranges held only {share} of the values, so this series can surprise.",
     ),
-    **dict.fromkeys(("gaps", "series-failed"), (MINOR, OWN_WORDS)),
+    **dict.fromkeys(("gaps", "series-failed", "stray-dates"), (MINOR, OWN_WORDS)),
 }
 
 
@@ -30,7 +34,12 @@ def forecast_summary(focus: ForecastFocus) -> list[Block]:
     record = f"off by {unit.gap(own)} on average" + (f", or {share} of the average value" if share else "")
     comparison = f"{today.opening} was off by {unit.gap(theirs)} on average. The forecast's miss was {amount} {side}. "
     comparison += today.sureness(result, "mae", result.interval(outcome, "mae"), theirs)
-    figures = [_first_figure(focus), (unit.gap(own), "average miss in past tests")]
+    per = (
+        " of one series"
+        if focus.run.panel.own > 1
+        else f" for one {focus.run.panel.calendar.unit}" * bool(result.spans)
+    )
+    figures = [_first_figure(focus), (unit.gap(own), f"average miss{per} in past tests")]
     figures += [(share, "of the average value")] if share else []
     figures += [] if is_rule else [(amount, f"{side} miss than {today.words}")]
     if is_rule:
@@ -39,10 +48,13 @@ def forecast_summary(focus: ForecastFocus) -> list[Block]:
     detail = f"The same forecast was made from {counted(result.splits, 'earlier date')}, each time from what was known "
     detail += f"then. Its 95% ranges held {percent(float(outlook.held.mean()))} of the values that followed."
     coming = expectation(focus.run, outcome, focus.naming, ("looks", "is", "averages"))
+    opening = [f"The forecast of {focus.target} {coming}", main_sentence(focus.run, outcome, unit)]
+    opening.append(f"In past tests {'a series' if focus.run.panel.own > 1 else 'it'} was {record}.")
     return [
-        Text(f"The forecast of {focus.target} {coming} In past tests it was {record}.", "lead"),
+        Text(" ".join(filter(None, opening)), "lead"),
         KeyFigures(figures),
-        Text(f"{detail} {result.hindsight}".strip()),
+        Text(" ".join(filter(None, (detail, _of_the_whole(focus), result.hindsight)))),
+        *map(Text, changes_in_words(focus)),
         Text(TODAY, "heading"),
         Text(comparison.strip()),
         forecast_reliance(focus).in_full(),
@@ -70,12 +82,20 @@ def _today(focus: ForecastFocus) -> Yardstick:
 
 
 def _first_figure(focus: ForecastFocus) -> tuple[str, str]:
-    panel, outlook = focus.run.panel, outlook_of(focus)
-    if len(panel) > 1:
-        return f"{len(panel):,}", f"series, each {panel.calendar.counted(panel.horizon)} ahead"
-    when = panel.calendar.label(int(panel.ticks_of(panel.coming_rows)[0]))
-    value, low, high = first_period(focus.unit, outlook)
-    return value, f"for {when}, with a range of {low} to {high}"
+    run, panel = focus.run, focus.run.panel
+    if not (found := main_figure(run, focus.outcome, focus.unit)):
+        return f"{panel.own:,}", f"series, each {panel.calendar.counted(panel.horizon)} ahead"
+    span, (value, low, high) = found
+    how = "on average " if span.is_a_sum and not run.adds_up_over_time else "in all " * (span.is_a_sum or panel.own > 1)
+    return value, f"{how}for {span.in_a_sentence}, with a range of {low} to {high}"
+
+
+def _of_the_whole(focus: ForecastFocus) -> str:
+    panel = focus.run.panel
+    if not len(panel.totals) or not np.isfinite((tested := Tested.of(focus.run, focus.outcome, panel.own)).error_share):
+        return ""
+    words = f"Each {panel.calendar.unit}'s total was off by {small_share(tested.error_share)} on average, "
+    return f"{words}and its ranges held {percent(tested.held_share)}."
 
 
 def _doubts(focus: ForecastFocus, today: Yardstick) -> list[Caution]:

@@ -1,40 +1,17 @@
 """A forecast's figures against the same worked out by hand, and on series whose future is known."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from engine.base.errors import UserError
-from engine.methods.models.series import smoothing
+from engine.methods.models.series import theta
 from engine.questions.forecast.choices import asked
 from engine.questions.forecast.components import components
 from engine.questions.forecast.outlooks import Grouping
 from engine.validation import runners
 from engine.workflow import plan_study
-from tests.support import codes_of, daily_sales, labels, make_table, run_of, run_study, study_of
-
-
-def monthly(*series, end_together=True):
-    def dates(values):
-        return pd.date_range(**{"end" if end_together else "start": "2019-12-01"}, periods=len(values), freq="MS")
-
-    columns = {"date": np.concatenate(list(map(dates, series))), "y": np.concatenate(series)}
-    return columns | ({"shop": labels(np.repeat(range(len(series)), list(map(len, series))))} if series[1:] else {})
-
-
-def seasonal(length, seed=0):
-    steps = np.arange(length)
-    return 200 + 2 * steps + 40 * np.sin(steps * np.pi / 6) + np.random.default_rng(seed).normal(0, 4, length)
-
-
-def forecast_of(columns, horizon, **settings):
-    series = ("shop",) * ("shop" in columns)
-    return study_of("forecast", "y", time="date", horizon=horizon, series=series, **settings)
-
-
-def run(columns, horizon=6, machines=runners.ALL_CORES, **settings):
-    table = make_table(columns)
-    return run_of(table, run_study(table, forecast_of(columns, horizon, **settings), machines))
+from tests.forecasts.series import forecast_of, monthly, run, seasonal
+from tests.support import codes_of, daily_sales, make_table, run_study
 
 
 def test_the_naive_forecasts_and_mase_are_as_defined():
@@ -79,9 +56,9 @@ def test_the_units_make_no_difference():
 def test_ranges_hold_on_random_walks_and_the_naive_forecast_is_warned_of():
     walks = 100 + np.random.default_rng(0).normal(size=(60, 66)).cumsum(axis=1)
     result = run(monthly(*walks[:, :60]), folds=3).result
-    outlook, actual = result.outlook, walks[:, 60:].ravel()
+    low, high, actual = result.outlook.low[:360], result.outlook.high[:360], walks[:, 60:].ravel()
     assert (result.recommended.name, codes_of(result)) == ("Combination", ["no-better-than-naive"])
-    assert 0.89 < np.mean((outlook.low <= actual) & (actual <= outlook.high)) < 0.98
+    assert 0.89 < np.mean((low <= actual) & (actual <= high)) < 0.98
 
 
 def test_holidays_and_a_price_plan_are_found_and_used():
@@ -107,7 +84,7 @@ def test_series_that_are_mostly_zeros_get_their_mean_and_never_less_than_zero():
     result = run(monthly(*counts), folds=3).result
     outlook = result.outlook
     assert (result.metric.name, result.recommended.name, outlook.low.min()) == ("rmsse", "Combination", 0)
-    assert outlook.predicted.mean() == pytest.approx(0.3, abs=0.08)
+    assert outlook.predicted[:120].mean() == pytest.approx(0.3, abs=0.08)
 
 
 def test_a_shop_that_is_closed_on_sundays_sells_nothing_then():
@@ -117,19 +94,19 @@ def test_a_shop_that_is_closed_on_sundays_sells_nothing_then():
 
 
 def test_odd_series_stop_none_of_the_rest(monkeypatch):
-    theta = smoothing.theta_forecast
+    sound = theta.theta_forecast
 
     def failing(values, *others):
-        return theta(values, *others) if values.min() >= 0 else np.linalg.inv(np.zeros((2, 2)))
+        return sound(values, *others) if values.min() >= 0 else np.linalg.inv(np.zeros((2, 2)))
 
-    monkeypatch.setattr(smoothing, "theta_forecast", failing)
+    monkeypatch.setattr(theta, "theta_forecast", failing)
     odd = np.zeros(60), np.full(60, 7.0), np.array([3.0]), np.array([1.0, 9, 4]), seasonal(60) - 260
-    result = run(monthly(seasonal(60), *odd, end_together=False), machines=runners.Machines(1)).result
+    result = run(monthly(seasonal(60), *odd), machines=runners.Machines(1)).result
     for outcome in result.scored:
         assert np.isfinite([(own := result.outlooks[outcome.id]).predicted, own.low, own.high]).all()
-    assert result.outlook.predicted.reshape(6, 6)[1:4, 0].tolist() == [0, 7, 3]
+    assert result.outlook.predicted.reshape(7, 6)[1:4, 0].tolist() == [0, 7, 3]
     assert result.outlooks[result.outcome("theta").id].stand_ins.tolist() == [4, 5]
-    assert {"ended-early", "untested-series"} <= set(codes_of(result))
+    assert "untested-series" in codes_of(result)
 
 
 def test_too_little_history_is_told_how_much_is_needed_and_that_is_enough():
@@ -138,14 +115,14 @@ def test_too_little_history_is_told_how_much_is_needed_and_that_is_enough():
     assert "short-history" in codes_of(run(monthly(seasonal(22)), 12).result)
 
 
-def test_a_last_month_far_too_low_is_doubted_and_can_be_left_out():
+def test_a_last_month_far_too_low_is_left_out_unless_it_is_said_to_be_whole():
     table = make_table(columns := monthly(np.append(seasonal(71), 90)))
-    (warning,) = run_study(table, forecast_of(columns, 3)).warnings
-    assert (warning.code, codes_of(mended := run_study(table, warning.fixed))) == (
-        "unfinished-period",
-        ["unfinished-period"],
-    )
-    assert mended.outlook.predicted[0] == pytest.approx(seasonal(72)[-1], rel=0.04)
+    result = run_study(table, forecast_of(columns, 3))
+    (warning,) = result.warnings
+    assert (warning.code, warning.flag, result.row_count) == ("unfinished-period", '--real "Dec 2019"', 71)
+    assert result.outlook.predicted[0] == pytest.approx(seasonal(72)[-1], rel=0.04)
+    whole = run_study(table, warning.fixed)
+    assert (whole.row_count, whole.shocks) == (72, ())
 
 
 def test_a_lone_series_gets_the_naive_forecast_only_where_that_is_clearly_better():

@@ -82,3 +82,12 @@ def test_a_forecast_of_format_2_keeps_its_settings_and_its_file_of_future_inputs
 def test_a_naive_forecast_that_was_recommended_still_is():
     result = open_project(DATA / "format-2-naive.foldwise").runs[0].result
     assert (result.recommended.name, result.leading.name) == ("Same as last year", "Baseline")
+
+
+def test_a_saved_forecast_keeps_a_series_that_had_ended_and_a_month_that_was_unfinished(foldwise):
+    (run,) = open_project(DATA / "format-2-ended.foldwise").runs
+    saved = pd.read_csv(DATA / "format-2-ended.csv").to_dict("list")
+    assert list(differences(values_of(forecast_table(Focus(run, run.result.recommended))), saved)) == []
+    assert run.table.column("units").values[run.result.rows].tolist() == run.result.actual.tolist()
+    again = foldwise("run", DATA / "format-2-ended.foldwise", "--json").json["forecast"]["series"]
+    assert [(one["name"], one["periods"]) for one in again] == [("north", 29), ("south", 29)]

@@ -102,9 +102,11 @@ PLACES = np.arange(72) % 12
         (STEADY * np.where(DAYS.month == 12, 2, 1), "D"),
         (STEADY * np.where(DAYS.is_month_end, 3, 1), "D"),
         (STEADY * (DAYS.day_of_week < 5), "D"),
+        (np.arange(1.0, 340, 12), "YS"),
+        (np.linspace(60, 1, 72) + np.random.default_rng(0).normal(0, 0.2, 72), "MS"),
     ],
 )
-def test_what_comes_round_is_no_shock(values, frequency):
+def test_what_comes_round_or_runs_straight_is_no_shock(values, frequency):
     assert kinds_in(values, frequency) == []
 
 

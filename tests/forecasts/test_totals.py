@@ -10,7 +10,7 @@ from engine.base.errors import UserError
 from engine.methods.models.series.totals import reconciled, totals_of
 from engine.pages.focus import Focus
 from engine.questions.forecast.agreement import _helps
-from engine.questions.forecast.outlooks import Tested
+from engine.questions.forecast.outlooks import SeriesTests
 from engine.questions.forecast.tables import forecast_table, sums_table
 from tests.forecasts.series import monthly, run, seasonal, shops
 from tests.support import make_table, run_of, run_study, study_of, values_of
@@ -38,7 +38,7 @@ def test_each_product_each_region_and_the_whole_add_up(crossed):
 
 def test_a_totals_backtest_is_the_sum_of_its_series_backtests(crossed):
     result = crossed.result
-    whole, *own = (Tested.of(crossed, result.recommended, series) for series in (6, *range(6)))
+    whole, *own = (SeriesTests.of(crossed, result.recommended, series) for series in (6, *range(6)))
     np.testing.assert_allclose(whole.predicted, sum(one.predicted for one in own))
     history = pd.DataFrame(shops()).groupby("date").y.sum().to_numpy()
     np.testing.assert_allclose(whole.actual, history[whole.rows - crossed.panel.starts[6]])

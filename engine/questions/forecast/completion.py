@@ -25,7 +25,8 @@ from engine.questions.forecast.series_table import future_table, series_table
 from engine.questions.forecast.task import Forecasts
 from engine.study.choices import Choice, Scheme, Sources, Study
 from engine.tables.periods.gridding import SUM_THEM, Gridded, RepeatedTimes
-from engine.tables.periods.spellings import Spelling, part_of_year, spelling_of
+from engine.tables.periods.spellings import Spelling, spelling_of
+from engine.tables.periods.year_parts import part_of_year, with_part
 from engine.tables.roles import reason_to_leave_out
 from engine.tables.steps.unpivots import dated_columns
 from engine.tables.table import Column, Table
@@ -90,7 +91,7 @@ def _spelling(table: Table, target: Column, study: Study) -> Spelling:
             one for one in table.columns if one not in (time, target) and one.name not in (SERIES.of(study) or ())
         ]
         part = (found := part_of_year(table, time, others)) and found.name
-    spelling = spelling_of(table, time.name, table.column(part, "time").name if part else "")
+    spelling = with_part(table, spelling_of(table, time.name), part)
     if spelling.read(table).levels is not None:
         message = f'"{time.name}" holds neither dates nor numbers, so it has no order in time.'
         raise UserError(message, _if_across(table) or " ".join(time.notes[-1:]), "time")

@@ -3,7 +3,7 @@
 from engine.exports.documents import Json, keys_of
 from engine.questions.forecast.choices import asked
 from engine.questions.forecast.notes import when
-from engine.questions.forecast.outlooks import Grouping, Tested, span_figures, totals_in_order
+from engine.questions.forecast.outlooks import Grouping, SeriesTests, span_figures, totals_in_order
 from engine.questions.forecast.overrides import Planned
 from engine.questions.forecast.result import ForecastFocus, outlook_of
 from engine.validation.scores import Outcome
@@ -41,7 +41,7 @@ def forecast_document(focus: ForecastFocus) -> Json:
 
 
 def _total(focus: ForecastFocus, series: int) -> Json:
-    tested = Tested.of(focus.run, focus.outcome, series)
+    tested = SeriesTests.of(focus.run, focus.outcome, series)
     return {"name": focus.run.names[series], "mae": tested.error, "ranges_held": tested.held_share}
 
 

@@ -45,7 +45,7 @@ def main_figures(run: ForecastRun, outlook: Outlook) -> tuple[Span, np.ndarray]:
 
 
 @dataclass(frozen=True)
-class Tested:
+class SeriesTests:
     """The backtests of one series or total."""
 
     origins: np.ndarray
@@ -55,7 +55,7 @@ class Tested:
     held: np.ndarray
 
     @classmethod
-    def of(cls, run: ForecastRun, outcome: Outcome, series: int) -> "Tested":
+    def of(cls, run: ForecastRun, outcome: Outcome, series: int) -> "SeriesTests":
         result, panel, outlook = run.result, run.panel, run.result.outlooks[outcome.id]
         lines = result.first_split, result.rows, result.actual, outcome.predictions, outlook.held
         if series >= panel.own:

@@ -68,7 +68,7 @@ def months_of(days: np.ndarray) -> np.ndarray:
 
 
 def first_day(months: np.ndarray) -> np.ndarray:
-    low, high = int(months.min()), int(months.max())
+    low, high = (int(months.min()), int(months.max())) if len(months) else (0, 0)
     if high - low + 1 < len(months):
         return first_day(np.arange(low, high + 1))[months - low]
     return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)

@@ -17,6 +17,7 @@ from engine.tables.periods.marks import read_mark
 from engine.tables.periods.spacing import GridPeriod, asked_calendar, find_calendar
 from engine.tables.periods.spellings import Spelling, spelling_of
 from engine.tables.periods.unfinished import are_strays, cut_short_totals, is_last_date_odd, shortfall_of_last
+from engine.tables.periods.year_parts import with_part
 from engine.tables.table import Column, Table
 
 _MOST_REPEATED = 0.1  # The share of the periods that may have rows which differ, unless they are to be combined.
@@ -120,7 +121,7 @@ def _shortfall(grid: Gridded, is_present: bool) -> float:
 class _Gridder:
     def __init__(self, table: Table, target: Column, asked: Gridding) -> None:
         self._target, self._asked = target, asked
-        self._spelling = spelling_of(table, asked.time, "".join(asked.part_of_year), asked.is_earlier)
+        self._spelling = with_part(table, spelling_of(table, asked.time, asked.is_earlier), "".join(asked.part_of_year))
         self._time, self._keys = self._spelling.read(table), list(map(table.column, asked.series))
         self._is_placed = np.all([column.present for column in (self._time, *self._keys)], axis=0)
         self._rows = np.flatnonzero(self._is_placed & target.present)

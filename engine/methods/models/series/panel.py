@@ -118,8 +118,9 @@ class Panel:
 
     @cached_property
     def floors(self) -> np.ndarray:
-        """A series that has never been below zero stays there."""
-        return np.where(np.fmin.reduceat(self.values, self.starts) >= 0, 0, -np.inf)
+        """A series that has never been below zero stays there, and so does a total of such."""
+        has_been_below = np.fmin.reduceat(self.values, self.starts)[: self.own] < 0
+        return np.where(self.with_totals(has_been_below), -np.inf, 0)
 
     @property
     def next_tick(self) -> int:

@@ -74,6 +74,7 @@ def reconciled(summing: sparse.csr_array, forecasts: np.ndarray, variances: np.n
     if not len(used := np.flatnonzero(~np.isnan(forecasts[count:]).any(axis=1) & (variances[count:] > 0))):
         return forecasts[:count]
     sums = summing[used]
-    system = sums @ sparse.diags_array(weights) @ sums.T + sparse.diags_array(variances[count:][used])
+    doubts = variances[count:][used] + 1e-9 * (sums @ weights)  # Totals overlap, so none may be certain.
+    system = sums @ sparse.diags_array(weights) @ sums.T + sparse.diags_array(doubts)
     pulls = splu(system.tocsc()).solve(forecasts[count:][used] - sums @ own)
     return forecasts[:count] + weights[:, None] * (sums.T @ pulls)

@@ -10,7 +10,7 @@ from engine.methods.models.series.panel import Panel
 from engine.pages.blocks import Axis, Chart, Kind, Reply, Series, Stretches
 from engine.pages.focus import axis_along
 from engine.questions.forecast import IGNORE, REAL
-from engine.questions.forecast.outlooks import Tested, largest_first
+from engine.questions.forecast.outlooks import SeriesTests, largest_first
 from engine.questions.forecast.overrides import Planned
 from engine.questions.forecast.planning import marks_of
 from engine.questions.forecast.result import ForecastFocus, outlook_of
@@ -51,7 +51,12 @@ def value_axis(focus: ForecastFocus) -> Axis:
 
 def _backtest_line(focus: ForecastFocus, series: int, first_row: int) -> Series:
     """From the latest back, those that do not overlap. A blank parts each from the next."""
-    panel, tested, x, y = focus.run.panel, Tested.of(focus.run, focus.outcome, series), list[float](), list[float]()
+    panel, tested, x, y = (
+        focus.run.panel,
+        SeriesTests.of(focus.run, focus.outcome, series),
+        list[float](),
+        list[float](),
+    )
     limit = len(panel.values)
     for origin in reversed(range(focus.result.splits)):
         cases = np.flatnonzero((tested.origins == origin) & (tested.rows >= first_row))

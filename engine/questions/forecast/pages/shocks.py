@@ -30,8 +30,8 @@ def shocks_listing(focus: ForecastFocus) -> Listing:
     shocks = sorted(run.result.shocks, key=lambda one: ranks[one.series])[:_MOST_LISTED]
     for one in shocks:
         shock, history = one.shock, panel.history(one.series)
-        values = history[shock.start : shock.stop]
-        was, usual = (shock.usual, 0.0) if shock.kind == "launch" else (float(np.nanmean(values)), shock.usual)
+        values = history[shock.start :][~np.isnan(history[shock.start :])][: shock.stop - shock.start]
+        was, usual = (shock.usual, 0.0) if shock.kind == "launch" else (float(values.mean()), shock.usual)
         figures = [value_cell(focus, was), value_cell(focus, usual)] * focus.presentation.row_level
         kind, done = _KINDS[shock.kind]
         rows.append([*[run.names[one.series]] * (panel.own > 1), when(panel, one), kind, *figures, done])

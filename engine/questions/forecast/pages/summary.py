@@ -9,7 +9,7 @@ from engine.pages.blocks import Block, KeyFigures, Text
 from engine.pages.standing.headline import share_of_mean, small_share
 from engine.pages.summary.reliance import GRAVE, MINOR, OWN_WORDS, SERIOUS, Caution, Reliance, cautions_of, concerns
 from engine.pages.summary.yardsticks import TODAY, Yardstick, against, lead_words, yardstick
-from engine.questions.forecast.outlooks import Tested
+from engine.questions.forecast.outlooks import SeriesTests
 from engine.questions.forecast.pages.answer import expectation, main_figure, main_sentence
 from engine.questions.forecast.pages.changes import changes_in_words
 from engine.questions.forecast.pages.charts import recent_chart
@@ -92,7 +92,9 @@ def _first_figure(focus: ForecastFocus) -> tuple[str, str]:
 
 def _of_the_whole(focus: ForecastFocus) -> str:
     panel = focus.run.panel
-    if not len(panel.totals) or not np.isfinite((tested := Tested.of(focus.run, focus.outcome, panel.own)).error_share):
+    if not len(panel.totals) or not np.isfinite(
+        (tested := SeriesTests.of(focus.run, focus.outcome, panel.own)).error_share
+    ):
         return ""
     words = f"Each {panel.calendar.unit}'s total was off by {small_share(tested.error_share)} on average, "
     return f"{words}and its ranges held {percent(tested.held_share)}."

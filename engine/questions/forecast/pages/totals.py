@@ -5,7 +5,7 @@ import numpy as np
 from engine.pages.blocks import Block, Cell, Listing, Text
 from engine.pages.focus import count_cell
 from engine.questions.forecast.choices import asked
-from engine.questions.forecast.outlooks import Tested, largest_first, main_figures, totals_in_order
+from engine.questions.forecast.outlooks import SeriesTests, largest_first, main_figures, totals_in_order
 from engine.questions.forecast.pages.forecasts import figure_cells, share_cell
 from engine.questions.forecast.result import ForecastFocus, outlook_of
 
@@ -27,7 +27,7 @@ def totals_listing(focus: ForecastFocus, most: int = 500) -> Listing:
     span, figures = main_figures(run, outlook)
     series, rows = np.append(totals_in_order(run), largest_first(run))[:most], list[list[Cell]]()
     for at, (predicted, low, high) in zip(series.tolist(), figures[:, series].T.tolist()):
-        tested, naive = (Tested.of(run, outcome, at) for outcome in (focus.outcome, result.best_naive))
+        tested, naive = (SeriesTests.of(run, outcome, at) for outcome in (focus.outcome, result.best_naive))
         about = (
             run.names[at],
             count_cell(len(run.panel.members(at))),

@@ -2,13 +2,12 @@
 
 import numpy as np
 from scipy.ndimage import median_filter
-from scipy.signal import lfilter
 
 from engine.methods.models.series.adjustment import Scale
 from engine.methods.models.series.panel import Past, Shock, ShockKind
+from engine.methods.models.series.shocks.estimates import NEAR_SEASONS, likeliest_shift, medians_by_place
 from engine.methods.models.series.shocks.recurrence import comes_round, is_seen_once
 from engine.methods.models.series.shocks.zeros import closed_in_season, runs_of
-from engine.methods.models.series.theta import smoothing_errors
 
 _SPIKE_SIZE = 4.5  # In usual changes from one period to the next.
 _SHIFT_EVIDENCE = 16.0  # Twice the log of the ratio of the likelihoods.
@@ -18,8 +17,6 @@ _ALIKE = 0.4  # The share of a break that another season must show.
 _MANY_SPIKES = 0.04
 _LONE_LUMP = 5  # Times the third largest.
 _MOST_SHIFTS = 4
-_NEAR_SEASONS = 9
-_RATES = (0.03, 0.12, 0.3, 0.55, 0.999)
 
 
 def without_breaks(past: Past) -> tuple[np.ndarray, np.ndarray, list[Shock]]:
@@ -52,20 +49,6 @@ def _without_a_lump(past: Past) -> tuple[np.ndarray, np.ndarray, list[Shock]]:
     return np.where(is_lump, np.median(sales), values), is_lump, found
 
 
-def _medians_by_place(rest: np.ndarray, length: int) -> np.ndarray:
-    """Of the nearest seasons, since a pattern changes. Of two that disagree, the one nearer to zero is believed."""
-    turns, count = -(-len(rest) // length), len(rest)
-    if turns > _NEAR_SEASONS + 2:
-        grid = np.append(rest[count % length or length : length], rest).reshape(turns, length)
-        return median_filter(grid, (_NEAR_SEASONS, 1), mode="mirror").ravel()[-count:]
-    grid = np.append(rest, np.full(turns * length - count, np.nan)).reshape(turns, length)
-    seen = np.sum(~np.isnan(grid), axis=0)
-    ordered = np.sort(np.vstack([grid, np.where(seen < 3, 0, np.nan)]), axis=0)
-    seen, places = seen + (seen < 3), np.arange(length)
-    medians = (ordered[(seen - 1) // 2, places] + ordered[seen // 2, places]) / 2
-    return np.resize(np.where(seen < 3, 0, medians), count)
-
-
 class _Search:
     """It works on the log of an amount, so that a break is a ratio."""
 
@@ -84,14 +67,14 @@ class _Search:
         self._pattern, patterns = np.zeros(self._count), dict.fromkeys(lengths, np.zeros(self._count))
         for length in lengths * 3:
             rest = line - self._pattern + patterns[length]
-            patterns[length] = _medians_by_place(rest - self._level(line - self._pattern, length + 1), length)
+            patterns[length] = medians_by_place(rest - self._level(line - self._pattern, length + 1), length)
             if length > 200:  # Each day of the year has been seen too seldom.
                 patterns[length] = median_filter(patterns[length], length // 52 | 1, mode="nearest")
             self._pattern = sum(patterns.values(), np.zeros(self._count))
         self._plain = line - self._pattern
         changes = np.diff(self._plain)[self._past.is_known[1:] & ~self.is_one_off[1:]]
         noise = np.quantile(np.abs(changes - np.median(changes)), 0.8) / 1.28 if len(changes) else np.inf
-        turns = min((min(self._count / one, _NEAR_SEASONS) for one in lengths if one <= 200), default=np.inf)
+        turns = min((min(self._count / one, NEAR_SEASONS) for one in lengths if one <= 200), default=np.inf)
         self._noise = noise * (1 + 0.7 / turns) + 1e-9 * np.abs(line).max()  # A pattern takes up some of it.
 
     def _level(self, line: np.ndarray, window: int) -> np.ndarray:
@@ -105,6 +88,17 @@ class _Search:
 
     def _is_large(self, size: float, least: float) -> bool:
         return abs(size) > (least if self._scale.shift is not None else 0.5 * self._plain.std())
+
+    def _stands_out(self, start: int, stop: int, level: float, size: float) -> bool:
+        """In plain amounts too. Near zero, an ordinary step is a large ratio."""
+        near = self._amounts(self._plain[max(start - 6, 0) : stop + 6])
+        return bool(np.ptp(self._amounts(np.array([level, level + size]))) > 1.5 * np.median(np.abs(np.diff(near))))
+
+    def _has_a_jump(self, at: int) -> bool:
+        """Beyond its slope, and in plain amounts for the same reason."""
+        changes = np.diff(self._amounts(self._plain[max(at - 8, 0) : at + 6]))
+        own = changes[max(min(at, 8) - 2, 0) : min(at, 8) + 1]
+        return bool(np.abs(own - np.median(changes)).max() > np.median(np.abs(changes)))
 
     def _contrast(self, start: int, length: int, is_step: bool) -> float | None:
         """How far a stretch lies from what came before it and, unless it is a step, after it."""
@@ -156,7 +150,8 @@ class _Search:
         for start, stop in runs_of(is_out):
             size = float(rest[start:stop].mean())
             least = np.log(2) if stop == self._count and self._keeps_its_jumps() else _LEAST_SPIKE
-            if self._is_large(size, least) and not self._is_no_shock(start, stop, size):
+            is_large = self._is_large(size, least) and self._stands_out(start, stop, level[start], size)
+            if is_large and not self._is_no_shock(start, stop, size):
                 self._set_aside(start, stop, level[start:stop])
         if len(self.found) > before:
             self._decompose()
@@ -180,26 +175,6 @@ class _Search:
                     self._set_aside(start, stop, self._bridge(start, stop))
                     self._decompose()
 
-    def _likeliest_shift(self, line: np.ndarray) -> tuple[int, float, float]:
-        """Under simple smoothing: where, how large, and the evidence for it (Chen and Liu, 1993)."""
-        count, steps = self._count, np.arange(self._count)
-        without, best = np.inf, (np.inf, 0, 0.0)
-        for rate in _RATES:
-            errors = smoothing_errors(line, rate)
-            drift = smoothing_errors(steps.astype(float), rate)
-            errors = errors - drift * (errors @ drift) / (drift @ drift)
-            pulls, with_drift = lfilter([1], [1, rate - 1], np.array([errors, drift])[:, ::-1])[:, ::-1]
-            fading = (1 - rate) ** np.minimum(steps, 100 / rate)
-            weights = np.cumsum(fading**2)[::-1]
-            weights = weights - with_drift**2 / (drift @ drift) - (fading * weights) ** 2 / (fading @ fading) + 1e-9
-            gains = (
-                pulls**2 / np.maximum(weights, 1e-9) * ((steps >= self._lasting + 1) & (steps <= count - self._lasting))
-            )
-            at, squares = int(gains.argmax()), float(errors @ errors)
-            without, best = min(without, squares), min(best, (squares - gains[at], at, pulls[at] / weights[at]))
-        floor = count * (self._noise / 4) ** 2
-        return best[1], best[2], count * float(np.log((without + floor) / (max(best[0], 0) + floor)))
-
     def _with_the_old_season(self, at: int) -> np.ndarray:
         """The series without its season, if that kept its size when the level moved."""
         level = np.exp(np.median(self._plain[max(at - self._narrow, 0) : at]))
@@ -222,15 +197,16 @@ class _Search:
         """Whether there were any."""
         before, explained = list(self.found), np.zeros(self._count)
         for _ in range(_MOST_SHIFTS):
-            at, size, evidence = self._likeliest_shift(self._plain - explained)
+            at, size, evidence = likeliest_shift(self._plain - explained, self._lasting, self._noise)
             if evidence > _SHIFT_EVIDENCE / 4 and self._scale.shift is not None and self._pattern.any():
-                other = self._likeliest_shift(self._with_the_old_season(at) - explained)
+                other = likeliest_shift(self._with_the_old_season(at) - explained, self._lasting, self._noise)
                 at, size, evidence = other if other[2] > evidence else (at, size, evidence)
             if evidence < _SHIFT_EVIDENCE or not self._is_large(size, _LEAST_SHIFT):
                 break
             start, stop = (stretch := self._way_back(at, size)) or (at, min(at + max(self._year // 6, 2), self._count))
             height = float((self._plain[start:stop] - self._bridge(start, stop)).mean()) if stretch else size
-            if not self._is_large(height, _LEAST_SHIFT) or self._is_no_shock(start, stop, height, not stretch):
+            is_large = self._is_large(height, _LEAST_SHIFT) and self._has_a_jump(at)
+            if not is_large or self._is_no_shock(start, stop, height, is_step=not stretch):
                 explained[at:] += size
                 continue
             if stretch:

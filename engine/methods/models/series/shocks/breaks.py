@@ -1,5 +1,7 @@
 """Spikes, dips and lasting shifts: where a series breaks with its own level and season."""
 
+from statistics import fmean, median
+
 import numpy as np
 from scipy.ndimage import median_filter
 
@@ -105,8 +107,9 @@ class _Search:
         if start < 1 or start + length > self._count:
             return None
         reach = max(min(length, self._year // 4), 2) if self._past.period_days >= 7 else max(length, self._past.season)
-        around = [self._line[max(start - reach, 0) : start], self._line[start + length :][: reach * (not is_step)]]
-        return float(self._line[start : start + length].mean() - np.median(np.concatenate(around)))
+        first, size = max(start - reach, 0), min(start, reach)
+        near = self._line[first : start + length + reach * (not is_step)].tolist()  # For so few, NumPy is the slower.
+        return fmean(near[size : size + length]) - median(near[:size] + near[size + length :])
 
     def _is_no_shock(self, start: int, stop: int, size: float, is_step: bool = False) -> bool:
         past, own = self._past, self._contrast(start, stop - start, is_step)

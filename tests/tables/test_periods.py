@@ -229,3 +229,8 @@ def test_a_last_total_that_is_far_too_low_is_left_out(name, last, cut):
 def test_a_month_that_is_low_every_year_is_whole():
     values = np.random.default_rng(0).normal(100, 3, 23) * np.where(MONTHS.month == 11, 0.4, 1)
     assert not grid_of(MONTHS, values).mending.cut_last
+
+
+def test_an_empty_column_of_series_is_named():
+    with pytest.raises(UserError, match='"shop" is empty'):
+        choices.grid_of(make_table({"t": DAYS, "y": np.ones(60), "shop": [np.nan] * 60}), study(series=("shop",)))

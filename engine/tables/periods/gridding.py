@@ -123,6 +123,8 @@ class _Gridder:
         self._target, self._asked = target, asked
         self._spelling = with_part(table, spelling_of(table, asked.time, asked.is_earlier), "".join(asked.part_of_year))
         self._time, self._keys = self._spelling.read(table), list(map(table.column, asked.series))
+        if empty := [column.name for column in self._keys if column.missing == len(table)]:
+            raise UserError(f'"{empty[0]}" is empty, so it names no series.', "Choose another column.", "time")
         self._is_placed = np.all([column.present for column in (self._time, *self._keys)], axis=0)
         self._rows = np.flatnonzero(self._is_placed & target.present)
         self._series = group_numbers([key.values for key in self._keys], len(table))[0]

@@ -51,6 +51,13 @@ class Past:
     def has_ended(self) -> bool:
         return any(shock.kind == "end" for shock in self.shocks)
 
+    @property
+    def since_last_shift(self) -> int | None:
+        """How many periods it has lasted."""
+        skipped = next((shock.stop for shock in self.shocks if shock.kind == "launch"), 0)
+        starts = [shock.start for shock in self.shocks if shock.kind == "shift"]
+        return skipped + len(self.values) - max(starts) if starts else None
+
     @cached_property
     def repeats(self) -> int:
         """The length of a season that the whole history repeats exactly, twice or more; or 0."""

@@ -8,6 +8,7 @@ from engine.methods.models.series.seasons import recent_pattern
 
 _RATES = (0.03, 0.1, 0.25, 0.5, 1.0)
 _LEAST_LASTING = 0.1
+_PERIODS_TO_SETTLE = 3
 
 
 def _levels(line: np.ndarray, rate: float) -> np.ndarray:
@@ -40,6 +41,8 @@ def expected_errors(adjusted: Adjusted) -> tuple[np.ndarray, float]:
     squares = np.interp(steps, tried, np.maximum.accumulate(squares)) * np.maximum(steps / tried[-1], 1)
     # What was estimated from the history fits it too well, and a trend's error grows with the distance.
     errors = np.sqrt(squares * (1 + 2 * (len(pattern.indices) + steps) / count))
+    if (since := past.since_last_shift) is not None:  # Few periods have shown the new level, or its swings.
+        errors = errors * np.sqrt(1 + _PERIODS_TO_SETTLE / since)
     level = np.full(past.horizon, np.exp(levels[-1] + drift / 2 * count) if is_relative else 1.0)
     if pattern.is_ratio:
         level = pattern.put_back(level, count)

@@ -1,4 +1,4 @@
-"""The Theta method: simple smoothing about half of the trend (Hyndman and Billah, 2003)."""
+"""The Theta method: simple smoothing about half of the trend."""
 
 import numpy as np
 from scipy.signal import lfilter

@@ -65,7 +65,7 @@ def added_up(lines: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def reconciled(summing: sparse.csr_array, forecasts: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """The series' forecasts, moved towards those of their totals by weighted least squares (Hyndman et al., 2016).
+    """The series' forecasts, moved towards those of their totals by weighted least squares.
 
     Both arrays have the series and then the totals. A total with no forecast of its own has no say.
     """

@@ -25,7 +25,7 @@ def medians_by_place(rest: np.ndarray, length: int) -> np.ndarray:
 
 
 def likeliest_shift(line: np.ndarray, lasting: int, noise: float) -> tuple[int, float, float]:
-    """Where, how large, and the evidence for it, under simple smoothing with a drift (Chen and Liu, 1993).
+    """Where, how large, and the evidence for it, under simple smoothing with a drift.
 
     A step leaves errors that fade at the rate of smoothing. All the errors are regressed on that shape at once.
     It must have lasted this many periods.

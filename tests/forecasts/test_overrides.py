@@ -40,6 +40,11 @@ def test_a_figure_changes_its_totals_and_nothing_else(focus, tmp_path):
     assert made.reason.dropna().tolist() == ["Fair"]
 
 
+def test_a_name_that_a_saved_csv_guarded_is_still_known(focus, tmp_path):
+    made = with_rows(focus, tmp_path, "2020-03-01,'=pins,north,5,'-20% for the strike")
+    assert made.loc[("=pins", "north", "2020-03-01"), ["final", "reason"]].tolist() == [5, "-20% for the strike"]
+
+
 def test_a_total_is_shared_in_proportion_over_what_was_not_typed(focus, tmp_path):
     made = with_rows(focus, tmp_path, "Mar 2020,nuts,north,0,", "Mar 2020,Total,Total,9000,").xs("2020-03-01", level=2)
     others = made.drop("Total", level=0).drop("Total", level=1).drop(("nuts", "north"))

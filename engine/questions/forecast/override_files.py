@@ -1,5 +1,6 @@
 """Reading the planner's figures from a file: a row for each, or a sheet with the periods as columns."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -37,7 +38,8 @@ class _Reader:
         self._calendar, self._spelling = focus.run.panel.calendar, focus.run.grid.spelling
 
     def _text(self, name: str, row: int) -> str:
-        return self._table.column(name).cells[row].as_py().strip()
+        """Without the apostrophe that keeps a saved CSV's text from being a formula."""
+        return re.sub(r"^'(?=[=+@-])", "", self._table.column(name).cells[row].as_py().strip())
 
     def _refuse(self, row: int, cause: str, remedy: str = "") -> UserError:
         return UserError(f'In "{self._table.source.name}", {self._table.row_name(row)}: {cause}', remedy)

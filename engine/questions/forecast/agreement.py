@@ -20,8 +20,7 @@ def agreed(cubes: Cubes, forecasts: np.ndarray) -> tuple[np.ndarray, bool]:
     moved = np.where(own == 0, 0, np.clip(moved, panel.floors[: panel.own, None], panel.ceiling))
     units = np.sqrt(variances[:-1, :, None])
     errors = np.abs([cubes.predicted(way) - cubes.actual for way in (own, moved)]) / np.where(units > 0, units, np.nan)
-    levels = np.append(np.zeros(panel.own, int), panel.totals.levels + 1)
-    by_level = np.stack([np.nansum(errors[:, :, levels == level], axis=2) for level in range(levels.max() + 1)], axis=1)
+    by_level = np.stack([np.nansum(errors[:, :, level], axis=2) for level in panel.levels], axis=1)
     ticks = cubes.ticks[:, 0]
     is_moved = np.array([_helps(np.sum(by_level * (ticks < now), axis=3)) for now in (*ticks[:, 0], panel.next_tick)])
     return np.where(is_moved[:, None, None], moved, own), bool(is_moved[-1])

@@ -19,7 +19,6 @@ from engine.questions.forecast.result import ForecastResult
 from engine.questions.forecast.series_table import future_table
 from engine.study.choices import Study
 from engine.tables.matching import Expected
-from engine.tables.periods.gridding import series_name
 
 _RANGES_FAIL = 0.85
 _DAYS_TO_SETTLE = 130
@@ -32,8 +31,7 @@ def _mending(warning: StudyWarning, study: Study, action: str, option: Option, v
 
 
 def _names(plan: ForecastPlan, series: np.ndarray) -> str:
-    keys = list(map(plan.table.column, asked(plan.study).series))
-    names = quoted(series_name(keys, int(row)) for row in plan.panel.starts[series[:3]])
+    names = quoted(map(series_names(plan).__getitem__, series[:3]))
     return f"{counted(len(series), 'series', 'series')} ({'such as ' * (len(series) > 3)}{names})"
 
 
@@ -100,8 +98,10 @@ def recent_shocks(plan: ForecastPlan, result: ForecastResult) -> Iterator[StudyW
         since = panel.lengths[one.series] - (one.shock.start if one.shock.kind in ("shift", "end") else one.shock.stop)
         is_lasting = one.shock.kind in ("shift", "end", "launch")
         recent += [one] * bool(since * (panel.calendar.days or 30) < _DAYS_TO_SETTLE if is_lasting else since == 0)
+    if not recent:
+        return
     sizes = np.array([np.nanmean(np.abs(panel.history(series))) for series in range(panel.own)])
-    if recent and sizes[list({one.series for one in recent})].sum() >= _TELLING_SHARE * sizes.sum():
+    if sizes[list({one.series for one in recent})].sum() >= _TELLING_SHARE * sizes.sum():
         message = f"It is too soon to be sure of this: {shocks_in_words(panel, series_names(plan), recent)}."
         yield StudyWarning("recent-shock", message, "If you know better, say so.", {"count": len(recent)})
 

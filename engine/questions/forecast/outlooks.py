@@ -41,7 +41,7 @@ def main_figures(run: ForecastRun, outlook: Outlook) -> tuple[Span, np.ndarray]:
     """The same, for the one stretch that a manager asks about."""
     if (span := main_span(run.panel, run.result.spans)) in run.result.spans:
         return span, span_figures(run, outlook)[:, :, run.result.spans.index(span)]
-    return span, np.array([run.by_series(line)[:, 0] for line in (outlook.predicted, outlook.low, outlook.high)])
+    return span, run.figures_of(outlook)[:, :, 0]
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Planned:
         self.numbers = {name_key(name): number for number, name in enumerate(self._run.names)}
 
     def first_tick(self, series: int) -> int:
-        return int(self._panel.first_ticks[series] + self._panel.lengths[series])
+        return int(self._panel.next_ticks[series])
 
     def over(self, lines: np.ndarray, series: int, start: int, stop: int) -> float:
         """The sum or the mean of these periods, with what happened in those that are past."""
@@ -94,9 +94,10 @@ class Planned:
         """A total is shared out in proportion to the forecasts, over whatever has no narrower override of its own."""
         panel, final = self._panel, self.predicted[: self._panel.own].copy()
         is_typed, is_set, blocks = np.zeros(final.shape, bool), np.zeros(final.shape, bool), []
+        nothing = np.zeros_like(self.predicted)
         for one in self.in_force:
             cells = np.ix_(panel.members(one.series), np.arange(max(one.start, 0), one.stop))
-            rest = one.value - self.over(0 * self.predicted, one.series, one.start, one.stop)
+            rest = one.value - self.over(nothing, one.series, one.start, one.stop)
             blocks.append((one, cells, rest * (1 if self._run.adds_up_over_time else one.stop - one.start)))
         blocks = sorted((one for one in blocks if np.isfinite(one[2])), key=lambda block: final[block[1]].size)
         floors, slack = panel.floors[: panel.own, None], 1e-9 * np.abs(final).sum() / final.size

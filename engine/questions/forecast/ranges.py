@@ -18,26 +18,25 @@ class Ranges:
     def __init__(self, cubes: Cubes, errors: np.ndarray) -> None:
         self._cubes, self._errors, panel = cubes, errors, cubes.panel
         self._ratios = np.abs(errors) / np.where(cubes.expected > 0, cubes.expected, np.nan)
-        levels = np.append(np.zeros(panel.own, int), panel.totals.levels + 1)
-        self._groups = [levels == level for level in range(levels.max() + 1)]
         self._lacked = float(np.mean(1 - cubes.places[(*cubes.cases[:2], 0)] / panel.lengths[cubes.cases[1]]))
 
     def _factors(self, ratios: np.ndarray, together: int) -> np.ndarray:
         """For each series. So many of its ratios make up one forecast."""
         factors = np.zeros(len(self._cubes.panel))
-        for group in self._groups:
-            own = ratios[:, group]
-            factors[group] = range_factor(own[~np.isnan(own)], together, self._lacked)
+        for level in self._cubes.panel.levels:
+            own = ratios[:, level]
+            factors[level] = range_factor(own[~np.isnan(own)], together, self._lacked)
         return factors
 
     def held(self) -> np.ndarray:
         """Whether each tested value lay in the range that would have been given at its origin."""
         cubes, factors = self._cubes, np.zeros(self._errors.shape[:2])
         for origin, is_shocked in enumerate(cubes.are_shocked[:-1]):
-            for group in self._groups:
-                ratios, ticks = np.where(is_shocked, np.nan, self._ratios)[:, group], cubes.ticks[:, group]
+            usable = np.where(is_shocked, np.nan, self._ratios)
+            for level in cubes.panel.levels:
+                ratios, ticks = usable[:, level], cubes.ticks[:, level]
                 firsts = ticks[origin, :, 0]
-                factors[origin, group] = backtest_factors(ratios.ravel(), ticks.ravel(), firsts, cubes.panel.horizon)
+                factors[origin, level] = backtest_factors(ratios.ravel(), ticks.ravel(), firsts, cubes.panel.horizon)
         return np.abs(self._errors) <= cubes.expected * factors[..., None] + 1e-9 * np.abs(cubes.actual)
 
     def _within_limits(self, middle: np.ndarray, reach: np.ndarray, periods: np.ndarray | int) -> np.ndarray:

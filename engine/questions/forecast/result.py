@@ -162,6 +162,10 @@ class ForecastRun(Run):
         """One of an outlook's, with a row for each series."""
         return line.reshape(len(self.panel), -1)
 
+    def figures_of(self, outlook: Outlook) -> np.ndarray:
+        """The forecasts, the low ends and the high, by series and period."""
+        return np.array([self.by_series(line) for line in (outlook.predicted, outlook.low, outlook.high)])
+
 
 class ForecastFocus(Focus):
     """What a forecast's pages are given."""

@@ -38,7 +38,7 @@ def _table(run: ForecastRun, named: list[Column], added: list[Column]) -> Table:
 
 def _by_period(focus: ForecastFocus, count: int) -> Table:
     run, panel, outlook = focus.run, focus.run.panel, outlook_of(focus)
-    ticks = ((panel.first_ticks + panel.lengths)[:count, None] + np.arange(panel.horizon)).ravel()
+    ticks = (panel.next_ticks[:count, None] + np.arange(panel.horizon)).ravel()
     times = run.grid.spelling.written(panel.calendar.times(ticks), are_dates=bool(panel.calendar.days))
     lines = {"predicted": outlook.predicted, "predicted_low": outlook.low, "predicted_high": outlook.high}
     figures = _figures(run, {name: line[: len(ticks)] for name, line in lines.items()})
@@ -76,7 +76,7 @@ def plan_table(focus: ForecastFocus) -> Table:
 def across_table(focus: ForecastFocus) -> Table:
     """With the user's changes."""
     run, panel, count = focus.run, focus.run.panel, _saved_series(focus.run)
-    firsts, final = (panel.first_ticks + panel.lengths)[:count], Planned(focus).final
+    firsts, final = panel.next_ticks[:count], Planned(focus).final
     ticks = np.unique(firsts[:, None] + np.arange(panel.horizon))
     lines = np.full((count, len(ticks)), np.nan)
     lines[np.arange(count)[:, None], np.searchsorted(ticks, firsts)[:, None] + np.arange(panel.horizon)] = final[:count]

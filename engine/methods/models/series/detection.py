@@ -34,7 +34,7 @@ def likeliest_country(panel: Panel, offset: int) -> str:
     """From each series up to this many periods before its end, so that no backtest has a say."""
     if not 0 < panel.calendar.days < 7:
         return NO_COUNTRY
-    first, last = int(panel.first_ticks.min()), int((panel.first_ticks + panel.lengths).max()) - offset
+    first, last = int(panel.first_ticks.min()), panel.next_tick - offset
     sums, counts = np.zeros((2, max(last - first, 1)))
     for series in largest_series(panel, offset):
         past = panel.past(series, offset)

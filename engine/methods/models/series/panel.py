@@ -129,10 +129,21 @@ class Panel:
         has_been_below = np.fmin.reduceat(self.values, self.starts)[: self.own] < 0
         return np.where(self.with_totals(has_been_below), -np.inf, 0)
 
+    @cached_property
+    def levels(self) -> list[np.ndarray]:
+        """Which series are on each: the table's own first, and then each level of totals."""
+        numbers = np.append(np.zeros(self.own, int), self.totals.levels + 1)
+        return [numbers == level for level in range(numbers.max() + 1)]
+
+    @cached_property
+    def next_ticks(self) -> np.ndarray:
+        """Each series' first to come."""
+        return self.first_ticks + self.lengths
+
     @property
     def next_tick(self) -> int:
         """The one after the table's last."""
-        return int((self.first_ticks + self.lengths).max())
+        return int(self.next_ticks.max())
 
     def happened(self, series: int, ticks: np.ndarray) -> np.ndarray:
         """NaN where that is not known, as for a total that lacks one of its series."""
@@ -148,7 +159,7 @@ class Panel:
     @cached_property
     def is_current(self) -> np.ndarray:
         """Whether each series runs to the table's last period."""
-        return self.first_ticks + self.lengths == (self.first_ticks + self.lengths).max()
+        return self.next_ticks == self.next_tick
 
     @cached_property
     def _first_tick(self) -> int:

@@ -77,7 +77,7 @@ def _marks(focus: ForecastFocus, series: int) -> Iterator[tuple[str, range, list
     first, name = int(panel.first_ticks[series]), _whose(focus, series)
     for shock in (one.shock for one in run.result.shocks if one.series == series):
         whole = Mark(first + shock.start, first + shock.stop - 1, name)
-        stretch = Mark(whole.first, first + int(panel.lengths[series]) - 1, name) if shock.kind == "shift" else whole
+        stretch = Mark(whole.first, int(panel.next_ticks[series]) - 1, name) if shock.kind == "shift" else whole
         real = Reply("This was real: learn from it as it is", REAL.name, whole.text(panel.calendar))
         ignored = Reply("Ignore this stretch", IGNORE.name, stretch.text(panel.calendar))
         if shock.kind in ("shift", "launch", "end"):
@@ -115,7 +115,7 @@ def _mark_points(focus: ForecastFocus, series: int, shown: np.ndarray) -> list[S
 def _coming_lines(focus: ForecastFocus, series: int, times: list[float]) -> list[Series]:
     run, outlook = focus.run, outlook_of(focus)
     kind: Kind = "curve" if run.panel.horizon > 3 else "line"
-    predicted, low, high = (run.by_series(line)[series] for line in (outlook.predicted, outlook.low, outlook.high))
+    predicted, low, high = run.figures_of(outlook)[:, series]
     lines = [Series(kind, times, predicted.tolist(), "Forecast", low.tolist(), high.tolist())]
     final = Planned(focus).final[series] if focus.presentation.overrides else predicted
     if (is_changed := ~np.isclose(final, predicted, 1e-9, 0)).any():

@@ -67,9 +67,9 @@ def _stretch_listing(
 
 def forecast_listing(focus: ForecastFocus) -> Listing:
     run, panel, series, outlook = focus.run, focus.run.panel, shown_series(focus), outlook_of(focus)
-    first = int(panel.first_ticks[series] + panel.lengths[series])
+    first = int(panel.next_ticks[series])
     periods = [Span(panel.calendar.label(first + step), step, step + 1) for step in range(panel.horizon)]
-    figures = np.column_stack([run.by_series(line)[series] for line in (outlook.predicted, outlook.low, outlook.high)])
+    figures = run.figures_of(outlook)[:, series].T
     return _stretch_listing(
         focus, f"The forecast of {subject(focus)}", panel.calendar.unit.capitalize(), periods, figures
     )

@@ -20,7 +20,7 @@ def repaired(past: Past) -> Past:
     idle = idle_stretches(past, on_date[:count])
     past = replace(past, is_closed=(in_season | on_date)[count:], shocks=idle)
     if past.has_ended:
-        return replace(past, is_closed=np.ones(past.horizon, bool))
+        return past
     is_idle = on_date[:count] & (past.values == 0)
     for shock in idle:
         is_idle[shock.start : shock.stop] = True

@@ -115,11 +115,11 @@ class _Search:
         past, own = self._past, self._contrast(start, stop - start, is_step)
         if past.is_real[start:stop].any() or not past.is_known[start:stop].any():
             return True
-        usual = size if own is None else own - size
+        usual = 0 if own is None else own - size
 
         def is_there(at: int) -> bool | None:
             contrast = self._contrast(at, stop - start, is_step) if abs(at - start) >= stop - start else None
-            return None if contrast is None else (contrast - (0 if own is None else usual)) / size > _ALIKE
+            return None if contrast is None else (contrast - usual) / size > _ALIKE
 
         is_huge = self._scale.shift is not None and abs(size) > np.log(5)
         return comes_round(past, start, is_there) or (is_seen_once(past, start) and not is_huge and not is_step)

@@ -19,8 +19,10 @@ def comes_round(past: Past, start: int, is_there: Callable[[int], bool | None]) 
         seen: dict[int, bool] = {}
         for turn in (turn for far in range(1, _NEAREST + 1) for turn in (-far, far)):
             near = [is_there(start + turn * length + slip) for slip in range(-slack, slack + 1)]
-            if len(seen) < _NEAREST and set(near) != {None}:
+            if set(near) != {None}:
                 seen[turn] = any(near)
+            if len(seen) == _NEAREST:
+                break
         is_new_habit = (seen.get(-1) or seen.get(1)) and all(was for turn, was in seen.items() if turn > 0)
         if is_new_habit or 0 < len(seen) <= 2 * sum(seen.values()):
             return True

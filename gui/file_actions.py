@@ -79,7 +79,7 @@ class Files(QObject):
 
     def open_sample(self, name: str) -> None:
         sample = SAMPLES[name]
-        study, choices = Study(sample.target, question=sample.question), dict(sample.choices)
+        study, choices = Study(sample.target, steps=sample.steps, question=sample.question), dict(sample.choices)
         for option in (one for one in question_of(study).options if one.name in choices):
             study = option.set(study, choices[option.name])
         presentation = Presentation(labels=tuple(ColumnLabel(*label) for label in sample.labels))

@@ -18,6 +18,7 @@ JOBS = {
     "predict": "Predict and monitor",
     "prepare": "Prepare a table",
     "forecast": "Forecast",
+    "ledger": "Who will come back",
 }
 _MARGIN = 24
 

@@ -116,6 +116,9 @@ def with_step(study: Study, step: Step, position: int | None = None, inputs: Col
     position = len(study.steps) if position is None else position
     before = {name for old in study.steps[position : position + 1] for name in old.made}
     study = replace(study, steps=(*study.steps[:position], step, *study.steps[position + 1 :]))
+    if step.history:  # Its rows and its columns are all new, so nothing that was chosen for the old ones holds.
+        is_kept = study.target in step.made or bool(study.steps[position + 1 :])
+        return Study(study.target if is_kept else "", steps=study.steps, seed=study.seed)
     if step.summary and study.target not in (*step.summary.by, *step.made):
         measures = (one.name for one in step.summary.measures if one.column == study.target)
         if target := next(measures, None):

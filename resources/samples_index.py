@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.study.history import History
+from engine.study.steps import Step
 from resources import FOLDER
 
 
@@ -15,6 +17,7 @@ class Sample:
     question: str = ""  # Unless it is the usual one.
     choices: tuple[tuple[str, str | int], ...] = ()  # Of that question's options.
     labels: tuple[tuple[str, str, str], ...] = ()  # A column, what readers call it, and its unit.
+    steps: tuple[Step, ...] = ()
 
     @property
     def path(self) -> Path:
@@ -51,6 +54,14 @@ SAMPLES = {
         "births",
         question="forecast",
         choices=(("time", "date"), ("horizon", 28)),
+    ),
+    "baskets": Sample(
+        "Grocery baskets",
+        "Predict what 400 households spend in the next 30 days. Data: 84.51°.",
+        "baskets.csv",
+        "next_sum_amount",
+        labels=(("next_sum_amount", "", "$"),),
+        steps=(Step(history=History("household", "date", 30, ("amount", "items"), ("store",), refunds=("amount",))),),
     ),
     "cars": Sample(
         "Motor Trend cars", "Predict the fuel use of 32 cars. Data: Henderson and Velleman, 1981.", "mtcars.csv", "mpg"

@@ -46,6 +46,10 @@ def draw_series(axes: Axes, series: Series, theme: Theme) -> None:
             axes.barh(y, rises, 0.62, series.low, color=[theme.colour(int(rise < 0)) for rise in rises])
             axes.vlines(x[:-1], np.subtract(y[:-1], 0.31), np.add(y[1:], 0.31), color=theme.muted, linewidth=0.7)
             axes.use_sticky_edges = False
+        case "spans":
+            axes.barh(y, np.subtract(x, series.low), 0.62, series.low, color=colour)
+            axes.plot([], [], color=colour, linewidth=6, solid_capstyle="butt", gid=series.label)
+            axes.use_sticky_edges = False
         case "columns":
             left, right = np.array(column_edges(series))
             axes.bar(left + 0.05 * (right - left), y, 0.9 * (right - left), align="edge", color=colour)

@@ -240,6 +240,9 @@ def _add_steps(parser: argparse.ArgumentParser) -> None:
     step("unpivot", "A,B,C|FIRST:LAST", "turn these columns into rows, as when each is a month")
     step("names-to", "NAME", "the column for their headings; default: name")
     step("values-to", "NAME", "the column for their cells; default: value")
+    step("history-of", "CUSTOMER", "from a ledger, a row for each customer and past date, with what happened next")
+    step("history-date", "DAY", "the column that dates its transactions")
+    step("ahead", "DAYS", "how far its outcomes look: next_any, next_count and next_sum_<column>")
     step("summarise-by", "A,DATE:month", f"one row for each group; a date may have {', '.join(get_args(Period))}")
     step("measures", "count,A:sum", f"that summary's columns: {', '.join(get_args(Statistic))}")
 

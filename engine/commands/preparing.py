@@ -10,6 +10,7 @@ from typing import cast, get_args
 from engine.base.errors import UserError
 from engine.base.wording import listed, name_key, shortened
 from engine.commands.arguments import column_list, column_matches, read_options
+from engine.study.history import History
 from engine.study.steps import Comparator, Derivation, Filter, Join, Period, Repeats, Statistic, Step, joins_in
 from engine.tables.formulas.syntax import FormulaError
 from engine.tables.matching import Expected
@@ -18,6 +19,7 @@ from engine.tables.reader import read_lookup, read_stack, require_columns
 from engine.tables.steps import apply_steps
 from engine.tables.steps.copies import usual_copies
 from engine.tables.steps.derived import by_formula
+from engine.tables.steps.history.choosing import history_of
 from engine.tables.steps.join_keys import suggest_keys
 from engine.tables.steps.joins import settled_join, with_lookup
 from engine.tables.steps.summaries import Asked, summary_of
@@ -29,6 +31,7 @@ _SYNONYMS = {"==": "=", "<>": "!=", "is missing": "missing", "is not missing": "
 # Each of these flags belongs to the last of another before it.
 _OWNERS = dict.fromkeys(("on", "join-sheet", "when-repeated", "known-by", "dated-by", "same-time-known"), "join")
 _OWNERS |= {"measures": "summarise-by", "names-to": "unpivot", "values-to": "unpivot"}
+_OWNERS |= {"history-date": "history-of", "ahead": "history-of"}
 
 
 @dataclass
@@ -151,6 +154,8 @@ def _with_steps(
             case "unpivot":
                 new = (request.details.get(f"{key}s-to", key) for key in ("name", "value"))
                 step = Step(unpivot=unpivot_of(so_far, _run_of_columns(request.text, so_far), *new))
+            case "history-of":
+                step = Step(history=_history(request, so_far))
             case _:
                 step = Step(copies=usual_copies(so_far))
         steps = (*steps, step)
@@ -215,6 +220,13 @@ def _join(request: _Request, name: str, table: Table) -> Join:
         includes_same_time="same-time-known" in details,
     )
     return settled_join(table, asked)
+
+
+def _history(request: _Request, table: Table) -> History:
+    date, ahead = request.details.get("history-date"), request.details.get("ahead", "").strip()
+    if not date or not ahead.isdecimal():
+        raise UserError("--history-of needs --history-date, and --ahead with a whole number of days.")
+    return history_of(table, request.text, date, int(ahead))
 
 
 def _run_of_columns(text: str, table: Table) -> list[str]:

@@ -65,6 +65,7 @@ def predict(flags: Namespace) -> None:
         print_json(
             {
                 "rows": len(scored.new),
+                **({"total": scored.total} if model.card.study.history else {}),
                 "notes": [*scored.new.notes, *notes],
                 "warnings": warning_documents(predicted.warnings),
             }

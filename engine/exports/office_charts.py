@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from matplotlib.ticker import MaxNLocator
 
+from engine.charts.ticks import value_on
 from engine.pages.blocks import Axis, Cell, Chart, Listing, Series
 from engine.pages.focus import count_cell
 from engine.tables.table import DAYS_BEFORE_1970
@@ -98,7 +99,17 @@ def _ungrouped(chart: Chart) -> Chart:
     return replace(chart, y=Axis(names=names), series=[Series("ranges", values, range(len(bars)), "", lows, highs)])
 
 
-def matrix_listing(chart: Chart) -> Listing | None:
+def listing_instead(chart: Chart) -> Listing | None:
+    """For a chart that they cannot draw."""
+    if chart.series and chart.series[0].kind == "spans":
+        spans = sorted(
+            (place, low, high, one.label) for one in chart.series for place, low, high in zip(one.y, one.low, one.x)
+        )
+        said = [
+            [chart.y.names[int(at)], label, value_on(chart.x, low), value_on(chart.x, high)]
+            for at, low, high, label in spans
+        ]
+        return Listing(chart.title, ["", "", "After", "Up to"], said)
     if not chart.series or chart.series[0].kind != "matrix":
         return None
     lines = zip(chart.y.names, chart.series[0].grid)

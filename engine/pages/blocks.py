@@ -115,13 +115,14 @@ class Stretches:
 
 
 Kind = Literal[
-    "line", "curve", "trace", "guide", "points", "dots", "bars", "steps", "columns", "ranges", "boxes", "matrix", "map"
-]
+    "line", "curve", "trace", "guide", "points", "dots", "bars", "steps", "spans", "columns", "ranges", "boxes",
+    "matrix", "map",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Series:
-    """`ranges`, `boxes` and `bars` run across, at the heights `y`, and so do `steps`, each from `low` to `x`.
+    """`ranges`, `boxes` and `bars` run across, at the heights `y`, as `steps` and `spans` do, from `low` to `x`.
 
     `columns` may have their edges in `low` and `high`.
     A `trace` is a thin curve, and `dots` are the splits behind a range. A `matrix` or `map` has its cells in `grid`.
@@ -192,7 +193,7 @@ class Chart:
     @property
     def grouped(self) -> list[Series]:
         """Those that stand together at each name, and are told apart by the legend."""
-        return [series for series in self.series if series.label and self.y.names]
+        return [series for series in self.series if series.label and self.y.names and series.kind != "spans"]
 
     @property
     def lines(self) -> float:

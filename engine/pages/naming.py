@@ -49,7 +49,9 @@ class Naming:
     study: Study = field(default_factory=Study)
 
     def called(self, column: str) -> str:
-        return self.presentation.label(column).name or column
+        history = self.study.history
+        outcome = history.outcome_words(own) if history and (own := history.outcome(column)) else ""
+        return self.presentation.label(column).name or outcome or column
 
     def unit(self, column: str) -> Unit:
         if (read := self.unit_as_read(column)) in ("%", DURATION):

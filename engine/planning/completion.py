@@ -8,7 +8,7 @@ import numpy as np
 from engine.base.errors import UserError
 from engine.base.wording import name_key, quoted
 from engine.methods.inputs.encoders import ENCODERS
-from engine.methods.models.catalogue import MODELS, blend_like, deviance_power
+from engine.methods.models.catalogue import MODELS, SQUARED_BLEND, blend_like, deviance_power
 from engine.methods.scoring.metrics import METRICS
 from engine.methods.splits.schemes import SCHEMES, SHUFFLED_FOLDS
 from engine.methods.tasks import Task, task_of
@@ -78,6 +78,8 @@ def with_metric(table: Table, study: Study) -> Study:
     given = [read_given(table.column(name), rows, target.task) for name in study.given]
     is_of_a_family = all(MODELS[model.name].power(model) for model in study.models) and not given
     usual = "deviance" if is_of_a_family else target.task.usual_metric(target.values, target.weights)
+    if study.history and not is_of_a_family:  # Customers' figures get added up, which the usual miss does not reward.
+        usual = target.task.loss
     return replace(study, metric=study.metric or fair_metric(given) or usual)
 
 
@@ -101,6 +103,8 @@ def _checked_encoders(table: Table, study: Study) -> tuple[tuple[str, Choice], .
 def _default_models(table: Table, study: Study) -> tuple[Choice, ...]:
     """A model for counts or costs follows the usual ones, or with an exposure takes their place."""
     usual, rows = task_of(study).default_models(), _usable(table, study)
+    if study.history and task_of(study).has_units and not study.exposure and not study.log_target:
+        return usual[0], SQUARED_BLEND
     if not (family := advise_family(counted_target(table, study, rows), study)):
         return usual
     if study.exposure:
@@ -151,6 +155,8 @@ def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
             raise UserError(message, setting="time")
         completed = completed.setting(method.column, column.name)
         most_folds = column.distinct - (method.name == "time")
+        if method.name == "time" and column.habits.days_ahead and not scheme.folds:
+            scheme = replace(scheme, folds=max(column.distinct // 2, 1))  # Each tests one date.
     for parameter in method.parameters:
         value = getattr(scheme, parameter.name)
         if value is None:

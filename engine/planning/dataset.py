@@ -145,6 +145,7 @@ def make_dataset(table: Table, study: Study, own_rows: int) -> Dataset:
     def ranks(name: str | None) -> np.ndarray | None:
         return np.unique(table.column(name).values[rows], return_inverse=True)[1] if name else None
 
+    subjects = study.scheme.group or (study.history.customer if study.history and own == len(rows) else None)
     return Dataset(
         rows=rows,
         own=own,
@@ -153,7 +154,7 @@ def make_dataset(table: Table, study: Study, own_rows: int) -> Dataset:
         inputs=inputs,
         values={input: input.values(columns) for input in chain(*inputs.values())},
         given={name: read_given(table.column(name), rows, target.task, target.weights) for name in study.given},
-        groups=find_copies(table, rows) if study.scheme.keeps_copies else ranks(study.scheme.group),
+        groups=find_copies(table, rows) if study.scheme.keeps_copies else ranks(subjects),
         time_rank=ranks(study.scheme.time),
         min_level=study.min_level,
         trends=frozenset(one for one in chain(*inputs.values()) if is_trend(one, columns, study.scheme.time)),

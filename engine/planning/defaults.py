@@ -30,6 +30,8 @@ def left_out_columns(unfit: Unfit, study: Study) -> dict[str, str]:
         scheme.group: "the test is on new ones, about which it tells nothing",
         scheme.time: "",  # It carries the trend and the seasons, even if it only numbers the rows.
     }
+    if study.history:
+        splitting |= dict.fromkeys(study.history.clocks, "every later date has values of it that no test has seen")
     splitting |= {study.weight: "it is the weight", study.exposure: "it is the exposure"}
     splitting |= dict.fromkeys(study.given, "it holds predictions made elsewhere")
     reasons = {name: barred.get(name_key(name)) or splitting.get(name, reason) for name, reason in unfit.items()}

@@ -23,6 +23,8 @@ class Family:
 
 
 def advise_family(target: Target, study: Study) -> Family | None:
+    if study.history and target.exposure is None:  # Factors of past amounts run away for the largest customers.
+        return None
     if not target.task.has_units or target.task.is_log or target.values.min() < 0:
         return None
     values, is_total = target.values[spread_sample(len(target.values), 50_000)], target.exposure is not None

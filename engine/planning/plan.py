@@ -25,6 +25,8 @@ class Plan:
 
     def subject_columns(self, subjects: str | None = None) -> list[Column]:
         """Those that say whom each row is about: under time order each series' own, or else `subjects`."""
+        if self.study.history:
+            return [self.table.column(self.study.history.customer)]
         if self.dataset.time_rank is not None:
             return series_columns(self.table, self.dataset.rows, self.dataset.time_rank, self.study.target)
         return [self.table.column(subjects)] if subjects else []

@@ -8,11 +8,9 @@ from engine.base.wording import name_words
 from engine.methods.measures import SAMPLE, explained, spread_sample
 from engine.methods.tasks import Target
 from engine.planning.series import level_numbers
-from engine.tables.roles import is_label, names_a_time
+from engine.tables.roles import SUBJECT_WORDS, is_label, names_a_time
 from engine.tables.table import Column, Table
 
-_SUBJECTS = {"subject", "patient", "customer", "client", "user", "person", "participant", "student", "pupil", "member"}
-_SUBJECTS |= {"employee", "household", "account", "device", "animal", "respondent", "player", "id", "pid", "uid"}
 _FEWEST_SUBJECTS = 10
 _SAMPLED_SUBJECTS = 50
 _MOST_OTHER_COLUMNS = 30
@@ -31,7 +29,7 @@ def find_subjects(table: Table, rows: np.ndarray, target: Target, target_name: s
 
 def _is_named(column: Column) -> bool:
     words = name_words(column.name) or [""]
-    return words[-1] in _SUBJECTS or (words[0] in _SUBJECTS and words[-1] in ("name", "no", "number", "code"))
+    return words[-1] in SUBJECT_WORDS or (words[0] in SUBJECT_WORDS and words[-1] in ("name", "no", "number", "code"))
 
 
 class _Search:

@@ -47,6 +47,8 @@ def _starts_again(column: Column, table: Table) -> bool:
 
 
 def find_timeline(table: Table, rows: np.ndarray, target: Target, target_name: str) -> Timeline | None:
+    if as_of := table.as_of_column:
+        return Timeline(as_of.name, f'each row looks ahead from its "{as_of.name}"')
     for column in time_columns(table, target_name):
         known = np.flatnonzero(column.present[rows])
         if len(known) < _FEWEST_ROWS:

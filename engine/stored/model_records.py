@@ -92,6 +92,8 @@ class Ranges(Record):
     least: Number
     is_share: bool
     growth: Growth | None = None
+    offset: Number = None
+    often_zero_below: Number = None
 
 
 class Card(Record):
@@ -112,6 +114,7 @@ class Card(Record):
     threshold: Number = None
     unweighted_promise: Promise | None = None
     unweighted_intervals: dict[str, Interval] = field(default_factory=dict)
+    total_misses: tuple[float, ...] = ()
 
 
 class Input(Record):

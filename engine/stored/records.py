@@ -63,6 +63,7 @@ class Join(Record):
     dated_by: str | None
     known_by: str | None
     includes_same_time: bool
+    recent: tuple[tuple[int, str], ...] = ()
 
 
 class Measure(Record):
@@ -84,6 +85,18 @@ class Unpivot(Record):
     takes_periods: bool
 
 
+class History(Record):
+    customer: str
+    date: str
+    ahead: int
+    amounts: list[str]
+    categories: list[str]
+    facts: list[str]
+    refunds: list[str]
+    drops_copies: bool
+    learnt: tuple[int, int] | None
+
+
 class Copies(Record):
     ignoring: list[str]
 
@@ -95,6 +108,7 @@ class Step(Record):
     summary: Summary | None = None
     copies: Copies | None = None
     unpivot: Unpivot | None = None
+    history: History | None = None
     is_earlier: bool = True
 
 
@@ -460,6 +474,7 @@ class Habits(Record):
     names_the_file: bool = False
     is_key: bool = False
     part_periods: tuple[float, ...] = ()
+    days_ahead: int = 0
 
 
 class Column(Record):

@@ -9,7 +9,8 @@ from itertools import chain
 from typing import Any
 
 from engine.base.wording import name_key, spelt
-from engine.study.steps import Step
+from engine.study.history import History
+from engine.study.steps import Step, history_in
 
 MOST_SEED = 2**31 - 1
 
@@ -119,6 +120,10 @@ class Study:
         return list(dict.fromkeys(name for sources in chain(*self.input_sets) for name in sources))
 
     @property
+    def history(self) -> History | None:
+        return history_in(self.steps)
+
+    @property
     def steps_for_new_rows(self) -> tuple[Step, ...]:
         """A row to predict is never filtered out, unless that decides what a summary counts."""
         return tuple(step for at, step in enumerate(self.steps) if at < self._last_summary or not step.drops_rows)
@@ -151,6 +156,9 @@ class Study:
         """Why a column, by its key, cannot be an input."""
         barred = dict.fromkeys(self.derived_from(*self.afterwards), "it is computed from what is known only afterwards")
         barred |= dict.fromkeys(map(name_key, self.afterwards), "it is known only afterwards")
+        if self.history:
+            barred |= dict.fromkeys(self.derived_from(*self.history.outcomes), "it is what happened next")
+            barred |= {name_key(self.history.customer): "it names the customer"}
         return barred | dict.fromkeys(self.derived_from_target, "it is computed from the target")
 
     def with_inputs(self, *names: str) -> "Study":

@@ -97,6 +97,7 @@ class Presentation:
 
     def confirms(self, study: Study, names: Iterable[str]) -> bool:
         known = {name_key(name) for target, name in self.beforehand if name_key(target) == name_key(study.target)}
+        known |= set(map(name_key, study.history.known_in_time if study.history else ()))
         return known.issuperset(map(name_key, names))
 
     def confirming(self, study: Study, names: Iterable[str], is_known: bool = True) -> "Presentation":

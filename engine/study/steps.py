@@ -6,6 +6,7 @@ from typing import Literal
 
 from engine.base.column_kinds import Kind
 from engine.base.wording import listed, name_key
+from engine.study.history import History
 
 Comparator = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "missing", "in"]
 Repeats = Literal["count", "sum", "mean", "latest"]
@@ -65,6 +66,7 @@ class Join:
     dated_by: str | None = None  # The column there that says when a row became known.
     known_by: str | None = None  # The column here. Only rows dated before it are used.
     includes_same_time: bool = False
+    recent: tuple[tuple[int, str], ...] = ()  # Days, and the column that counts their rows; 0 for days since the last.
 
     @property
     def own_columns(self) -> tuple[str, ...]:
@@ -129,7 +131,7 @@ class Copies:
 
 @dataclass(frozen=True)
 class Step:
-    """One act of preparation: exactly one of the six is set."""
+    """One act of preparation: exactly one of the seven is set."""
 
     filter: Filter | None = None
     derivation: Derivation | None = None
@@ -137,6 +139,7 @@ class Step:
     summary: Summary | None = None
     copies: Copies | None = None
     unpivot: Unpivot | None = None
+    history: History | None = None
     is_earlier: bool = False  # A run or a model of format 1 or 2 rests on it, so it keeps the rules of its day.
 
     @property
@@ -146,11 +149,13 @@ class Step:
     @property
     def makes_rows(self) -> bool:
         """Whether its rows are others than those that it was given."""
-        return bool(self.summary or self.unpivot)
+        return bool(self.summary or self.unpivot or self.history)
 
     @property
     def columns(self) -> tuple[str, ...]:
         """Those that it cannot do without."""
+        if self.history:
+            return self.history.columns
         if self.unpivot:
             return () if self.unpivot.takes_periods else self.unpivot.columns
         if self.summary:
@@ -163,17 +168,20 @@ class Step:
 
     @property
     def made(self) -> Made:
+        if self.history:
+            return {one.name: (one.column or self.history.date,) for one in self.history.figures}
         if self.unpivot:
             return {self.unpivot.names_to: (), self.unpivot.values_to: self.columns}
         if self.summary:
             return {measure.name: (*filter(None, [measure.column]),) for measure in self.summary.measures}
         if self.join:
-            return dict.fromkeys(
-                filter(None, [*(name for _, name in self.join.columns), self.join.count]), self.columns
-            )
+            names = *(name for _, name in self.join.columns), self.join.count, *dict(self.join.recent).values()
+            return dict.fromkeys(filter(None, names), self.columns)
         return {self.derivation.name: self.columns} if self.derivation else {}
 
     def names_after(self, names: Collection[str]) -> list[str]:
+        if self.history:
+            return [self.history.customer, *self.made]
         gone = set(map(name_key, self.unpivot.columns if self.unpivot else ()))
         return [*(self.summary.by if self.summary else (one for one in names if name_key(one) not in gone)), *self.made]
 
@@ -182,16 +190,21 @@ class Step:
         if self.summary:
             measures = tuple(measure for measure in self.summary.measures if name_key(measure.name) in keys)
             return replace(self, summary=replace(self.summary, measures=measures))
-        if self.made and not self.unpivot and not any(name_key(name) in keys for name in self.made):
+        if self.made and not self.makes_rows and not any(name_key(name) in keys for name in self.made):
             return None
         if self.join:
             columns = tuple(pair for pair in self.join.columns if name_key(pair[1]) in keys)
             count = self.join.count if name_key(self.join.count) in keys else ""
-            return replace(self, join=replace(self.join, columns=columns, count=count))
+            recent = tuple(pair for pair in self.join.recent if name_key(pair[1]) in keys)
+            return replace(self, join=replace(self.join, columns=columns, count=count, recent=recent))
         return self
 
     def __str__(self) -> str:
-        return str(self.filter or self.derivation or self.join or self.summary or self.copies or self.unpivot)
+        return str(next(filter(None, vars(self).values())))
+
+
+def history_in(steps: Iterable[Step]) -> History | None:
+    return next((step.history for step in steps if step.history), None)
 
 
 def joins_in(steps: Iterable[Step]) -> list[Join]:

@@ -21,3 +21,4 @@ class Habits:
     names_the_file: bool = False  # Stacking added it.
     is_key: bool = False  # A summary was grouped by it, and most of its values now have one row.
     part_periods: tuple[float, ...] = ()  # Those of its dates whose periods a summary's rows covered only in part.
+    days_ahead: int = 0  # Of the dates at which a ledger's history stands: how far its outcomes look.

@@ -8,13 +8,14 @@ import numpy as np
 from engine.base.errors import UserError
 from engine.base.wording import name_key, quoted
 from engine.study.choices import Study
-from engine.study.steps import Step, joined_tables
+from engine.study.steps import Step, history_in, joined_tables
 from engine.tables.habits import DURATION
 from engine.tables.like import Like
 from engine.tables.options import NewFile
 from engine.tables.reader import read_later, with_kinds
 from engine.tables.stacking import stack_column
 from engine.tables.steps import apply_steps
+from engine.tables.steps.history import as_learnt, today_and_past
 from engine.tables.steps.replay import lookups_for, replayed
 from engine.tables.table import Table
 from engine.tables.values.precedent import Precedent, precedents
@@ -51,6 +52,10 @@ class Expected:
         count = max((at + 1 for at, step in enumerate(steps) if step.join or step.makes_rows), default=0)
         shaped = apply_steps(original, steps[:count])
         before = cls.of(original, [*original.names, *shaped.names], steps[:count]) if count else None
+        if before and (history := study.history):
+            at = [step.history for step in steps].index(history)
+            learnt = Step(history=as_learnt(apply_steps(original, steps[:at]), history))
+            before = replace(before, steps=tuple(learnt if step.history else step for step in before.steps))
         return replace(cls.of(shaped, names, steps[count:]), before=before)
 
     def for_columns(self, names: Iterable[str]) -> "Expected":
@@ -116,7 +121,8 @@ class Expected:
         if lacking := [name for name in self.tables_to_give(read) if name not in read.lookups]:
             message = f"This copy of the model does not hold {quoted(lacking)}, which it looks columns up in."
             raise UserError(message, "Give that table too (--join), or add its columns to the file.")
-        return replayed(before.with_their_times(table), before.steps, before.lookups)
+        table = replayed(before.with_their_times(table), before.steps, before.lookups)
+        return today_and_past(table, history) if (history := history_in(before.steps)) else table
 
     def tables_to_give(self, read: Table) -> list[str]:
         """Those that this file must be joined to, and that were not saved."""

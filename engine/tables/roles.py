@@ -22,6 +22,19 @@ _ROW_WORDS = {
 _CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "postal", "plz", "sku", "store", "branch", "dept", "region"}
 _CODE_WORDS |= {"department", "type", "category", "class", "group", "site", "no", "nr", "key", "flight", "district"}
 _TIME_WORDS = {"year", "date", "timestamp", "period", "week", "day", "month", "quarter"}
+SUBJECT_WORDS = {
+    "subject",
+    "patient",
+    "customer",
+    "client",
+    "user",
+    "person",
+    "participant",
+    "student",
+    "pupil",
+    "member",
+}
+SUBJECT_WORDS |= {"employee", "household", "account", "device", "animal", "respondent", "player", "id", "pid", "uid"}
 _ORIGIN_WORDS = {"birth", "born", "dob", "built", "founded"}
 _QUALIFIERS = {"no", "nr", "num", "number", "index", "id", "fiscal", "calendar", "iso"}
 

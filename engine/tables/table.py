@@ -188,6 +188,11 @@ class Table:
         """The one that says which file of a stack each row came from."""
         return next((column for column in self.columns if column.habits.names_the_file), None)
 
+    @property
+    def as_of_column(self) -> Column | None:
+        """The one that says when each row stands, if the table is a ledger's history."""
+        return next((column for column in self.columns if column.habits.days_ahead), None)
+
     def row_name(self, row: int) -> str:
         file = f" in {self.file_column.value_at(row)}" if self.file_column else ""
         return f"row {self.sheet_rows[row]}{file}"

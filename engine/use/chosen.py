@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.explain.predictions import decimals_of
+from engine.explain.totals import totals_by_date
 from engine.findings.rescoring import at_cut_off, without_weights
 from engine.findings.result import Result
 from engine.findings.uncertainty.intervals import Interval
@@ -18,13 +19,16 @@ from engine.methods.tasks import Task, task_of
 from engine.planning.families import advise_family
 from engine.planning.plan import Plan
 from engine.study.choices import Candidate, Study
+from engine.study.steps import Step, joins_in
 from engine.tables.matching import Expected
+from engine.tables.table import Column
 from engine.use.contributions import BACKGROUND_ROWS, Exact, Sampled, curve_means
 from engine.use.promises import Promise, promise_of
 from engine.use.ranges import MOST_ROWS, Ranges, fit_ranges, within_what_is_possible
 from engine.use.references import Reference
 from engine.validation.scores import Outcome
 
+_FEW_REFUNDS = 0.05
 _WEIGHED_ROWS, _WEIGHED_BY_SAMPLING = 300, 20
 
 
@@ -50,6 +54,7 @@ class Card:
     # Of a study with weights, the same with every row counted once, for a new file that lacks them.
     unweighted_promise: Promise | None = None
     unweighted_intervals: dict[str, Interval] = field(default_factory=dict)
+    total_misses: tuple[float, ...] = ()  # Of a ledger's history: by what share each tested date's total was too high.
 
     @cached_property
     def task(self) -> Task:
@@ -66,6 +71,14 @@ class Card:
     @cached_property
     def expected_outcomes(self) -> Expected:
         return self.known.for_columns([self.study.target])
+
+    @cached_property
+    def growing(self) -> set[str]:
+        """The inputs that are bound to differ at a later date, so that it is no news."""
+        history, joins = self.study.history, joins_in(self.study.steps)
+        names = [one.name for one in history.figures if one.grows] if history else []
+        summed = (join for join in joins if history and join.known_by and join.repeats in ("count", "sum"))
+        return {*names, *(name for join in summed for name in Step(join=join).made)}
 
     def is_promised_at(self, threshold: float | None) -> bool:
         return self.task.at(threshold).cut_off == self.task.at(self.threshold).cut_off
@@ -124,7 +137,8 @@ def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predic
     known = Expected.of_rows(plan.original, plan.prepared.names, study)
     known = known.without_details_beyond(names, [study.target, *study.counting_columns])
     predictor = in_plain_form(predictor, model_of(outcome.candidate))
-    if advise_family(dataset.target, study):  # No count or cost is below zero.
+    is_to_come = study.history and study.history.outcome(study.target) and np.mean(dataset.actual < 0) < _FEW_REFUNDS
+    if is_to_come or advise_family(dataset.target, study):  # No count or cost is below zero.
         predictor = replace(predictor, bounds=replace(predictor.bounds, floor=0.0))
     explainer: Exact | Sampled = Sampled(predictor, columns_on(spread_sample(dataset.own, BACKGROUND_ROWS)))
     sample = spread_sample(dataset.own, MOST_ROWS)
@@ -138,6 +152,9 @@ def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predic
     for name in dict.fromkeys([*names, *known.for_columns(names).columns]):
         column = plan.prepared.column(name)
         own = Reference.of(column.holding(column.values[dataset.rows[: dataset.own]]))
+        if as_of := plan.prepared.as_of_column:
+            latest = _latest_rows(as_of, dataset.rows[: dataset.own])
+            own = replace(Reference.of(column.holding(column.values[latest])), span=own.span)
         references.append(replace(own, weight=weights.get(name, 0.0)))
 
     ranges = None
@@ -145,7 +162,8 @@ def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predic
         sample = spread_sample(len(result.tested), MOST_ROWS)
         rows, held_out = result.tested[sample], result.held_out(outcome).take(sample)
         sizing = [replace(one, weight=1.0) if one.name == study.exposure else one for one in references[: len(names)]]
-        ranges = fit_ranges(sizing, columns_on(rows, names), held_out, result.target.take(rows), outcome.width)
+        target = result.target.take(rows)
+        ranges = fit_ranges(sizing, columns_on(rows, names), held_out, target, outcome.width, bool(is_to_come))
         ranges = within_what_is_possible(ranges, result.target)
     unseen = []
     for input in predictor.preparation.inputs:
@@ -168,8 +186,14 @@ def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predic
         ranges=ranges,
         decimals=decimals_of(result.actual),
         is_duration=result.is_duration,
+        total_misses=tuple(totals_by_date(plan.table, result, outcome).misses.tolist()) if study.history else (),
     )
     return ChosenModel(card.promising(result, None), explainer)
+
+
+def _latest_rows(as_of: Column, rows: np.ndarray) -> np.ndarray:
+    """A ledger's customers are older at each date, so a new one is set against the last alone."""
+    return rows[as_of.values[rows] == as_of.values[rows].max()]
 
 
 def _leaning(explainer: Exact | Sampled, columns: Columns, rows: int) -> dict[str, float]:

@@ -48,12 +48,14 @@ def find_mismatches(
     """`columns` are those of `new` that the inputs read. Every kind is listed, even if it concerns no row."""
     own = {name: card.reference(name) for input in inputs for name in input.sources}
     ticks = {input.sources[0] for input in inputs if isinstance(input, TickInput)}
-    measures = [name for name in own if columns[name].levels is None and name not in ticks]
+    measures = [name for name in own if columns[name].levels is None and name not in (*ticks, *card.growing)]
+    # A customer with no second visit has no usual gap, and nothing is missing.
+    made = card.study.history.known_in_time if card.study.history else []
     spans = {name: span for name in measures if (span := own[name].span)}
     return [
         _unseen_categories(columns, inputs, dict(card.unseen)),
         _out_of_range(columns, spans, card, is_held),
-        _blanks({name: columns[name] for name in own if name in measures or not own[name].missing}),
+        _blanks({one: columns[one] for one in own if one not in made and (one in measures or not own[one].missing)}),
         _changed_units(new, card.expected),
     ]
 
@@ -70,9 +72,9 @@ def _unseen_categories(columns: Columns, inputs: list[Input], unseen: dict[str, 
 
 
 def _out_of_range(columns: Columns, spans: dict[str, tuple[float, float]], card: Card, is_held: np.ndarray) -> Mismatch:
-    rows = _affected(
-        {name: (columns[name].values < low) | (columns[name].values > high) for name, (low, high) in spans.items()}
-    )
+    made = card.study.history.known_in_time if card.study.history else []  # A quiet customer's figures tend to zero.
+    lows = {name: min(low, 0) if name in made else low for name, (low, _) in spans.items()}
+    rows = _affected({one: (columns[one].values < lows[one]) | (columns[one].values > spans[one][1]) for one in spans})
     exposure, target = card.study.exposure, card.study.target
     if exposure and (span := card.reference(exposure).span) and (is_larger := columns[exposure].values > span[1]).any():
         rows[exposure], spans = is_larger, spans | {exposure: span}

@@ -20,6 +20,8 @@ MOST_ROWS = 30_000
 _NORMAL_REACH = 1.96
 _FEWEST_FOR_SIZES = 200
 _ROWS_IN_A_BAND, _MOST_BANDS = 350, 5
+_ROWS_TO_COUNT_ZEROS = 100
+_GROWTH_POWER = 0.75  # Between that of more transactions, and that of larger ones.
 _FOLDS = 4
 _MOST_COLUMNS = 30
 _SIZE_MODEL = {"objective": "gamma", "num_leaves": 8, "learning_rate": 0.12, "min_data_in_leaf": 25, "max_bin": 63}
@@ -55,13 +57,18 @@ class Ranges:
     least: float | None  # The smallest training value, if none is negative.
     is_share: bool  # All of them are from 0 to 1.
     growth: Growth | None = None  # With it, the size is also in proportion to the root of the exposure.
+    offset: float | None = None  # With it, the size also grows with the prediction plus this much.
+    often_zero_below: float | None = None  # Up to this prediction, so many outcomes are zero that a range takes it in.
 
     def limits(
         self, columns: Columns, predicted: np.ndarray, exposure: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
         logs = add_trees(self.trees, _size_inputs(self.columns, columns, predicted), np.zeros((len(predicted), 1)))
         sizes = np.exp(logs[:, 0]) * _known_sizes(predicted, exposure if self.growth else None, self.is_relative)
+        sizes *= _grown_sizes(predicted, self.offset)
         low, high = (predicted + sizes * np.interp(predicted, self.centres, side) for side in (self.below, self.above))
+        if self.often_zero_below is not None:
+            low = np.where(predicted <= self.often_zero_below, np.minimum(low, 0), low)
         if self.growth and exposure is not None:
             is_larger, reach = exposure > self.growth.most, self.growth.reach(predicted, exposure)
             low = np.where(is_larger, np.minimum(low, predicted - reach), low)
@@ -76,13 +83,29 @@ def _known_sizes(predicted: np.ndarray, exposure: np.ndarray | None, is_relative
     return predicted if is_relative else 1.0 if exposure is None else np.sqrt(exposure)
 
 
+def _grown_sizes(predicted: np.ndarray, offset: float | None) -> np.ndarray | float:
+    return 1.0 if offset is None else (np.maximum(predicted, 0) / offset + 1) ** _GROWTH_POWER
+
+
+def _often_zero_below(rows: HeldOutRows) -> float | None:
+    """A size is only roughly known, so a limit that should be zero would fall just above it for many rows."""
+    order = np.argsort(rows.predicted, kind="stable")
+    bands = np.array_split(order, max(len(order) // _ROWS_TO_COUNT_ZEROS, 1))
+    often = [band for band in bands if np.mean(rows.actual[band] == 0) > 1 - LEVEL]
+    return float(rows.predicted[often[-1][-1]]) if often and np.mean(rows.actual < 0) < 1 - LEVEL else None
+
+
 def fit_ranges(
-    references: Sequence[Reference], columns: Columns, rows: HeldOutRows, target: Target, width: int
+    references: Sequence[Reference], columns: Columns, rows: HeldOutRows, target: Target, width: int, is_sum: bool
 ) -> Ranges:
-    """From held-out predictions. Rows of one part stay together when the sizes are cross-fitted."""
+    """From held-out predictions. Rows of one part stay together when the sizes are cross-fitted.
+
+    `is_sum` says that the target adds transactions up, so that the few largest rows err most, as trees cannot learn.
+    """
     predicted, count, is_log = rows.predicted, len(rows.actual), target.task.is_log
     errors, used = (rows.actual - predicted) / _known_sizes(predicted, target.exposure, is_log), tuple[Reference, ...]()
-    trees, sizes = tuple[Tree, ...](), np.ones(count)
+    offset = (rows.mean(np.abs(predicted)) or None) if is_sum and not is_log and target.exposure is None else None
+    errors, trees, sizes = errors / _grown_sizes(predicted, offset), tuple[Tree, ...](), np.ones(count)
     if count >= _FEWEST_FOR_SIZES and errors.any() and len(np.unique(rows.parts)) >= _FOLDS:
         used = tuple(sorted(references, key=lambda reference: -reference.weight)[:_MOST_COLUMNS])
         trees, sizes = _cross_fitted_sizes(_size_inputs(used, columns, predicted), np.abs(errors), rows)
@@ -93,7 +116,9 @@ def fit_ranges(
     below, above = np.transpose([_extremes((errors / sizes)[band], rows.weights[band]) for band in bands])
     centres = np.array([weighted_quantile(predicted[band], 0.5, rows.weights[band]) for band in bands])
     level, growth = min(LEVEL, (worth - 1) / (worth + 1)), _growth(rows, target, width)
-    return Ranges(level, used, trees, is_log, centres, below, above, None, False, growth)
+    return Ranges(
+        level, used, trees, is_log, centres, below, above, None, False, growth, offset, _often_zero_below(rows)
+    )
 
 
 def _growth(rows: HeldOutRows, target: Target, width: int) -> Growth | None:

@@ -1,11 +1,11 @@
 """A chosen model's predictions for a new file's rows, and the table that shows them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.base.wording import counted
+from engine.base.wording import counted, figure
 from engine.explain.decisions import Ranking
 from engine.explain.predictions import NotedTable, cut_off_columns, output_column
 from engine.findings.warning import StudyWarning
@@ -40,7 +40,16 @@ class Scored:
     def _same_file(self) -> list[StudyWarning]:
         message = "This is the file that the model learnt from, so its predictions here are better than for new rows."
         is_same = bool(self.new.source.checksum) and self.new.source.checksum == self.model.card.known.checksum
+        is_same &= not (self.model.card.study.history and self.is_still_to_come)
         return [StudyWarning("training-file", message, "Use later rows, or the held-out predictions.")] * is_same
+
+    @property
+    def is_still_to_come(self) -> bool:
+        return bool(self.model.card.expected_outcomes.absent_from(self.new))
+
+    @property
+    def total(self) -> float:
+        return float(np.nansum(self.of_interest))
 
     def _without_exposure(self) -> list[StudyWarning]:
         if not (name := self.model.card.study.exposure) or not (rows := int(np.isnan(self.predicted).sum())):
@@ -110,8 +119,30 @@ def rank_column(scored: Scored) -> Column:
     return number_column("rank", ranks)
 
 
+def _total_words(scored: Scored) -> list[str]:
+    card = scored.model.card
+    if not (history := card.study.history) or not scored.is_still_to_come:
+        return []
+    outcome, total = history.outcome(card.study.target), figure(scored.total)
+    if card.task.has_units:
+        what = f'a total "{outcome.column}" of' if outcome and outcome.column else "a total of"
+        what = f"{total} transactions" if outcome and not outcome.column else f"{what} {total}"
+    elif outcome and card.task.positive_label == "1":
+        what = f"{total} to come back"
+    else:
+        what = f'{total} to be "{card.task.positive_label}"'
+    words = f"Of these {len(scored.new):,} customers, expect {what} in the next {history.period}. "
+    words += "New customers come on top of that."
+    if misses := [f"{miss:+.0%}" for miss in sorted(card.total_misses)]:
+        span = misses[0] if len(misses) == 1 else f"{misses[0]} to {misses[-1]}"
+        words += (
+            f" In {counted(len(misses), 'past test')} the total was off by {span}, and the next may be further off."
+        )
+    return [words]
+
+
 def scoring_notes(scored: Scored, threshold: float | None, has_reasons: bool) -> list[str]:
-    card, notes = scored.model.card, []
+    card, notes = scored.model.card, _total_words(scored)
     if card.study.exposure:
         notes.append(f'"predicted" is the total for each row\'s "{card.study.exposure}".')
     if card.ranges:
@@ -138,5 +169,9 @@ def scored_table(
             added += [output_column(f"contribution_{name}", values, False, decimals) for name, values in amounts]
     added += [constant_column("model_name", card.candidate.name, rows), constant_column("model_date", card.date, rows)]
     table = scored.new.with_columns([*added, *cut_off_columns(card.task.at(threshold), rows)])
+    if card.study.history:  # Its rows and its inputs are Foldwise's own, so the answer comes first.
+        own = len(scored.new.columns)
+        columns = *table.columns[:2], *table.columns[own:], *table.columns[2:own]
+        table = replace(table, columns=columns).take(scored.order)
     fitted = f"{card.candidate.name} was fitted on {counted(card.rows, 'row')}, and predicted {rows:,}."
     return NotedTable(table, [fitted, *scoring_notes(scored, threshold, is_explained)], scored.warnings)

@@ -34,15 +34,15 @@ def find_shifts(card: Card, columns: Columns, rows: int) -> list[Shift]:
     """Worst first: by the size of the shift, times how much the model leans on the column."""
     from scipy.stats import hypergeom  # Deferred: it is slow to load.
 
-    names = [name for name in card.candidate.columns if name != card.study.scheme.time]
+    names = [name for name in card.candidate.columns if name != card.study.scheme.time and name not in card.growing]
     events = {name: _events(card, card.reference(name), columns[name]) for name in names}
     level, shifts = _FALSE_ALARMS / 2 / max(sum(map(len, events.values())), 1), []
-    # Rows of one group are alike, so they count as one.
-    was, is_now = (max(round(count / card.promise.rows_per_group), 1) for count in (card.rows, rows))
     for name, tried in events.items():
-        found = []
+        found, known = [], card.reference(name).rows
+        # Rows of one group are alike, so they count as one.
+        was, is_now = (max(round(count / card.promise.rows_per_group), 1) for count in (known, rows))
         for event in tried:
-            before, now = event.before / card.rows, event.now / rows
+            before, now = event.before / known, event.now / rows
             if abs(now - before) >= event.matters:
                 # Fisher's exact test, which holds however few the rows.
                 drawn = hypergeom(was + is_now, round(before * was) + (own := round(now * is_now)), is_now)

@@ -11,6 +11,7 @@ from gui.data.reading import ReadingBar
 from gui.data.rows_grid import Grid
 from gui.data.welcome import Welcome
 from gui.session import Session
+from gui.steps.history_dialog import HistoryDialog
 from gui.steps.steps_panel import StepsPanel
 from gui.widgets.basics import Label, column, explained, panel, row
 from gui.widgets.notice import Notice
@@ -80,6 +81,14 @@ class DataTab(QWidget):
             return
         if unpivot := data.unpivot:
             self._offer(unpivot)
+        elif history := data.history:
+            words = f'This looks like a ledger: each "{history.customer}" has rows on several dates.'
+            asking = (
+                "Ask who will come back…",
+                "Build a table for that question.",
+                lambda: self.steps.add(HistoryDialog),
+            )
+            self.question.say(words, "news", asking)
         table = data.rows.table
         rows = counted(len(table), "row") + (
             f" {'of' if len(table) < data.read_rows else 'from'} {data.read_rows:,}"

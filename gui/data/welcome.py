@@ -5,11 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QSizePolicy, QSpacerItem, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QSpacerItem, QWidget
 
 from engine.base.wording import shortened
 from gui.widgets.basics import STRETCH, Label, button, clear, column, panel, picture_of, row, scrolling
 from resources.samples_index import LISTED_SAMPLES
+
+_ACROSS = 4
 
 
 class Welcome(QWidget):
@@ -40,10 +42,14 @@ class Welcome(QWidget):
             inside.insertSpacerItem(position, QSpacerItem(0, 34, vData=QSizePolicy.Policy.Maximum))
         zone.setLayout(inside)
 
-        samples = row(spacing=20)
-        for name, sample in LISTED_SAMPLES.items():
+        samples = QGridLayout()
+        samples.setHorizontalSpacing(20)
+        for place, (name, sample) in enumerate(LISTED_SAMPLES.items()):
             opening = button(sample.title, "Open this sample.", partial(self.sample_chosen.emit, name))
-            samples.addLayout(column(opening, Label(sample.description, "quiet"), STRETCH, spacing=4), 1)
+            samples.addLayout(
+                column(opening, Label(sample.description, "quiet"), STRETCH, spacing=4), *divmod(place, _ACROSS)
+            )
+            samples.setColumnStretch(place % _ACROSS, 1)
         self._recent_heading, self._recent = Label("Recent", "heading"), row()
         recent = panel(column(self._recent_heading, self._recent, spacing=14))
         # Its room is kept from the start, so that no button moves from under the mouse when the files arrive.

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 
 from engine.base.errors import UserError
 from engine.base.wording import shortened
-from engine.study.steps import Join, Step
+from engine.study.steps import Join, Step, history_in
 from engine.tables.options import DOUBTS, Sheet
 from gui.new_file import ask_to_settle
 from gui.steps.pair_rows import PairRows
@@ -47,7 +47,10 @@ class JoinDialog(StepDialog):
         tip = "Use only the rows there that are dated before this row's own date."
         self.known_by = Picker("Only what was known by", tip, self._choose_date, 20)
         times = [name for name, profile in self.profiles.items() if profile.kind == "date" or name == old.known_by]
-        self.known_by.offer([("No date: use every row", None), *times], old.known_by)
+        self._is_history = bool(history_in(self.session.workspace.study.steps[: self.position]))
+        self.known_by.offer(
+            [("The as-of date" if self._is_history else "No date: use every row", None), *times], old.known_by
+        )
         self.dated_by = Picker(
             "Dated there by", "The column there that says when a row became known.", self.changed, 20
         )
@@ -138,5 +141,6 @@ class JoinDialog(StepDialog):
         self.known_by.setEnabled(self.known_by.count() > 1)
         self.same_time.setVisible(is_dated)
         self.form.setRowVisible(
-            self.dated_by, self.dated_by.count() > 2 and (is_dated or self.repeats.value == "latest")
+            self.dated_by,
+            self.dated_by.count() > 2 and (is_dated or self._is_history or self.repeats.value == "latest"),
         )

@@ -14,6 +14,7 @@ from engine.study.choices import Study
 from engine.study.steps import Step
 from gui.session import Session
 from gui.steps.formula_dialog import FormulaDialog
+from gui.steps.history_dialog import HistoryDialog
 from gui.steps.join_dialog import JoinDialog
 from gui.steps.previewing import StepDialog
 from gui.steps.row_dialogs import CopiesDialog, FilterDialog
@@ -36,6 +37,7 @@ _ADDING: dict[type[StepDialog], tuple[str, str]] = {
     FilterDialog: ("Keep or drop rows…", "Choose rows by a condition."),
     SummaryDialog: ("Summarise…", "Make one row for each group or period."),
     UnpivotDialog: ("Columns to rows…", "Make a row of each of several columns, such as months."),
+    HistoryDialog: ("Who comes back…", "Turn a ledger of transactions into a question about its customers."),
     CopiesDialog: ("Remove copies…", "Keep the first of each set of rows that are the same."),
 }
 
@@ -47,6 +49,7 @@ def _dialog_for(step: Step) -> type[StepDialog]:
         FilterDialog: step.filter,
         SummaryDialog: step.summary,
         UnpivotDialog: step.unpivot,
+        HistoryDialog: step.history,
     }
     return next((dialog for dialog, own in kinds.items() if own), CopiesDialog)
 

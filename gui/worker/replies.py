@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from engine.pages.page import Page
 from engine.study.choices import Choice, Study
+from engine.study.history import History
 from engine.study.presentation import Presentation
 from engine.study.steps import Unpivot
 from engine.use.fields import Field
@@ -89,6 +90,7 @@ class ShownTable:
     read_columns: list[str]
     read_rows: int
     unpivot: Unpivot | None = None  # If periods head its columns.
+    history: History | None = None  # If it looks like a ledger.
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ from engine.tables.options import NewFile
 from engine.tables.reader import read_like
 from engine.tables.steps import apply_steps
 from engine.tables.steps.earlier import with_todays_steps
+from engine.tables.steps.history.choosing import offered_history
 from engine.tables.steps.replay import without_unused_lookups
 from engine.tables.steps.unpivots import offered_unpivot
 from engine.tables.table import Table
@@ -83,7 +84,8 @@ class RunJobs:
         workspace, changes = _under_todays_rules(workspace, read := self._store.table(workspace.table))
         prepared = apply_steps(read, steps := workspace.study.steps)
         rows = Rows(self._store.folder / (self._store.put_table(prepared) if steps else workspace.table))
-        shown = ShownTable(rows, list(map(profile, prepared.columns)), read.names, len(read), offered_unpivot(prepared))
+        offers = offered_unpivot(prepared), offered_history(prepared)
+        shown = ShownTable(rows, list(map(profile, prepared.columns)), read.names, len(read), *offers)
         return Opened(workspace, shown, notes=[*notes, *changes])
 
     def _restored(self, workspace: Workspace) -> Opened:

@@ -99,6 +99,19 @@ def predict_and_prepare(user, folder):
     draw(user, "prepare")
 
 
+def ledger(user):
+    def ask(dialog):
+        user.previewed(dialog)
+        dialog.ahead.setValue(60)
+        user.pick(dialog.question, "come back, and for how much amount?")
+        user.previewed(dialog)
+        draw(user, "ledger", dialog)
+        dialog.reject()
+
+    start_with(user, file=SAMPLES / "baskets.csv")
+    user.through("Ask who will come back…", ask)
+
+
 def main():
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -115,6 +128,7 @@ def main():
         start_with(user, "births")
         user.run()
         draw(user, "forecast")
+        ledger(user)
         user.close()
 
 

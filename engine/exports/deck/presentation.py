@@ -12,7 +12,7 @@ from pptx.util import Pt
 
 from engine.exports.deck.charts import add_chart, printable
 from engine.exports.deck.slides import FOOT, HEIGHT, INSIDE, MARGIN, TOP, WIDTH, Slide, callout_height, height_of
-from engine.exports.office_charts import caption_of, matrix_listing
+from engine.exports.office_charts import caption_of, listing_instead
 from engine.pages.blocks import Block, Callout, Chart, KeyFigures, Listing, Report, Section, Text, charts_in
 from engine.system.files import replacing
 
@@ -90,10 +90,10 @@ def _digest(slide: Slide, section: Section) -> None:
     if opening := [block for block in blocks[:2] if isinstance(block, Text) and block.style == "body"]:
         slide.texts(opening)
     listings = [block for block in blocks if isinstance(block, Listing)]
-    charts = [chart for chart in charts_in(blocks) if chart.series and not matrix_listing(chart)]
+    charts = [chart for chart in charts_in(blocks) if chart.series and not listing_instead(chart)]
     if charts and not (section.name in _OF_A_TABLE and listings):
         _charts(slide, charts[:1] if any(chart.is_wide for chart in charts[:2]) else charts[:2])
-    elif listing := next(filter(None, [*listings, *map(matrix_listing, charts_in(blocks))]), None):
+    elif listing := next(filter(None, [*listings, *map(listing_instead, charts_in(blocks))]), None):
         slide.table(listing)
 
 

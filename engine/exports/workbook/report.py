@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.charts.theme import LIGHT, TONES
 from engine.exports.logo import logo_scale, logo_size
-from engine.exports.office_charts import matrix_listing
+from engine.exports.office_charts import listing_instead
 from engine.exports.workbook import worksheets
 from engine.exports.workbook.charts import NativeCharts, chart_rows
 from engine.exports.workbook.worksheets import MOST_LETTERS, MOST_ROWS, header_style, obstacle, write_text
@@ -153,7 +153,7 @@ class _Sheet:
                     self.paragraph(str(block), "caution")
                 case Listing():
                     self.listing(block)
-                case Chart() if counts := matrix_listing(block):
+                case Chart() if counts := listing_instead(block):
                     self.listing(counts)
                 case Chart() if block.series:
                     drawn.append(block)

@@ -18,7 +18,7 @@ from engine.tables.steps.copies import find_copies, usual_copies
 
 
 def duplicates(plan: Plan, result: Result) -> Iterator[StudyWarning]:
-    copy_of = find_copies(plan.table, result.rows)
+    copy_of = None if plan.study.history else find_copies(plan.table, result.rows)  # Many customers do the same.
     if copy_of is None:
         return
     exposed = np.bincount(copy_of)[copy_of] > 1

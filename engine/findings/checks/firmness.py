@@ -115,6 +115,9 @@ def caveats(_: Plan, result: Result) -> Iterator[StudyWarning]:
         cause = counted(rows, "row") + worth if rows < FEWEST_FIRM_ROWS else counted(parts, "independent test case")
         message, remedy = f"With only {cause}, the intervals are rough.", "Treat them as a guide, not a promise."
         yield StudyWarning("rough-interval", message, remedy, {"rows": rows, "parts": parts})
+    if result.study.history and result.study.scheme.name == "time" and result.splits == 1:
+        message = "Only one date was tested, so the intervals do not allow for one period differing from the next."
+        yield StudyWarning("one-date", message, "Look fewer days ahead, or give a longer ledger.")
     if "auc" in result.recommended.scores and result.study.scheme.name == "loo":
         message = "In a leave-one-out test the AUC is pessimistic, "
         message += "because holding a row out always makes its own class rarer in training."

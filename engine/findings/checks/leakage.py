@@ -30,6 +30,7 @@ def target_leak(plan: Plan, result: Result) -> Iterator[StudyWarning]:
         warning = _leak(study, sources, f"{message}so the model is given part of the answer.")
         yield replace(warning, values=warning.values | {"formula": formula})
     exempt = plan.subject_columns(result.subjects) if result.task.may_follow_subjects else []
+    exempt += map(plan.table.column, study.history.known_in_time if study.history else ())
     columns = map(plan.table.column, study.with_afterwards(*sources).input_columns)
     suspects = [column for column in columns if column not in exempt]
     alone, perfectly = find_giveaways(suspects, result.rows, result.target), f'"{study.target}" almost perfectly'

@@ -11,6 +11,7 @@ from engine.findings.sizes import find_size
 from engine.findings.uncertainty.tenths import end_tenths
 from engine.findings.warning import StudyWarning
 from engine.methods.models.catalogue import MODELS, blend_like
+from engine.methods.models.naive import rule_words
 from engine.methods.splits.splitters import LeaveOneOut
 from engine.planning.families import advise_family
 from engine.planning.plan import Plan
@@ -40,7 +41,7 @@ def naive(_: Plan, result: Result) -> Iterator[StudyWarning]:
     pairs = [pair for pair in result.comparison.against_naive if pair.against == rival.id]
     if pairs and all(pair.conclusion != "better" for pair in pairs):
         theirs, ours = (metric.show(outcome.estimate(metric.name)) for outcome in (rival, best))
-        message = f"No candidate is clearly better than repeating the {rival.name.lower()}, "
+        message = f"No candidate is clearly better than {rule_words(rival.candidate)}, "
         message += f"whose {metric.label} was {theirs} against {ours} for {best.name}."
         remedy = "The lead may be luck, so keep that forecast beside the model's."
         if result.merit(rival) >= result.merit(best):

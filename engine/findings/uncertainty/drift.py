@@ -30,6 +30,8 @@ def find_drift(scores: Scores, outcome: Outcome, time_rank: np.ndarray) -> tuple
     periods = ranks * _PERIODS // (int(ranks.max()) + 1)
     # Neighbouring rows are alike, so blocks of time are what counts as evidence.
     blocks = scores.parts[tested] if len(np.unique(scores.parts[tested])) >= _FEWEST_BLOCKS else np.arange(len(tested))
+    if scores.study.history:  # Its parts are customers, who are in every period.
+        blocks = blocks.astype(np.int64) * _PERIODS + periods
     sizes = np.abs(predicted - actual)
     level, error = (_movement(line, rows.weights, periods, blocks) for line in (actual, sizes))
     if level and level.highest - level.lowest < _SHIFT * min(actual.std(), np.sqrt(np.mean(sizes**2))):

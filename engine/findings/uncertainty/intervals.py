@@ -14,7 +14,7 @@ from engine.findings.uncertainty.tails import SQUARED_METRICS, Shape
 from engine.methods.models.catalogue import model_of
 from engine.methods.scoring.metrics import METRICS, Metric
 from engine.methods.scoring.sums import each, guesses, surprise, totals, with_guesses_turned
-from engine.validation.scores import Outcome, Scores
+from engine.validation.scores import Outcome, Score, Scores
 
 FEWEST_FIRM_ROWS = 100
 FEWEST_FIRM_PARTS = 15
@@ -114,6 +114,7 @@ def intervals(scores: Scores, outcome: Outcome) -> dict[str, Interval]:
     target_skew = Shape.of(scores.actual - scores.actual.mean()).skew
     for name, score in outcome.scores.items():
         metric, error = METRICS[name], standard_error(replicates[name])
+        error = math.hypot(error, _swing_between_dates(scores, score))
         if score.estimate is None or math.isnan(error):
             found[name] = Interval(score.estimate)
             continue
@@ -127,6 +128,14 @@ def intervals(scores: Scores, outcome: Outcome) -> dict[str, Interval]:
         held = [score.estimate, *_with_guesses_turned(scores, outcome, metric)]
         found[name] = Interval(score.estimate, min(low, *held), max(high, *held))
     return found
+
+
+def _swing_between_dates(scores: Scores, score: Score) -> float:
+    """A history's parts are its customers, who share each period's luck. The next period has luck of its own."""
+    if not scores.study.history or scores.study.scheme.name != "time" or score.folds is None:
+        return 0.0
+    known = score.folds[np.isfinite(score.folds)]
+    return float(known.std(ddof=1)) if len(known) > 1 else 0.0
 
 
 def _with_guesses_turned(scores: Scores, outcome: Outcome, metric: Metric) -> list[float]:

@@ -335,6 +335,7 @@ MODELS = Catalogue(
 
 BASELINE = Candidate("baseline", "Baseline", Choice("baseline"))
 POISSON, GAMMA, TWEEDIE = Choice("poisson"), Choice("gamma"), Choice("tweedie")
+SQUARED_BLEND = Choice("blend").with_parameters(loss="squared")
 LAST, SEASONAL = Choice("last"), Choice("seasonal")  # The forecasts that need no model.
 _NAIVE = Model("naive", "Naive forecast", "Repeats what was last known.", estimators={}, seconds=lambda *_: 0.0)
 

@@ -6,6 +6,14 @@ import numpy as np
 
 from engine.methods.scoring.sums import ratio, sum_by
 from engine.methods.splits.splitters import Split
+from engine.study.choices import Candidate
+
+AS_BEFORE = "Same as in the last"
+
+
+def rule_words(rule: Candidate) -> str:
+    """What one does to follow a naive forecast."""
+    return f"{'expecting' if rule.name.startswith(AS_BEFORE) else 'repeating'} the {rule.name.lower()}"
 
 
 def last_known(

@@ -9,7 +9,8 @@ import numpy as np
 from engine.base.column_kinds import Kind
 from engine.base.errors import UserError
 from engine.base.wording import counted, shortened
-from engine.pages.blocks import Cell, Listing, Number
+from engine.pages.blocks import Cell, Chart, Listing, Number
+from engine.pages.data.windows import windows_chart
 from engine.study.steps import Join, Step
 from engine.tables.formulas.syntax import FormulaError
 from engine.tables.options import Part
@@ -41,6 +42,7 @@ class StepPreview:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     unmatched: Listing | None = None
+    picture: Chart | None = None  # Of a history.
     # Of a stack
     parts: tuple[Part, ...] = ()
 
@@ -60,7 +62,9 @@ def preview_step(table: Table, draft: Step) -> StepPreview:
         return replace(known, problem=UserError(error.message, error.remedy, error.setting), fault=fault)
     made = [after.column(name) for name in step.made]
     read = step.summary.by if step.summary else step.columns
-    shown = list(after.columns) if step.unpivot else [*map(after.column, read), *(made or after.columns)]
+    shown = (
+        list(after.columns) if step.unpivot or step.history else [*map(after.column, read), *(made or after.columns)]
+    )
     words = [*after.step_notes[len(table.step_notes) :], *(note for column in made for note in column.notes)]
     if step.filter:
         words.append(f"{len(after):,} of the {counted(len(table), 'row')} would stay.")
@@ -69,6 +73,11 @@ def preview_step(table: Table, draft: Step) -> StepPreview:
         words.insert(0, f"It gives {kind}, with {counted(made[0].missing, 'blank')} in {counted(len(after), 'row')}.")
     inputs = [column.name for column in made if not reason_to_leave_out(column)]
     known = replace(known, step=step, words=words, rows=_listing(after, shown, np.arange(len(after))), inputs=inputs)
+    if step.history:
+        latest = np.flatnonzero((dates := after.column(step.history.as_of).values) == dates.max())
+        inputs = [name for name in inputs if name not in step.history.clocks]
+        picture = windows_chart(after, step.history)
+        return replace(known, rows=_listing(after, shown, latest), picture=picture, inputs=inputs)
     return _of_join(known, table, step.join) if step.join else known
 
 

@@ -10,6 +10,7 @@ from engine.findings.result import Result
 from engine.findings.uncertainty.intervals import Interval
 from engine.findings.uncertainty.tenths import TopTenth
 from engine.methods.measures import weighted_quantile
+from engine.methods.models.naive import rule_words
 from engine.methods.scoring.metrics import METRICS, Metric
 from engine.pages.naming import PLAIN, Naming
 from engine.tables.table import SECONDS_PER_DAY, number_column
@@ -32,7 +33,7 @@ def headline(result: Result, naming: Naming = PLAIN) -> str:
 def standing_words(result: Result, outcome: Outcome, naming: Naming) -> str:
     """How it does by the measure that ranks the candidates, as a clause that lacks its subject."""
     metric, target = result.metric, naming.called(result.study.target)
-    own, blind = outcome.estimate(metric.name), result.baseline.estimate(metric.name)
+    own, blind = outcome.estimate(metric.name), _first_rival(result).estimate(metric.name)
     if own is None:
         return ""
     if metric.name == "auc":
@@ -52,14 +53,22 @@ def lead_in_error(lead: float) -> str:
     )
 
 
+def _first_rival(result: Result) -> Outcome:
+    """Nobody with a ledger would guess one figure for every customer, unless that does better."""
+    return max([result.baseline, *(result.naive if result.study.history else ())], key=result.merit)
+
+
 def _blind_words(result: Result, naming: Naming) -> str:
+    if (rival := _first_rival(result)) is not result.baseline:
+        return rule_words(rival.candidate)
     return naming.in_text(result.baseline_words) if result.task.has_units else "guessing"
 
 
 def _by_its_measure(result: Result, naming: Naming) -> str:
     """For a measure that has no plainer sentence of its own."""
     best, metric = result.recommended, result.metric
-    (own, span), blind = _shown(metric, result.interval(best, metric.name)), result.baseline.estimate(metric.name)
+    own, span = _shown(metric, result.interval(best, metric.name))
+    blind = (_first_rival(result) if metric.direction < 0 else result.baseline).estimate(metric.name)
     words = f"{best.name} {standing_words(result, best, naming)}"
     if metric.direction > 0 or not blind:
         return f"{words}{span}." + f" Guessing {tense(result, 'has', 'had')} {metric.show(blind)}." * (
@@ -81,6 +90,8 @@ def _question(result: Result) -> str:
         return f'For rows of a new "{scheme.group}"'
     if scheme.is_by_row_order:
         return "In past tests on later rows" + (f", up to {result.horizon.length:,.0f} ahead" if result.horizon else "")
+    if scheme.name == "time" and (history := result.study.history):
+        return f"In past tests, looking {history.period} ahead"
     if scheme.name == "time":
         later = "later periods" if result.horizon and not result.horizon.is_date else "later dates"
         ahead = f", up to {_ahead(result.horizon, scheme.time or '')}" if result.horizon else ""
@@ -183,7 +194,7 @@ def _rival(result: Result, metric: Metric, link: str, show: Callable[[Any], str]
     if not result.naive:
         return ""
     rival = max(result.naive, key=lambda outcome: (outcome.estimate(metric.name) or 0) * metric.direction)
-    return f", and repeating the {rival.name.lower()} {link} {show(rival.estimate(metric.name))}"
+    return f", and {rule_words(rival.candidate)} {link} {show(rival.estimate(metric.name))}"
 
 
 def _classes(result: Result, naming: Naming) -> str:

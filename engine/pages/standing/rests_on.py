@@ -9,7 +9,7 @@ from engine.pages.summary.reliance import MINOR, SERIOUS, Caution
 
 def questions(focus: Focus) -> list[Ask]:
     """None, unless the candidate beats the baseline."""
-    if not (columns := _columns(focus)):
+    if not (columns := _columns(focus)) or _is_known_in_time(focus, columns):
         return []
     names, them = listed(map(focus.called, columns)), _them(columns)
     is_confirmed = focus.confirms(columns)
@@ -26,6 +26,8 @@ def doubts_of_inputs(focus: Focus) -> list[Caution]:
         is_due = outcome in result.fitted and result.beats_baseline(outcome)
         words = "This run did not find out which inputs the figures rest on. Run it again to be asked about them."
         return [Caution(SERIOUS, words)] * is_due
+    if _is_known_in_time(focus, columns):
+        return []
     names = listed(map(focus.called, columns))
     if focus.confirms(columns):
         return [Caution(MINOR, f"They rest on {names}, confirmed as known when predicting.", True)]
@@ -38,6 +40,10 @@ def doubts_of_inputs(focus: Focus) -> list[Caution]:
 def _columns(focus: Focus) -> tuple[str, ...]:
     found = focus.result.foundation(focus.outcome)
     return found.columns if found and focus.result.beats_baseline(focus.outcome) else ()
+
+
+def _is_known_in_time(focus: Focus, columns: tuple[str, ...]) -> bool:
+    return bool((history := focus.result.study.history) and set(columns) <= set(history.known_in_time))
 
 
 def _them(columns: tuple[str, ...]) -> str:

@@ -17,12 +17,15 @@ from engine.planning.dataset import Dataset
 from engine.planning.given import Given
 from engine.questions.assess.filtering import rows_like_the_study
 from engine.questions.assess.planning import plan_as_given
+from engine.study.history import History
+from engine.study.steps import history_in
+from engine.tables.steps.history.dates import day_words
 from engine.tables.table import Table
 from engine.use.chosen import Card
 from engine.use.history import Check
 from engine.use.outcomes import Lookup, find_outcomes
 from engine.use.promises import Standing, is_biased, loss_and_bias, standing_of_loss, tamed
-from engine.use.scoring import Scored
+from engine.use.scoring import Scored, score
 from engine.use.shifts import find_shifts
 from engine.validation.evaluation import evaluate
 from engine.validation.scores import Scores
@@ -53,6 +56,8 @@ def model_label(card: Card) -> str:
 
 def monitor(scored: Scored, lookup: Lookup | None, threshold: float | None, date: str) -> Monitoring:
     card = scored.model.card
+    if card.study.history and scored.new.companion and not lookup:
+        scored = score(scored.model, scored.new.companion)
     kept, notes, warnings = rows_like_the_study(card, scored.new, lookup)
     scored = scored.take(kept) if len(kept) < len(scored.new) else scored
     new, exposure = scored.new, scored.columns[card.study.exposure].values if card.study.exposure else None
@@ -63,6 +68,8 @@ def monitor(scored: Scored, lookup: Lookup | None, threshold: float | None, date
         date, source.name, source.checksum, model_label(card), len(new), len(rows), "no-outcomes", None, shifts
     )
     found = Monitoring(card, check, (*scored.warnings, *warnings), [*notes, *outcomes.notes], threshold=threshold)
+    if history := history_in(card.known.joining_steps):
+        found = replace(found, notes=[*found.notes, *_when_checked(history, new, bool(len(rows)))])
     if not len(rows):
         return found
     target = Target(
@@ -79,6 +86,17 @@ def monitor(scored: Scored, lookup: Lookup | None, threshold: float | None, date
         message = f"With only {counted(worth, 'outcome')}, only a large change would show."
         found = replace(found, warnings=(*found.warnings, StudyWarning("rough-interval", message)))
     return found
+
+
+def _when_checked(history: History, new: Table, has_outcomes: bool) -> list[str]:
+    if not history.learnt or not (as_of := new.as_of_column):
+        return []
+    if has_outcomes:
+        return [f"The model stood at {as_of.spelt(as_of.span[1])}, and is judged on the {history.period} after that."]
+    last = history.learnt[1]
+    return [
+        f"It learnt up to {day_words(last)}, so a check takes a ledger that reaches {day_words(last + history.ahead)}."
+    ]
 
 
 def _like_for_like(found: Monitoring, target: Target) -> Monitoring:

@@ -25,7 +25,7 @@ from engine.planning.completion import complete
 from engine.planning.making import make_plan, plan_splits
 from engine.planning.plan import Plan
 from engine.planning.subjects import find_subjects
-from engine.questions.predict.pages.catalogue import DRIVERS_PAGE, LOOK_PAGES, RELATIVITIES
+from engine.questions.predict.pages.catalogue import DATES, DRIVERS_PAGE, LOOK_PAGES, RELATIVITIES
 from engine.questions.predict.pages.relativities import relativities_table
 from engine.questions.predict.record import PredictionRecord
 from engine.questions.predict.relativities import PredictionRun, with_relativities
@@ -68,10 +68,12 @@ class PredictionStages(RowStages):
         return replace(result, subjects=find_subjects(plan.table, scores.rows, scores.target, plan.study.target))
 
     def own_pages(self, study: Study) -> list[Page]:
-        return [*super().own_pages(study), DRIVERS_PAGE, *[RELATIVITIES] * _has_factors(study), *LOOK_PAGES]
+        pages = *super().own_pages(study), *[DATES] * bool(study.history)
+        return [*pages, DRIVERS_PAGE, *[RELATIVITIES] * _has_factors(study), *LOOK_PAGES]
 
     def own_sections(self, study: Study) -> list[Page]:
         summary, *others, candidates = super().own_sections(study)
+        others[:0] = [DATES] * bool(study.history)
         why = replace(DRIVERS_PAGE, label="What drives the prediction"), *[RELATIVITIES] * _has_factors(study)
         return [replace(summary, prepare=DRIVERS_PAGE.prepare), *others, *why, candidates, *LOOK_PAGES]
 
@@ -93,14 +95,20 @@ class PredictionStages(RowStages):
         return write_script(plan, focus.result, path, focus.presentation.row_level)
 
     def method(self, result: Result) -> dict[str, str]:
-        study = result.study
+        study, luck = result.study, ""
         candidates = counted(sum(not outcome.is_unfinished for outcome in result.outcomes), "candidate")
         test = f"{candidates} and a baseline were tested on the same splits by {describe_scheme(study.scheme)}. "
         test += "Encoding, the filling of missing numbers with the mean, and scaling were learnt from each split's "
         test += "training rows alone."
         if study.tune:
             test += " Settings were tuned by 3-fold validation inside those rows."
-        if result.naive:
+        if history := study.history:
+            test += (
+                f" The dates are {history.period} apart, so no outcome that a model learnt overlaps one that it was "
+            )
+            test += "tested on." if study.scheme.name == "time" else "tested on for the same customer."
+            luck = " The jackknife leaves out whole customers, and the swing between the tested dates is added."
+        elif result.naive:
             test += " The last known values come from the same rows, so they look as far ahead."
         return {
             "Test": test,
@@ -111,7 +119,7 @@ class PredictionStages(RowStages):
             "Counting": " ".join(counting_words(study)),
             "Estimates": "They pool the predictions of each pass through the table, and average the passes.",
             "Intervals": "They come from a jackknife over the held-out errors, widened to allow for the luck of the "
-            f"fit; {PAIRED}",
+            f"fit; {PAIRED}{luck}",
         }
 
 

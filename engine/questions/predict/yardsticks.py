@@ -8,16 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from engine.methods.models.catalogue import LAST, SEASONAL
-from engine.methods.models.naive import last_known
+from engine.methods.models.naive import AS_BEFORE, last_known
 from engine.methods.models.series.seasons import find_season
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe
 from engine.planning.series import crossed
 from engine.study.choices import Candidate
+from engine.study.history import History
 from engine.tables.periods.calendars import Season
 from engine.tables.periods.spacing import asked_calendar, find_calendar
 from engine.tables.periods.spellings import spelling_of
-from engine.tables.table import Column
+from engine.tables.table import SECONDS_PER_DAY, Column
 from engine.validation.loop import Attempt
 from engine.validation.reduction import Reduction
 from engine.validation.scores import Horizon, Outcome, Scores
@@ -36,6 +37,8 @@ def with_naive(plan: Plan, scores: Scores) -> Scores:
         seen = lines, dataset.target.sizes_or_ones, time_rank
         return [dataset.target.totals(last_known(*seen, split, groupings), split.test) for split in plan.splits]
 
+    if (history := plan.study.history) and (same := _as_before(plan, history, scores.part_of_row)):
+        return replace(scores, naive=(same,), horizon=Horizon(history.ahead * float(SECONDS_PER_DAY), True))
     series, parts = crossed(plan.subject_columns(), dataset.rows), scores.part_of_row
     outcomes = [_outcome(plan, Candidate(LAST.name, "Last known value", LAST), last := predictions(series), parts)]
     if found := _season(plan, spelling_of(plan.table, column.name).read(plan.table)):
@@ -50,6 +53,17 @@ def with_naive(plan: Plan, scores: Scores) -> Scores:
     times = column.values[dataset.rows]
     furthest = max(times[split.test].max() - times[split.train].max() for split in plan.splits)
     return replace(scores, naive=tuple(outcomes), horizon=Horizon(float(furthest), column.kind == "date"))
+
+
+def _as_before(plan: Plan, history: History, parts: np.ndarray) -> Outcome | None:
+    """Each customer does as in the period before, if the target is one of a history's own outcomes."""
+    dataset, figure = plan.dataset, history.outcome(plan.study.target)
+    if not figure or (figure.measured != "any ahead" and not dataset.task.has_units):
+        return None
+    before = plan.table.column(history.one_period_back(figure)).values[dataset.rows]
+    lines = dataset.task.perfect((before > 0).astype(int) if figure.measured == "any ahead" else before)
+    candidate = Candidate(LAST.name, f"{AS_BEFORE} {history.period}", LAST)
+    return _outcome(plan, candidate, [lines[split.test] for split in plan.splits], parts)
 
 
 def _season(plan: Plan, column: Column) -> tuple[Season, np.ndarray] | None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from engine.base.errors import UserError
 from engine.study.steps import Step
 from engine.tables.steps.copies import without_copies
 from engine.tables.steps.derived import derive
 from engine.tables.steps.filters import filtered
+from engine.tables.steps.history import with_history
 from engine.tables.steps.joins import joined
 from engine.tables.steps.summaries import summarised
 from engine.tables.steps.unpivots import unpivoted
@@ -33,6 +35,11 @@ def _apply(table: Table, step: Step, is_replay: bool) -> Table:
         return table.with_columns([derive(table, step.derivation, is_replay, step.is_earlier)])
     if step.join:
         return joined(table, step.join, is_replay, step.is_earlier)
+    if step.makes_rows and table.as_of_column:
+        message = "A ledger's history must keep its row for each customer and date."
+        raise UserError(message, "Take this step before that one.", "steps")
+    if step.history:
+        return with_history(table, step.history)
     if step.summary:
         return summarised(table, step.summary, step.is_earlier)
     if step.unpivot:

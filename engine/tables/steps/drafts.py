@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine.study.steps import Step
 from engine.tables.steps.derived import by_formula
+from engine.tables.steps.history.choosing import history_of
 from engine.tables.steps.join_keys import suggest_keys
 from engine.tables.steps.join_rows import lookup_of
 from engine.tables.steps.joins import settled_join
@@ -23,6 +24,8 @@ def settled_step(table: Table, draft: Step) -> Step:
     if summary := draft.summary:
         periods, measures = dict(summary.periods), [(one.statistic, one.column) for one in summary.measures]
         return Step(summary=summary_of(table, [(name, periods.get(name)) for name in summary.by], measures or None))
+    if history := draft.history:
+        return Step(history=history_of(table, history.customer, history.date, history.ahead))
     if unpivot := draft.unpivot:
         return Step(unpivot=unpivot_of(table, unpivot.columns, unpivot.names_to, unpivot.values_to))
     return draft

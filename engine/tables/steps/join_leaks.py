@@ -13,6 +13,8 @@ from engine.tables.table import Table
 
 def look_ahead(table: Table, join: Join) -> tuple[Join, int] | None:
     """If rows get something from later ones: the join that would not do so, and how many rows they are."""
+    if table.as_of_column and not join.repeats:  # Later dates are blanked as they are joined.
+        return None
     lookup, found = lookup_of(table, join), []
     own = [table.column(join.known_by)] if join.known_by else list(filter(dates_an_event, table.columns))
     passed = {*(theirs for _, theirs in join.keys), join.known_by and join.dated_by}

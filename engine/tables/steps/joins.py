@@ -11,9 +11,10 @@ from engine.base.wording import counted, listed, name_key, percent, quoted, unus
 from engine.study.steps import Join
 from engine.tables.limits import require_within_limits
 from engine.tables.roles import is_row_id, looks_like_codes
+from engine.tables.steps.history.joining import as_of_the_date, without_later_dates
 from engine.tables.steps.join_keys import Matched, key_words
 from engine.tables.steps.join_rows import Spans, key_columns, lookup_of, matched_keys, only_rows, running, spans_of
-from engine.tables.table import Column, Table, in_units_of, number_column
+from engine.tables.table import SECONDS_PER_DAY, Column, Table, date_column, in_units_of, number_column
 
 _MOST_NAMED = 5
 
@@ -33,12 +34,14 @@ def settled_join(table: Table, asked: Join) -> Join:
     if not keys:
         raise UserError("Choose the columns that the rows are matched by.", setting="steps")
     join = replace(asked, keys=keys, known_by=asked.known_by and table.column(asked.known_by, "steps").name)
+    as_of = table.as_of_column
+    join, untimely = as_of_the_date(table, as_of, join) if as_of else (join, [])
     join = replace(join, repeats=join.repeats or ("latest" if join.known_by else None))
     join = replace(join, dated_by=_dated_by(lookup, join))
     stem = (len(lookup.source.sheets) > 1 and lookup.source.decided.sheet) or Path(lookup.source.name).stem
     taken, columns = set(map(name_key, table.names)), []
     for column in lookup.columns:
-        if column.name in [theirs for _, theirs in keys] or join.repeats == "count":
+        if column.name in (*(theirs for _, theirs in keys), *untimely) or join.repeats == "count":
             continue
         if join.repeats not in ("sum", "mean"):
             name = f"{column.name} ({stem})" if table.has(column.name) else column.name
@@ -48,7 +51,12 @@ def settled_join(table: Table, asked: Join) -> Join:
     count = unused_name(f"{stem} (count)", taken) if join.repeats in ("count", "sum", "mean") else ""
     if not columns and not count:
         raise UserError(f'"{join.table}" has no column but the key.', "Take the count of its rows.", "steps")
-    return replace(join, columns=tuple(columns), count=count)
+    recent = []
+    if as_of and count and join.known_by == as_of.name:
+        recent = [(days := as_of.habits.days_ahead, f"{stem}, last {counted(days, 'day')}")]
+        recent.append((0, f"{stem}, days since the last"))
+    named = tuple((days, unused_name(name, taken)) for days, name in recent)
+    return replace(join, columns=tuple(columns), count=count, recent=named)
 
 
 def _is_amount(column: Column) -> bool:
@@ -78,10 +86,12 @@ def joined(table: Table, join: Join, is_replay: bool, is_earlier: bool) -> Table
         raise UserError(message, "Choose other columns to match by.", "steps")
     if join.repeats:
         spans = spans_of(table, join, matched, is_earlier)
-        places, columns = spans.last, list(_combined(lookup, join, spans))
+        places, columns = spans.last, [*_combined(lookup, join, spans), *_recent(table, join, spans)]
     else:
         places = only_rows(lookup, join, matched)
         columns = [_named(lookup.column(theirs, "steps").looked_up(places), name) for theirs, name in join.columns]
+    if as_of := table.as_of_column:
+        columns = [without_later_dates(column, as_of) for column in columns]
     return _noted(table.with_columns(columns), join, matched, places)
 
 
@@ -114,6 +124,17 @@ def _combined(lookup: Table, join: Join, spans: Spans) -> Iterator[Column]:
         yield number_column(join.count, sizes + spans.gaps)
 
 
+def _recent(table: Table, join: Join, spans: Spans) -> Iterator[Column]:
+    for days, name in join.recent:
+        now, then = table.column(join.known_by or ""), lookup_of(table, join).column(join.dated_by or "")
+        if days:
+            earlier = date_column(now.name, now.values - days * SECONDS_PER_DAY)
+            back = replace(table, columns=tuple(earlier if one is now else one for one in table.columns))
+            yield number_column(name, spans.end - spans_of(back, join, spans.matched).end + spans.gaps)
+        else:
+            yield number_column(name, np.ceil((now.values - then.looked_up(spans.last).values) / SECONDS_PER_DAY) + 0)
+
+
 def _noted(table: Table, join: Join, matched: Matched, places: np.ndarray) -> Table:
     lacking, lookup = np.flatnonzero(places < 0), lookup_of(table, join)
     found = len(table) - len(lacking)
@@ -122,6 +143,8 @@ def _noted(table: Table, join: Join, matched: Matched, places: np.ndarray) -> Ta
     note = f'{found:,} of {counted(len(table), "row")}{share} found a match in "{join.table}"{earlier}.'
     if len(lacking):
         note += " The others have " + ("a count of 0." if join.count else "blanks in its columns.")
+    if table.as_of_column and not join.known_by:
+        note += " Its facts are taken to have held at every date. Dates that were still to come are blank or left out."
     if matched.loosely:
         note += " Keys that differ only in case, padding or leading zeros were matched."
     if join.repeats == "latest" and not join.dated_by:

@@ -51,6 +51,8 @@ def _possible(step: Step, table: Table) -> Step | None:
         return step.making_only({name_key(name) for name, sources in step.made.items() if all(map(table.has, sources))})
     if not all(map(table.has, step.columns)):
         return None
+    if step.history:
+        return step
     keys = {name_key(name) for name in step.made if not table.has(name)}
     if step.join:
         if (lookup := table.lookups.get(step.join.table)) is None:

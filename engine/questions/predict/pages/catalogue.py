@@ -15,6 +15,7 @@ from engine.pages.why.drivers import drivers_page
 from engine.planning.defaults import schemes_beside
 from engine.planning.making import make_plan, with_few_splits
 from engine.questions.predict.closer_looks import scheme_tests, take_look
+from engine.questions.predict.pages.dates import dates_page
 from engine.questions.predict.pages.look import look_page
 from engine.questions.predict.pages.relativities import relativities_page
 from engine.questions.predict.pages.schemes import schemes_page
@@ -56,6 +57,7 @@ def _look(look: Method) -> Page:
     return replace(page, make=partial(look_page, look.name), prepare=partial(_with_look, look.name), refits=True)
 
 
+DATES = Page("dates", "Date by date", "The total that was predicted at each tested date, and what it saw.", dates_page)
 LOOK_PAGES = tuple(map(_look, LOOKS))
 DRIVERS_PAGE = Page(
     "drivers",

@@ -49,9 +49,7 @@ class Naming:
     study: Study = field(default_factory=Study)
 
     def called(self, column: str) -> str:
-        history = self.study.history
-        outcome = history.outcome_words(own) if history and (own := history.outcome(column)) else ""
-        return self.presentation.label(column).name or outcome or column
+        return self.presentation.called(column, self.study)
 
     def unit(self, column: str) -> Unit:
         if (read := self.unit_as_read(column)) in ("%", DURATION):

@@ -156,7 +156,9 @@ def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
         completed = completed.setting(method.column, column.name)
         most_folds = column.distinct - (method.name == "time")
         if method.name == "time" and column.habits.days_ahead and not scheme.folds:
-            scheme = replace(scheme, folds=max(column.distinct // 2, 1))  # Each tests one date.
+            scheme = replace(
+                scheme, folds=max(column.distinct // 2, min(column.distinct - 1, 2), 1)
+            )  # Each tests one date.
     for parameter in method.parameters:
         value = getattr(scheme, parameter.name)
         if value is None:

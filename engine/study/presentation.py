@@ -75,9 +75,16 @@ class Presentation:
     def label(self, column: str) -> ColumnLabel:
         return next((one for one in self.labels if name_key(one.column) == name_key(column)), ColumnLabel(column))
 
+    def called(self, column: str, study: Study) -> str:
+        """As readers know it."""
+        outcome = study.history and study.history.outcome(column)
+        return self.label(column).name or (
+            study.history.outcome_words(outcome) if study.history and outcome else column
+        )
+
     def titled(self, question: str, study: Study) -> str:
         """`question` has a place for the target."""
-        return question.format(self.label(study.target).name or study.target)
+        return question.format(self.called(study.target, study))
 
     def labelling(self, column: str, **changes: str) -> "Presentation":
         old = self.label(column)

@@ -64,7 +64,10 @@ class HistoryDialog(StepDialog):
         return replace(study, target=target, task=None, positive=None, metric=None, models=())
 
     def _offer_questions(self, history: History) -> None:
-        asked = [*_QUESTIONS, *((f"come back, and for how much {name}?", NEXT_SUM + name) for name in history.amounts)]
+        asked = [
+            *_QUESTIONS,
+            *((f"come back, and for how much? ({name})", NEXT_SUM + name) for name in history.amounts),
+        ]
         self.question.offer(asked, self.question.value)
         if self.question.value is None and not self.old.history:
             self.question.show_value(NEXT_ANY)

@@ -62,7 +62,10 @@ def test_a_model_predicts_from_the_ledgers_end_and_a_later_ledger_checks_it(fold
 
 
 def test_a_project_joins_a_second_ledger_and_runs_again_on_a_later_one(foldwise, files, tmp_path):
-    calls, project = write_csv(tmp_path / "calls.csv", ledger(3, 300, 240)[["customer", "date"]]), tmp_path / "p.foldwise"
+    calls, project = (
+        write_csv(tmp_path / "calls.csv", ledger(3, 300, 240)[["customer", "date"]]),
+        tmp_path / "p.foldwise",
+    )
     flags = "--on customer --target next_any --model logistic --json --save"
     first = foldwise("validate", files["past"], HISTORY, "--join", calls, flags, project).json
     assert "join-future" not in [warning["code"] for warning in first["warnings"]]

@@ -103,7 +103,7 @@ def ledger(user):
     def ask(dialog):
         user.previewed(dialog)
         dialog.ahead.setValue(60)
-        user.pick(dialog.question, "come back, and for how much amount?")
+        user.pick(dialog.question, "come back, and for how much? (amount)")
         user.previewed(dialog)
         draw(user, "ledger", dialog)
         dialog.reject()

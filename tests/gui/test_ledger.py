@@ -21,7 +21,7 @@ def test_a_ledger_is_offered_the_question_and_then_ranks_its_customers(user, tmp
         dialog.ahead.setValue(30)
         user.previewed(dialog)
         assert dialog.preview.picture.y.names[-1] == "To predict"
-        user.pick(dialog.question, "come back, and for how much amount?")
+        user.pick(dialog.question, "come back, and for how much? (amount)")
         dialog.accept()
 
     user.through("Ask who will come back…", complete_the_sentence)

@@ -11,6 +11,7 @@ from engine.tables.steps.history.choosing import history_of, offered_history
 from engine.tables.steps.history.pace import fit_pace, own_pace
 from engine.tables.steps.joins import settled_join, with_lookup
 from tests.ledgers import as_frame, ledger, table_of
+from tests.support import SAMPLES
 
 
 def built(frame, ahead=30, history=None):
@@ -134,3 +135,10 @@ def test_the_pace_recovers_the_process_that_made_the_customers():
     lines = is_seen.sum(axis=1), np.round(np.where(is_seen, times, 0).max(axis=1)).astype(int), ages
     assert np.allclose(fit_pace(*lines), (0.8, 60, 0.7, 2.5), rtol=0.3)
     assert own_pace(*lines, 90)[1].sum() == pytest.approx((~is_seen & (times <= ages[:, None] + 90)).sum(), rel=0.08)
+
+
+def test_a_few_equal_baskets_stay_but_a_day_that_was_exported_twice_does_not():
+    baskets = pd.read_csv(SAMPLES / "baskets.csv").rename(columns={"household": "customer"})
+    assert baskets.duplicated().any() and not built(baskets)[0].drops_copies
+    frame = ledger(customers=900)
+    assert built(pd.concat([frame, frame[frame.date == frame.date.max()]]))[0].drops_copies

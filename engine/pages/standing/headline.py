@@ -13,6 +13,7 @@ from engine.methods.measures import weighted_quantile
 from engine.methods.models.naive import rule_words
 from engine.methods.scoring.metrics import METRICS, Metric
 from engine.pages.naming import PLAIN, Naming
+from engine.study.history import NEXT_ANY
 from engine.tables.table import SECONDS_PER_DAY, number_column
 from engine.validation.scores import Horizon, Outcome
 
@@ -39,10 +40,21 @@ def standing_words(result: Result, outcome: Outcome, naming: Naming) -> str:
     if metric.name == "auc":
         return f"{tense(result, 'ranks', 'ranked')} the rows by {target} with an AUC of {metric.show(own)}"
     what = f'whether {target} is "{result.task.positive_label}"' if len(result.classes) == 2 else target
+    if _is_coming_back(result):
+        what = "who would come back"
     opening = f"{tense(result, 'predicts', 'predicted')} {what} with"
     if metric.direction > 0 or not blind:
         return f"{opening} {metric.label} {metric.show(own)}"
     return f"{opening} {lead_in_error(1 - own / blind)} {_blind_words(result, naming)}"
+
+
+def _is_coming_back(result: Result) -> bool:
+    return bool(result.study.history) and (result.study.target, result.task.positive_label) == (NEXT_ANY, "1")
+
+
+def _rows_where(result: Result, target: str, label: str | None) -> str:
+    is_plain = _is_coming_back(result) and label == result.task.positive_label
+    return "the customers who came back" if is_plain else f'the rows where {target} is "{label}"'
 
 
 def lead_in_error(lead: float) -> str:
@@ -216,8 +228,10 @@ def _classes(result: Result, naming: Naming) -> str:
         sentences.append(f"It {is_} right {right} of the time, and guessing the commonest class for {blind}.")
     precision, are = best.estimate("precision"), tense(result, "are", "were")
     flags = f"{percent(precision)} of the rows that it picks {are} right" if precision is not None else "picks none"
-    found = f"{tense(result, 'finds', 'found')} {percent(best.estimate('recall'))} of the rows"
-    return " ".join([*sentences, f'It {found} where {target} is "{result.task.positive_label}", and {flags}.'])
+    found = f"{tense(result, 'finds', 'found')} {percent(best.estimate('recall'))}"
+    return " ".join(
+        [*sentences, f"It {found} of {_rows_where(result, target, result.task.positive_label)}, and {flags}."]
+    )
 
 
 def _top_tenth(result: Result, tenth: TopTenth, target: str) -> str:
@@ -225,6 +239,6 @@ def _top_tenth(result: Result, tenth: TopTenth, target: str) -> str:
     span = "" if low == high else f"; 95% interval {low} to {high}"
     return (
         f"The tenth that it {tense(result, 'rates', 'rated')} likeliest {tense(result, 'holds', 'held')} "
-        f'{percent(tenth.found.estimate)} of the rows where {target} is "{tenth.label}"{span}. '
+        f"{percent(tenth.found.estimate)} of {_rows_where(result, target, tenth.label)}{span}. "
         f"A tenth picked at random holds 10%."
     )

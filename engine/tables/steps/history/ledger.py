@@ -16,7 +16,8 @@ from engine.tables.steps.copies import is_copy
 from engine.tables.table import SECONDS_PER_DAY, Column, Table
 
 _SAMPLED_ROWS = 200_000
-_FEWEST_COPIES, _BEYOND_CHANCE = 0.005, 5  # Of the rows, and times as many as chance gives.
+_FEWEST_COPIES, _BEYOND_CHANCE = 0.02, 5  # Of the rows, and times as many as chance gives.
+_FEWEST_IN_A_DOUBLED_DAY = 10
 _WEEKS_COMPARED, _SHORT, _FEWEST_IN_A_DAY = 8, 0.6, 5
 
 
@@ -113,6 +114,11 @@ def has_copies(table: Table, history: History) -> bool:
     order = mixed[np.lexsort([moments[rows][mixed], key[rows][mixed]])]
     is_own, is_at_once = np.diff(key[rows][order]) == 0, np.diff(moments[rows][order]) == 0
     is_alike = np.all([line[order][1:] == line[order][:-1] for line in lines], axis=0)
-    copies = int(np.count_nonzero(is_copy(table.take(rows), Copies()))) if (is_alike & is_at_once).any() else 0
+    if not (is_alike & is_at_once).any():
+        return False
+    are_copies, days = is_copy(table.take(rows), Copies()), value_numbers(moments[rows] // SECONDS_PER_DAY)[0]
     by_chance = is_alike[is_own & ~is_at_once].sum() / max(np.count_nonzero(is_own & ~is_at_once), 1)
-    return copies > max(_FEWEST_COPIES * len(rows), _BEYOND_CHANCE * by_chance * np.count_nonzero(is_own & is_at_once))
+    sizes, copies = np.bincount(days), np.bincount(days, are_copies)
+    is_doubled = (sizes >= _FEWEST_IN_A_DOUBLED_DAY) & (2 * copies >= sizes)  # As where two exports overlap.
+    are_many = is_doubled.any() or copies.sum() > _FEWEST_COPIES * len(rows)
+    return bool(are_many and copies.sum() > _BEYOND_CHANCE * by_chance * np.count_nonzero(is_own & is_at_once))

@@ -110,7 +110,9 @@ def _some_customers(table: Table, key: Column) -> Table:
 def offered_history(table: Table) -> History | None:
     """A ledger's customers come when they like, where a panel's subjects have a row in every period."""
     named = [one for one in table.columns if is_label(one) and _BUYERS & _words(one)]
-    named = named or [one for one in table.columns if is_label(one) and "id" in _words(one)]
+    named = named or [
+        one for one in table.columns if is_label(one) and "id" in _words(one) and one.distinct < len(table) / 5
+    ]
     dates = next(filter(dates_an_event, table.columns), None) or _coded_dates(table)
     if table.as_of_column or not dates or not dates.present.any():
         return None

@@ -37,7 +37,7 @@ _ADDING: dict[type[StepDialog], tuple[str, str]] = {
     FilterDialog: ("Keep or drop rows…", "Choose rows by a condition."),
     SummaryDialog: ("Summarise…", "Make one row for each group or period."),
     UnpivotDialog: ("Columns to rows…", "Make a row of each of several columns, such as months."),
-    HistoryDialog: ("Who comes back…", "Turn a ledger of transactions into a question about its customers."),
+    HistoryDialog: ("Ledger…", "Turn a ledger of transactions into a question about its customers."),
     CopiesDialog: ("Remove copies…", "Keep the first of each set of rows that are the same."),
 }
 

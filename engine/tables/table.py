@@ -225,6 +225,12 @@ class Table:
             self, columns=(*self.columns, *(replace(column, name=unused_name(column.name, taken)) for column in added))
         )
 
+    def summed_up_as(self, columns: tuple[Column, ...]) -> "Table":
+        """With new rows, numbered from 1. What was noted of its own columns is kept."""
+        notes = (*self.source.notes, *(note for column in self.columns for note in column.notes))
+        rows, source = np.arange(len(columns[0].values)) + 1, replace(self.source, notes=notes)
+        return replace(self, columns=columns, sheet_rows=rows, source=source, places=None)
+
     def take(self, rows: np.ndarray) -> "Table":
         columns = tuple(column.take(rows) for column in self.columns)
         return replace(self, columns=columns, sheet_rows=self.sheet_rows[rows], places=self.positions[rows])

@@ -53,7 +53,7 @@ def matched_keys(table: Table, join: Join, is_earlier: bool = False) -> Matched:
     return match_keys([(as_written(a), as_written(b)) if b.levels is not None else (a, b) for a, b in pairs])
 
 
-def _row_of_each_key(matched: Matched) -> np.ndarray:
+def row_of_each_key(matched: Matched) -> np.ndarray:
     rows = np.full(matched.count + 1, -1)
     rows[matched.theirs] = np.arange(len(matched.theirs))
     rows[-1] = -1
@@ -62,7 +62,7 @@ def _row_of_each_key(matched: Matched) -> np.ndarray:
 
 def _disagreeing(lookup: Table, join: Join, matched: Matched) -> np.ndarray:
     """For each row there, whether it is wanted and another of its key says something else."""
-    chosen, differs = _row_of_each_key(matched)[matched.theirs], np.zeros(len(lookup), bool)
+    chosen, differs = row_of_each_key(matched)[matched.theirs], np.zeros(len(lookup), bool)
     if len(others := np.flatnonzero((matched.theirs >= 0) & (chosen != np.arange(len(lookup))))):
         others = others[np.isin(matched.theirs[others], matched.mine)]
         for theirs, _ in join.columns:
@@ -79,7 +79,7 @@ def only_rows(lookup: Table, join: Join, matched: Matched) -> np.ndarray:
         example = f"{key_words(key_columns(lookup, join, 1), row)} is in rows {rows}"
         message = f'"{join.table}" has repeated keys: {counted(keys, "key has", "keys have")} several rows ({example}).'
         raise UserError(message, _IF_REPEATED, "repeats")
-    return _row_of_each_key(matched).take(matched.mine)
+    return row_of_each_key(matched).take(matched.mine)
 
 
 def spans_of(table: Table, join: Join, matched: Matched, is_earlier: bool = False) -> Spans:

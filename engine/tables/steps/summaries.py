@@ -69,9 +69,7 @@ def summarised(table: Table, summary: Summary, is_earlier: bool) -> Table:
         column = table.column(measure.column, "steps") if measure.column else None
         column = as_key(table, column) if column and measure.statistic == "distinct" and not is_earlier else column
         columns.append(replace(_measured(column, measure.statistic, groups), name=measure.name, notes=(), heading=None))
-    notes = tuple(note for column in table.columns for note in column.notes)
-    source = replace(table.source, notes=(*table.source.notes, *notes))
-    made = replace(table, columns=tuple(columns), sheet_rows=np.arange(len(first_rows)) + 1, source=source, places=None)
+    made = table.summed_up_as(tuple(columns))
     note = f"{counted(len(table), 'row')} were summarised to {len(made):,}, numbered from 1."
     if spelt := [key.name for key in keys if key.kind != table.column(key.name).kind]:
         note += f" The groups of {quoted(spelt)} are its cells as written, since as numbers some would be the same."

@@ -21,9 +21,7 @@ def with_history(table: Table, history: History) -> Table:
     require_within_limits(f"The history of {table.source.name}", figures.rows, len(history.figures) + 1)
     if not figures.rows:
         raise UserError(f'No "{history.customer}" has a transaction by {day_words(dates[-1])}.', setting="steps")
-    notes = tuple(note for column in table.columns for note in column.notes)
-    source = replace(table.source, notes=(*table.source.notes, *notes))
-    made = replace(table, columns=figures.columns(), sheet_rows=np.arange(figures.rows) + 1, source=source, places=None)
+    made = table.summed_up_as(figures.columns())
     if history.learnt:
         note = f'There is a row for each "{history.customer}", as of the end of {day_words(dates[-1])}.'
     else:

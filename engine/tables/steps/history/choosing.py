@@ -15,6 +15,7 @@ from engine.tables.roles import (
     SUBJECT_WORDS,
     dates_an_event,
     is_label,
+    is_row_id,
     is_whole,
     looks_like_codes,
     names_a_time,
@@ -95,7 +96,7 @@ def _words(column: Column) -> set[str]:
 def _numbers_things(column: Column) -> bool:
     words = name_words(column.name)
     is_numbering = bool(words) and words[-1] in _NUMBERINGS | {"no", "nr", "number"} and is_whole(column.values)
-    return is_numbering or looks_like_codes(column) or reason_to_leave_out(column) == "it only numbers the rows"
+    return is_numbering or looks_like_codes(column) or is_row_id(column)
 
 
 def _some_customers(table: Table, key: Column) -> Table:
@@ -108,7 +109,6 @@ def _some_customers(table: Table, key: Column) -> Table:
 
 
 def offered_history(table: Table) -> History | None:
-    """A ledger's customers come when they like, where a panel's subjects have a row in every period."""
     named = [one for one in table.columns if is_label(one) and _BUYERS & _words(one)]
     named = named or [
         one for one in table.columns if is_label(one) and "id" in _words(one) and one.distinct < len(table) / 5
@@ -118,17 +118,17 @@ def offered_history(table: Table) -> History | None:
         return None
     days = np.ptp(dates.span) / SECONDS_PER_DAY + 1
     ahead = next((one for one in _USUAL_AHEAD if days >= (PERIODS_NEEDED + 1) * one), None)
-    for key in sorted(named, key=lambda one: -one.distinct) if ahead else ():
-        is_full = len(table) > 0.8 * key.distinct * dates.distinct
-        if ahead and _FEWEST_CUSTOMERS <= key.distinct <= len(table) / 1.2 and not is_full:
-            pairs = len(
-                group_numbers(
-                    [key.values[:_SAMPLED_ROWS], dates.values[:_SAMPLED_ROWS]], min(len(table), _SAMPLED_ROWS)
-                )[1]
-            )
-            if pairs > 1.05 * len(np.unique(key.values[:_SAMPLED_ROWS])):  # Or its rows are the lines of one order.
-                return History(key.name, dates.name, ahead)
-    return None
+    keys = (one for one in sorted(named, key=lambda one: -one.distinct) if _come_when_they_like(one, dates))
+    return History(key.name, dates.name, ahead) if ahead and (key := next(keys, None)) else None
+
+
+def _come_when_they_like(key: Column, dates: Column) -> bool:
+    """A panel's subjects have a row in every period, and the lines of one order share their date."""
+    rows = len(key.values)
+    if not _FEWEST_CUSTOMERS <= key.distinct <= rows / 1.2 or rows > 0.8 * key.distinct * dates.distinct:
+        return False
+    customers, days = key.values[:_SAMPLED_ROWS], dates.values[:_SAMPLED_ROWS]
+    return len(group_numbers([customers, days], len(days))[1]) > 1.05 * len(np.unique(customers))
 
 
 def _coded_dates(table: Table) -> Column | None:

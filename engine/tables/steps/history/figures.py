@@ -28,9 +28,8 @@ class Figures:
         self._slots = self._stretches * self._count + ledger.customers
         self._by_stretch: dict[tuple[str, bool], np.ndarray] = {}
         self._by_level: dict[str, tuple[pa.Array, np.ndarray, np.ndarray]] = {}
-        when, self._who = np.nonzero(self._visits[0])
-        self._when = when
-        self._cells, self.rows = when * self._count + self._who, len(when)
+        self._when, self._who = np.nonzero(self._visits[0])
+        self._cells, self.rows = self._when * self._count + self._who, len(self._when)
 
     def columns(self) -> tuple[Column, ...]:
         names = replace(self._ledger.names.take(self._who), notes=())
@@ -95,12 +94,12 @@ class Figures:
         return np.round(sums, 9) if name and not is_count else sums  # A refund in full must leave exactly nothing.
 
     def _stretch_sums(self, name: str, is_count: bool) -> np.ndarray:
-        values = self._table.column(name).values[self._ledger.rows] if name else None
         if is_count and not self._table.column(name).missing:
-            name, values = "", None
+            name = ""
         if (key := (name, bool(name) and is_count)) not in self._by_stretch:
             weights = self._ledger.is_visit
-            if values is not None:
+            if name:
+                values = self._table.column(name).values[self._ledger.rows]
                 weights = weights & ~np.isnan(values) if is_count else np.where(np.isnan(values), 0, values)
             for old in [old for old in self._by_stretch if old[0] not in ("", name)][:-1]:
                 del self._by_stretch[old]

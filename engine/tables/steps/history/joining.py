@@ -7,7 +7,7 @@ import numpy as np
 from engine.study.steps import Join
 from engine.tables.moments import last_moments
 from engine.tables.roles import dates_an_event
-from engine.tables.steps.join_rows import lookup_of, matched_keys
+from engine.tables.steps.join_rows import lookup_of, matched_keys, row_of_each_key
 from engine.tables.table import Column, Table
 
 _NEARLY_ALL, _HARDLY_ANY = 0.9, 0.01
@@ -28,9 +28,8 @@ def as_of_the_date(table: Table, as_of: Column, join: Join) -> tuple[Join, list[
     sizes = np.bincount(matched.theirs[matched.theirs >= 0], minlength=1)
     if join.repeats or join.dated_by or np.mean(sizes[sizes > 0] > 1) > _HARDLY_ANY:
         return replace(dated, repeats=join.repeats or "sum"), []
-    rows, now = np.full(matched.count + 1, -1), last_moments(as_of)
-    rows[matched.theirs[matched.theirs >= 0]] = np.flatnonzero(matched.theirs >= 0)
-    moments = {one.name: np.append(one.values, np.nan)[rows[matched.mine]] for one in dates}
+    rows, now = row_of_each_key(matched)[matched.mine], last_moments(as_of)
+    moments = {one.name: one.looked_up(rows).values for one in dates}
     late = [one for one in dates if np.mean(moments[one.name] > now) > _HARDLY_ANY]
     latest = [one.name for one in late if np.mean(~np.isnan(moments[one.name])) > _NEARLY_ALL]
     events = [one.name for one in late if one.name not in latest and not one.missing]

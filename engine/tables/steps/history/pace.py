@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import betaln, digamma, expit, gammaln, hyp2f1
 
-from engine.tables.groups import value_numbers
+from engine.tables.groups import group_numbers
 
 _MOST_FITTED = 5_000  # Customers.
 _HOLD = 0.02  # On the logs of the four settings, which a ledger in which nobody stops would send off without end.
@@ -23,10 +23,9 @@ def own_pace(repeats: np.ndarray, latest: np.ndarray, ages: np.ndarray, ahead: i
     a += 1e-4 * (abs(a - 1) < 1e-5)  # The formula has a hole there.
     active = expit(-_log_odds_of_stopping(repeats, latest, ages, shape, scale, a, b))
     # If active, customers of one age and count expect the same, and the hypergeometric function is slow.
-    places, _ = value_numbers(kinds := (repeats.astype(np.int64) << _DAY_BITS) + ages)
-    distinct = np.empty(places.max() + 1, np.int64)
-    distinct[places] = kinds
-    counts, share = distinct >> _DAY_BITS, ahead / (scale + (distinct & mask) + ahead)
+    kinds = (repeats.astype(np.int64) << _DAY_BITS) + ages
+    places, first_rows = group_numbers([kinds], len(kinds))
+    counts, share = repeats[first_rows], ahead / (scale + ages[first_rows] + ahead)
     # By Euler's transformation, which does not overflow for a frequent buyer.
     left = (1 - share) ** (a - 1) * hyp2f1(a + b - 1 - shape, a - 1, a + b + counts - 1, share)
     if_active = (a + b + counts - 1) / (a - 1) * (1 - left)

@@ -19,6 +19,7 @@ JOBS = {
     "prepare": "Prepare a table",
     "forecast": "Forecast",
     "ledger": "Who will come back",
+    "durations": "How long until",
 }
 _MARGIN = 24
 

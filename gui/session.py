@@ -26,6 +26,7 @@ from resources import FOLDER
 if TYPE_CHECKING:
     from engine.pages.data.preview import Preview
     from engine.pages.data.profile import ColumnProfile
+    from engine.planning.advice import Advice
 
 _READING_SETTINGS = ("sheet", "encoding", "separator", "header_row", "decimal", "date_order")
 _MOST_UNDOS = 20
@@ -104,6 +105,10 @@ class Session(QObject):
         return self.question.with_known_defaults(
             self.workspace.study, self.preview.study if self.preview else None, unfit
         )
+
+    @property
+    def advice(self) -> "Advice | None":
+        return self.preview.advice if self.preview else None
 
     @property
     def profiles(self) -> "list[ColumnProfile]":
@@ -275,7 +280,7 @@ class Session(QObject):
         self.edit(replace(self.workspace.study, **changes))
 
     def turn_to(self, question: Question) -> None:
-        self.edit(question.instead_of(self.question, self.workspace.study))
+        self.edit(question.instead_of(self.question, self.workspace.study, self.advice))
 
     def use_scheme(self, scheme: Scheme) -> None:
         self.edit(self.workspace.study.with_scheme(scheme))

@@ -136,9 +136,10 @@ class MainWindow(QObject):
             action.setEnabled(bool(data) or workspace.has_model)
         for action in (self._swapping, self._find, *self._asking):
             action.setEnabled(bool(data))
-        kinds, advice = {one.kind for one in session.profiles}, session.preview.advice if session.preview else None
+        kinds, advice = {one.name: one.kind for one in session.profiles}, session.advice
         for one, offer in self.offers.items():
-            offer.setVisible(bool(one is not session.question and one.offer and one.offer.suits(kinds, advice)))
+            is_suited = one.offer and one.offer.suits(kinds, workspace.study.target, advice)
+            offer.setVisible(bool(one is not session.question and is_suited))
         self.run_button.setEnabled(bool(data) and not session.is_running)
         self._run_action.setEnabled(self.run_button.isEnabled())
         self._undo.setEnabled(session.can_undo)
@@ -184,6 +185,9 @@ class MainWindow(QObject):
             self.tabs.setCurrentWidget(self.predict)
 
     def _go_to(self, place: str) -> None:
+        if offered := next((one for one in self.offers if one.name == place), None):
+            self._set_up(offered)
+            return
         if place in (remedies.RUN, remedies.NEW_DATA):
             (self._run if place == remedies.RUN else self.files.swap_data)()
             return

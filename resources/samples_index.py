@@ -63,6 +63,14 @@ SAMPLES = {
         labels=(("next_sum_amount", "", "$"),),
         steps=(Step(history=History("household", "date", 30, ("amount", "items"), ("store",), refunds=("amount",))),),
     ),
+    "jobless": Sample(
+        "Time to a new job",
+        "Predict how long 3,241 people take to find work. Data: US Current Population Survey.",
+        "jobless.csv",
+        "weeks_jobless",
+        question="lasting",
+        choices=(("event", "reemployed"),),
+    ),
     "cars": Sample(
         "Motor Trend cars", "Predict the fuel use of 32 cars. Data: Henderson and Velleman, 1981.", "mtcars.csv", "mpg"
     ),

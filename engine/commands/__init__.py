@@ -61,7 +61,7 @@ def exit_status(work: Callable[[], int]) -> int:
 def command_names() -> list[str]:
     from engine.questions import QUESTIONS  # Deferred, for the window's start-up.
 
-    return [*(question.command for question in QUESTIONS), *_OWN_COMMANDS]
+    return [*dict.fromkeys(question.command for question in QUESTIONS), *_OWN_COMMANDS]
 
 
 def run_command(arguments: Sequence[str]) -> int:

@@ -14,7 +14,7 @@ from engine.commands.arguments import column_list, column_matches, files_named, 
 from engine.commands.composing import composed
 from engine.commands.documents import result_document, table_document
 from engine.commands.outputs import check_outputs, check_predictions_fit, stamp_to_replace, write_outputs
-from engine.commands.parser import later_files, own_flags
+from engine.commands.parser import later_files, options_of, own_flags
 from engine.commands.preparing import later_file, other_files, prepared_later_file, read_first, with_more_steps
 from engine.commands.terminal import ProgressLine, print_blocks, print_json, tell, tell_notes, tell_warnings
 from engine.explain.costs import Costs
@@ -34,7 +34,8 @@ from engine.pages.why.drivers import importance_listing, words_listing
 from engine.planning.families import advise_family
 from engine.planning.plan import Plan
 from engine.projects.archive import Project, open_project
-from engine.questions import QUESTIONS, question_of
+from engine.questions import QUESTIONS, question_of, questions_of
+from engine.questions.question import Question
 from engine.study.choices import Study
 from engine.study.presentation import Presentation
 from engine.system.files import check_output, check_writable
@@ -67,9 +68,29 @@ def inspect(flags: Namespace) -> None:
     print_blocks([size, listing, *(Text(note, "item") for note in table.notes)])
 
 
+def _question_asked(flags: Namespace) -> Question:
+    questions = questions_of(flags.command)
+    given = [one for one in options_of(*questions) if getattr(flags, one.key) not in (None, [])]
+    question = next(
+        (one for option in given if not questions[0].has(option) for one in questions if one.has(option)), None
+    )
+    if question and (idle := [as_flag(option.key) for option in given if not question.has(option)]):
+        own = [as_flag(option.key) for option in given if not questions[0].has(option)]
+        raise UserError(f"{listed(idle)} cannot be used with {listed(own)}.")
+    _refuse_others_outputs(flags, question or questions[0], "This study")
+    return question or questions[0]
+
+
+def _refuse_others_outputs(flags: Namespace, question: Question, subject: str) -> None:
+    own = own_flags(question)
+    others = {name: usual for name, usual in own_flags(*QUESTIONS).items() if name not in own}
+    if given := [as_flag(name) for name, usual in others.items() if getattr(flags, name) != usual]:
+        raise UserError(f"{subject} has no use for {listed(given)}.")
+
+
 def ask(flags: Namespace) -> None:
     """The command of any question."""
-    question = QUESTIONS[flags.question]
+    question = _question_asked(flags)
     check_outputs(flags, question, [flags.file, *files_named(flags, question.options)])
     table, steps = read_first(flags)
     table, study = study_from(flags, question.options, table, Study(flags.target, steps=steps, question=question.name))
@@ -83,10 +104,7 @@ def run(flags: Namespace) -> None:
     if project.model_problem and not flags.choose:
         raise project.model_problem
     question = question_of(project.study)
-    own = own_flags(question)
-    others = {name: usual for name, usual in own_flags(*QUESTIONS).items() if name not in own}
-    if given := [as_flag(name) for name, usual in others.items() if getattr(flags, name) != usual]:
-        raise UserError(f"This project is one of foldwise {question.command}, so it has no use for {listed(given)}.")
+    _refuse_others_outputs(flags, question, f"This project is one of foldwise {question.command}, and")
     files = later_files(question)
     check_outputs(flags, question, [*table.source_paths, *filter(None, [flags.data]), *files_named(flags, files)])
     study, notes = with_todays_steps(table, project.study)

@@ -1,7 +1,7 @@
 """The commands and their flags. Those of a study come from what its question declares."""
 
 import argparse
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from engine.methods.models.catalogue import MODELS
 from engine.methods.options import ABOUT_THE_TARGET, ENCODER, MODEL, OWN_ENCODER, POSITIVE, SCHEME, Option
 from engine.methods.splits.schemes import RANDOM_SCHEMES, SCHEMES
 from engine.methods.tasks import TASKS
-from engine.questions import QUESTIONS
+from engine.questions import QUESTIONS, questions_of
 from engine.questions.question import Question
 from engine.study.steps import Period, Repeats, Statistic
 
@@ -64,11 +64,11 @@ def command_parser() -> argparse.ArgumentParser:
 
     command("inspect", "Show how a file is read.").add_argument("--json", action="store_true", help="print JSON")
 
-    for question in QUESTIONS:
-        asking = command(question.command, question.description, *_catalogues(question))
-        asking.set_defaults(question=question.name)
-        _add_options(asking, question.options)
-        _add_outputs(asking, question)
+    for questions in map(questions_of, dict.fromkeys(question.command for question in QUESTIONS)):
+        description = " ".join(question.description for question in questions)
+        asking = command(questions[0].command, description, *_catalogues(*questions))
+        _add_options(asking, options_of(*questions), ["target", *filter(None, (one.target_flag for one in questions))])
+        _add_outputs(asking, *questions)
 
     encode = command("encode", "Write the table with its categories encoded.", ENCODERS)
     _add_options(encode, (*ABOUT_THE_TARGET, OWN_ENCODER))
@@ -81,7 +81,7 @@ def command_parser() -> argparse.ArgumentParser:
     run = command("run", "Run a saved study again.")
     run.add_argument("--data", type=Path, metavar="NEW", help="run it on this file, and list the columns that changed")
     _add_outputs(run, *QUESTIONS)
-    _add_options(run, later_files(*QUESTIONS), has_target=False)
+    _add_options(run, later_files(*QUESTIONS), target_flags=())
 
     predict = command("predict", "Predict a new file's rows with a project's model.")
     monitor = command("monitor", "Check a project's model on a new file.")
@@ -95,6 +95,10 @@ def command_parser() -> argparse.ArgumentParser:
     add("--reasons", type=_positive_whole, default=0, metavar="N", help="add each row's N main reasons")
     add("--contributions", action="store_true", help="add what each input adds to the prediction")
     add("--act-on", type=_positive_whole, metavar="N", help="set the cut-off to flag at most N rows of NEW")
+    lasted = "for a duration: how long each row has lasted so far, or the date that it began"
+    add("--elapsed", metavar="COL", help=lasted)
+    add("--as-of", metavar="DATE", help="the day that those dates are counted to; default: NEW's latest")
+    add("--within", type=_amount, metavar="T", help="for a duration: how far ahead to look; default: as was tested")
     add = monitor.add_argument
     add("--outcomes", type=Path, metavar="FILE", help="look the target up in this file, by --id")
     add("--id", metavar="COL", help="the column that names each row in NEW and in that file")
@@ -131,16 +135,27 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     part("--stack-sheet", type=_tagged("sheet"), metavar="NAME", help="this sheet of the last file named; repeatable")
 
 
-def _catalogues(question: Question) -> list[Catalogue]:
-    tasks = [question.task] if question.task else TASKS.values()
+def _catalogues(*questions: Question) -> list[Catalogue]:
+    tasks = [task for question in questions for task in ([question.task] if question.task else TASKS.values())]
     models = Catalogue("model", *(one for one in MODELS if any(task.predicts in one.estimators for task in tasks)))
-    return [one for option, one in ((MODEL, models), (ENCODER, ENCODERS), (SCHEME, SCHEMES)) if question.has(option)]
+    catalogues = (MODEL, models), (ENCODER, ENCODERS), (SCHEME, SCHEMES)
+    return [one for option, one in catalogues if questions[0].has(option)]
 
 
-def _add_options(parser: argparse.ArgumentParser, options: Iterable[Option], has_target: bool = True) -> None:
+def options_of(*questions: Question) -> list[Option]:
+    """Each flag once, as the first of these has it."""
+    options: dict[str, Option] = {}
+    for option in (option for question in questions for option in question.options):
+        options.setdefault(option.key, option)
+    return list(options.values())
+
+
+def _add_options(
+    parser: argparse.ArgumentParser, options: Iterable[Option], target_flags: Sequence[str] = ("target",)
+) -> None:
     group = parser.add_argument_group("the study")
-    if has_target:
-        group.add_argument("--target", required=True, metavar="COL", help="the column to predict")
+    if target_flags:
+        group.add_argument(*map(as_flag, target_flags), required=True, metavar="COL", help="the column to predict")
     for option in options:
         choices = [value for _, value in option.choices] or None
         forms: dict[str, dict[str, Any]] = {
@@ -194,7 +209,7 @@ def _add_own_outputs(parser: argparse.ArgumentParser, *questions: Question) -> N
     if any(question.takes_overrides for question in questions):
         advice = "your own figures: the time, the series, override and reason; or a sheet that --across wrote"
         add("--overrides", type=Path, metavar="FILE", help=advice)
-    if any(question.has(POSITIVE) for question in questions):
+    if any(POSITIVE in question.options for question in questions):
         _add_decision(parser)
     if not all(question.without_model for question in questions):
         add = parser.add_argument_group("the model").add_argument

@@ -59,7 +59,7 @@ def _as_a_flag(names: Iterable[str]) -> str:
 def print_blocks(blocks: Iterable[Block]) -> None:
     for block in blocks:
         if isinstance(block, Text):
-            _print(_printable(("- " if block.style == "item" else "") + block.text))
+            _print(_printable(("- " if block.style == "item" else "") + str(block)))
         elif isinstance(block, Callout):
             print_blocks([Text(""), Text(f"{block.title}."), *(Text(point, "item") for point in block.points)])
         elif isinstance(block, Ask):

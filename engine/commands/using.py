@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from engine import workflow
 from engine.base.errors import UserError
@@ -15,12 +15,14 @@ from engine.exports.documents import warning_documents
 from engine.exports.formats import PAGE_FORMATS, PROJECT_SUFFIX, TABLE_FORMATS
 from engine.exports.tables.files import write_table
 from engine.exports.workbook.worksheets import require_fit
+from engine.pages.why.outlook import coming_endings
 from engine.projects.archive import Project, open_project
 from engine.projects.saving import keeper_of_checks, save_check
 from engine.questions import CHECK_SECTIONS, model_checks
 from engine.system.files import check_output, check_writable
 from engine.tables.options import NewFile
 from engine.use.chosen import ChosenModel
+from engine.use.fields import FROM_THE_START, Lasted
 from engine.use.history import with_check
 from engine.use.outcomes import Lookup
 from engine.use.scoring import Scored, score, scored_table
@@ -39,12 +41,12 @@ def _runs(flags: Namespace, project: Project) -> Iterator[Run]:
     yield from reversed((project if project.table else open_project(flags.file)).runs)
 
 
-def _scored(flags: Namespace, model: ChosenModel) -> Scored:
+def _scored(flags: Namespace, model: ChosenModel, lasted: Lasted = FROM_THE_START) -> Scored:
     known = model.card.known
     new = known.read(later_file(flags, flags.new, known, known.joining_steps))
     new = model.card.expected.shaped(prepared_later_file(flags, new, known.joining_steps))
     tell_notes(new)
-    return score(model, new)
+    return score(model, new, lasted)
 
 
 def predict(flags: Namespace) -> None:
@@ -52,7 +54,9 @@ def predict(flags: Namespace) -> None:
     check_output(flags.output, TABLE_FORMATS, [flags.new, *other_files(flags), *project.source_paths])
     check_writable(flags.output)
     model, threshold = _model(flags, project)
-    scored = _scored(flags, model)
+    scored = _scored(flags, model, Lasted(flags.elapsed, flags.as_of, flags.within))
+    if scored.outlook and (flags.act_on or flags.threshold is not None):
+        raise UserError("A model of durations has no cut-off.", 'Act on the rows in the order of "rank".')
     require_fit(scored.new, flags.output)
     predicted = scored_table(
         scored, scored.cut_off_for(flags.act_on) if flags.act_on else threshold, flags.reasons, flags.contributions
@@ -66,10 +70,13 @@ def predict(flags: Namespace) -> None:
             {
                 "rows": len(scored.new),
                 **({"total": scored.total} if model.card.study.history else {}),
+                **({"periods": list(map(asdict, scored.outlook.periods()))} if scored.outlook else {}),
                 "notes": [*scored.new.notes, *notes],
                 "warnings": warning_documents(predicted.warnings),
             }
         )
+    elif scored.outlook:
+        print_blocks(coming_endings(scored.outlook))
 
 
 def monitor(flags: Namespace) -> None:

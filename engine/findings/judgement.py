@@ -1,6 +1,6 @@
 """Judging the scores: the result, with what the user should know about it."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any, TypeVar
@@ -15,17 +15,19 @@ from engine.findings.uncertainty.tails import rough_metrics
 from engine.findings.uncertainty.tenths import top_tenth
 from engine.findings.versions import versions_of
 from engine.findings.warning import StudyWarning
+from engine.planning.dataset import outcome_of
 from engine.planning.defaults import left_out_columns
 from engine.planning.families import advise_family
 from engine.planning.plan import Plan
 from engine.tables.roles import looks_like_codes, unfit_columns
 from engine.tables.steps import apply_steps
-from engine.tables.table import Table
+from engine.tables.table import Column
 from engine.tables.words import is_wordy
 from engine.validation.scores import Scores
 
 Checker = Callable[[Any, Any], Iterable[StudyWarning]]  # Of a plan and its result.
 R = TypeVar("R", bound=Result)
+_MOST_APART = 5  # Columns, each with a note of its own.
 
 
 def verdicts_on(scores: Scores) -> dict[str, Any]:
@@ -59,10 +61,10 @@ def _step_notes(plan: Plan) -> Iterator[str]:
             yield from plan.prepared.column(step.derivation.name).notes
 
 
-def blank_notes(table: Table, needed: Iterable[str]) -> Generator[str, None, np.ndarray]:
+def blank_notes(needed: Sequence[Column]) -> Generator[str, None, np.ndarray]:
     """Returns which rows have all these columns."""
-    usable = np.ones(len(table), bool)
-    for column in map(table.column, needed):
+    usable = np.ones(len(needed[0].values), bool)
+    for column in needed:
         if absent := int(np.count_nonzero(usable & ~column.present)):
             yield f'Left out for having no "{column.name}": {counted(absent, "row")}.'
         usable &= column.present
@@ -72,15 +74,21 @@ def blank_notes(table: Table, needed: Iterable[str]) -> Generator[str, None, np.
 def row_notes(plan: Plan, scores: Scores) -> Iterator[str]:
     """What was left out, and why."""
     table, study, used = plan.table, plan.study, plan.study.input_columns
-    usable = yield from blank_notes(table, study.required_columns)
+    usable = yield from blank_notes([outcome_of(table, study), *map(table.column, study.required_columns)])
     if study.scheme.is_by_row_order:
         yield "No column dates the rows, so their order stands for time, with the first row as the earliest."
     for column in map(table.column, study.counting_columns):
         if zeros := int(np.count_nonzero(usable & (column.values == 0))):
             yield f'Left out because "{column.name}" is zero: {counted(zeros, "row")}.'
         usable &= column.values != 0
-    for name, reason in left_out_columns(unfit_columns(plan.prepared), study).items():
-        if name not in used and study.models:
+    unused = {
+        name: why for name, why in left_out_columns(unfit_columns(plan.prepared), study).items() if name not in used
+    }
+    if len(late := [name for name in study.afterwards if name in unused]) > _MOST_APART:
+        yield f"These are known only afterwards, and are no inputs: {quoted(late, _MOST_APART)}."
+        unused = {name: reason for name, reason in unused.items() if name not in late}
+    for name, reason in unused.items():
+        if study.models:
             yield f'"{name}" is not an input: {reason}.'
             if table.has(name) and table.column(name).kind == "text" and is_wordy(table.column(name)):
                 yield f'The words of "{name}" can be inputs, once it is marked as text.'

@@ -15,7 +15,9 @@ from engine.fitting.inner_splits import sides_to_choose_by
 from engine.fitting.predictor import Constant, Estimator, Predictor, Slopes, suited
 from engine.fitting.preparation import Preparation, prepare, widest_dense
 from engine.methods.inputs.plain import FittedInput, Input, Unchanged
+from engine.methods.lifetimes import Lifetable
 from engine.methods.models import least_squares
+from engine.methods.models.hazards.link import Hazards
 from engine.methods.scales import robust_scale, snapped
 from engine.methods.splits.splitters import Split
 from engine.planning.dataset import Dataset
@@ -70,7 +72,7 @@ class Fitter:
         self._require_suited(recipe)
         is_all_zero = model.power(recipe.choice) and not self._actual.any()
         if model.is_constant or task.is_settled(self._actual) or is_all_zero:
-            return Predictor(replace(task, is_log=False), _NO_INPUTS, Constant(self._baseline))
+            return Predictor(replace(task, is_log=False), _NO_INPUTS, self._blind())
         prepared = self._prepare(recipe)
         bounds = Bounds() if recipe.is_earlier else self._bounds(prepared.spans, recipe)
         if recipe.penalty is not None and not prepared.preparation.sparse:
@@ -80,6 +82,12 @@ class Fitter:
         rounds, most_rounds = getattr(learnt.fitted, "n_iter_", None), getattr(learnt.fitted, "max_iter", None)
         is_stuck = model.is_linear and rounds is not None and most_rounds is not None and np.max(rounds) >= most_rounds
         return Predictor(task, prepared.preparation, learnt, bounds, converged=not is_stuck)
+
+    def _blind(self) -> Constant:
+        if not (lasting := self.dataset.task.lasting):
+            return Constant(self._baseline)
+        hazards = Hazards.of_all(Lifetable.of(self._actual, self.training.weights), lasting.within)
+        return Constant(hazards.predictions(np.zeros(1)), hazards)
 
     def _bounds(self, spans: dict[Input, Span], recipe: Recipe) -> Bounds:
         task, values, actual = self.dataset.task, self._values(self.split.train), self._actual
@@ -178,6 +186,8 @@ class Fitter:
         inner: dict[str, Any] = {"sides": sides_to_choose_by(self.dataset, self.split)} if model.tests_inside else {}
         if self.training.weights is not None:
             inner["sample_weight"] = self.training.weights
+        if task.lasting:
+            inner["horizon"] = task.lasting.within
         estimator.fit(suited(matrix, model), target, **inner)
         if model.threads == "n_jobs":
             estimator.set_params(n_jobs=1)  # Threads would add the trees up in a varying order.

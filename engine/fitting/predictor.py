@@ -10,6 +10,7 @@ from engine.fitting.bounds import Bounds, Values
 from engine.fitting.preparation import LARGEST_DENSE, Preparation
 from engine.methods.inputs.plain import Columns
 from engine.methods.models.catalogue import MODELS, Model
+from engine.methods.models.hazards.link import Hazards
 from engine.methods.scales import snapped
 from engine.methods.tasks import Task
 
@@ -17,6 +18,7 @@ from engine.methods.tasks import Task
 @dataclass(frozen=True, eq=False)
 class Constant:
     value: np.ndarray
+    link_: Hazards | None = None  # The whole curve, for a duration.
 
     def predict(self, matrix: Any, _: Task) -> np.ndarray:
         return np.full((matrix.shape[0], *np.shape(self.value)), self.value)

@@ -12,6 +12,7 @@ from engine.methods.models.blend.curves import Curves
 from engine.methods.models.blend.links import BlendLink, Logarithmic, Odds, Plain, Shares
 from engine.methods.models.blend.mixes import Mixes
 from engine.methods.models.catalogue import Model
+from engine.methods.models.hazards.link import Hazards
 
 _AS_IT_IS = Plain(0.0, 1.0, None)
 _BY_FACTORS = Logarithmic(1.0, 300.0)
@@ -21,7 +22,7 @@ _BY_FACTORS = Logarithmic(1.0, 300.0)
 class Summed:
     """It answers as an estimator in scikit-learn's style does."""
 
-    link: BlendLink
+    link: BlendLink | Hazards
     curves: Curves
     trees: tuple[Tree, ...]
     classes_: np.ndarray
@@ -58,6 +59,14 @@ def summed_of(predictor: Predictor) -> Summed | None:
     return fitted if isinstance(fitted, Summed) else None
 
 
+def hazards_of(predictor: Predictor) -> Hazards:
+    """Of a model of durations."""
+    fitted, summed = getattr(predictor.learnt, "fitted", predictor.learnt), summed_of(predictor)
+    link = summed.link if summed else getattr(fitted, "link_", None)
+    assert isinstance(link, Hazards)
+    return link
+
+
 def _classes_of(estimator: Any) -> np.ndarray:
     return getattr(estimator, "classes_", np.empty(0, int))
 
@@ -65,7 +74,7 @@ def _classes_of(estimator: Any) -> np.ndarray:
 def _of_line(estimator: Any, model: Model) -> Summed:
     slopes, seen = np.atleast_2d(estimator.coef_).T, _classes_of(estimator)
     odds = (Odds if len(seen) == 2 else Shares)((0.0,) * slopes.shape[1], 1.0)
-    numbers = _BY_FACTORS if model.has_log_link else _AS_IT_IS
+    numbers = getattr(estimator, "link_", _BY_FACTORS if model.has_log_link else _AS_IT_IS)
     return Summed(odds if len(seen) else numbers, Curves(np.atleast_1d(estimator.intercept_), slopes, {}), (), seen)
 
 

@@ -1,4 +1,4 @@
-"""The closer looks at an estimate, which run on request. `explain/closer_looks.py` computes them."""
+"""The closer looks at an estimate, which run on request. `questions/looks` computes them."""
 
 from engine.methods.declarations import Catalogue, Method
 

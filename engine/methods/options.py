@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from engine.base.column_kinds import KINDS, Kind
 from engine.methods.declarations import Parameter
+from engine.methods.looks import LOOKS
 from engine.methods.splits.schemes import SCHEME_PARAMETERS
 from engine.methods.tasks import TASKS
 from engine.study.choices import MOST_SEED, Study
@@ -27,6 +28,7 @@ class Option:
     choices: tuple[tuple[str, Any], ...] = ()  # Each label with its value.
     holds: tuple[Kind, ...] = KINDS  # The columns that it may name.
     blank: str = "None"  # What its control calls having no value.
+    values_of: str = ""  # The role among whose column's values it picks.
     is_required: bool = False  # Of a command. The window proposes a value.
     is_finer: bool = False  # The window folds it away.
 
@@ -126,4 +128,9 @@ ABOUT_SPLITTING = (
     TIME,
     FOLD,
     *SPLITS_FILES,
+)
+
+ABOUT_LOOKING = (
+    Option("drivers", "What drives it", "Shows what drives the prediction.", "tick", flag="explain"),
+    *(Option(look.name, look.label, look.advice, "tick", flag=look.name.replace("-", "_")) for look in LOOKS),
 )

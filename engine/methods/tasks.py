@@ -14,6 +14,7 @@ import numpy as np
 
 from engine.base.errors import UserError
 from engine.base.wording import counted, figure, name_key, percent, quoted
+from engine.methods.lifetimes import Lifetable, has_ended_by
 from engine.methods.measures import SAMPLE, ranks_of, spread_sample, weighted_quantile
 from engine.methods.scoring.metrics import METRICS, Metric
 from engine.methods.scoring.sums import (
@@ -23,10 +24,12 @@ from engine.methods.scoring.sums import (
     guesses,
     probability_terms,
     totals,
+    unrelated_endings,
     unrelated_errors,
     unrelated_guesses,
 )
 from engine.study.choices import Choice, Study
+from engine.study.lasting import Lasting
 
 if TYPE_CHECKING:  # The window imports this before Arrow has loaded.
     from engine.tables.table import Column
@@ -46,8 +49,14 @@ class _AnyTask:
     is_log: bool = False
     threshold: float | None = None  # As the user set it; see `cut_off`.
 
-    predicts = ""  # "numbers", "classes" or "series". Models, metrics and pages say which of these they serve.
+    lasting: Lasting | None = None  # How a duration was read, with its horizon.
+
+    predicts = ""  # "numbers", "classes", "durations" or "series". Models, metrics and pages say which they serve.
     linear_model = ""
+
+    @classmethod
+    def of(cls, study: Study, classes: tuple[str, ...], positive: int, threshold: float | None = None) -> Self:
+        return cls(classes, positive, study.log_target, threshold, study.lasting)
 
     @classmethod
     def metrics(cls, power: float | None = None) -> list[Metric]:
@@ -66,6 +75,11 @@ class _AnyTask:
     def cut_off(self) -> float | None:
         """The chance from which a row is given the class of interest, unless it gets its likeliest class."""
         return cut_off_of(self.threshold, len(self.classes)) if self.classes else None
+
+    @property
+    def chance_words(self) -> str:
+        """What a prediction without units is."""
+        return f'chance of "{self.positive_label}"'
 
     def at(self, threshold: float | None) -> Self:
         return replace(self, threshold=threshold)
@@ -119,7 +133,8 @@ class Numbers(_AnyTask):
     def misses(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         return np.abs(predicted - actual)
 
-    watched_losses = misses
+    def watched_losses(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return self.misses(actual, predicted)
 
     def encoder_lines(self, actual: np.ndarray) -> np.ndarray:
         """What encoders average."""
@@ -276,13 +291,75 @@ class Classes(_AnyTask):
         return f'the odds of "{self.positive_label}"'
 
 
+class Durations(Numbers):
+    """Its values are as `lifetimes.py` has them, and a prediction is the chance of ending within the horizon."""
+
+    lasting: Lasting
+    name, label, predicts = "duration", "How long until it ends (duration)", "durations"
+    linear_model, shuffling = "cox", "stratified"
+    loss, watched, leading_metrics = "brier", "brier", ("brier", "concordance", "calibration")
+    has_units, may_follow_subjects = False, False
+    baseline_words, error_words = "giving every row the same chance", "error of the chances"
+    style = "share"
+    show = staticmethod(percent)  # type: ignore[assignment]
+    unrelated_scores = staticmethod(unrelated_endings)
+
+    @classmethod
+    def metrics(cls, power: float | None = None) -> list[Metric]:
+        return [METRICS[name] for name in cls.leading_metrics]
+
+    @classmethod
+    def read(cls, column: Column, values: np.ndarray, study: Study) -> Target:
+        return Target(values, cls.of(study, (), 0))
+
+    @property
+    def positive_label(self) -> str | None:
+        return self.lasting.ended
+
+    @property
+    def chance_words(self) -> str:
+        return f"chance of {self.lasting.ending}"
+
+    def perfect(self, actual: np.ndarray) -> np.ndarray:
+        """An unfinished row has no outcome, but over any group these average to the share that ends."""
+        return Lifetable.of(actual).pseudo_outcomes(actual, self.lasting.within)
+
+    def misses(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return probability_terms(Target(actual, self).held_out(slice(None), predicted))["brier"]
+
+    def encoder_lines(self, actual: np.ndarray) -> np.ndarray:
+        return self.perfect(actual)[None]
+
+    def from_lines(self, lines: np.ndarray, actual: np.ndarray) -> np.ndarray:
+        return lines[0].clip(0, 1)
+
+    sturdy_lines = encoder_lines
+
+    def strata(self, actual: np.ndarray) -> np.ndarray | None:
+        return (actual >= 0).astype(np.int8) + has_ended_by(actual, self.lasting.within)
+
+    def usual_metric(self, actual: np.ndarray, weights: np.ndarray | None) -> str:
+        return self.watched
+
+    def is_settled(self, actual: np.ndarray) -> bool:
+        return not has_ended_by(actual, self.lasting.within).any()
+
+    def outputs(self, predicted: np.ndarray) -> dict[str, np.ndarray]:
+        return {"probability_within": predicted}
+
+    def measure_words(self, target: str = "") -> str:
+        return f"share {self.lasting.ending}"
+
+    average_words = effect_words = measure_words
+
+
 Task = Numbers | Classes  # A union, so that mypy holds both to whatever is asked of either.
 _DECLARED: tuple[type[Task], ...] = (Numbers, Classes)
 TASKS = {task.name: task for task in _DECLARED}
 
 
 def task_of(study: Study) -> type[Task]:
-    return TASKS.get(study.task or "", Numbers)
+    return Durations if study.lasting else TASKS.get(study.task or "", Numbers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -299,6 +376,11 @@ class Target:
     @cached_property
     def _level(self) -> tuple[float, bool]:
         return float(self.values.mean()), bool(self.values.min() > 0)
+
+    @cached_property
+    def _sight(self) -> np.ndarray | None:
+        lasting = self.task.lasting
+        return Lifetable.of(self.values, self.weights).sight_weights(self.values, lasting.within) if lasting else None
 
     @property
     def metrics(self) -> list[Metric]:
@@ -343,7 +425,10 @@ class Target:
         own, task = self.take(rows), self.task
         split = np.zeros(len(predicted), int) if split is None else split
         judging = task.positive, *self._level, task.threshold
-        return HeldOut(own.values, predicted, split, *judging, own.weights, own.exposure, self.power, own.scales)
+        found = HeldOut(own.values, predicted, split, *judging, own.weights, own.exposure, self.power, own.scales)
+        if task.lasting and self._sight is not None:
+            return replace(found, within=task.lasting.within, sight=self._sight[rows])
+        return found
 
     def terms(
         self, rows: Rows, predicted: np.ndarray, split: np.ndarray | None = None, metrics: Sequence[Metric] = ()

@@ -6,12 +6,14 @@ import numpy as np
 
 from engine.methods.splits.schemes import RANDOM_SCHEMES, SCHEMES
 from engine.methods.tasks import Target
-from engine.planning.dataset import counted_target, read_target, usable_rows
+from engine.planning.dataset import counted_target, outcome_of, read_target, usable_rows
 from engine.planning.defaults import shuffled_scheme
 from engine.planning.families import Family, advise_family
 from engine.planning.subjects import find_subjects
 from engine.planning.timeline import find_timeline, time_columns
+from engine.planning.unfinished import find_unfinished
 from engine.study.choices import Scheme, Study
+from engine.study.lasting import Lasting
 from engine.tables.steps.copies import find_copies
 from engine.tables.table import Table
 
@@ -27,6 +29,7 @@ class Advice:
     subjects: str | None  # The column to group by, for predicting new ones.
     time: str | None  # The column to order by, for predicting what comes later.
     family: Family | None
+    unfinished: Lasting | None = None  # If the target looks like a time that some rows have not finished, or its event.
 
     def objection_to(self, used: Scheme) -> str:
         """Why the recommended scheme is better than this one, if it is."""
@@ -43,7 +46,7 @@ class Advice:
 
 def advise(table: Table, study: Study) -> Advice:
     """`table` is prepared, and `study` complete."""
-    rows = np.flatnonzero(table.column(study.target).present)
+    rows = np.flatnonzero(outcome_of(table, study).present)
     target = read_target(table, study, rows)
     scheme, reason = advise_scheme(table, rows, target, study.target)
     return Advice(
@@ -53,12 +56,13 @@ def advise(table: Table, study: Study) -> Advice:
         subjects=find_subjects(table, rows, target, study.target),
         time=scheme.time or next((column.name for column in time_columns(table, study.target)), None),
         family=advise_family(counted_target(table, study, usable_rows(table, study)), study),
+        unfinished=find_unfinished(table, study),
     )
 
 
 def advise_scheme(table: Table, rows: np.ndarray, target: Target, target_name: str) -> tuple[Scheme, str]:
     """Never groups: only the user knows whether the subjects to come are new ones."""
-    if timeline := find_timeline(table, rows, target, target_name):
+    if not target.task.lasting and (timeline := find_timeline(table, rows, target, target_name)):
         return Scheme("time", time=timeline.column), f"Time order is recommended: {timeline.reason}."
     return _advise_shuffling(table, rows, target)
 
@@ -74,7 +78,8 @@ def _advise_shuffling(table: Table, rows: np.ndarray, target: Target) -> tuple[S
 
 def _advise_folds(rows: int, target: Target) -> tuple[Scheme, str]:
     name = target.task.shuffling
-    mix = ", with the same mix of classes in each fold" if name == "stratified" else ""
+    kinds = "ended and unfinished rows" if target.task.lasting else "classes"
+    mix = f", with the same mix of {kinds} in each fold" if name == "stratified" else ""
     reason = f"{SCHEMES[name].label} is recommended: it tests every row equally often{mix}"
     if rows < _SMALL:
         return Scheme(name, repeats=5), f"{reason}, and repeats even out the luck of the draw on a small table."

@@ -13,10 +13,11 @@ from engine.methods.scoring.metrics import METRICS
 from engine.methods.splits.schemes import SCHEMES, SHUFFLED_FOLDS
 from engine.methods.tasks import Task, task_of
 from engine.planning.advice import advise_scheme
-from engine.planning.dataset import counted_target, read_target, usable_rows
+from engine.planning.dataset import counted_target, outcome_of, read_target, usable_rows
 from engine.planning.defaults import DEFAULT_ENCODERS, default_inputs
 from engine.planning.families import advise_family
 from engine.planning.given import fair_metric, read_given
+from engine.planning.unfinished import find_unfinished
 from engine.study.choices import MOST_SEED, Choice, Scheme, Sources, Study
 from engine.tables.roles import unfit_columns
 from engine.tables.table import Table
@@ -32,7 +33,7 @@ _COLUMN_NEEDED = {
 def complete(table: Table, study: Study) -> Study:
     """With every choice made, and every name spelt as in the prepared `table`."""
     study, scheme = with_target(table, study), study.scheme
-    rows = np.flatnonzero(table.column(study.target).present)
+    rows = np.flatnonzero(outcome_of(table, study).present)
     if scheme.name is None:
         name = _implied_scheme(scheme)
         advised = Scheme(name) if name else advise_scheme(table, rows, read_target(table, study, rows), study.target)[0]
@@ -44,6 +45,8 @@ def complete(table: Table, study: Study) -> Study:
         models=tuple(dict.fromkeys(study.models)),
         encoders=tuple(dict.fromkeys(study.encoders)) or DEFAULT_ENCODERS,
     )
+    if not study.input_sets and (found := find_unfinished(table, study)):
+        study = study.with_afterwards(*(name for name in (found.target, found.event) if name and name != study.target))
     study = with_metric(table, replace(study, models=study.models or _default_models(table, study)))
     input_sets = tuple(dict.fromkeys(_checked_inputs(table, study, inputs) for inputs in study.input_sets))
     study = replace(study, input_sets=input_sets or (default_inputs(unfit_columns(table), study),))
@@ -55,7 +58,7 @@ def complete(table: Table, study: Study) -> Study:
 
 def with_target(table: Table, study: Study) -> Study:
     """With its task, and the columns that count it or already predict it."""
-    column = table.column(study.target, "target")
+    column = outcome_of(table, study)
     task = read_target(table, study, np.flatnonzero(column.present)).task
     study = replace(
         study,
@@ -85,7 +88,7 @@ def with_metric(table: Table, study: Study) -> Study:
 
 def _usable(table: Table, study: Study) -> np.ndarray:
     if not len(rows := usable_rows(table, study)):
-        raise UserError(f"No row has both a target and {quoted(study.required_columns[1:])}.", setting="scheme")
+        raise UserError(f"No row has both a target and {quoted(study.required_columns)}.", setting="scheme")
     return rows
 
 

@@ -16,6 +16,7 @@ from engine.methods.splits.splitters import Split
 from engine.methods.tasks import TASKS, Numbers, Target, Task, task_of
 from engine.planning.given import Given, read_given
 from engine.study.choices import Choice, Sources, Study
+from engine.tables.lives import lives_of
 from engine.tables.steps.copies import find_copies
 from engine.tables.table import Column, Table
 
@@ -61,8 +62,11 @@ class Dataset:
             copies, units = np.bincount(split.train)[split.train], split.train
         if self.groups is not None:
             units = self.groups[split.train]
-        targets, weights = self.encoder_lines.take(split.train, axis=1), self.target.sizes_of(split.train)
-        return Training(targets, split.seed, copies, units, self.min_level, weights)
+        if self.task.lasting:  # What stands in for an unfinished row is learnt from the others.
+            targets = self.task.encoder_lines(self.actual[split.train])
+        else:
+            targets = self.encoder_lines.take(split.train, axis=1)
+        return Training(targets, split.seed, copies, units, self.min_level, self.target.sizes_of(split.train))
 
     def level_sizes(self, input: Input) -> np.ndarray:
         """How many of the table's own rows each level of a category has."""
@@ -79,9 +83,13 @@ class Dataset:
         return Split(np.arange(self.own), np.arange(self.own), seed)
 
 
+def outcome_of(table: Table, study: Study) -> Column:
+    return lives_of(table, study.lasting) if study.lasting else table.column(study.target, "target")
+
+
 def usable_rows(table: Table, study: Study) -> np.ndarray:
-    """The rows that have every required column, and no weight or exposure of zero."""
-    present = [table.column(name).present for name in study.required_columns]
+    """The rows that have an outcome and every required column, and no weight or exposure of zero."""
+    present = [column.present for column in (outcome_of(table, study), *map(table.column, study.required_columns))]
     present += [_amounts(table, name) != 0 for name in study.counting_columns]
     return np.flatnonzero(np.all(present, axis=0))
 
@@ -110,15 +118,17 @@ def counted_target(table: Table, study: Study, rows: np.ndarray) -> Target:
 def task_for(target: Column, study: Study) -> type[Task]:
     if not study.task and target.levels is None and (study.exposure or deviance_power(study)):
         return Numbers  # Even if the count never passes 1.
-    return task_of(study) if study.task else next(task for task in TASKS.values() if task.suits(target))
+    return (
+        task_of(study) if study.task or study.lasting else next(task for task in TASKS.values() if task.suits(target))
+    )
 
 
 def read_target(table: Table, study: Study, rows: np.ndarray, task: type[Task] | None = None) -> Target:
-    column = table.column(study.target, "target")
+    column = outcome_of(table, study)
     values, name = column.values[rows], column.name
     if column.kind == "date":
         message = f'"{name}" holds dates, which cannot be predicted.'
-        raise UserError(message, "Predict a number of days instead.", "target")
+        raise UserError(message, "Ask how long until that date, from when each row began (--start).", "target")
     if not len(values):
         remedy = " ".join(column.notes) or "Choose another column."
         raise UserError(f'"{name}" is empty, so there is nothing to predict.', remedy, "target")

@@ -32,6 +32,8 @@ def left_out_columns(unfit: Unfit, study: Study) -> dict[str, str]:
     }
     if study.history:
         splitting |= dict.fromkeys(study.history.clocks, "every later date has values of it that no test has seen")
+    if study.lasting and study.lasting.start:
+        splitting[study.lasting.start] = "it is the start, and later starts have had less time to end"
     splitting |= {study.weight: "it is the weight", study.exposure: "it is the exposure"}
     splitting |= dict.fromkeys(study.given, "it holds predictions made elsewhere")
     reasons = {name: barred.get(name_key(name)) or splitting.get(name, reason) for name, reason in unfit.items()}

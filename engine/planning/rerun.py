@@ -12,7 +12,7 @@ from engine.tables.table import Table
 
 def columns_used(study: Study) -> set[str]:
     by_steps = (name for step in study.steps for name in step.columns)
-    return {*study.required_columns, *study.input_columns, *by_steps}
+    return {*study.outcome_columns, *study.required_columns, *study.input_columns, *by_steps}
 
 
 def carried_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, list[str]]:
@@ -30,6 +30,7 @@ def carried_over(old: Table, study: Study, new: Table) -> tuple[Table, Study, li
     changes += expected.unit_changes(conformed)
     kept = set(map(name_key, [*conformed.names, *(name for step in study.steps for name in step.made)]))
     study = replace(study, afterwards=tuple(name for name in study.afterwards if name_key(name) in kept))
+    study = replace(study, settings=tuple(pair for pair in study.settings if pair[0] != "as_of"))  # It was the file's.
     changes += [
         f'"{name}" is joined as it was saved with the study.' for name in old.lookups if name not in new.lookups
     ]

@@ -53,7 +53,7 @@ def _with_only_what_it_uses(card: Card) -> Card:
     study = card.study
     names = [
         *card.columns,
-        study.target,
+        *study.outcome_columns,
         *study.counting_columns,
         *filter(None, [study.scheme.group, study.scheme.time]),
     ]

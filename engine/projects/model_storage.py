@@ -18,6 +18,7 @@ from engine.methods.inputs.text import Projection, TextInput
 from engine.methods.models.blend.curves import Curves
 from engine.methods.models.blend.links import Logarithmic, Odds, Plain, Shares
 from engine.methods.models.blend.mixes import Mixes
+from engine.methods.models.hazards.link import Hazards
 from engine.stored import model_records as records
 from engine.stored.conversion import DamagedError, blaming_the_file, decode, restore
 from engine.study.steps import Step
@@ -31,7 +32,7 @@ from engine.use.what_if import fields_of, what_if
 
 _INPUTS = {"number": Input, "time": TimeInput, "tick": TickInput, "slope": SlopeInput}
 _INPUTS |= {"category": CategoryInput, "calendar": CalendarInput, "text": TextInput}
-_LINKS = {"plain": Plain, "log": Logarithmic, "odds": Odds, "shares": Shares}
+_LINKS = {"plain": Plain, "log": Logarithmic, "odds": Odds, "shares": Shares, "hazards": Hazards}
 
 
 def model_to_json(model: ChosenModel) -> bytes:

@@ -1,6 +1,6 @@
 """What a kind of question declares. The flags and the forms are built from this, so it loads nothing heavy."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
@@ -26,12 +26,20 @@ class Export(Method):
     page: str = ""  # That it comes from, and that has its button.
 
 
+HELD_OUT = Export(
+    "predictions", "Held-out predictions…", "Save each row with what was predicted while it was held out."
+)
+
+
 @dataclass(frozen=True)
 class Offer:
     """A button beside Run, for a table that looks made for the question."""
 
     label: str
-    suits: "Callable[[Collection[str], Advice | None], bool]"  # From the columns' kinds, and the advice so far.
+    # From each column's kind, the target, and the advice so far.
+    suits: "Callable[[Mapping[str, str], str, Advice | None], bool]"
+    fills: "Callable[[Study, Advice], Study]" = lambda study, _: study  # The roles that the advice has found.
+    warning: str = ""  # Of another question's run, whose button leads here too.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +49,10 @@ class Question:
     advice: str
     _: KW_ONLY
     home: str  # Its package, whose module `stages` has its STAGES.
-    command: str
+    command: str  # Several may share one, which then asks the last whose own flags are given.
     description: str  # Of that command.
     title: str  # Of a report, with a place for the target.
+    target_flag: str = ""  # Another name for --target.
     heading: str = ""  # Of the form of its roles and settings.
     roles: tuple[Option, ...] = ()
     settings: tuple[Option, ...] = ()
@@ -77,7 +86,7 @@ class Question:
     def task_of(self, study: Study) -> type[Task]:
         return self.task or task_of(study)
 
-    def instead_of(self, other: "Question", draft: Study) -> Study:
+    def instead_of(self, other: "Question", draft: Study, advice: "Advice | None" = None) -> Study:
         """The draft of another question as one of this, with the roles and the target's settings that both have."""
         if other is self:
             return draft
@@ -85,7 +94,7 @@ class Question:
         for option in filter(other.has, self.options):
             if (option.is_role or option in ABOUT_THE_TARGET) and option.of(draft) != ROW_ORDER:
                 study = option.set(study, option.of(draft))
-        return study
+        return self.offer.fills(study, advice) if self.offer and advice else study
 
     def with_known_defaults(self, draft: Study, completed: Study | None, unfit: Unfit) -> Study:
         """The draft with what is left open taken from `completed`, which is the last plan for its target."""
@@ -97,5 +106,6 @@ class Question:
         for key in ("roles", "settings"):
             filled[key] = tuple(sorted(dict((*vars(known)[key], *vars(draft)[key])).items()))
         study = replace(draft, scheme=scheme, **filled)
+        study = study if draft.input_sets else study.with_afterwards(*known.afterwards)
         usual = (default_inputs(unfit, study),) if self.lists_inputs else known.input_sets or ((),)
         return replace(study, input_sets=draft.input_sets or usual)

@@ -1,6 +1,6 @@
 """The stages that suit any question whose test is a prediction for each row."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar
 
 from engine.base.progress import Watcher
@@ -12,7 +12,7 @@ from engine.findings.versions import OF_ROW_MODELS
 from engine.fitting.threads import limited_threads
 from engine.methods.tasks import task_of
 from engine.pages.appendix.provenance import settings_listing
-from engine.pages.blocks import Report
+from engine.pages.blocks import Block, Report
 from engine.pages.catalogue import (
     ANSWER,
     CANDIDATES,
@@ -29,7 +29,7 @@ from engine.pages.catalogue import (
 from engine.pages.data.preview import Preview, preview_of_rows
 from engine.pages.focus import Focus
 from engine.pages.page import Page
-from engine.pages.standing.answer import answer, every_metric
+from engine.pages.standing.answer import answer, answer_so_far, every_metric
 from engine.pages.standing.headline import headline, question
 from engine.pages.standing.splits_table import folds_listing
 from engine.pages.summary.study_summary import study_reliance
@@ -46,7 +46,7 @@ from engine.validation.scores import Scores
 class RowStages(Stages):
     checks: tuple[Checker, ...] = OF_FITS
     tables: ClassVar = {"predictions": lambda focus: held_out_table(focus.run)}
-    reliance, opening = staticmethod(study_reliance), staticmethod(answer)
+    reliance, in_a_sentence = staticmethod(study_reliance), staticmethod(headline)
 
     def preview(self, plan: Plan) -> Preview:
         return preview_of_rows(plan)
@@ -65,7 +65,7 @@ class RowStages(Stages):
         def judge(scores: Scores) -> Result:
             with limited_threads():
                 result = self.result(plan, scores)
-                return judged(plan, result, self.checks, row_notes(plan, result), OF_ROW_MODELS)
+                return judged(plan, result, self.checks, self.notes(plan, result), OF_ROW_MODELS)
 
         early = (lambda scores: on_early(judge(scores))) if on_early else None
         return judge(evaluate(plan, machines, watch, early, known))
@@ -74,8 +74,17 @@ class RowStages(Stages):
         """Before it is checked."""
         return with_verdicts(scores)
 
+    def notes(self, plan: Plan, result: Result) -> Iterator[str]:
+        return row_notes(plan, result)
+
     def headline(self, focus: Focus) -> str:
-        return headline(focus.result)
+        return self.in_a_sentence(focus.result)
+
+    def opening(self, focus: Focus) -> list[Block]:
+        return answer(focus, self.in_a_sentence(focus.result, focus.naming), self.reliance(focus))
+
+    def so_far(self, focus: Focus) -> list[Block]:
+        return answer_so_far(focus.result, focus.naming, self.in_a_sentence(focus.result, focus.naming))
 
     def own_pages(self, study: Study) -> list[Page]:
         return [ANSWER, COMPARE, *[DECISIONS] * task_of(study).has_class_of_interest, PREDICTIONS, ERRORS, FOLDS]

@@ -98,6 +98,10 @@ class Stages(ABC):
     def in_terminal(self, focus: Any) -> list[Block]:
         return [*self.opening(focus), Text(f"Tested by {describe_scheme(focus.result.study.scheme)}.")]
 
+    def so_far(self, focus: Any) -> list[Block]:
+        """While other candidates are still being tested."""
+        return self.opening(focus)
+
     def document(self, focus: Any) -> Json:
         """The keys of the JSON that only this question has."""
         return {}

@@ -146,7 +146,7 @@ class FittedInput(Record):
 
 
 class Link(Record):
-    kind: Literal["plain", "log", "odds", "shares"]
+    kind: Literal["plain", "log", "odds", "shares", "hazards"]
     settings: dict[str, Number | Vector]
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from engine.base.wording import name_key, spelt
 from engine.study.history import History
+from engine.study.lasting import Lasting
 from engine.study.steps import Step, history_in
 
 MOST_SEED = 2**31 - 1
@@ -124,6 +125,20 @@ class Study:
         return history_in(self.steps)
 
     @property
+    def lasting(self) -> Lasting | None:
+        """If the target is a time that some rows have not finished."""
+        own: dict[str, Any] = {name: columns[0] for name, columns in self.roles if columns} | dict(self.settings)
+        if "event" not in own and "start" not in own:
+            return None
+        named = {name: own[name] for name in ("event", "start", "as_of", "within", "unit") if name in own}
+        return Lasting(self.target, ended=self.positive, **named)
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        """Those that say what happened to a row."""
+        return self.lasting.columns if self.lasting else [self.target]
+
+    @property
     def steps_for_new_rows(self) -> tuple[Step, ...]:
         """A row to predict is never filtered out, unless that decides what a summary counts."""
         return tuple(step for at, step in enumerate(self.steps) if at < self._last_summary or not step.drops_rows)
@@ -159,6 +174,8 @@ class Study:
         if self.history:
             barred |= dict.fromkeys(self.derived_from(*self.history.outcomes), "it is what happened next")
             barred |= {name_key(self.history.customer): "it names the customer"}
+        if self.lasting and self.lasting.event:
+            barred |= dict.fromkeys(self.derived_from(self.lasting.event), "it says whether the row has ended")
         return barred | dict.fromkeys(self.derived_from_target, "it is computed from the target")
 
     def with_inputs(self, *names: str) -> "Study":
@@ -189,5 +206,6 @@ class Study:
 
     @property
     def required_columns(self) -> list[str]:
-        """A row that lacks one of these is left out."""
-        return [self.target, *self.splitting_columns, *self.given, *self.counting_columns]
+        """A row that lacks one of these is left out, as is one with no outcome."""
+        names = *self.splitting_columns, *self.given, *self.counting_columns
+        return [name for name in names if not (self.lasting and name in self.lasting.columns)]

@@ -199,7 +199,7 @@ def studied_table(original: Table, prepared: Table, study: Study) -> Table:
     """The table after the study's steps, with any test file's rows below."""
     if not (companion := companion_of(original, study)) or study.scheme.companion != "test":
         return prepared
-    names = dict.fromkeys([study.target, *study.input_columns, *study.given, *study.counting_columns])
+    names = dict.fromkeys([*study.outcome_columns, *study.input_columns, *study.given, *study.counting_columns])
     test = Expected.of(original, names, study.steps).prepare(companion)
     columns = tuple(stack_column(prepared.column(name), test.column(name)) for name in names)
     sheet_rows = np.concatenate([prepared.sheet_rows, test.sheet_rows])

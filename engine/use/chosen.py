@@ -58,7 +58,7 @@ class Card:
 
     @cached_property
     def task(self) -> Task:
-        return task_of(self.study)(self.classes, self.positive, self.study.log_target)
+        return task_of(self.study).of(self.study, self.classes, self.positive)
 
     @cached_property
     def columns(self) -> list[str]:
@@ -70,7 +70,7 @@ class Card:
 
     @cached_property
     def expected_outcomes(self) -> Expected:
-        return self.known.for_columns([self.study.target])
+        return self.known.for_columns(self.study.outcome_columns)
 
     @cached_property
     def growing(self) -> set[str]:
@@ -135,7 +135,7 @@ def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predic
         return {one.name: one.holding(one.values[dataset.rows[rows]]) for one in map(plan.table.column, wanted)}
 
     known = Expected.of_rows(plan.original, plan.prepared.names, study)
-    known = known.without_details_beyond(names, [study.target, *study.counting_columns])
+    known = known.without_details_beyond(names, [*study.outcome_columns, *study.counting_columns])
     predictor = in_plain_form(predictor, model_of(outcome.candidate))
     is_to_come = study.history and study.history.outcome(study.target) and np.mean(dataset.actual < 0) < _FEW_REFUNDS
     if is_to_come or advise_family(dataset.target, study):  # No count or cost is below zero.
@@ -184,7 +184,7 @@ def chosen_model(plan: Plan, result: Result, outcome: Outcome, predictor: Predic
         promise=promise_of(result, outcome, intervals, float(group_sizes @ group_sizes / group_sizes.sum())),
         intervals=intervals,
         ranges=ranges,
-        decimals=decimals_of(result.actual),
+        decimals=min(decimals_of(result.actual.round(6)), 2) if study.lasting else decimals_of(result.actual),
         is_duration=result.is_duration,
         total_misses=tuple(totals_by_date(plan.table, result, outcome).misses.tolist()) if study.history else (),
     )

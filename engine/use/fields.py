@@ -14,3 +14,18 @@ class Field:
     unit: str
     typical: Value
     labels: tuple[str, ...]
+
+
+LASTED = "already_lasted"  # The field, and the column of a scored file, that holds the time so far.
+
+
+@dataclass(frozen=True)
+class Lasted:
+    """Where a model of durations is to count from, and how far."""
+
+    column: str | None = None  # Of times so far, or of start dates. With none, each row is just beginning.
+    as_of: str | None = None
+    within: float | None = None
+
+
+FROM_THE_START = Lasted()

@@ -1,6 +1,6 @@
 """Finding what really happened to the rows of a new file: in the file itself, or in another by id."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +8,10 @@ import pyarrow.compute as pc
 
 from engine.base.errors import UserError
 from engine.base.wording import counted, quoted
+from engine.methods.lifetimes import Lifetable
 from engine.planning.given import class_positions
+from engine.study.lasting import Lasting
+from engine.tables.lives import days_since, lives_of
 from engine.tables.table import Column, Table
 from engine.tables.values.categories import written_keys
 from engine.tables.values.label_matching import match_codes
@@ -35,10 +38,12 @@ def find_outcomes(card: Card, new: Table, lookup: Lookup | None, is_predicted: n
     if not lookup and expected.absent_from(new):
         return Outcomes(np.empty(0, int), np.empty(0), notes)
     column = expected.prepare(source).column(target)
+    if lasting := card.study.lasting:
+        column, notes = _lives_to_judge(expected.prepare(source), lasting)
     if changes := expected.unit_changes(expected.conform(source)):
         raise UserError(" ".join(changes), "Foldwise converts no units: give the outcomes in the training file's.")
     values, is_known = column.values, column.present
-    if not card.task.has_units:
+    if card.task.has_class_of_interest:
         values = class_positions(column, card.classes)
         if (is_strange := is_known & (values < 0)).any():
             names = quoted(pc.unique(column.cells.filter(is_strange)).to_pylist(), 4)
@@ -51,9 +56,30 @@ def find_outcomes(card: Card, new: Table, lookup: Lookup | None, is_predicted: n
     if card.study.weight and weights is None:
         notes.append(f'The file has no "{card.study.weight}", so its rows count equally, and so do those of the test.')
     rows = np.flatnonzero(np.append(is_known, False)[places] & is_predicted & (weights is None or weights > 0))
+    if lasting and len(rows) and not _can_judge(values[places[rows]], lasting):
+        notes = [f"A check takes rows that have ended, and some that have lasted {lasting.span(lasting.within)}."]
+        return Outcomes(np.empty(0, int), np.empty(0), notes)
     if 0 < len(rows) < len(new):
         notes.append(f"{len(rows):,} of the {len(new):,} rows have an outcome. If the others differ, so may the error.")
     return Outcomes(rows, values[places[rows]], notes, None if weights is None else weights[rows])
+
+
+def _can_judge(lives: np.ndarray, lasting: Lasting) -> bool:
+    """A list of today's open rows has none that ended, and is no sign that none do."""
+    return bool((lives >= 0).any()) and Lifetable.of(lives).reach >= lasting.within
+
+
+def _lives_to_judge(table: Table, lasting: Lasting) -> tuple[Column, list[str]]:
+    """Only those that began after the model learnt, if dates show that enough did."""
+    lives = lives_of(table, replace(lasting, as_of=None))
+    notes = ["Each row is judged from its start, so the file must hold all that began, and not only those that lasted."]
+    if not lasting.start or not lasting.as_of:
+        return lives, notes
+    is_new = lives.present & np.isnan(days_since(table.column(lasting.start), lasting.as_of))
+    if not _can_judge(lives.values[is_new], lasting):
+        return lives, [*notes, f"Too few began after {lasting.as_of}, so any that the model learnt from flatter it."]
+    later = replace(lives, values=np.where(is_new, lives.values, np.nan))
+    return later, [*notes, f"Only those that began after {lasting.as_of} are judged."]
 
 
 def _weights(card: Card, new: Table, source: Table, places: np.ndarray) -> np.ndarray | None:

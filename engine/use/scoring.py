@@ -5,15 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.base.errors import UserError
 from engine.base.wording import counted, figure
 from engine.explain.decisions import Ranking
 from engine.explain.predictions import NotedTable, cut_off_columns, output_column
 from engine.findings.warning import StudyWarning
+from engine.fitting.summed import hazards_of
 from engine.methods.inputs.plain import Columns
 from engine.tables.table import Column, Table, constant_column, number_column, rows_of
-from engine.use.chosen import ChosenModel
+from engine.use.chosen import Card, ChosenModel
 from engine.use.contributions import Contributions, block_rows
+from engine.use.fields import FROM_THE_START, LASTED, Lasted
 from engine.use.mismatches import Mismatch, find_mismatches, outdated_readings
+from engine.use.outlook import Outlook, outlook_of
 from engine.use.reasons import reason_columns
 from engine.validation.scores import HeldOutRows
 
@@ -26,6 +30,7 @@ class Scored:
     predicted: np.ndarray
     limits: tuple[np.ndarray, np.ndarray] | None
     is_held: np.ndarray  # For each row, whether its prediction was held back.
+    outlook: Outlook | None = None  # For durations.
 
     @cached_property
     def mismatches(self) -> list[Mismatch]:
@@ -59,7 +64,7 @@ class Scored:
 
     @property
     def of_interest(self) -> np.ndarray:
-        return self.model.card.task.of_interest(self.predicted)
+        return self.outlook.chances if self.outlook else self.model.card.task.of_interest(self.predicted)
 
     @cached_property
     def order(self) -> np.ndarray:
@@ -73,7 +78,7 @@ class Scored:
     def contributions(self) -> Contributions:
         found, name = self.model.explainer.explain(self.columns, len(self.new)), self.model.card.study.exposure
         if not name:
-            return found
+            return self.outlook.explained(found) if self.outlook else found
         # The base is the rate for one unit, and the exposure adds the row's other units at that rate.
         exposure, amounts = _exposure(self.columns[name]), dict(zip(found.inputs, found.amounts))
         amounts = {sources: line * exposure for sources, line in amounts.items()}
@@ -83,14 +88,17 @@ class Scored:
     def take(self, rows: np.ndarray) -> "Scored":
         columns = {name: column.holding(column.values[rows]) for name, column in self.columns.items()}
         limits = self.limits and (self.limits[0][rows], self.limits[1][rows])
-        return Scored(self.model, self.new.take(rows), columns, self.predicted[rows], limits, self.is_held[rows])
+        outlook = self.outlook and self.outlook.take(rows)
+        return Scored(
+            self.model, self.new.take(rows), columns, self.predicted[rows], limits, self.is_held[rows], outlook
+        )
 
 
 def _exposure(column: Column) -> np.ndarray:
     return np.where(column.values >= 0, column.values, np.nan)
 
 
-def score(model: ChosenModel, new: Table) -> Scored:
+def score(model: ChosenModel, new: Table, lasted: Lasted = FROM_THE_START) -> Scored:
     new, predictor, ranges = model.card.expected.conform(new), model.predictor, model.card.ranges
     prepared, name = model.card.expected.prepare(new), model.card.study.exposure
     columns, predicted, limits, is_held = {name: prepared.column(name) for name in model.card.columns}, [], [], []
@@ -101,11 +109,31 @@ def score(model: ChosenModel, new: Table) -> Scored:
         limits += [ranges.limits(block, predicted[-1], exposure)] if ranges else []
         is_held.append(held)
     spans = tuple(np.hstack(limits)) if limits else None
-    return Scored(model, new, columns, np.concatenate(predicted), spans, np.concatenate(is_held))
+    scored = Scored(model, new, columns, np.concatenate(predicted), spans, np.concatenate(is_held))
+    if lasting := model.card.study.lasting:
+        outlook = outlook_of(lasting, hazards_of(predictor), new, scored.predicted, lasted)
+        return replace(scored, outlook=outlook, columns={**columns, LASTED: outlook.lasted})
+    if lasted != FROM_THE_START:
+        raise UserError("The time so far, and how far to look, are only for a model of durations.")
+    return scored
+
+
+def usual_lasted(card: Card, new: Table) -> Lasted:
+    """From the column that gave the time so far in training, if this file has it."""
+    name = (lasting := card.study.lasting) and (lasting.start or lasting.target)
+    return (
+        Lasted(new.column(name).name) if name and new.has(name) and new.column(name).present.any() else FROM_THE_START
+    )
 
 
 def output_columns(scored: Scored, threshold: float | None) -> list[Column]:
     card = scored.model.card
+    if outlook := scored.outlook:
+        return [
+            output_column("probability_within", outlook.chances, False, None),
+            output_column("predicted", outlook.medians, outlook.lasting.unit == "second", card.decimals),
+            *[outlook.lasted] * bool(outlook.column),
+        ]
     outputs = card.task.at(threshold).outputs(scored.predicted)
     if scored.limits:
         outputs["predicted_low"], outputs["predicted_high"] = scored.limits
@@ -116,7 +144,7 @@ def output_columns(scored: Scored, threshold: float | None) -> list[Column]:
 def rank_column(scored: Scored) -> Column:
     ranks = np.empty(len(scored.new))
     ranks[scored.order] = np.arange(1, len(ranks) + 1)
-    return number_column("rank", ranks)
+    return number_column("rank", np.where(np.isnan(scored.of_interest), np.nan, ranks))
 
 
 def _total_words(scored: Scored) -> list[str]:
@@ -143,6 +171,10 @@ def _total_words(scored: Scored) -> list[str]:
 
 def scoring_notes(scored: Scored, threshold: float | None, has_reasons: bool) -> list[str]:
     card, notes = scored.model.card, _total_words(scored)
+    if scored.outlook:
+        notes += scored.outlook.notes()
+        if not scored.outlook.column and (name := usual_lasted(card, scored.new).column):
+            notes.append(f'Every row is taken as just beginning. To count from "{name}", choose it (--elapsed).')
     if card.study.exposure:
         notes.append(f'"predicted" is the total for each row\'s "{card.study.exposure}".')
     if card.ranges:

@@ -11,7 +11,7 @@ from engine.tables.options import Source
 from engine.tables.table import Column, Table, computed_column, number_column
 from engine.tables.values.veils import VEIL
 from engine.use.chosen import Card, ChosenModel
-from engine.use.fields import Field, Value
+from engine.use.fields import LASTED, Field, Lasted, Value
 from engine.use.scoring import Scored, score
 
 _MOST_OFFERED = 1_000
@@ -32,21 +32,29 @@ def fields_of(card: Card) -> list[Field]:
     for name, known in card.expected.columns.items():
         labels = () if known.levels is None else tuple(_named(known.levels)[:_MOST_OFFERED].to_pylist())
         fields.append(Field(name, known.kind, known.habits.unit, card.reference(name).typical, labels))
-    return sorted(fields, key=lambda field: -card.reference(field.name).weight)
+    fields.sort(key=lambda field: -card.reference(field.name).weight)
+    lasting = card.study.lasting
+    return [*fields, Field(LASTED, "number", lasting.unit and f"{lasting.unit}s", 0.0, ())] if lasting else fields
 
 
 def _named(levels: pa.Array) -> pa.Array:
     return levels.filter(pc.invert(pc.starts_with(levels, VEIL)))
 
 
-def what_if(model: ChosenModel, values: Mapping[str, Value], along: str | None) -> WhatIf:
-    card = model.card
-    row = score(model, _table(card, {name: [values.get(name)] for name in card.expected.columns}, 1))
+def what_if(model: ChosenModel, values: Mapping[str, Value], along: str | None, within: float | None = None) -> WhatIf:
+    card, elapsed = model.card, values.get(LASTED)
+
+    def scored(varied: dict[str, list[Value]], rows: int) -> Scored:
+        table = _table(card, {name: [values.get(name)] * rows for name in card.expected.columns} | varied, rows)
+        if not (card.study.lasting and elapsed):
+            return score(model, table, Lasted(within=within))
+        table = table.with_columns([number_column(LASTED, np.full(rows, elapsed, float))])
+        return score(model, table, Lasted(table.names[-1], within=within))
+
     if along not in card.expected.columns or not (tried := _values_to_try(card, along, values.get(along))):
-        return WhatIf(row, None, None)
-    cells = {name: [values.get(name)] * len(tried) for name in card.expected.columns} | {along: tried}
-    varied = _table(card, cells, len(tried))
-    return WhatIf(row, varied.column(along), score(model, varied))
+        return WhatIf(scored({}, 1), None, None)
+    varied = scored({along: tried}, len(tried))
+    return WhatIf(scored({}, 1), _table(card, {along: tried}, len(tried)).column(along), varied)
 
 
 def _values_to_try(card: Card, name: str, own: Value) -> list[Value]:

@@ -16,14 +16,15 @@ import numpy as np
 
 from engine.fitting.preparation import LARGEST_DENSE, WIDEST_DENSE
 from engine.methods.inputs.encoders import ENCODERS
+from engine.methods.lifetimes import Lifetable
 from engine.methods.models.least_squares import predict_many
 from engine.methods.scoring.sums import sum_by
-from engine.methods.tasks import Classes
+from engine.methods.tasks import Classes, Durations
 from engine.planning.dataset import Dataset
 from engine.planning.recipes import PLAIN_NEEDS, Recipe
 
 _ACCEPTED = PLAIN_NEEDS | {"loo", "loo:smoothing"}
-_ACCEPTED_OF_THE_BASELINE = PLAIN_NEEDS | {Classes, "weight", "exposure"}
+_ACCEPTED_OF_THE_BASELINE = PLAIN_NEEDS | {Classes, Durations, "weight", "exposure"}
 _NOT_LEAST_SQUARES = "only least squares and ridge have a shortcut"
 _REASONS: dict[object, str] = {
     Classes: _NOT_LEAST_SQUARES,
@@ -48,6 +49,8 @@ def obstacle(dataset: Dataset, recipe: Recipe) -> str | None:
 def baseline_predictions(dataset: Dataset) -> np.ndarray:
     target = dataset.target
     sizes = target.sizes_or_ones
+    if lasting := dataset.task.lasting:  # Without each row in turn, the curve would rank the rows backwards.
+        return np.full(len(dataset), Lifetable.of(target.values, target.weights).ended_by(lasting.within))
     weighted = dataset.task.perfect(target.rates).T * sizes
     return target.totals(((weighted.sum(axis=-1, keepdims=True) - weighted) / (sizes.sum() - sizes)).T, slice(None))
 

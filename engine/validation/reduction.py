@@ -113,7 +113,7 @@ class Reduction:
         # A metric that one row has no value for must not be averaged over the passes that spared that row.
         if not can_be_measured(self._given, metric) or np.isnan(by_pass.get(metric.name, 0)).any():
             folds, passes = folds * np.nan, passes * np.nan
-        if metric.name == "auc":  # Pooling scores from different fits biases it downwards.
+        if metric.is_of_order:  # Pooling scores from different fits biases it downwards.
             passes = mean_of_defined(folds.reshape(len(passes), -1).T)
         estimate = float(mean_of_defined(passes))
         return Score(estimate if np.isfinite(estimate) else None, None if self._is_loo else folds, passes)

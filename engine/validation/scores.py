@@ -121,7 +121,7 @@ class Scores:
 
     @cached_property
     def task(self) -> Task:
-        return task_of(self.study)(self.classes, self.positive, self.study.log_target, self.threshold)
+        return task_of(self.study).of(self.study, self.classes, self.positive, self.threshold)
 
     def task_for(self, outcome: Outcome) -> Task:
         """With the cut-off only if it applies to this candidate."""

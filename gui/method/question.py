@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QRadioButton, QWidget
 
@@ -13,9 +12,6 @@ from engine.study.choices import ROW_ORDER, Scheme, Study
 from gui.session import Session
 from gui.widgets.basics import column, explained
 from gui.widgets.notice import Notice
-
-if TYPE_CHECKING:
-    from engine.planning.advice import Advice
 
 _TIPS = {
     "alike": USUAL.advice,
@@ -41,7 +37,7 @@ class QuestionChoice(QWidget):
         self.setLayout(column(*self.answers.values(), self.doubt, spacing=6))
 
     def show_study(self, study: Study) -> None:
-        advice = self._advice
+        advice = self._session.advice
         subjects = study.scheme.group or (advice and advice.subjects)
         time = study.scheme.time or (advice and advice.time)
         labels = {one.name: one.label for one in QUESTIONS} | {
@@ -65,14 +61,10 @@ class QuestionChoice(QWidget):
         doubt = f'Each "{subjects}" has several rows that are alike, so new ones are harder to predict than known ones.'
         self.doubt.say(f"{doubt} Until you choose, the test is for known ones." if is_open else "")
 
-    @property
-    def _advice(self) -> "Advice | None":
-        return self._session.preview.advice if self._session.preview else None
-
     def _choose(self, key: str, _: bool = False) -> None:
-        session, advice = self._session, self._advice
+        session, advice = self._session, self._session.advice
         question = USUAL if key in _TIPS else QUESTIONS[key]
-        draft, shown = question.instead_of(session.question, session.workspace.study), session.study
+        draft, shown = question.instead_of(session.question, session.workspace.study, advice), session.study
         if key in _TIPS and not advice:
             draft = draft.with_scheme(Scheme())
         elif advice and key == "alike":

@@ -1,33 +1,39 @@
 """A scored file: its rows, ranked and with their reasons, and why the selected one got its prediction."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget
 
 from engine.exports.formats import TABLE_FORMATS
 from engine.findings.warning import StudyWarning
 from engine.methods.declarations import Parameter
-from engine.use.fields import Value
+from engine.methods.tasks import task_of
+from engine.pages.blocks import Text
+from engine.use.fields import LASTED, Value
 from gui.predict.model_work import ModelWork
 from gui.predict.row_form import values_in
 from gui.results.decision_controls import ACT_ON
-from gui.widgets.basics import STRETCH, button, captioned, check_box, column, filling, panel, row
+from gui.widgets.basics import STRETCH, button, captioned, check_box, column, explained, filling, panel, row
 from gui.widgets.blocks_view import BlocksView
 from gui.widgets.dialogs import ask_for_output
 from gui.widgets.invitation import Invitation
 from gui.widgets.notice import Action
 from gui.widgets.number_box import NumberBox
+from gui.widgets.picker import Picker
 from gui.widgets.table_views import RowsModel, TableView
+from gui.worker.replies import ScoredFile
 from gui.worker.requests import jobs
 
 if TYPE_CHECKING:
     from engine.tables.table import Table
 
 _CUT_OFF = Parameter("cut_off", "Cut-off, %", "Rows with this chance or more are flagged.", 50, 0, 101)
+_WITHIN = Parameter("within", "Ending within", "How far ahead to look, in the duration's units.", 1, 1e-6, 1e12)
 _REASONS = 3
 _TRYING = "Copy this row into the What if form."
 
@@ -54,17 +60,30 @@ class FileView(QStackedWidget):
         )
         acting = button("Flag that many", ACT_ON.advice, lambda: work.act_on(int(self.act_on.value())))
         self._deciding = panel(row(captioned(self.cut_off), captioned(self.act_on), acting))
+        tip = "The column of how long each row has lasted so far, or of the date that it began."
+        self.elapsed = Picker("Already lasted", tip, lambda name: self._count(column=name))
+        self.within = NumberBox(_WITHIN, lambda time: self._count(within=time))
+        self._counting = panel(row(captioned(self.elapsed), captioned(self.within)))
         self.with_reasons = check_box("With reasons", "Save each row's three main reasons too.", lambda _: None)
         self.with_reasons.setChecked(True)
         tip = "Predict every row of a file. You can also drop one here."
         saving = button("Save the scored rows…", "Save every row, with its prediction and rank.", self.save)
         buttons = row(
-            button("Score another file…", tip, ask_for_file), self._deciding, STRETCH, self.with_reasons, saving
+            button("Score another file…", tip, ask_for_file),
+            self._deciding,
+            self._counting,
+            STRETCH,
+            self.with_reasons,
+            saving,
         )
         trying = button("Try changes to this row", _TRYING, self._try_changes)
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.view)
-        splitter.addWidget(filling(self.why, row(trying, STRETCH), grows=self.why))
+        self.coming, self.sides = BlocksView(self.remedy), explained(QTabWidget(), "About", "One row, or all of them.")
+        self.sides.setTabBarAutoHide(True)
+        self.sides.setDocumentMode(True)
+        self.sides.addTab(filling(self.why, row(trying, STRETCH), grows=self.why), "This row")
+        splitter.addWidget(self.sides)
         splitter.setSizes([740, 500])
         layout = column(buttons, self.notes, splitter, margin=10)
         layout.setStretch(2, 1)
@@ -79,7 +98,9 @@ class FileView(QStackedWidget):
             path := ask_for_output(self, "scored rows", ".xlsx", TABLE_FORMATS, Path(scored.rows.table.source.path))
         ):
             session.export(
-                jobs.write_scored(path, session.workspace, scored.table, _REASONS * self.with_reasons.isChecked())
+                jobs.write_scored(
+                    path, session.workspace, scored.table, _REASONS * self.with_reasons.isChecked(), scored.lasted
+                )
             )
 
     def _show_file(self) -> None:
@@ -87,10 +108,27 @@ class FileView(QStackedWidget):
         self.setCurrentIndex(int(scored is not None))
         if scored and model:
             self.notes.show_blocks(scored.notes)
-            self._deciding.setVisible(model.study.positive is not None)
+            self._deciding.setVisible(task_of(model.study).has_class_of_interest)
+            self._show_outlook(scored)
             self.cut_off.show_value(50 if (threshold := self._work.threshold) is None else round(100 * threshold, 9))
             self.view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
             self._sort(0, Qt.SortOrder.AscendingOrder)
+
+    def _show_outlook(self, scored: ScoredFile) -> None:
+        self._counting.setVisible(bool(scored.lasted))
+        if not scored.lasted:
+            self.sides.removeTab(1)
+            return
+        self.elapsed.offer([("Just beginning", None), *scored.timed], scored.lasted.column)
+        self.within.show_value(scored.lasted.within or 1)
+        self.coming.show_blocks(scored.coming)
+        if self.sides.count() == 1:
+            self.sides.addTab(self.coming, "Expected endings")
+
+    def _count(self, **changes: Any) -> None:
+        if (scoring := self._work.scoring).lasted and self._work.scored:
+            self._show_outlook(self._work.scored)  # Until the reply, which may be a refusal.
+            self._work.score_with(replace(scoring, lasted=replace(scoring.lasted, **changes)))
 
     def remedy(self, warning: StudyWarning) -> Action:
         names = self._work.scored.rows.table.names if self._work.scored else []
@@ -116,9 +154,13 @@ class FileView(QStackedWidget):
         return values_in(self._table, max(self.view.currentIndex().row(), 0), self._work.model.fields)
 
     def _explain(self) -> None:
-        self._work.session.submit(
-            jobs.show_row(self._work.session.workspace, self._values(), None), self.why.show_blocks
-        )
+        session, lasted = self._work.session, self._work.scored and self._work.scored.lasted
+        values = self._values()
+        if lasted and lasted.column and values[LASTED] is None:
+            self.why.show_blocks([Text("This row has ended, or its time so far is not known.")])
+        else:
+            request = jobs.show_row(session.workspace, values, None, lasted.within if lasted else None)
+            session.submit(request, self.why.show_blocks)
 
     def _try_changes(self) -> None:
         self.row_chosen.emit(self._values())

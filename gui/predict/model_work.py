@@ -39,7 +39,13 @@ class ModelWork(QObject):
         """What gives the scored file again."""
         assert self.scored
         check = self.scored.check
-        return Scoring(self.session.workspace, self.scored.table, self.scored.outcomes, check.date if check else "")
+        return Scoring(
+            self.session.workspace,
+            self.scored.table,
+            self.scored.outcomes,
+            check.date if check else "",
+            self.scored.lasted,
+        )
 
     def choose(self, run: int, candidate: str, then: Callable[[], object] = _nothing) -> None:
         pick = Pick(run, candidate, date.today().isoformat())

@@ -47,7 +47,7 @@ class Composer(FormDialog):
         self.candidate.setCurrentIndex(0)
         forms = [(name, suffix) for suffix, name in PAGE_FORMATS.items()]
         self.suffix = Picker("Form", "For print, for a browser, for a meeting or for Excel.").offer(forms, ".pdf")
-        columns = [study.target, *study.input_columns, *study.required_columns]
+        columns = [*study.outcome_columns, *study.input_columns, *study.required_columns]
         self.labels = LabelTable(list(dict.fromkeys(columns)), settings)
         self.labels.cellChanged.connect(self._follow)
         self.tabs = explained(QTabWidget(), "Parts", "What the report holds, its heading, and its words.")

@@ -30,7 +30,7 @@ class PageControls(QWidget):
             self._announce,
             17,
         )
-        tip = "Any column, input or not: how the cut-off treats each of its groups."
+        tip = "Any column, input or not, whose groups are set side by side."
         self.groups = Picker("Groups of", tip, self._announce, 12)
         self.series = Picker("Series", "The series to show. The largest come first.", self._announce, 17)
         self.beside = Picker("Beside", "The run to set this one beside.", self._announce, 10)

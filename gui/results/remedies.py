@@ -1,7 +1,7 @@
 """Where the button of a warning leads, when no one change to the study would mend it."""
 
 from engine.findings.warning import StudyWarning
-from engine.questions import question_of
+from engine.questions import QUESTIONS, question_of
 from gui.worker.replies import Answer
 
 # Places that are no page of Results.
@@ -16,6 +16,7 @@ _WAYS: dict[str, tuple[tuple[str, str], ...]] = {
         ("pooled-auc", "target-leak", "target-parts", "ended-early", "unseen-categories", "mostly-size"), _SETTINGS
     ),
     **dict.fromkeys(("duplicate-rows", "rare-class", "unit-changed", "out-of-range", "gaps", "partial-totals"), _ROWS),
+    **dict.fromkeys(("all-ended", "other-endings", "cohorts-differ"), _ROWS),
     **dict.fromkeys(("heavy-tail", "unstable"), (("Show the worst rows", "errors"),)),
     **dict.fromkeys(("rough-interval", "short-history", "no-better-than-baseline"), _MORE_DATA),
     "unfinished": (("Run again", RUN),),
@@ -31,7 +32,9 @@ _OTHERWISE = "Show the details", "details"
 
 
 def way_out(warning: StudyWarning, answer: Answer) -> tuple[str, str]:
-    """The button's label, and a page or another place."""
+    """The button's label, and a page, a question or another place."""
+    for offered in (one for one in QUESTIONS if one.offer and one.offer.warning == warning.code):
+        return f"{offered.label}…", offered.name
     own = question_of(answer.run.study).ways.get(warning.code)
     places = DATA, METHOD, WATCH, NEW_DATA, RUN, *answer.pages
     return next((way for way in ([own] if own else _WAYS.get(warning.code, ())) if way[1] in places), _OTHERWISE)

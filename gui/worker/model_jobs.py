@@ -15,6 +15,7 @@ from engine.exports import writers
 from engine.exports.tables.files import write_table
 from engine.pages.blocks import Block, Report, Text
 from engine.pages.why.card import card_words, naming_of
+from engine.pages.why.outlook import coming_endings
 from engine.pages.why.row import row_page
 from engine.questions import model_checks
 from engine.study.presentation import Presentation
@@ -23,11 +24,11 @@ from engine.tables.matching import Expected
 from engine.tables.options import NewFile, Sheet
 from engine.tables.table import Table
 from engine.use.chosen import ChosenModel
-from engine.use.fields import Value
+from engine.use.fields import Lasted, Value
 from engine.use.history import Pick
 from engine.use.outcomes import Lookup
 from engine.use.reasons import reason_columns
-from engine.use.scoring import Scored, output_columns, rank_column, score, scored_table, scoring_notes
+from engine.use.scoring import Scored, output_columns, rank_column, score, scored_table, scoring_notes, usual_lasted
 from engine.use.what_if import fields_of, what_if
 from gui.worker.replies import EarlyAnswer, Proofs, Rows, ScoredFile, ShownModel, Status, Unmatched, Written
 from gui.worker.requests import Scoring, job
@@ -43,7 +44,13 @@ class ModelJobs(TableJobs):
         super().__init__(folder, report)
         self._fitted = functools.lru_cache(maxsize=1)(self._fit)
         self._read_once = functools.lru_cache(maxsize=1)(lambda model, new, _: model.card.known.read(new))
-        self._scored = functools.lru_cache(maxsize=1)(lambda model, table: score(model, self._store.table(table)))
+        self._scored = functools.lru_cache(maxsize=1)(self._score)
+
+    def _score(self, model: ChosenModel, table: str, lasted: Lasted | None) -> Scored:
+        new = self._store.table(table)
+        scored = score(model, new, lasted or usual_lasted(model.card, new))
+        has_all_ended = scored.outlook and scored.outlook.has_ended.all()
+        return score(model, new) if has_all_ended and not lasted else scored
 
     def _fit(self, run: KeptRun, pick: Pick) -> ChosenModel:
         return workflow.fit_model(self._store.run(run), pick)
@@ -67,7 +74,7 @@ class ModelJobs(TableJobs):
         table, outcomes = self._kept(model, request.source, model.card.expected), None
         if request.outcomes:
             outcomes = self._kept(model, request.outcomes[0], model.card.expected_outcomes), request.outcomes[1]
-        return self._scored(model, table), table, outcomes
+        return self._scored(model, table, request.lasted), table, outcomes
 
     def _monitored(self, request: Scoring, scored: Scored, outcomes: tuple[str, str] | None) -> Any:
         lookup = Lookup(self._store.table(outcomes[0]), outcomes[1]) if outcomes else None
@@ -103,29 +110,30 @@ class ModelJobs(TableJobs):
         scored, table, outcomes = self._settled(request)
         shown, notes = _for_the_screen(scored, _threshold(request.workspace, scored.model))
         rows = Rows(self._store.folder / self._store.put_table(shown))
+        file = ScoredFile(table, None, rows, notes, [], None)
+        if outlook := scored.outlook:
+            timed = tuple(column.name for column in scored.new.columns if column.levels is None)
+            lasted = Lasted(outlook.column, within=outlook.lasting.within)
+            file = replace(file, lasted=lasted, timed=timed, coming=tuple(coming_endings(outlook)))
         try:
             found = self._monitored(request, scored, outcomes)
         except UserError as error:  # Outcomes that cannot be used are no reason to withhold the predictions.
-            return ScoredFile(table, None, rows, notes, [Text(f"The model could not be checked. {error}")], None)
+            return replace(file, watch=[Text(f"The model could not be checked. {error}")])
         if found.check.verdict == "worse" or found.check.shifted:
             notes.insert(0, Text("This file is unlike what the model was tested on: see Keep watch.", "heading"))
-        return ScoredFile(
-            table,
-            outcomes,
-            rows,
-            notes,
-            model_checks().page(found, naming_of(found.card, request.workspace.presentation)),
-            found.check,
-        )
+        watch = model_checks().page(found, naming_of(found.card, request.workspace.presentation))
+        return replace(file, outcomes=outcomes, watch=watch, check=found.check)
 
     @job
     def find_file_cut_off(self, workspace: Workspace, table: str, most_rows: int) -> float:
-        return self._scored(self._model(workspace), table).cut_off_for(most_rows)
+        return self._scored(self._model(workspace), table, None).cut_off_for(most_rows)
 
     @job
-    def show_row(self, workspace: Workspace, values: dict[str, Value], along: str | None) -> list[Block]:
+    def show_row(
+        self, workspace: Workspace, values: dict[str, Value], along: str | None, within: float | None = None
+    ) -> list[Block]:
         model = self._model(workspace)
-        found, naming = what_if(model, values, along), naming_of(model.card, workspace.presentation)
+        found, naming = what_if(model, values, along, within), naming_of(model.card, workspace.presentation)
         return row_page(found, _threshold(workspace, model), naming)
 
     @job
@@ -134,9 +142,11 @@ class ModelJobs(TableJobs):
         return model_checks().history(card, workspace.checks, naming_of(card, workspace.presentation))
 
     @job
-    def write_scored(self, destination: Path, workspace: Workspace, table: str, reasons: int) -> Written:
+    def write_scored(
+        self, destination: Path, workspace: Workspace, table: str, reasons: int, lasted: Lasted | None = None
+    ) -> Written:
         model = self._model(workspace)
-        predicted = scored_table(self._scored(model, table), _threshold(workspace, model), reasons)
+        predicted = scored_table(self._scored(model, table, lasted), _threshold(workspace, model), reasons)
         sources = [path for run in workspace.runs for path in self._store.table(run.table).source_paths]
         notes = write_table(predicted.table, destination, sources)
         return Written([*notes, *predicted.notes], list(map(str, predicted.warnings)))

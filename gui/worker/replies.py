@@ -11,7 +11,7 @@ from engine.study.choices import Choice, Study
 from engine.study.history import History
 from engine.study.presentation import Presentation
 from engine.study.steps import Unpivot
-from engine.use.fields import Field
+from engine.use.fields import Field, Lasted
 from engine.use.history import Check
 from gui.workspace import KeptRun, Workspace
 
@@ -156,3 +156,6 @@ class ScoredFile:
     notes: list[Block]
     watch: list[Block]
     check: Check | None
+    lasted: Lasted | None = None  # For durations, as it was scored.
+    timed: tuple[str, ...] = ()  # The columns that could say how long each row has lasted.
+    coming: tuple[Block, ...] = ()  # The endings to expect.

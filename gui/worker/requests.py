@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
 
 from engine.study.choices import Study
 from engine.tables.options import NewFile, ReadOptions, Sheet
+from engine.use.fields import Lasted
 from gui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -61,3 +62,4 @@ class Scoring:
     source: NewFile | str  # A text names a table that was read before.
     outcomes: tuple[NewFile | str, str] | None = None  # With the column to match by.
     date: str = ""  # Of the check; empty for today.
+    lasted: Lasted | None = None  # For durations. With none, it is as the file suggests.

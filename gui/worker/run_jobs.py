@@ -25,7 +25,7 @@ from engine.pages.data.profile import profile
 from engine.pages.focus import Focus
 from engine.pages.naming import Naming, naming_for
 from engine.pages.page import Page
-from engine.pages.standing.answer import answer_so_far, figures_so_far
+from engine.pages.standing.answer import figures_so_far
 from engine.pages.standing.folds import fold_chart
 from engine.pages.standing.runs import named_score, runs_page
 from engine.planning.rerun import columns_used
@@ -146,7 +146,7 @@ class RunJobs:
 
         def report_early(run: Run) -> None:
             focus = _recommended(run, presentation)
-            self._report(EarlyAnswer(answer_so_far(focus.result, focus.naming), kept(run)))
+            self._report(EarlyAnswer(question_of(draft).stages.so_far(focus), kept(run)))
 
         earlier = (self._store.run(one) for one in reversed(workspace.runs) if one.table != name)
         plan = workflow.plan_study(self._store.table(name), draft)

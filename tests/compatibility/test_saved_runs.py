@@ -11,7 +11,7 @@ from engine.pages.focus import Focus
 from engine.projects.archive import open_project, save_project
 from engine.questions.forecast.choices import Asked, asked
 from engine.questions.forecast.tables import forecast_table
-from engine.questions.predict.pages.schemes import schemes_page
+from engine.questions.looks.pages.schemes import schemes_page
 from engine.workflow import report
 from tests.compatibility.recording import FOLDER, differences
 from tests.support import DATA, values_of, with_pages

@@ -13,8 +13,8 @@ from engine.pages.focus import Focus
 from engine.pages.slots import slots_of
 from engine.pages.standing.runs import runs_page
 from engine.planning.making import make_plan
-from engine.questions.predict import closer_looks
-from engine.questions.predict.pages.schemes import schemes_page
+from engine.questions.looks import trials
+from engine.questions.looks.pages.schemes import schemes_page
 from engine.study.choices import Scheme
 from engine.study.presentation import Presentation
 from engine.workflow import report, rows_of_split
@@ -65,7 +65,7 @@ def test_each_figure_side_by_side_is_that_of_the_study_run_that_way(foldwise, tm
 
 def test_a_candidate_that_is_too_slow_for_leave_one_out_leaves_a_gap_that_is_explained(monkeypatch):
     focus = studied(Scheme("kfold", 3), "ridge forest", "onehot")
-    monkeypatch.setattr(closer_looks, "_LONGEST_ASIDE", 1)
+    monkeypatch.setattr(trials, "_LONGEST_ASIDE", 1)
     sentence, listing, _, _, note = page(
         Focus(focus.run, focus.outcome, Presentation(schemes=("loo",))), "compare-schemes"
     )

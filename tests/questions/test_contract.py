@@ -16,24 +16,29 @@ from tests.support import daily_sales, mixed_columns, page, write_csv
 
 ROWS = mixed_columns(120)
 CASES = {
-    "validate": (ROWS, "--model ridge --features x,z,small --folds 3"),
+    "": (ROWS, "--model ridge --features x,z,small --folds 3"),
     "assess": (ROWS | {"guess": 21 + 2 * ROWS["x"]}, "--predicted guess --group g"),
     "forecast": (daily_sales(90, shops=2), "--time date --series shop --horizon 7 --backtests 3 --model ets"),
-    "large": (ROWS, "--model ridge --size t --least 18"),
+    "lasting": (ROWS | {"over": ROWS["f"] > 0}, "--event over --within 21 --model cox --features x,z,small --folds 3"),
+    TOY.name: (ROWS, "--model ridge --size t --least 18"),
 }
 
 
-@pytest.mark.parametrize("question", [*QUESTIONS, TOY], ids=lambda question: question.command)
+@pytest.mark.parametrize("question", [*QUESTIONS, TOY], ids=lambda question: question.name or question.command)
 def test_a_question_runs_reports_saves_reopens_and_runs_again(foldwise, tmp_path, question):
-    (columns, flags), project = CASES[question.command], tmp_path / "p.foldwise"
+    (columns, flags), project = CASES[question.name], tmp_path / "p.foldwise"
     outputs = [word for suffix in question.formats for word in ("--report", tmp_path / f"r{suffix}")]
     outputs += [word for table in question.tables for word in (f"--{table.name}", tmp_path / f"{table.name}.csv")]
     source = write_csv(tmp_path / "t.csv", columns)
     first = foldwise(question.command, source, "--target y --json --save", project, flags, *outputs).json
-    mae = next(one for one in first["candidates"])["metrics"]["mae"]["estimate"]
+    metrics, rows = first["candidates"][0]["metrics"], pd.read_csv(tmp_path / "predictions.csv")
+    error = metrics["mae" if "mae" in metrics else "brier"]["estimate"]
 
-    rows = pd.read_csv(tmp_path / "predictions.csv")
-    assert (rows.predicted - rows.y).abs().mean() == pytest.approx(mae, rel=0.1)
+    if "mae" in metrics:
+        assert (rows.predicted - rows.y).abs().mean() == pytest.approx(error, rel=0.1)
+    else:
+        parts = first["duration"]["by_risk"]
+        assert rows.probability_within.sum() == pytest.approx(sum(one["rows"] * one["predicted"] for one in parts))
     assert all((tmp_path / f"r{suffix}").stat().st_size > 1_000 for suffix in question.formats)
     assert openpyxl.load_workbook(tmp_path / "r.xlsx").sheetnames[0] == "Summary"
 
@@ -45,18 +50,18 @@ def test_a_question_runs_reports_saves_reopens_and_runs_again(foldwise, tmp_path
     web = BeautifulSoup((tmp_path / "r.html").read_text(encoding="utf-8"), "lxml")
     assert web.h1.text == question.title.format("y")
     assert {section.title for section in workflow.report(focus).sections[1:]} <= {one.text for one in web("h2")}
-    assert mae in [row[1].value for row in page(focus, "details")[0].rows]
+    assert error in [row[1].value for row in page(focus, "details")[0].rows]
 
     assert foldwise("run", project, "--json").json["candidates"] == first["candidates"]
-    later = write_csv(tmp_path / "later.csv", pd.DataFrame(columns).assign(y=2 * columns["y"]))
-    assert foldwise("run", project, "--data", later, "--json").json["baseline"]["metrics"]["mae"]["estimate"] == (
-        pytest.approx(2 * first["baseline"]["metrics"]["mae"]["estimate"])
-    )
+    if "mae" in metrics:  # `test_lasting.py` has a duration's later file.
+        later = write_csv(tmp_path / "later.csv", pd.DataFrame(columns).assign(y=2 * columns["y"]))
+        again = foldwise("run", project, "--data", later, "--json").json["baseline"]["metrics"]["mae"]["estimate"]
+        assert again == pytest.approx(2 * first["baseline"]["metrics"]["mae"]["estimate"])
 
 
 def test_the_toy_has_its_own_check_page_and_record(foldwise, tmp_path):
     source, project = write_csv(tmp_path / "t.csv", ROWS), tmp_path / "p.foldwise"
-    found = foldwise("large", source, "--target y --json --save", project, CASES["large"][1]).json
+    found = foldwise("large", source, "--target y --json --save", project, CASES[TOY.name][1]).json
     (run,), small = open_project(project).runs, int((ROWS["t"] < 18).sum())
     assert (found["rows"], [one["code"] for one in found["warnings"]]) == (120 - small, ["mostly-small"])
     assert page(Focus(run, run.result.recommended), "aside") == [Text(f"{small} rows are small.")]
@@ -65,15 +70,15 @@ def test_the_toy_has_its_own_check_page_and_record(foldwise, tmp_path):
 def test_a_project_of_an_unknown_question_asks_for_an_update(foldwise, tmp_path, monkeypatch):
     project = tmp_path / "p.foldwise"
     assert not foldwise(
-        "large", write_csv(tmp_path / "t.csv", ROWS), "--target y --save", project, CASES["large"][1]
+        "large", write_csv(tmp_path / "t.csv", ROWS), "--target y --save", project, CASES[TOY.name][1]
     ).status
     monkeypatch.delitem(QUESTIONS._methods, TOY.name)
     assert "Update Foldwise" in foldwise("run", project).err
 
 
-@pytest.mark.parametrize(("command", "flag"), [("forecast", "--explain"), ("validate", "--output o.csv")])
-def test_a_rerun_refuses_another_questions_flag(foldwise, tmp_path, command, flag):
-    (columns, flags), project = CASES[command], tmp_path / "p.foldwise"
+@pytest.mark.parametrize(("name", "flag"), [("forecast", "--explain"), ("", "--output o.csv")])
+def test_a_rerun_refuses_another_questions_flag(foldwise, tmp_path, name, flag):
+    (columns, flags), project, command = CASES[name], tmp_path / "p.foldwise", QUESTIONS[name].command
     assert not foldwise(command, write_csv(tmp_path / "t.csv", columns), "--target y --save", project, flags).status
     finished = foldwise("run", project, flag)
     assert finished.status == 2 and flag.split()[0] in finished.err

@@ -7,6 +7,7 @@ OF_FITS = (
     elsewhere.made_elsewhere,
     firmness.not_converged,
     firmness.test_file_units,
+    leakage.unfinished_durations,
     leakage.target_leak,
     leakage.target_filtered,
     leakage.join_from_the_future,
@@ -27,5 +28,5 @@ OF_FITS = (
     firmness.caveats,
 )
 _OF_FITTING = {leakage.target_leak, dependence.duplicates, dependence.grouped_rows, dependence.time_order}
-_OF_FITTING |= {dependence.unseen, usefulness.mostly_size}
+_OF_FITTING |= {dependence.unseen, usefulness.mostly_size, leakage.unfinished_durations}
 OF_ANY_PREDICTIONS = tuple(check for check in OF_FITS if check not in _OF_FITTING)

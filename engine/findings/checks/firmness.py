@@ -122,3 +122,7 @@ def caveats(_: Plan, result: Result) -> Iterator[StudyWarning]:
         message = "In a leave-one-out test the AUC is pessimistic, "
         message += "because holding a row out always makes its own class rarer in training."
         yield StudyWarning("pooled-auc", message, "Use stratified k-fold for the AUC.")
+    if result.study.lasting and result.study.scheme.name == "loo":
+        message = "In a leave-one-out test the concordance and the calibration slope are pessimistic, "
+        message += "because holding out a row that ended always makes endings rarer in training."
+        yield StudyWarning("pooled-auc", message, "Use stratified k-fold for those.")

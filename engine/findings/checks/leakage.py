@@ -12,6 +12,7 @@ from engine.findings.leaks.parts import find_parts
 from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
 from engine.planning.plan import Plan
+from engine.planning.unfinished import find_unfinished
 from engine.study.choices import Choice, Study
 from engine.study.steps import Step
 from engine.tables.steps import apply_steps, narrowing_steps
@@ -21,13 +22,31 @@ from engine.validation.scores import Outcome, Scores
 LEAK_THRESHOLD = 2.0
 
 
+def unfinished_durations(plan: Plan, result: Result) -> Iterator[StudyWarning]:
+    if not (found := find_unfinished(plan.prepared, plan.study)):
+        return
+    target, values = plan.study.target, dict[str, float | str | list[str]](columns=found.columns)
+    if result.task.has_units:
+        which = f'"{found.event}" says which' if found.event else f'those have no "{found.target}"'
+        message = f'"{target}" looks like a time that some rows have not finished: {which}. This study takes their '
+        message += "time so far for the whole, or leaves them out, so its times are too short."
+    else:
+        since = f'by "{found.target}"' if found.event else f'since "{found.start}"'
+        message = f'"{target}" looks like the end of a time that some rows have not finished, {since}. This study '
+        message += 'takes "not yet" for "never", and its chances are for no stated period.'
+        values["is_event"] = 1
+    flags = f'--event "{found.event}"' if found.event else f'--start "{found.start}"'
+    flags = f'--target "{found.target}" {flags}'
+    yield StudyWarning("unfinished-durations", message, "Ask how long until it happens instead.", values, flag=flags)
+
+
 def target_leak(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     """By the steps, alone, or together. A column is named once, for the plainest reason."""
     study = plan.study
     if sources := target_sources(study):
         formula = derivations_of(study)[name_key(study.target)].formula
         message = f'"{study.target}" is computed as {formula}, and the inputs hold {quoted(sources)}, '
-        warning = _leak(study, sources, f"{message}so the model is given part of the answer.")
+        warning = leak_warning(study, sources, f"{message}so the model is given part of the answer.")
         yield replace(warning, values=warning.values | {"formula": formula})
     exempt = plan.subject_columns(result.subjects) if result.task.may_follow_subjects else []
     exempt += map(plan.table.column, study.history.known_in_time if study.history else ())
@@ -35,18 +54,20 @@ def target_leak(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     suspects = [column for column in columns if column not in exempt]
     alone, perfectly = find_giveaways(suspects, result.rows, result.target), f'"{study.target}" almost perfectly'
     for name in alone:
-        yield _leak(study, [name], f'"{name}" alone predicts {perfectly}, so it may give the answer away.')
+        yield leak_warning(study, [name], f'"{name}" alone predicts {perfectly}, so it may give the answer away.')
     names = [] if sources or alone else find_accomplices(suspects, result)
     if names:
-        yield _leak(study, names, f"{quoted(names)} together predict {perfectly}, so they may give the answer away.")
+        yield leak_warning(
+            study, names, f"{quoted(names)} together predict {perfectly}, so they may give the answer away."
+        )
     others = [column for column in suspects if column.name not in (*alone, *names)]
     if parts := find_parts(others, plan.table.column(study.target), result.rows):
         verb, noun = ("exceeds", "it may be a part") if len(parts) == 1 else ("exceed", "they may be parts")
         message = f'{quoted(parts, 5)} never {verb} "{study.target}" and {"rise" + "s" * (len(parts) == 1)} with it, '
-        yield replace(_leak(study, parts, f"{message}so {noun} of it."), code="target-parts")
+        yield replace(leak_warning(study, parts, f"{message}so {noun} of it."), code="target-parts")
 
 
-def _leak(study: Study, names: list[str], message: str) -> StudyWarning:
+def leak_warning(study: Study, names: list[str], message: str) -> StudyWarning:
     remedy, action = "Leave it out if it is known only afterwards.", "Leave it out"
     if len(names) > 1:
         remedy, action = "Leave out whichever of them is known only afterwards.", "Leave them out"

@@ -51,4 +51,5 @@ def selects_by_target(study: Study, step: Step) -> bool:
     derivations, name = derivations_of(study), study.target
     while (derivation := derivations.get(name_key(name))) and len(_outcome_parts(derivation)) == 1:
         name = _outcome_parts(derivation)[0]
-    return bool(study.derived_from(name).intersection(map(name_key, step.columns)))
+    event = [study.lasting.event] if study.lasting and study.lasting.event else []
+    return bool(study.derived_from(name, *event).intersection(map(name_key, step.columns)))

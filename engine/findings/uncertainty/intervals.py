@@ -31,10 +31,8 @@ class Interval:
 def leave_part_out(scores: Scores, outcome: Outcome) -> dict[str, np.ndarray]:
     """Every metric with each part left out in turn."""
     others = each(outcome.sums, lambda values: values.sum(axis=-1, keepdims=True) - values)
-    replicates = {metric.name: metric.score(others, scores.positive) for metric in scores.metrics}
-    if "auc" in replicates:  # Its two terms are averaged for the value, but their variances add.
-        replicates["auc"] *= 2
-    return replicates
+    # A pair is counted at both its rows, and only one of them is left out.
+    return {one.name: one.score(others, scores.positive) * (1 + one.is_of_order) for one in scores.metrics}
 
 
 def standard_error(replicates: np.ndarray) -> float:
@@ -85,7 +83,7 @@ class Evidence:
         # A model's own choices lean its mean error, as much as the sample does.
         if not metric.direction and model_of(outcome.candidate).tests_inside:
             widening *= math.sqrt(2)
-        if metric.name == "auc" and is_fitted:  # An order depends on the fit's luck more than a loss does.
+        if metric.is_of_order and is_fitted:  # An order depends on the fit's luck more than a loss does.
             widening *= 1.25
         return (widening * worse, widening * better) if metric.direction > 0 else (widening * better, widening * worse)
 
@@ -165,7 +163,9 @@ def share_interval(share: float, rows: float) -> Interval:
 
 def rows_behind(scores: Scores, metric: Metric) -> int:
     """How many rows a rate rests on, for when they all agree and so show no spread."""
-    if metric.name == "auc":
+    if metric.is_of_order and scores.study.lasting:
+        return _worth(scores, int(np.count_nonzero(scores.actual[scores.tested] >= 0)))
+    if metric.is_of_order:
         return _worth(scores, int(np.bincount(scores.actual[scores.tested], minlength=len(scores.classes)).min()))
     if metric.is_counted:
         return _worth(scores, int(np.count_nonzero(scores.actual[scores.tested] == scores.positive)))

@@ -15,7 +15,7 @@ Scale = Literal["spread", "quartiles", "mean"]
 
 @dataclass(frozen=True, kw_only=True)
 class Model(Method):
-    # For numbers or for classes, an estimator in scikit-learn's style, and for series a function.
+    # For numbers, classes or durations, an estimator in scikit-learn's style, and for series a function.
     # By name, since they are slow to import.
     estimators: Mapping[str, str]
     seconds: Callable[[int, int, Settings], float]  # A rough time to fit, from rows, columns and settings.
@@ -133,6 +133,10 @@ def _forecasting(function: str) -> dict[str, str]:
     return {"series": f"engine.methods.models.series.{function}"}
 
 
+def _lasting(estimator: str) -> dict[str, str]:
+    return {"durations": f"engine.methods.models.hazards.{estimator}"}
+
+
 def _count(name: str, label: str, advice: str, default: int, alias: str) -> Parameter:
     return Parameter(name, label, advice, default, 1, 100_000, whole=True, alias=alias)
 
@@ -177,7 +181,7 @@ MODELS = Catalogue(
         name="baseline",
         label="Baseline",
         advice="Guesses the mean, or the commonest class: the score to beat.",
-        estimators=both_estimators("sklearn.dummy.Dummy"),
+        estimators=both_estimators("sklearn.dummy.Dummy") | _lasting("link.Hazards"),
         seconds=lambda rows, width, _: 2e-5,
         is_constant=True,
     ),
@@ -224,6 +228,17 @@ MODELS = Catalogue(
         estimators={"classes": "sklearn.linear_model.LogisticRegression"},
         fixed={"max_iter": 1000},
         seconds=lambda rows, width, _: 4e-3 + 6e-8 * rows * (width + 5),
+        is_linear=True,
+    ),
+    Model(
+        name="cox",
+        label="Cox regression",
+        advice="Each input multiplies the risk of ending; the usual first choice for durations.",
+        parameters=(replace(_PENALTY, grid=(0.1, 1, 10, 100, 1000)),),
+        estimators=_lasting("cox.Cox"),
+        seconds=lambda rows, width, _: 3e-3 + 1.5e-7 * rows * (width + 10),
+        method="Cox regression has a ridge penalty, and takes ties as Efron does.",
+        needs_dense=True,
         is_linear=True,
     ),
     Model(
@@ -278,7 +293,7 @@ MODELS = Catalogue(
         name="blend",
         label="Automatic",
         advice="Blends smooth curves with boosted trees and sets itself; usually the most accurate.",
-        estimators=both_estimators("engine.methods.models.blend.blending.Blend"),
+        estimators=both_estimators("engine.methods.models.blend.blending.Blend") | _lasting("boosted.BlendOfHazards"),
         seconds=_blend_seconds,
         parameters=(_LOSS,),
         method="The automatic model blends penalised curves with two kinds of LightGBM trees; its scale, penalty, "

@@ -39,6 +39,11 @@ class Metric(Method):
     def rests_on_guesses(self) -> bool:
         return self.terms is sums.guess_terms
 
+    @property
+    def is_of_order(self) -> bool:
+        """Whether it is of pairs of rows."""
+        return self.terms in (sums.placement_terms, sums.pair_terms)
+
     def show(self, value: float | None, more_digits: int = 0) -> str:
         if self.is_share:
             return percent(value, 1 + more_digits)
@@ -117,6 +122,23 @@ METRICS = Catalogue(
         "log_loss", "Log loss", "The error of the probabilities, punishing confident mistakes.", _mean("log_loss")
     ),
     _of_chances("brier", "Brier score", "The squared error of the probabilities: lower is better.", _mean("brier")),
+    _of_order(
+        "concordance",
+        "Concordance",
+        "Of two rows, how often the one that ends first is rated riskier: 1 is perfect, 0.5 is guessing.",
+        sums.concordance,
+        terms=sums.pair_terms,
+        predicts="durations",
+    ),
+    _signed(
+        "calibration",
+        "Calibration slope",
+        "How far outcomes follow the chances: 1 is right, below 1 they are too bold, and above it too timid.",
+        sums.calibration,
+        sums.calibration_terms,
+        "durations",
+        shown_as="decimal",
+    ),
     _of_series(
         "mase",
         "MASE",

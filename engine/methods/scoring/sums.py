@@ -11,6 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.methods.lifetimes import has_ended_by, pairs_in_order
+
 # The last axis runs over rows, splits or parts. A sum that is kept for each class has the classes first.
 Sums = dict[str, np.ndarray]
 
@@ -28,6 +30,8 @@ class HeldOut:
     exposure: np.ndarray | None = None
     power: float | None = None  # Of the deviance: 1 for Poisson, 2 for Gamma, and between them for Tweedie.
     scales: np.ndarray | None = None  # In a forecast: the MAE and the RMSE of repeating a season, up to the origin.
+    within: float = 0.0  # For durations: the horizon, and each row's weight for those that went out of sight.
+    sight: np.ndarray | None = None
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """Over the rows, which are the last axis."""
@@ -134,6 +138,8 @@ def guess_terms(rows: HeldOut) -> Sums:
 
 
 def probability_terms(rows: HeldOut) -> Sums:
+    if rows.sight is not None:
+        return {"brier": rows.sight * (rows.predicted - has_ended_by(rows.actual, rows.within)) ** 2}
     of_actual = rows.predicted[np.arange(len(rows.actual)), rows.actual]
     squares = ((rows.predicted.T - rows.is_in_class) ** 2).sum(axis=0)
     return {"log_loss": surprise(of_actual), "brier": squares * _brier_scale(rows)}
@@ -161,6 +167,33 @@ def _placements(inside: np.ndarray, score: np.ndarray, rows: HeldOut) -> list[np
         counts = own & (per_split[split] > 0)
         terms += [counts * (share if ahead else 1 - share), counts]
     return terms
+
+
+def pair_terms(rows: HeldOut) -> Sums:
+    """Harrell's terms of the concordance. Each pair is counted at both its rows."""
+    weights = np.ones(len(rows.actual)) if rows.weights is None else rows.weights
+    return dict(zip(("pairs_in_order", "pairs"), pairs_in_order(rows.actual, rows.predicted, rows.split, weights)))
+
+
+def concordance(sums: Sums, _: int) -> np.ndarray:
+    return ratio(sums["pairs_in_order"], sums["pairs"])
+
+
+def calibration_terms(rows: HeldOut) -> Sums:
+    """Each chance is taken from its split's mean, so that only how one fit tells rows apart counts."""
+    assert rows.sight is not None
+    weights = rows.sight if rows.weights is None else rows.sight * rows.weights
+    means = np.nan_to_num(ratio(np.bincount(rows.split, weights * rows.predicted), np.bincount(rows.split, weights)))
+    lead, has_ended = rows.predicted - means[rows.split], has_ended_by(rows.actual, rows.within)
+    terms = {"seen": 1.0, "lead": lead, "squared_lead": lead**2, "ended": has_ended, "ended_lead": has_ended * lead}
+    return {name: rows.sight * line for name, line in terms.items()}
+
+
+def calibration(sums: Sums, _: int) -> np.ndarray:
+    lead, square, ended, both = (
+        ratio(sums[name], sums["seen"]) for name in ("lead", "squared_lead", "ended", "ended_lead")
+    )
+    return ratio(both - lead * ended, np.where(square - lead**2 > 1e-12, square - lead**2, 0))
 
 
 def _brier_scale(rows: HeldOut) -> float:
@@ -246,3 +279,8 @@ def unrelated_guesses(rows: HeldOut) -> dict[str, float]:
     brier = 1 - 2 * shares @ rows.mean(predicted) + rows.mean((predicted**2).sum(axis=0))
     accuracy, log_loss = shares @ rows.mean(guess_terms(rows)["guessed"]), shares @ rows.mean(surprise(predicted))
     return {"accuracy": float(accuracy), "log_loss": float(log_loss), "brier": float(brier * _brier_scale(rows))}
+
+
+def unrelated_endings(rows: HeldOut) -> dict[str, float]:
+    share = rows.mean(rows.sight * has_ended_by(rows.actual, rows.within))
+    return {"brier": float(share * (1 - 2 * rows.mean(rows.predicted)) + rows.mean(rows.predicted**2))}

@@ -57,6 +57,9 @@ def preparation_steps(result: Result) -> list[str]:
 def settings_listing(result: Result, question: str = "") -> Listing:
     study = result.study
     chosen = {"Target": study.target, "Task": study.task, "Class of interest": study.positive}
+    if lasting := study.lasting:
+        chosen |= {"Class of interest": None, "Ended if": lasting.rule, "Start": lasting.start, "As of": lasting.as_of}
+        chosen["Horizon"] = lasting.span(lasting.within)
     chosen |= {"Weight": study.weight, "Exposure": study.exposure}
     chosen |= {"Known only afterwards": listed(study.afterwards, 100), "Question": question}
     rows: list[list[Cell]] = [[setting, value] for setting, value in chosen.items() if value]

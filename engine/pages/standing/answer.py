@@ -12,18 +12,17 @@ from engine.pages.blocks import Block, Cell, Listing, Number, Text
 from engine.pages.focus import Focus, interval_cells, metric_cell, metric_heading
 from engine.pages.naming import NO_UNIT, PLAIN, Naming, Unit
 from engine.pages.standing.compare import recommendation
-from engine.pages.standing.headline import headline
 from engine.pages.standing.rests_on import questions
-from engine.pages.summary.study_summary import study_reliance
+from engine.pages.summary.reliance import Reliance
 from engine.validation.scores import Outcome, Scores
 
 
-def answer(focus: Focus) -> list[Block]:
+def answer(focus: Focus, headline: str, reliance: Reliance) -> list[Block]:
     """The verdict and the question are about the candidate in focus, as a report's first page is."""
-    result, naming, verdict = focus.result, focus.naming, study_reliance(focus).in_brief()
+    result, verdict = focus.result, reliance.in_brief()
     if focus.outcome is not result.recommended:
         verdict = replace(verdict, title=f"{focus.outcome.name}: {verdict.title}")
-    return [Text(headline(result, naming), "lead"), verdict, *questions(focus), *standings(result, naming)]
+    return [Text(headline, "lead"), verdict, *questions(focus), *standings(result, focus.naming)]
 
 
 def standings(result: Result, naming: Naming) -> list[Block]:
@@ -34,10 +33,10 @@ def standings(result: Result, naming: Naming) -> list[Block]:
     return [*map(naming.warning, result.warnings), *sentences, candidates_listing(result, naming), *unit]
 
 
-def answer_so_far(result: Result, naming: Naming) -> list[Block]:
+def answer_so_far(result: Result, naming: Naming, headline: str) -> list[Block]:
     """While other candidates are still being tested."""
     warnings = [naming.warning(warning) for warning in result.warnings if warning.code != "unfinished"]
-    return [Text(f"So far: {headline(result, naming)}"), *warnings, candidates_listing(result, naming, "best so far")]
+    return [Text(f"So far: {headline}"), *warnings, candidates_listing(result, naming, "best so far")]
 
 
 def figures_so_far(scores: Scores, naming: Naming) -> str:

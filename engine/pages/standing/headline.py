@@ -19,6 +19,7 @@ from engine.validation.scores import Horizon, Outcome
 
 _UNITS = ("year", "quarter", "month", "week", "day", "hour")
 _CAVEATS = {
+    "unfinished-durations": "Some rows look unfinished, which this study does not allow for.",
     "target-leak": "First check that the inputs do not give the answer away.",
     "target-filtered": "The rows were chosen by their outcome, so this does not hold for new ones.",
 }
@@ -26,9 +27,13 @@ _CAVEATS = {
 
 def headline(result: Result, naming: Naming = PLAIN) -> str:
     sentences = {"numbers": _numbers, "classes": _classes}[result.task.predicts](result, naming)
+    return with_caveats(result, naming, f"{question(result, naming)}, {sentences}")
+
+
+def with_caveats(result: Result, naming: Naming, sentences: str) -> str:
     caveat = next((words for code, words in _CAVEATS.items() if result.has_warning(code)), "")
     weighted = f'Each row counts by its "{naming.called(result.study.weight)}".' if result.study.weight else ""
-    return " ".join(filter(None, (f"{question(result, naming)}, {sentences}", weighted, caveat)))
+    return " ".join(filter(None, (sentences, weighted, caveat)))
 
 
 def standing_words(result: Result, outcome: Outcome, naming: Naming) -> str:

@@ -23,7 +23,7 @@ def main_drivers(focus: Focus) -> list[Block]:
     items = []
     for spread in leaders:
         weight = "" if spread.mean >= _SLIGHT * leaders[0].mean else "It matters only a little."
-        words = " ".join(filter(None, (_direction(focus, explanation, spread.column), weight)))
+        words = " ".join(filter(None, (direction_words(focus, explanation, spread.column), weight)))
         unclear = "These rows do not show which of its categories goes with more, and which with less."
         if focus.run.table.column(spread.column).levels is None:
             unclear = "These rows do not show whether more of it goes with a higher or a lower outcome."
@@ -32,7 +32,7 @@ def main_drivers(focus: Focus) -> list[Block]:
     return [Text(DRIVERS, "heading"), *items, caution]
 
 
-def _direction(focus: Focus, explanation: Explanation, name: str) -> str:
+def direction_words(focus: Focus, explanation: Explanation, name: str) -> str:
     for effect in (one for one in explanation.effects if one.column == name and not one.low < 0 < one.high):
         return effect_sentence(focus, effect, f", {_HELD}")
     for dependence in (one for one in explanation.dependence if one.column == name):
@@ -64,7 +64,7 @@ def _along(focus: Focus, dependence: Dependence) -> str:
             return percent(curve[place])
         return f"{curve[place]:.0f}" if is_year else focus.unit.value(curve[place])
 
-    subject = "the prediction" if task.has_units else f'the chance of "{task.positive_label}"'
+    subject = "the prediction" if task.has_units else f"the {task.chance_words}"
     subject = "the predicted rate" if focus.result.study.exposure else subject
     if predicted(int(curve.argmin())) == predicted(int(curve.argmax())):
         return ""
@@ -87,6 +87,6 @@ def _among(focus: Focus, means: LevelMeans) -> str:
         return ""
     task, (above, below) = focus.result.task, (shortened(effect.column) for effect in (high, low))
     measure = f"{focus.target} per unit of {focus.called(means.per)}" if means.per else f"the average {focus.target}"
-    measure = measure if task.has_units else f'the share of "{task.positive_label}"'
+    measure = measure if task.has_units else f"the {task.measure_words(focus.target)}"
     words = f'{held_equal(focus, means)}, {measure} is higher where this is "{above}" than where it is "{below}"'
     return f"{words}." if are_extremes else f"{words}. That is the surest gap, and not the widest."

@@ -38,6 +38,7 @@ _PLAIN_WORDS = {
     "target-parts": (SERIOUS, "{message} A part is known only afterwards, which would make these figures too good."),
     "target-filtered": (GRAVE, "The rows were chosen by their outcome, so these figures do not hold for new ones."),
     "join-future": (GRAVE, "Some inputs were looked up from later dates, so the model may have seen the future."),
+    "unfinished-durations": (GRAVE, OWN_WORDS),
     "reversed-score": (GRAVE, OWN_WORDS),
     "unit-changed": (GRAVE, OWN_WORDS),
     "training-file": (GRAVE, OWN_WORDS),
@@ -86,6 +87,8 @@ def cautions_of(
         gravity, words = plain_words.get(warning.code, (SERIOUS, OWN_WORDS))
         if warning.values.get("kept_together"):
             gravity, words = MINOR, "Some rows are exact copies of others. The test allowed for that."
+        if warning.values.get("is_event"):
+            gravity = SERIOUS
         if warning.values.get("fools_the_test"):
             gravity, words = GRAVE, "The way that this model reads categories can give the answer away in this test."
         values = {key: quoted(value, 3) for key, value in warning.values.items() if isinstance(value, list)}

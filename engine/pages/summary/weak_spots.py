@@ -17,7 +17,9 @@ def weak_spots(focus: Focus) -> list[Block]:
     misses, weights = focus.task.misses(focus.actual, focus.predicted).astype(float), result.tested_weights
     overall, show = np.average(misses, weights=weights), focus.unit.gap if result.task.has_units else percent
     others = [
-        one for one in focus.run.table.columns if one.kind != "text" and one.name not in result.study.required_columns
+        one
+        for one in focus.run.table.columns
+        if one.kind != "text" and one.name not in (result.study.target, *result.study.required_columns)
     ]
     for column in others[:100] if misses.std() else ():
         slots, labels = focus.slots(column.name)

@@ -18,7 +18,7 @@ def naming_of(card: Card, presentation: Presentation) -> Naming:
 def card_words(card: Card, naming: Naming = PLAIN) -> str:
     """They go on from its name."""
     metric, source = METRICS[card.task.watched], f'{counted(card.rows, "row")} of "{card.known.file}"'
-    target = naming.called(card.study.target)
+    target = naming.in_text(f"the {card.task.chance_words}") if card.study.lasting else naming.called(card.study.target)
     promise = f"In its test, the {metric.label} was {with_span(shower(card, metric, naming), card.promise.loss)}."
     return f"predicts {target}. It was fitted on {source}, on {card.date}. {promise}"
 

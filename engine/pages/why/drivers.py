@@ -93,13 +93,15 @@ def effect_sentence(focus: Focus, effect: Spread, ending: str = "") -> str:
     # One whole unit means little for an input that never spans one, or whose effect per unit is too small to read.
     natural = 10.0 ** math.floor(math.log10(np.nanstd(values) or 1)) if not np.isnan(values).all() else 1.0
     span = np.nanmax(values, initial=-np.inf) - np.nanmin(values, initial=np.inf)
-    step = natural if span < 1 or (is_ratio and (natural > 1 or not is_whole(values))) else 1.0
+    step = natural if span < 1 or ((is_ratio or not task.has_units) and (natural > 1 or not is_whole(values))) else 1.0
 
     def change(slope: float) -> float:
         return 100 * math.expm1(min(slope * step, 50)) if is_ratio else slope * step
 
     def amount(value: float) -> str:
-        return f"{figure(value, 2)}%" if is_ratio else focus.unit.gap(value)
+        if is_ratio:
+            return f"{figure(value, 2)}%"
+        return focus.unit.gap(value) if task.has_units else f"{figure(100 * value, 2)} points"
 
     sign = 1 if effect.mean > 0 else -1
     spread = " to ".join(map(amount, sorted(sign * change(slope) for slope in (effect.low, effect.high))))

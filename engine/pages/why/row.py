@@ -8,6 +8,7 @@ from engine.methods.scoring.sums import guesses
 from engine.pages.blocks import Axis, Block, Chart, Series, Text
 from engine.pages.focus import axis_along
 from engine.pages.naming import PLAIN, Naming
+from engine.pages.why.outlook import row_curve, row_words
 from engine.tables.table import Column
 from engine.use.chosen import Card
 from engine.use.reasons import amount_words, value_words
@@ -27,13 +28,18 @@ def predicted_words(card: Card, value: float) -> str:
 def row_page(found: WhatIf, threshold: float | None, naming: Naming = PLAIN) -> list[Block]:
     row = found.row
     if np.isnan(row.of_interest[0]):
+        if row.outlook:
+            return [Text(naming.in_text(row_words(row.outlook)), "lead"), *row_curve(row.outlook)]
         return [Text(f'A prediction needs "{row.model.card.study.exposure}", and it cannot be below zero.', "lead")]
     warnings = [StudyWarning(mismatch.code, mismatch.words_for_one_row) for mismatch in row.mismatches if mismatch.rows]
     curve = [_curve(row, found.column, found.varied)] if found.column and found.varied else []
-    return [Text(_sentence(row, threshold, naming), "lead"), *warnings, waterfall(row), *curve]
+    own = row_curve(row.outlook) if row.outlook else []
+    return [Text(_sentence(row, threshold, naming), "lead"), *warnings, *own, waterfall(row), *curve]
 
 
 def _sentence(row: Scored, threshold: float | None, naming: Naming) -> str:
+    if row.outlook:
+        return naming.in_text(row_words(row.outlook))
     card, value = row.model.card, predicted_words(row.model.card, float(row.of_interest[0]))
     target, unit = naming.called(card.study.target), naming.unit(card.study.target)
     if card.ranges and row.limits:
@@ -47,10 +53,11 @@ def _sentence(row: Scored, threshold: float | None, naming: Naming) -> str:
     return " ".join([guess, f'The chance of "{task.positive_label}" is {value}.', *task.note_on_outputs()])
 
 
-def _axis(card: Card) -> Axis:
-    if card.task.has_units:
+def _axis(row: Scored) -> Axis:
+    if (card := row.model.card).task.has_units:
         return Axis(f"Predicted {card.study.target}", style="duration" if card.is_duration else "number")
-    return Axis(f'Chance of "{card.task.positive_label}"', style="share")
+    words = f"chance of {row.outlook.lasting.ending}" if row.outlook else card.task.chance_words
+    return Axis(words[0].upper() + words[1:], style="share")
 
 
 def waterfall(row: Scored) -> Chart:
@@ -69,21 +76,21 @@ def waterfall(row: Scored) -> Chart:
     ]
     caption = "It starts from what the model predicts when it knows no input."
     return Chart(
-        "Why", _axis(card), Axis(names=names), series, caption + " These are estimates." * (not row.model.is_plain)
+        "Why", _axis(row), Axis(names=names), series, caption + " These are estimates." * (not row.model.is_plain)
     )
 
 
 def _curve(row: Scored, column: Column, varied: Scored) -> Chart:
-    card, title, predicted = row.model.card, f"If {column.name} were otherwise", varied.of_interest.tolist()
+    title, predicted = f"If {column.name} were otherwise", varied.of_interest.tolist()
     low, high = (limit.tolist() for limit in varied.limits) if varied.limits else (predicted, predicted)
     if column.levels is not None:
         ranges = Series("ranges", predicted, list(range(len(predicted))), low=low, high=high)
         return Chart(
-            title, _axis(card), Axis(names=[shortened(str(cell), 24) for cell in column.cells]), [ranges], _CAUTION
+            title, _axis(row), Axis(names=[shortened(str(cell), 24) for cell in column.cells]), [ranges], _CAUTION
         )
     axis, unit = axis_along(column, column.name)
     series = [Series("curve", (column.values / unit).tolist(), predicted, low=low, high=high)]
     series.append(
         Series("line", (row.new.column(column.name).values / unit).tolist(), row.of_interest.tolist(), colour=1)
     )
-    return Chart(title, axis, _axis(card), series, _CAUTION)
+    return Chart(title, axis, _axis(row), series, _CAUTION)

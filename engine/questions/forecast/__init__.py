@@ -82,7 +82,7 @@ FORECAST = Question(
         "A forecast is made afresh from the latest history, so it has no model to keep.",
         'Bring it up to date with "Use newer data" under Results, or with foldwise run PROJECT --data NEW.',
     ),
-    offer=Offer("Forecast…", lambda kinds, advice: "date" in kinds or bool(advice and advice.time)),
+    offer=Offer("Forecast…", lambda kinds, _, advice: "date" in kinds.values() or bool(advice and advice.time)),
     manual="forecast",
     ways={
         **dict.fromkeys(("ranges-missed", "series-failed"), ("Show the backtests", "backtests")),

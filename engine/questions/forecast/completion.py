@@ -170,7 +170,7 @@ def _varies(column: Column) -> bool:
 
 def _inputs(table: Table, grid: Gridded, study: Study) -> tuple[Sources, ...]:
     """By default, the columns that the future file has, or that the table's own rows for the periods to come do."""
-    refused = {*map(name_key, study.required_columns), *study.barred_inputs}
+    refused = {*map(name_key, (study.target, *study.required_columns)), *study.barred_inputs}
     if study.input_sets:
         if any(sources[1:] for sources in chain(*study.input_sets)):
             raise UserError("A forecast takes no interactions.", setting="features")

@@ -94,7 +94,7 @@ def _calendar_notes(plan: ForecastPlan) -> Iterator[str]:
 
 def forecast_notes(plan: ForecastPlan, scores: Backtested) -> Iterator[str]:
     table, study, own = plan.prepared, plan.study, asked(plan.study)
-    is_placed = yield from blank_notes(table, study.splitting_columns)  # A blank target is only a gap.
+    is_placed = yield from blank_notes([*map(table.column, study.splitting_columns)])  # A blank target is only a gap.
     grid = grid_of(table, study)
     calendar, found = grid.calendar, grid.mending
     keys = [table.column(name).values[is_placed] for name in own.series]
@@ -115,5 +115,5 @@ def forecast_notes(plan: ForecastPlan, scores: Backtested) -> Iterator[str]:
     yield from chain(_calendar_notes(plan), _shock_notes(plan, scores), _total_notes(plan))
     if names := study.input_columns:
         yield f"The backtests knew {quoted(names)} as it turned out. If your plan may change, expect larger errors."
-    if unused := [name for name in table.names if name not in (*study.required_columns, *names)]:
+    if unused := [name for name in table.names if name not in (study.target, *study.required_columns, *names)]:
         yield f"Not used, because a forecast takes only what is given for every period to come: {quoted(unused, 4)}."

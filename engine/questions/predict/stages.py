@@ -1,41 +1,42 @@
 """A study of predictions, stage by stage."""
 
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar, cast
 
 from engine.base.errors import UserError
-from engine.base.progress import Watcher
-from engine.base.wording import counted
-from engine.explain.encoded import level_codes
-from engine.explain.foundations import with_foundations
-from engine.findings.judgement import with_verdicts
 from engine.findings.result import Result
 from engine.methods.models.catalogue import deviance_power
-from engine.methods.splits.schemes import SCHEMES, describe_scheme
-from engine.pages.appendix.method import PAIRED, counting_words, model_words
 from engine.pages.blocks import Report
-from engine.pages.data.codes import codes_listing
-from engine.pages.data.encoding_words import encoders_of, encodings_in_words
 from engine.pages.focus import Focus
-from engine.pages.page import Page
+from engine.pages.page import WHY, Page
 from engine.planning.completion import complete
-from engine.planning.making import make_plan, plan_splits
+from engine.planning.making import make_plan
 from engine.planning.plan import Plan
-from engine.planning.subjects import find_subjects
-from engine.questions.predict.pages.catalogue import DATES, DRIVERS_PAGE, LOOK_PAGES, RELATIVITIES
-from engine.questions.predict.pages.relativities import relativities_table
+from engine.questions.fitted import FittedStages
+from engine.questions.looks.catalogue import DRIVERS_PAGE, LOOK_PAGES
+from engine.questions.predict.pages.dates import dates_page
+from engine.questions.predict.pages.relativities import relativities_page, relativities_table
 from engine.questions.predict.record import PredictionRecord
 from engine.questions.predict.relativities import PredictionRun, with_relativities
 from engine.questions.predict.yardsticks import with_naive
-from engine.questions.rows import RowStages
 from engine.questions.stages import Sheets
 from engine.study.choices import Study
 from engine.tables.table import Table
-from engine.validation.runners import Machines
 from engine.validation.scores import Scores
+
+DATES = Page("dates", "Date by date", "The total that was predicted at each tested date, and what it saw.", dates_page)
+
+
+RELATIVITIES = Page(
+    "relativities",
+    "Relativities",
+    "The factor for each category, all else being equal.",
+    relativities_page,
+    WHY,
+    prepare=lambda focus, *_: with_relativities(cast(PredictionRun, focus.run), focus.outcome),
+)
 
 
 def _relativities(focus: Focus) -> Table:
@@ -46,26 +47,13 @@ def _has_factors(study: Study) -> bool:
     return bool(study.exposure or deviance_power(study))
 
 
-class PredictionStages(RowStages):
+class PredictionStages(FittedStages):
     run, record = PredictionRun, PredictionRecord
-    tables: ClassVar = RowStages.tables | {"relativities": _relativities}
-    complete, plan = staticmethod(complete), staticmethod(plan_splits)
-
-    def test(
-        self,
-        plan: Plan,
-        machines: Machines,
-        watch: Watcher,
-        on_early: Callable[[Result], None] | None,
-        known: Sequence[Result],
-    ) -> Result:
-        return with_foundations(plan, super().test(plan, machines, watch, on_early, known), known)
+    tables: ClassVar = FittedStages.tables | {"relativities": _relativities}
+    complete = staticmethod(complete)
 
     def result(self, plan: Plan, scores: Scores) -> Result:
-        result = with_verdicts(with_naive(plan, scores))
-        if not SCHEMES[plan.study.scheme.name].is_random:
-            return result
-        return replace(result, subjects=find_subjects(plan.table, scores.rows, scores.target, plan.study.target))
+        return super().result(plan, with_naive(plan, scores))
 
     def own_pages(self, study: Study) -> list[Page]:
         pages = *super().own_pages(study), *[DATES] * bool(study.history)
@@ -82,45 +70,14 @@ class PredictionStages(RowStages):
         if report.has("relativities"):
             with suppress(UserError):  # The summary says why there are none.
                 sheets["Relativities"] = relativities_table(focus)
-        if settings := sheets.pop("Settings", None):
-            plan = make_plan(focus.run.original, focus.result.study)
-            codes = codes_listing(level_codes(plan, focus.outcome.candidate, focus.fewest_rows))
-            sheets |= {"Category codes": codes, "Settings": settings}
-        return sheets
+        last = {name: sheets.pop(name) for name in ("Category codes", "Settings") if name in sheets}
+        return sheets | last
 
     def write(self, focus: Focus, path: Path) -> list[str]:
         from engine.questions.predict.script import write_script  # Deferred: it is slow to load.
 
         plan = make_plan(focus.run.original, focus.result.study)
         return write_script(plan, focus.result, path, focus.presentation.row_level)
-
-    def method(self, result: Result) -> dict[str, str]:
-        study, luck = result.study, ""
-        candidates = counted(sum(not outcome.is_unfinished for outcome in result.outcomes), "candidate")
-        test = f"{candidates} and a baseline were tested on the same splits by {describe_scheme(study.scheme)}. "
-        test += "Encoding, the filling of missing numbers with the mean, and scaling were learnt from each split's "
-        test += "training rows alone."
-        if study.tune:
-            test += " Settings were tuned by 3-fold validation inside those rows."
-        if history := study.history:
-            test += (
-                f" The dates are {history.period} apart, so no outcome that a model learnt overlaps one that it was "
-            )
-            test += "tested on." if study.scheme.name == "time" else "tested on for the same customer."
-            luck = " The jackknife leaves out whole customers, and the swing between the tested dates is added."
-        elif result.naive:
-            test += " The last known values come from the same rows, so they look as far ahead."
-        return {
-            "Test": test,
-            "Models": model_words(result),
-            "Categories": encodings_in_words(
-                {one.name: encoders_of(result, one) for one in result.succeeded if one.encoders}
-            ),
-            "Counting": " ".join(counting_words(study)),
-            "Estimates": "They pool the predictions of each pass through the table, and average the passes.",
-            "Intervals": "They come from a jackknife over the held-out errors, widened to allow for the luck of the "
-            f"fit; {PAIRED}{luck}",
-        }
 
 
 STAGES = PredictionStages()

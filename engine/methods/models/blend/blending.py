@@ -12,6 +12,7 @@ from engine.methods.models.blend.curves import Curves, fit_curves
 from engine.methods.models.blend.inner_tests import InnerTests, Sides, trust
 from engine.methods.models.blend.links import BlendLink, link_for_classes, links_for_numbers
 from engine.methods.models.blend.mixes import Mixes, fit_mixes
+from engine.methods.models.hazards.link import Hazards
 
 _FEWEST_TESTED, _MOST_TESTED, _MOST_TRAINED = 2_000, 15_000, 100_000  # Rows of the inner tests.
 _MOST_CURVE_ROWS = 20_000
@@ -21,18 +22,21 @@ _LEAST_WEIGHT = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Blend:
-    link: BlendLink
+    link: BlendLink | Hazards
     curves: Curves
     curves_weight: float
     trees: tuple[tuple[float, lightgbm.Booster], ...]  # Each with its weight.
     mixes: Mixes | None
 
-    def predict(self, matrix: np.ndarray) -> np.ndarray:
+    def scores(self, matrix: np.ndarray) -> np.ndarray:
         scores = self.link.start + self.curves_weight * (self.curves.scores(matrix) - self.link.start)
         for weight, booster in self.trees:
             lines = self.mixes.beside(matrix) if self.mixes and booster.num_feature() > matrix.shape[1] else matrix
             scores += weight * tree_scores(booster, lines)
-        return self.link.predictions(scores)
+        return scores
+
+    def predict(self, matrix: np.ndarray) -> np.ndarray:
+        return self.link.predictions(self.scores(matrix))
 
 
 def fit_blend(

@@ -34,7 +34,7 @@ def check_summary(found: Monitoring, naming: Naming) -> list[Block]:
         ]
         chart = _weights_chart(leaned_on[:10], naming)
     else:
-        answer, chart = (_of_numbers if card.task.has_units else _of_classes)(found, naming, shifted)
+        answer, chart = _ANSWERS[card.task.predicts](found, naming, shifted)
     return [*answer, _reliance(found, naming), *_drivers(found, leaned_on[:3], naming), *chart]
 
 
@@ -88,6 +88,26 @@ def _of_classes(found: Monitoring, naming: Naming, shifted: tuple[str, str]) -> 
     )
     blocks: list[Block] = [Text(lead, "lead"), KeyFigures(figures), Text(TODAY, "heading"), Text(comparison)]
     return blocks, [_then_and_now(Axis("Error in its chances, lower is better"), promised, now)]
+
+
+def _of_durations(found: Monitoring, naming: Naming, shifted: tuple[str, str]) -> tuple[list[Block], list[Chart]]:
+    card, order = found.card, found.metrics["concordance"].estimate
+    now, promised = found.metrics[card.task.watched], card.promise.loss
+    amount, side = lead_words(1 - (now.estimate or 0) / promised.estimate if promised.estimate else 0.0)
+    lead = f"{VERDICTS[found.check.verdict]} On {counted(found.check.outcomes, 'new row')}, the error in its "
+    lead += f"{naming.in_text(card.task.chance_words)} was {amount} {side} than in its test."
+    figures = [
+        (amount, f"{side} error than in its test"),
+        (percent(order), "of pairs were in the right order"),
+        shifted,
+    ]
+    amount, side = lead_words(1 - (now.estimate or 0) / found.blind_miss if found.blind_miss else 0.0)
+    comparison = f"Its error is {amount} {side} than that of one chance for all these rows, chosen with hindsight."
+    blocks: list[Block] = [Text(lead, "lead"), KeyFigures(figures), Text(TODAY, "heading"), Text(comparison)]
+    return blocks, [_then_and_now(Axis("Error in its chances, lower is better"), promised, now)]
+
+
+_ANSWERS = {"numbers": _of_numbers, "classes": _of_classes, "durations": _of_durations}
 
 
 def _then_and_now(axis: Axis, promised: Interval, now: Interval) -> Chart:

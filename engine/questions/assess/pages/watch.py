@@ -53,7 +53,7 @@ def bias_words(found: Monitoring, naming: Naming = PLAIN) -> str:
             f"{(clock if card.is_duration else naming.unit(card.study.target).gap)(abs(bias))} {side} on average."
         )
     lean = f"{100 * abs(bias):.1f} points {side}" if abs(bias) >= 5e-4 else "neither too high nor too low"
-    return f'Its chances of "{card.task.positive_label}" ran {lean} on average.'
+    return f"Its {card.task.chance_words.replace('chance', 'chances', 1)} ran {lean} on average."
 
 
 def watch_page(found: Monitoring, naming: Naming = PLAIN) -> list[Block]:

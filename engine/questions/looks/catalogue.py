@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import cast
 
 from engine.base.progress import Watcher
 from engine.explain.drivers import explain
@@ -14,12 +13,9 @@ from engine.pages.page import SURE, WHY, Page
 from engine.pages.why.drivers import drivers_page
 from engine.planning.defaults import schemes_beside
 from engine.planning.making import make_plan, with_few_splits
-from engine.questions.predict.closer_looks import scheme_tests, take_look
-from engine.questions.predict.pages.dates import dates_page
-from engine.questions.predict.pages.look import look_page
-from engine.questions.predict.pages.relativities import relativities_page
-from engine.questions.predict.pages.schemes import schemes_page
-from engine.questions.predict.relativities import PredictionRun, with_relativities
+from engine.questions.looks.pages.look import look_page
+from engine.questions.looks.pages.schemes import schemes_page
+from engine.questions.looks.trials import scheme_tests, take_look
 from engine.validation.runners import Machines
 
 
@@ -57,7 +53,6 @@ def _look(look: Method) -> Page:
     return replace(page, make=partial(look_page, look.name), prepare=partial(_with_look, look.name), refits=True)
 
 
-DATES = Page("dates", "Date by date", "The total that was predicted at each tested date, and what it saw.", dates_page)
 LOOK_PAGES = tuple(map(_look, LOOKS))
 DRIVERS_PAGE = Page(
     "drivers",
@@ -68,12 +63,4 @@ DRIVERS_PAGE = Page(
     prepare=_with_drivers,
     is_slow=True,
     refits=True,
-)
-RELATIVITIES = Page(
-    "relativities",
-    "Relativities",
-    "The factor for each category, all else being equal.",
-    relativities_page,
-    WHY,
-    prepare=lambda focus, *_: with_relativities(cast(PredictionRun, focus.run), focus.outcome),
 )

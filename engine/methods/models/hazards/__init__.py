@@ -1,0 +1,1 @@
+"""The models of how long something lasts."""

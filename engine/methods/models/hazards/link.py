@@ -1,0 +1,55 @@
+"""From the log of a row's risk to its whole curve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.methods.lifetimes import Lifetable
+
+_MOST_TIMES = 1_000
+_SUREST = 30.0  # Of a row's hazard by the horizon, so that its risk can be read back from its chance.
+
+
+@dataclass(frozen=True)
+class Hazards:
+    times: tuple[float, ...]
+    cumulative: tuple[float, ...]  # The hazard that a row with a risk of 1 has met by each.
+    horizon: float
+    reach: float  # Past this time too few rows were watched for anything to be said.
+
+    start = (0.0,)
+
+    @classmethod
+    def of(cls, times: np.ndarray, cumulative: np.ndarray, horizon: float, reach: float) -> "Hazards":
+        ends = times.searchsorted([horizon, reach], side="right") - 1
+        kept = np.union1d(np.linspace(0, len(times) - 1, _MOST_TIMES).astype(int), ends[ends >= 0])
+        return cls(tuple(times[kept].tolist()), tuple(cumulative[kept].tolist()), horizon, reach)
+
+    @classmethod
+    def of_all(cls, table: Lifetable, horizon: float) -> "Hazards":
+        """Kaplan and Meier's curve, for a score of zero."""
+        return cls.of(table.times, -np.log(np.maximum(table.remaining, np.exp(-_SUREST))), horizon, table.reach)
+
+    def by(self, time: float | np.ndarray) -> np.ndarray:
+        return np.append(0, self.cumulative)[np.searchsorted(self.times, time, side="right")]
+
+    def predictions(self, scores: np.ndarray) -> np.ndarray:
+        return -np.expm1(-np.minimum(self.by(self.horizon) * np.exp(np.minimum(scores[..., 0], 300)), _SUREST))
+
+    def risks(self, chances: np.ndarray) -> np.ndarray:
+        return -np.log1p(-chances) / self.by(self.horizon)
+
+    def _met(self, elapsed: np.ndarray) -> np.ndarray:
+        """A row that has only just begun has yet to meet the hazard of its first moment."""
+        return np.where(elapsed > 0, self.by(elapsed), 0.0)
+
+    def chances(self, risks: np.ndarray, elapsed: np.ndarray, further: float | np.ndarray) -> np.ndarray:
+        """Of ending within this much further time; NaN where that is past the reach."""
+        found = -np.expm1(-risks * (self.by(elapsed + further) - self._met(elapsed)))
+        return np.where((elapsed >= 0) & (elapsed + further <= max(self.reach, self.horizon)), found, np.nan)
+
+    def medians(self, risks: np.ndarray, elapsed: np.ndarray) -> np.ndarray:
+        """Of the time that is left; NaN likewise."""
+        places = np.searchsorted(self.cumulative, self._met(elapsed) + np.log(2) / np.maximum(risks, 1e-300))
+        times = np.append(self.times, np.inf)[places]
+        return np.where((elapsed >= 0) & (times <= self.reach), times - elapsed, np.nan)

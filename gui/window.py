@@ -137,9 +137,10 @@ class MainWindow(QObject):
         for action in (self._swapping, self._find, *self._asking):
             action.setEnabled(bool(data))
         kinds, advice = {one.name: one.kind for one in session.profiles}, session.advice
+        suited = (one for one in self.offers if one.offer and one.offer.suits(kinds, workspace.study.target, advice))
+        first = next((one for one in suited if one is not session.question), None)  # A small screen has room for one.
         for one, offer in self.offers.items():
-            is_suited = one.offer and one.offer.suits(kinds, workspace.study.target, advice)
-            offer.setVisible(bool(one is not session.question and is_suited))
+            offer.setVisible(one is first)
         self.run_button.setEnabled(bool(data) and not session.is_running)
         self._run_action.setEnabled(self.run_button.isEnabled())
         self._undo.setEnabled(session.can_undo)
@@ -161,6 +162,7 @@ class MainWindow(QObject):
                 self.tabs.setCurrentWidget(self.results)
 
     def _set_up(self, question: Question) -> None:
+        self.banner.hide()
         self.session.turn_to(question)
         self.tabs.setCurrentWidget(self.method)
         if not self.session.workspace.study.target:

@@ -1,6 +1,6 @@
 """Whether the target of a plain study is a time that some rows have not finished, or says which have."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 import numpy as np
@@ -17,7 +17,7 @@ _SPELL_WORDS = {"time", "tenure", "duration", "durat", "dur", "spell", "lifetime
 _SPELL_WORDS |= {"futime", "stime", "survtime", "ftime", "rfstime", "dtime", "ttr", "los"}
 _UNIT_WORDS = {"days", "weeks", "months", "years", "hours", "cycles"}
 _OF_THE_ROW = {"company", "service", "employed", "customer", "subscribed", "active", "open", "to", "until"}
-_OF_ANOTHER_TIME = {"since", "last", "ago", "per", "age", "full", "part", "over", "log", "wait"}
+_OF_ANOTHER_TIME = {"since", "last", "ago", "per", "age", "full", "part", "over", "log", "wait", "diag", "entry"}
 _CENSORING_WORDS = {"censor", "cens", "censoring", "censored", "alive", "delta"}
 _STATUS_WORDS = {"status", "vital", "surv", "survival", "state", "outcome", "fustat"}
 _START_WORDS = {"start", "started", "begin", "signup", "joined", "opened", "created", "issued", "hire", "hired"}
@@ -33,10 +33,19 @@ def find_unfinished(table: Table, study: Study) -> Lasting | None:
         return Lasting(target.name, start=start.name) if (start := start_of(target, table)) else None
     if found := next(_between_dates(target, table), None):
         return found
-    pairs = [(other, target) for other in others] if _is_flag(target) else [(target, other) for other in others]
-    merits = {pair: _merit(*pair) for pair in pairs if _is_flag(pair[1]) and _is_length(pair[0])}
-    best = max(merits, key=merits.__getitem__, default=None)
-    return Lasting(best[0].name, best[1].name) if best and merits[best] else None
+    if _is_flag(target):
+        length = _likeliest_length(target, others)
+        return Lasting(length.name, target.name) if length else None
+    merits = {event: _merit(target, event) for event in filter(_is_flag, others)} if _is_length(target) else {}
+    for event in sorted(filter(merits.get, merits), key=merits.__getitem__, reverse=True):
+        if _merit(_likeliest_length(event, table.columns) or target, event) == merits[event]:
+            return Lasting(target.name, event.name)
+    return None
+
+
+def _likeliest_length(event: Column, columns: Iterable[Column]) -> Column | None:
+    merits = {column: _merit(column, event) for column in columns if column is not event and _is_length(column)}
+    return max(filter(merits.get, merits), key=merits.__getitem__, default=None)
 
 
 def start_of(end: Column, table: Table) -> Column | None:
@@ -86,7 +95,7 @@ def _merit(length: Column, event: Column) -> int:
     named = (named + bool(words & _OF_THE_ROW)) * bool(named and not words & _OF_ANOTHER_TIME)
     told, piles_up = _tells_of_an_ending(event), _piles_up(length, event)
     if (
-        not ((named and told) or (piles_up and (named or told or words & set(UNITS))))
+        not ((named and told) or (piles_up and (named or told or words & set(UNITS) - {"year"})))
         or length.distinct < _FEWEST_LENGTHS
     ):
         return 0

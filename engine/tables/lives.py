@@ -32,7 +32,9 @@ def usual_ending(event: Column) -> str | None:
         raise UserError(message, "Choose a column of yes and no, or of 1 and 0.", "event")
     labels = states_of(event)[0]
     words = {label: set(name_words(label)) for label in labels}
-    is_turned = bool(OPEN_WORDS.intersection(name_words(event.name)))
+    is_turned = OPEN_WORDS.intersection(name_words(event.name)) and not any(
+        own & ENDING_WORDS for own in words.values()
+    )
     is_open = {label: bool(own & (OPEN_WORDS | NO_WORDS | {"not"})) for label, own in words.items()}
     others = [label for label in labels if not is_open[label]]
     if len(others) == 1 and not is_turned and (len(labels) > 1 or event.missing or _is_ending(others[0])):

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.base.errors import UserError
-from engine.base.wording import counted, name_key
+from engine.base.wording import counted, name_key, tally
 from engine.methods.models.hazards.link import Hazards
 from engine.study.lasting import Lasting
 from engine.tables.lives import days_since, endings_of, standing
@@ -96,7 +96,7 @@ class Outlook:
             f'"probability_within" is each row\'s chance of ending within {span} {since}. "predicted" is the time '
             f"{'from now' if self.column else 'from its start'} by which that chance is a half, and is blank past the "
             f"{lasting.span(self.hazards.reach)} that the table reached.",
-            f"Of {counted(int(known.sum()), 'row')}, expect {self.chances[known].sum():,.1f} to end within {span}.",
+            f"Of {counted(int(known.sum()), 'row')}, expect about {tally(self.chances[known].sum())} to end within {span}.",
         ]
         if self.column:
             notes.append(
@@ -104,12 +104,12 @@ class Outlook:
             )
         if not self.is_as_tested:
             notes.append(
-                f"The test was of the first {lasting.span(self.hazards.horizon)}, so other times are less sure."
+                f"Its test was {lasting.span(self.hazards.horizon)} from the start; other times are less sure."
             )
         causes = {
             "it has ended": self.has_ended,
             "its time so far is blank or below zero": np.isnan(self.elapsed) & ~self.has_ended,
-            "that would look further than the table reached (a shorter --within may not)": ~known
+            "that would look further than the table reached (try looking less far ahead)": ~known
             & ~np.isnan(self.elapsed),
         }
         return notes + [

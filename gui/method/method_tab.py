@@ -80,7 +80,7 @@ class MethodTab(QStackedWidget):
         inputs = panel(column(*_headed(INPUTS.label, self.problems["features"], self.inputs, self._known), spacing=10))
         self._parts = (SCHEME, testing), (MODEL, models), (ENCODER, encoding), (INPUTS, inputs)
         asking = _headed("What will you predict?", self.question)
-        first = column(*asking, testing, *self.forms.values(), self._picture, spacing=10)
+        first = column(*asking, *self.forms.values(), testing, self._picture, spacing=10)
         first.setStretchFactor(self._picture, 1)
         self._picture.setMaximumHeight(360)
         first.addStretch(0)

@@ -80,6 +80,7 @@ class FileView(QStackedWidget):
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.view)
         self.coming, self.sides = BlocksView(self.remedy), explained(QTabWidget(), "About", "One row, or all of them.")
+        self._coming_page = filling(self.coming, grows=self.coming)
         self.sides.setTabBarAutoHide(True)
         self.sides.setDocumentMode(True)
         self.sides.addTab(filling(self.why, row(trying, STRETCH), grows=self.why), "This row")
@@ -123,7 +124,7 @@ class FileView(QStackedWidget):
         self.within.show_value(scored.lasted.within or 1)
         self.coming.show_blocks(scored.coming)
         if self.sides.count() == 1:
-            self.sides.addTab(self.coming, "Expected endings")
+            self.sides.addTab(self._coming_page, "Expected endings")
 
     def _count(self, **changes: Any) -> None:
         if (scoring := self._work.scoring).lasted and self._work.scored:

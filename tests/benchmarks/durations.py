@@ -126,22 +126,26 @@ def coverage(pool, draws=30):
 
 
 def endings_on(name):
-    """Half the rows teach. The others are scored from half the horizon, for as long again."""
+    """Half the rows teach. Of the others, those that outlast the horizon are scored from there, for half as long."""
     frame = frame_of(name).sample(frac=1, random_state=0)
     run = workflow.run_plan(plan_of(frame[::2]), ONE_CORE)
-    half = run.result.study.lasting.within / 2
-    later = frame[1::2].query("length > @half")
-    model = workflow.fit_model(run, workflow.pick_of([run], None))
-    outlook = score(model, table_of(later.assign(so_far=half)), Lasted("so_far", within=half)).outlook
-    lives = np.where(later.ended, later.length, -later.length)
-    return len(later), sum(period.expected for period in outlook.periods()), run.result.task.perfect(lives).sum()
+    lasting = run.result.study.lasting
+    later = frame[1::2].query("length > @lasting.within").assign(so_far=lasting.within)
+    task = replace(run.result.task, lasting=replace(lasting, within=1.5 * lasting.within))
+    truth, found = Target(np.where(later.ended, later.length, -later.length), task), []
+    for outcome in run.result.outcomes:
+        model = workflow.fit_model(run, workflow.pick_of([run], outcome.name))
+        found.append(score(model, table_of(later), Lasted("so_far", within=lasting.within / 2)).outlook.chances)
+    ended = task.perfect(truth.values)
+    cox, blend, blind = (truth.score("brier", slice(None), one) for one in (*found, 0 * ended + ended.mean()))
+    return len(later), found[1].sum(), ended.sum(), blend / cox, blend / blind
 
 
 def open_rows(pool):
-    heading("Table", "Open rows", "Expected to end", "Ended (Kaplan-Meier)")
-    names = [name for name in FRESH if len(frame_of(name)) > 800]
-    for name, (rows, *counts) in zip(names, pool.map(endings_on, names, 1)):
-        line(name, f"{rows:,}", *(f"{count:,.0f}" for count in counts))
+    heading("Table", "Open rows", "Expected to end", "Ended", "Brier over Cox's", "Over one chance, with hindsight")
+    names = [name for name in TABLES if len(frame_of(name)) > 800]
+    for name, (rows, expected, ended, *ratios) in zip(names, pool.map(endings_on, names, 1)):
+        line(name, f"{rows:,}", f"{expected:,.0f}", f"{ended:,.0f}", *ratios)
 
 
 def speed(_):

@@ -112,6 +112,12 @@ def ledger(user):
     user.through("Ask who will come back…", ask)
 
 
+def durations(user):
+    start_with(user, "jobless")
+    user.run()
+    draw(user, "durations")
+
+
 def main():
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -129,6 +135,7 @@ def main():
         user.run()
         draw(user, "forecast")
         ledger(user)
+        durations(user)
         user.close()
 
 

@@ -154,9 +154,11 @@ def test_what_was_filled_in_later_is_no_input_and_is_grave_if_it_is_made_one(val
         "paid_so_far": ROWS.days * np.random.default_rng(0).uniform(20, 60, len(ROWS)),
         "reason": np.where((ROWS.churned == 1) & (ROWS.index % 2 == 0), "price", ""),
         "rating_on_day_90": np.where(ROWS.days >= 90, ROWS.index % 5, np.nan),
+        "age_then": (ages := np.random.default_rng(1).uniform(20, 70, len(ROWS))),
+        "age_now": ages + ROWS.days / 365,
     }
     frame = by_length(ROWS).assign(**late, left=ROWS.left)
-    assert validate(frame, LENGTHS).json["candidates"][0]["features"] == ["x", "plan", "shop"]
+    assert validate(frame, LENGTHS).json["candidates"][0]["features"] == ["x", "plan", "shop", "age_then"]
     forced = validate(frame, LENGTHS, "--features x,paid_so_far")
     assert "target-leak" in codes_of(forced) and forced.json["reliance"] == "do-not-rely"
 
@@ -167,7 +169,12 @@ def test_what_was_filled_in_later_is_no_input_and_is_grave_if_it_is_made_one(val
         (by_length(ROWS), f"{LENGTHS} --where churned=1", "target-filtered"),
         (by_length(ROWS)[ROWS.churned == 1], LENGTHS, "all-ended"),
         (by_length(ROWS), f"{LENGTHS} --within 14", "few-endings"),
-        (by_length(ROWS).rename(columns={"churned": "cens"}), "--target days --event cens", "event-turned"),
+        (by_length(ROWS).rename(columns={"churned": "cens"}), "--target days --event cens", "event-unclear"),
+        (
+            ROWS[["x"]].assign(days=ROWS.truth.clip(upper=400) + ROWS.index % 9, churned=ROWS.truth > 400),
+            LENGTHS,
+            "event-reversed",
+        ),
         (
             ROWS.assign(churned=ROWS.churned * (1 + ROWS.index % 2)),
             f"{LENGTHS} --positive 2 --features x",
@@ -203,6 +210,12 @@ def test_what_shortens_the_time_is_what_was_planted(model):
     said = {block.label: block.text for block in page(focus, "drivers") if isinstance(block, Text)}
     assert said["x"].startswith("More goes with a shorter time.")
     assert said["plan"].startswith('"c1" goes with a shorter time than "c2"')
+
+
+def test_a_table_with_no_input_still_gets_its_curve(foldwise, tmp_path):
+    source = write_csv(tmp_path / "t.csv", ROWS[["days", "churned"]])
+    found = foldwise("validate", source, LENGTHS, "--json --report", tmp_path / "r.html").json
+    assert found["duration"]["overall"]["low"] < np.mean(ROWS.truth <= 180) < found["duration"]["overall"]["high"]
 
 
 def test_next_years_file_stands_at_its_own_day(foldwise, validate, tmp_path):

@@ -127,3 +127,15 @@ def test_what_the_model_cannot_say_is_refused(foldwise, project, tmp_path, flags
     new = write_csv(tmp_path / "n.csv", by_length(OPEN))
     finished = foldwise("predict", project(), new, "--output", tmp_path / "o.csv", flags)
     assert finished.status == 2 and words in finished.err
+
+
+def test_what_matters_only_at_first_is_not_held_against_a_row_that_has_lasted(foldwise, predict, tmp_path):
+    random, is_rash = np.random.default_rng(0), np.arange(4_000) % 2
+    early, late = random.exponential(np.where(is_rash, 100, 600)), 100 + random.exponential(300, 4_000)
+    days = np.where(early <= 100, early, late)
+    source = write_csv(tmp_path / "t.csv", {"rash": is_rash, "days": days.clip(max=700), "left": days < 700})
+    flags = "--target days --event left --within 100 --model blend --folds 2 --save"
+    assert not foldwise("validate", source, flags, tmp_path / "p.foldwise").status
+    rows = predict(tmp_path / "p.foldwise", {"rash": [0, 1], "so_far": 200}, "--elapsed so_far")[1]
+    assert rows.probability_within.tolist() == pytest.approx([1 - np.exp(-1 / 3)] * 2, abs=0.05)
+    assert rows.predicted.tolist() == pytest.approx([300 * np.log(2)] * 2, rel=0.15)

@@ -39,7 +39,7 @@ def _is_suspicious(scores: Scores) -> bool:
     return least**loss.power <= _SUSPICIOUS * (scores.baseline.estimate(loss.name) or 0.0) ** loss.power
 
 
-def _behind_numbers(numbers: Named, categories: Named | None, actual: np.ndarray) -> list[str]:
+def behind_numbers(numbers: Named, categories: Named | None, actual: np.ndarray) -> list[str]:
     """A search is given `categories` only if it is to try its slower ways too."""
     if not numbers:
         return []
@@ -176,4 +176,4 @@ def _behind_classes(numbers: Named, categories: Named | None, actual: np.ndarray
     return []
 
 
-_SEARCHES = {"numbers": _behind_numbers, "classes": _behind_classes}
+_SEARCHES = {"numbers": behind_numbers, "classes": _behind_classes}

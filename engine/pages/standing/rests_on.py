@@ -13,11 +13,12 @@ def questions(focus: Focus) -> list[Ask]:
         return []
     names, them = listed(map(focus.called, columns)), _them(columns)
     is_confirmed = focus.confirms(columns)
+    known, asked = "you will know when you predict", f"Will you know {them} when you predict?"
+    if focus.result.study.lasting:  # What is known today may have changed since, and because of the outcome.
+        known, asked = "you knew when each row began", f"Did you know {them}, unchanged, when each row began?"
     if is_confirmed:
-        return [Ask(f"This rests on {names}, which you will know when you predict.", columns, True)]
-    return [
-        Ask(f"This rests on {names}. {_without(focus, columns)} Will you know {them} when you predict?", columns, False)
-    ]
+        return [Ask(f"This rests on {names}, which {known}.", columns, True)]
+    return [Ask(f"This rests on {names}. {_without(focus, columns)} {asked}", columns, False)]
 
 
 def doubts_of_inputs(focus: Focus) -> list[Caution]:
@@ -29,11 +30,12 @@ def doubts_of_inputs(focus: Focus) -> list[Caution]:
     if _is_known_in_time(focus, columns):
         return []
     names = listed(map(focus.called, columns))
+    when = "from a row's start" if result.study.lasting else "when predicting"
     if focus.confirms(columns):
-        return [Caution(MINOR, f"They rest on {names}, confirmed as known when predicting.", True)]
+        return [Caution(MINOR, f"They rest on {names}, confirmed as known {when}.", True)]
     doubted = [name for name in columns if not focus.confirms([name])]
     which = listed(map(focus.called, doubted)) if len(doubted) < len(columns) else "it" if len(columns) == 1 else "they"
-    words = f"The figures rest on {names}. It is not confirmed that {which} will be known when predicting."
+    words = f"The figures rest on {names}. It is not confirmed that {which} will be known {when}."
     return [Caution(SERIOUS, f"{words} {_without(focus, columns)}", True)]
 
 

@@ -26,7 +26,8 @@ def drivers_page(focus: Focus) -> list[Block]:
     leaders = [focus.called(spread.column) for spread in leading_inputs(explanation)]
     opening = f"{name} leans most on {quoted(leaders)}." if leaders else f"No input clearly helps {name}."
     caution = "These are associations in this table: they do not show that changing an input would change"
-    blocks: list[Block] = [Text(f"{opening} {caution} {focus.target}."), _importance_chart(focus, explanation)]
+    target = "the time" if focus.result.study.lasting else focus.target
+    blocks: list[Block] = [Text(f"{opening} {caution} {target}."), _importance_chart(focus, explanation)]
     blocks += [_words_chart(focus, words) for words in explanation.words if words.words]
     blocks += [_dependence_chart(focus, dependence) for dependence in explanation.dependence]
     leading = explanation.categories[:_MOST_CATEGORY_CHARTS]

@@ -36,7 +36,16 @@ def row_curve(outlook: Outlook) -> list[Chart]:
     remaining = 1 - hazards.chances(outlook.risks[:1], elapsed, further)
     series = Series("curve", (elapsed + further).tolist(), remaining.tolist())
     y = Axis("Chance that it has not yet ended", style="share", limits=(0, 1.02))
-    return [Chart("Its own curve", time_axis(outlook.lasting), y, [series], "It stops where the table's rows do.")]
+    return [
+        Chart(
+            "Its own curve",
+            time_axis(outlook.lasting),
+            y,
+            [series],
+            "It stops where the table's rows do.",
+            is_wide=True,
+        )
+    ]
 
 
 def coming_endings(outlook: Outlook) -> list[Block]:

@@ -1,12 +1,17 @@
 """Forecasting the next periods of one series or many, after trying the same from earlier dates."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from engine.methods.declarations import Parameter
 from engine.methods.options import INPUTS, METRIC, MODEL, SEED, TIME, Option
 from engine.questions.forecast.task import Forecasts
 from engine.questions.question import Export, Offer, Question
+
+if TYPE_CHECKING:
+    from engine.planning.advice import Advice
 
 _AHEAD = Parameter("horizon", "How far ahead", "How many periods to forecast.", 12, 1, 10_000, whole=True)
 _SEASON = Parameter("season", "Season", "After how many periods it repeats; 1 for none.", 1, 1, 1_000, whole=True)
@@ -54,6 +59,11 @@ COUNTRY = _finer("country", "Holidays", "Whose holidays count, such as US, DE-BY
 DROP_LAST = _finer("drop_last", "The last period is unfinished", "Leaves the last period out.", "tick")
 _FUTURE = _finer("future", "Future inputs", "The dates to come, with what is known of them, such as prices.", "file")
 
+
+def _is_dated(kinds: Mapping[str, str], target: str, advice: "Advice | None") -> bool:
+    return kinds.get(target) != "date" and ("date" in kinds.values() or bool(advice and advice.time))
+
+
 FORECAST = Question(
     "forecast",
     "The next periods: a forecast",
@@ -82,7 +92,7 @@ FORECAST = Question(
         "A forecast is made afresh from the latest history, so it has no model to keep.",
         'Bring it up to date with "Use newer data" under Results, or with foldwise run PROJECT --data NEW.',
     ),
-    offer=Offer("Forecast…", lambda kinds, _, advice: "date" in kinds.values() or bool(advice and advice.time)),
+    offer=Offer("Forecast…", _is_dated),
     manual="forecast",
     ways={
         **dict.fromkeys(("ranges-missed", "series-failed"), ("Show the backtests", "backtests")),

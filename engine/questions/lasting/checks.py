@@ -33,16 +33,15 @@ def _turned(plan: Plan, result: Result) -> Iterator[StudyWarning]:
     if not lasting.event or not lasting.ended or len(labels := states_of(plan.table.column(lasting.event))[0]) != 2:
         return
     is_named = lasting.ended.casefold() in YES_WORDS and {"cens", "censor"} & set(name_words(lasting.event))
-    piles_up = np.mean(lives[lives >= 0] == np.abs(lives).max()) >= 0.5
-    if is_named or piles_up:
-        sign = (
-            "most of those stop at the very longest time" if piles_up else "a column of that name may mean the opposite"
-        )
+    ended, unfinished = lives[lives >= 0], -lives[lives < 0]
+    stop_last = len(unfinished) >= _FEW_ENDINGS and np.mean(unfinished < np.quantile(ended, 0.05)) >= 0.9
+    if is_named or stop_last:
+        sign = "nearly all of those lasted longer than the others" if stop_last else "that name may mean the opposite"
         (other,) = (label for label in labels if label != lasting.ended)
         message = f"Rows count as ended where {lasting.rule}, but {sign}."
         remedy = f'If "{other}" is what means ended, every figure here is wrong.'
-        fixed = replace(plan.study, positive=other)
-        yield StudyWarning("event-turned", message, remedy, {}, f'Use "{other}"', fixed, "--positive")
+        fixed, code = replace(plan.study, positive=other), "event-reversed" if stop_last else "event-unclear"
+        yield StudyWarning(code, message, remedy, {}, f'Use "{other}"', fixed, "--positive")
 
 
 def _other_endings(plan: Plan, result: Result) -> Iterator[StudyWarning]:
@@ -78,7 +77,7 @@ def _miscalibrated(_: Plan, result: Result) -> Iterator[StudyWarning]:
             continue
         if abs(slope.estimate - 1) > _SLOPE_THAT_MATTERS:
             message = f"The chances of {outcome.name} are too {'bold' if slope.estimate < 1 else 'timid'}: where two "
-            message += f"rows' differ by 10 points, the outcomes differ by {10 * slope.estimate:.0f}."
+            message += f"chances differ by 10 points, what happened differs by {10 * slope.estimate:.0f}."
             remedy = "Trust their order more than their size."
             yield StudyWarning("miscalibrated", message, remedy, {"candidates": [outcome.id]})
 

@@ -7,6 +7,7 @@ import numpy as np
 from engine.base.errors import UserError
 from engine.base.wording import counted, quoted
 from engine.methods.lifetimes import FEWEST_WATCHED, Lifetable, has_ended_by
+from engine.methods.models.catalogue import BASELINE
 from engine.methods.tasks import Durations
 from engine.planning.completion import complete
 from engine.planning.dataset import counted_target, usable_rows
@@ -48,6 +49,8 @@ def complete_lasting(table: Table, draft: Study) -> Study:
     if not study.input_sets:
         names = [name for (name,) in default_inputs(unfit_columns(table), study)]
         study = study.with_afterwards(*find_hindsight(table, names, lasting, rows, target.values))
+        if not study.models and not default_inputs(unfit_columns(table), study):  # The curve needs no input.
+            study = replace(study, models=(BASELINE.model,))
     return complete(table, study)
 
 
@@ -105,12 +108,11 @@ def proposed_horizon(lasting: Lasting, lives: np.ndarray, weights: np.ndarray | 
         is_early = bool(has_ended_by(lives, within).sum() < _ENOUGH_ENDINGS)
         return is_late, is_early, not is_round, abs(np.log(within / usual))
 
-    times = dict.fromkeys((*_ANY_ROUND, table.reach), False) | dict.fromkeys(_ROUND.get(lasting.unit, _ANY_ROUND), True)
-    shortest = np.abs(lives[lives >= 0]).min(initial=np.inf)
+    endings = np.quantile(lives[lives >= 0], [0.25, 0.5, 0.75], method="lower").tolist() if (lives >= 0).any() else []
+    times = dict.fromkeys((*_ANY_ROUND, *endings, table.reach), False)
+    times |= dict.fromkeys(_ROUND.get(lasting.unit, _ANY_ROUND), True)
     possible = [
-        time
-        for time in times
-        if time > 0 and shortest <= time <= table.reach and not _obstacle(replace(lasting, within=time), table, lives)
+        one for one in times if 0 < one <= table.reach and not _obstacle(replace(lasting, within=one), table, lives)
     ]
     if not possible:
         message = f"Of {counted(len(lives), 'row')}, {int((lives >= 0).sum()):,} ended, which is too little to go by."

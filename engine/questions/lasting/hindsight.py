@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from engine.findings.leaks.accomplices import behind_numbers
 from engine.findings.leaks.giveaways import find_giveaways
 from engine.methods.measures import ranks_of, spread_sample
 from engine.methods.tasks import Classes, Numbers, Target
 from engine.study.lasting import Lasting
 from engine.tables.table import Column, Table
 
-_FEWEST_ROWS = 10
+_FEWEST_ROWS, _FORMULA_ROWS = 10, 400
 _BEYOND_LUCK = 7  # Unfinished rows that would have been marked too, had it been chance.
 _GROWS, _GROWS_SURELY = 0.75, 0.95  # Correlations of ranks.
 
@@ -30,7 +31,23 @@ def find_hindsight(
             found[column.name] = "is blank just for the rows that lasted least"
         elif _grows(_amounts(column, table, lasting)[rows], lengths, has_ended):
             found[column.name] = "grows with the time so far"
+    others = [column for column in columns if column.name not in found]
+    if late := _later_of_a_formula(others, rows[:_FORMULA_ROWS], lengths[:_FORMULA_ROWS]):
+        found[late] = "gives the time so far, together with other inputs"
     return {name: found[name] for name in names if name in found}
+
+
+def _later_of_a_formula(columns: list[Column], rows: np.ndarray, lengths: np.ndarray) -> str | None:
+    """As the age now is, beside the age at the start. It is the one that the time rises with most."""
+    numbers = {
+        one.name: one.values[rows] for one in columns if one.levels is None and one.missing < len(one.values) / 5
+    }
+    if not (names := behind_numbers(numbers, None, lengths) if len(rows) >= 3 * _FEWEST_ROWS else []):
+        return None
+    lines = np.array(
+        [np.nan_to_num((numbers[name] - np.nanmean(numbers[name])) / np.nanstd(numbers[name])) for name in names]
+    )
+    return names[int(np.linalg.lstsq(lines.T, lengths - lengths.mean())[0].argmax())]
 
 
 def _is_filled_by_ending(is_filled: np.ndarray, has_ended: np.ndarray) -> bool:

@@ -89,12 +89,10 @@ class LastingStages(FittedStages):
         lasting = lasting_of(result)
         words = (
             f"A row has ended if {lasting.rule}. The baseline and the curves are Kaplan and Meier's. The Brier score "
-        )
-        words += f"is at {lasting.span(lasting.within)}, with each row whose fate is known weighted by one over the "
-        words += "chance of having stayed in sight, which is taken to be the same for all rows. The concordance is "
-        words += "Harrell's, within each split. Codes and effects are from each row's pseudo-outcome at the horizon, "
-        words += (
-            "and the codes' are worked out inside each split. A model multiplies one shared hazard by a row's risk."
+            f"is at {lasting.span(lasting.within)}. Each row whose fate is known is weighted by one over the chance "
+            "of staying in sight, which is taken to be the same for all rows. The concordance is Harrell's, within "
+            "each split. Codes and effects come from pseudo-outcomes at the horizon. A model multiplies one shared "
+            "hazard by a row's risk, which the automatic model lets fade after the horizon."
         )
         return {"Durations": words} | super().method(result)
 

@@ -4,6 +4,7 @@ Given the hazard that all rows share, whether a row ended is a Poisson count ove
 through. So the usual blend learns each row's risk, and the shared hazard is then worked out again.
 """
 
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from engine.methods.models.hazards.cox import RiskSets, cox_slopes
 _OF_COX = 0.3
 _BEYOND = 0.25  # How much the time after the horizon counts. Risks change, and the test is at the horizon.
 _PENALTY = 1.0
+_MOST_PIECES, _ENDINGS_IN_A_PIECE = 3, 40
 
 
 class BlendOfHazards(BlendRegressor):
@@ -50,6 +52,19 @@ class BlendOfHazards(BlendRegressor):
         )
         trees = tuple(((1 - _OF_COX) * weight, booster) for weight, booster in own_blend.trees)
         scores = Blend(link, curves, 1.0, trees, own_blend.mixes).scores(matrix)[:, 0]
-        self.link_ = whole.link(scores, horizon)
+        self.link_ = whole.link(scores, horizon, _fading(scores, lives, whole.weights, horizon))
         self.blend = Blend(self.link_, curves, 1.0, trees, own_blend.mixes)
         return self
+
+
+def _fading(scores: np.ndarray, lives: np.ndarray, weights: np.ndarray, horizon: float) -> dict[float, float]:
+    """For each stretch of time after the horizon, how much of the scores still holds."""
+    later, found = lives[lives > horizon], {}
+    if not (count := min(len(later) // _ENDINGS_IN_A_PIECE, _MOST_PIECES)):
+        return {}
+    edges = np.unique([horizon, *np.quantile(later, np.arange(1, count + 1) / count, method="lower")]).tolist()
+    for after, until in pairwise(edges):
+        rows = np.abs(lives) > after
+        sets = RiskSets(np.where(np.abs(lives) > until, -until, lives)[rows], weights[rows])
+        found[after] = float(cox_slopes(scores[rows, None], sets, 1e-6)[0].clip(0, 1)[0])
+    return found

@@ -1,5 +1,6 @@
 """Cox's model: every row has the same hazard over time, multiplied by its own risk. Ties are as Efron has them."""
 
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -51,9 +52,12 @@ class RiskSets:
         curvature = (matrix.T * expected) @ matrix - (means * self._counts) @ means.T
         return matrix.T @ (self.weights * self._has_ended - expected), curvature
 
-    def link(self, scores: np.ndarray, horizon: float) -> Hazards:
-        steps = self._steps(self._sums(self.weights * np.exp(scores)))
-        return Hazards.of(self.table.times[steps > 0], np.cumsum(steps[steps > 0]), horizon, self.table.reach)
+    def link(self, scores: np.ndarray, horizon: float, fading: Mapping[float, float] = {}) -> Hazards:
+        """`fading` has the power of the risks after each of some rising times."""
+        steps, times = np.zeros(len(self.table.times)), self.table.times
+        for after, power in {-1.0: 1.0, **fading}.items():
+            steps = np.where(times > after, self._steps(self._sums(self.weights * np.exp(power * scores))), steps)
+        return Hazards.of(times[steps > 0], np.cumsum(steps[steps > 0]), horizon, self.table.reach, fading)
 
 
 def cox_slopes(matrix: np.ndarray, sets: RiskSets, penalty: float) -> tuple[np.ndarray, np.ndarray, int]:

@@ -9,7 +9,7 @@ from engine.pages.focus import Focus
 from engine.pages.naming import PLAIN, Naming
 from engine.pages.standing.headline import lead_in_error, with_caveats
 from engine.pages.standing.rests_on import doubts_of_inputs
-from engine.pages.summary.reliance import MINOR, Caution, Reliance, cautions_of, concerns
+from engine.pages.summary.reliance import GRAVE, MINOR, OWN_WORDS, Caution, Reliance, cautions_of, concerns
 from engine.pages.summary.yardsticks import TODAY, doubts_of_worth, yardstick
 from engine.questions.lasting.curves import Share, by_risk, lasting_of, share_by_parts, whole_curve
 from engine.questions.lasting.pages.curves import risk_chart
@@ -66,7 +66,7 @@ def _lead(result: Result, outcome: Outcome, naming: Naming) -> str:
 def _usual_time(result: Result, naming: Naming) -> str:
     lasting, table = lasting_of(result), whole_curve(result).table
     if table.median is not None:
-        return naming.in_text(f"Half have ended after {lasting.span(table.median)}.")
+        return naming.in_text(f"Half end within {lasting.span(table.median)}.")
     reach = naming.in_text(lasting.span(table.reach))
     return f"The table reaches {reach}, and most last longer, so it cannot give a usual time."
 
@@ -85,7 +85,9 @@ def reliance(focus: Focus) -> Reliance:
         cautions.append(Caution(MINOR, "The share of all the rows comes from the table itself, and needs no model."))
     condition = "The figures hold if the table has every row that began, each input is as it was at the start, "
     condition += "and the unfinished rows are like the others that lasted as long."
-    return Reliance([*cautions, *cautions_of(warnings, focus.naming)], condition)
+    return Reliance(
+        [*cautions, *cautions_of(warnings, focus.naming, {"event-reversed": (GRAVE, OWN_WORDS)})], condition
+    )
 
 
 def _counts(result: Result, naming: Naming) -> str:
@@ -125,7 +127,7 @@ def summary(focus: Focus) -> list[Block]:
             (percent(low.share), f"in the {lasting.extremes[1]} {part}"),
         ]
     if (median := whole_curve(result).table.median) is not None and lasting.unit:
-        figures.append((lasting.span(median), "until half have ended"))
+        figures.append((lasting.span(median), "for half to end"))
     worth = [Text(TODAY, "heading"), Text(words)] if (words := _worth(focus)) else []
     return [
         Text(with_caveats(result, naming, _lead(result, focus.outcome, naming)), "lead"),

@@ -88,7 +88,15 @@ def curves_page(focus: Focus) -> list[Block]:
             blocks += [_chart(focus, f"How many remain, by {called}", curves, caption), _listing(focus, called, curves)]
         else:
             blocks.append(Text(f'"{focus.called(name)}" has no two groups of {FEWEST_WATCHED} rows or more.', "quiet"))
-    return blocks if focus.column else [*blocks, risk_chart(focus), _listing(focus, "Group", _by_risk(focus))]
+    return (
+        blocks
+        if focus.column
+        else [
+            *blocks,
+            risk_chart(focus),
+            replace(_listing(focus, "Group", _by_risk(focus)), title="As the model rated them"),
+        ]
+    )
 
 
 def curves_table(focus: Focus) -> Table:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from statsmodels.duration.survfunc import SurvfuncRight
 
 from tests.support import labels
 
@@ -28,3 +29,9 @@ def by_length(frame):
 
 def by_dates(frame):
     return frame[["x", "plan", "shop", "joined", "left"]]
+
+
+def remaining_at(frame, days):
+    """By statsmodels' Kaplan-Meier curve."""
+    curve = SurvfuncRight(frame.days, frame.churned)
+    return curve.surv_prob[curve.surv_times <= days][-1]

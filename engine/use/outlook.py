@@ -91,21 +91,21 @@ class Outlook:
 
     def notes(self) -> list[str]:
         lasting, known = self.lasting, ~np.isnan(self.chances)
-        span, since = lasting.span(lasting.within), "from now" if self.column else "of its start"
+        span, since = lasting.span(lasting.within), "from now" if self.column else "of their start"
+        whence, reach = "from now" if self.column else "from its start", lasting.span(self.hazards.reach)
+        expected = tally(self.chances[known].sum())
         notes = [
-            f'"probability_within" is each row\'s chance of ending within {span} {since}. "predicted" is the time '
-            f"{'from now' if self.column else 'from its start'} by which that chance is a half, and is blank past the "
-            f"{lasting.span(self.hazards.reach)} that the table reached.",
-            f"Of {counted(int(known.sum()), 'row')}, expect about {tally(self.chances[known].sum())} to end within {span}.",
+            f"Of {counted(int(known.sum()), 'row')}, expect about {expected} to end within {span} {since}.",
+            f'"probability_within" is each one\'s chance of that. "predicted" is the time {whence} by which the '
+            f"chance is a half, and is blank past {reach}, which is as far as the table reached.",
         ]
         if self.column:
             notes.append(
                 f'The time so far is from "{self.column}"' + f", up to {lasting.as_of}" * bool(lasting.as_of) + "."
             )
         if not self.is_as_tested:
-            notes.append(
-                f"Its test was {lasting.span(self.hazards.horizon)} from the start; other times are less sure."
-            )
+            tested = lasting.span(self.hazards.horizon)
+            notes.append(f"It was tested at {tested} from the start, so other times are less sure.")
         causes = {
             "it has ended": self.has_ended,
             "its time so far is blank or below zero": np.isnan(self.elapsed) & ~self.has_ended,

@@ -2,10 +2,6 @@
 
 import numpy as np
 import pytest
-from sksurv.linear_model import CoxPHSurvivalAnalysis
-from sksurv.metrics import brier_score, concordance_index_censored
-from sksurv.nonparametric import kaplan_meier_estimator
-from sksurv.util import Surv
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from engine.methods.lifetimes import Lifetable
@@ -23,13 +19,20 @@ def drawn(seed, has_ties, rows=300):
     ends, lost = random.exponential(8 * np.exp(-inputs @ [0.8, -0.4, 0])), random.uniform(0, 20, rows)
     ends, lost = (np.ceil(line) if has_ties else line for line in (ends, lost))
     lives = np.where(ends <= lost, ends, -lost)
-    return inputs, lives, Surv.from_arrays(lives >= 0, np.abs(lives))
+    return inputs, lives
 
 
 @pytest.mark.parametrize("has_ties", [False, True])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_curve_cox_and_the_concordance_agree_with_scikit_survival(seed, has_ties):
-    inputs, lives, outcomes = drawn(seed, has_ties)
+    pytest.importorskip("sksurv", reason="scikit-survival is installed up to Python 3.12")
+    from sksurv.linear_model import CoxPHSurvivalAnalysis
+    from sksurv.metrics import brier_score, concordance_index_censored
+    from sksurv.nonparametric import kaplan_meier_estimator
+    from sksurv.util import Surv
+
+    inputs, lives = drawn(seed, has_ties)
+    outcomes = Surv.from_arrays(lives >= 0, np.abs(lives))
     table, (times, remaining) = Lifetable.of(lives), kaplan_meier_estimator(lives >= 0, np.abs(lives))
     assert 1 - table.ended_by(times) == pytest.approx(remaining)
     assert table.median == times[remaining <= 0.5][0]
@@ -75,7 +78,7 @@ def test_with_nothing_unfinished_the_figures_are_the_plain_ones():
 
 
 def test_a_weight_of_two_is_a_copied_row():
-    inputs, lives, _ = drawn(2, False)
+    inputs, lives = drawn(2, False)
     weights, chances = 1.0 + (np.arange(len(lives)) % 3 == 0), 1 / (1 + np.exp(-inputs[:, 0]))
     copied = np.repeat(np.arange(len(lives)), weights.astype(int))
     for metric in ("brier", "concordance", "calibration"):

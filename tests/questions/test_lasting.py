@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from sksurv.nonparametric import kaplan_meier_estimator
 
 from engine import workflow
 from engine.fitting.fit import Fitter
 from engine.pages.blocks import Listing, Text, charts_in
 from engine.projects.archive import open_project
 from engine.study.choices import Choice
-from tests.durations import by_dates, by_length, customers
+from tests.durations import by_dates, by_length, customers, remaining_at
 from tests.support import SAMPLES, focus_of, make_table, page, run_study, study_of, write_csv
 
 ROWS = customers()
@@ -38,9 +37,8 @@ def codes_of(finished):
 def test_the_headline_is_kaplan_meiers_and_the_truths(validate):
     rows = customers(3_000)
     found = validate(by_length(rows), LENGTHS, "--within 365").json
-    times, remaining = kaplan_meier_estimator(rows.churned == 1, rows.days)
     overall, parts = found["duration"]["overall"], found["duration"]["by_risk"]
-    assert overall["share"] == pytest.approx(1 - remaining[times <= 365][-1])
+    assert overall["share"] == pytest.approx(1 - remaining_at(rows, 365))
     assert overall["low"] < np.mean(rows.truth <= 365) < overall["high"]
     assert found["headline"].startswith(
         f"Of 100 customers like these, {100 * overall['share']:.0f} leave within a year"

@@ -3,14 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sksurv.nonparametric import kaplan_meier_estimator
 
 from engine import workflow
 from engine.pages.blocks import charts_in
 from engine.pages.why.row import row_page
 from engine.projects.archive import open_project
 from engine.use.what_if import what_if
-from tests.durations import by_dates, by_length, customers
+from tests.durations import by_dates, by_length, customers, remaining_at
 from tests.support import write_csv
 
 ROWS, NEW = customers(2_000), customers(2_000, seed=5)
@@ -57,11 +56,10 @@ def test_open_rows_get_their_true_chances_and_the_periods_add_up(project, predic
 
 
 def test_the_baseline_counts_on_along_kaplan_meiers_curve(project, predict):
-    times, remaining = kaplan_meier_estimator(ROWS.churned == 1, ROWS.days)
     rows = predict(project("baseline"), pd.DataFrame({"x": [0], "plan": "c0", "shop": "s1", "t": 200}), "--elapsed t")[
         1
     ]
-    now, then = (remaining[times <= time][-1] for time in (200, 380))
+    now, then = (remaining_at(ROWS, time) for time in (200, 380))
     assert rows.probability_within[0] == pytest.approx(1 - then / now)
 
 

@@ -25,7 +25,9 @@ def row_words(outlook: Outlook) -> str:
     words += f"is not known: the table reached only {reach}." if np.isnan(chance) else f"is {percent(chance, 1)}."
     if not np.isnan(median):
         return f"{words} It reaches a half {lasting.span(median)} from {'now' if elapsed else 'the start'}."
-    return words + f" It is likelier than not to outlast the {reach} that the table reached." * (not np.isnan(chance))
+    return words + f" It is likelier than not to outlast {reach}, which is as far as the table reached." * (
+        not np.isnan(chance)
+    )
 
 
 def row_curve(outlook: Outlook) -> list[Chart]:

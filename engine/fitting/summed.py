@@ -9,7 +9,7 @@ from engine.fitting.predictor import Estimator, Predictor, Slopes
 from engine.fitting.trees import Tree, add_trees, trees_of
 from engine.methods.inputs.kinds import STORABLE_INPUTS
 from engine.methods.models.blend.curves import Curves
-from engine.methods.models.blend.links import BlendLink, Logarithmic, Odds, Plain, Shares
+from engine.methods.models.blend.links import Link, Logarithmic, Odds, Plain, Shares
 from engine.methods.models.blend.mixes import Mixes
 from engine.methods.models.catalogue import Model
 from engine.methods.models.hazards.link import Hazards
@@ -22,7 +22,7 @@ _BY_FACTORS = Logarithmic(1.0, 300.0)
 class Summed:
     """It answers as an estimator in scikit-learn's style does."""
 
-    link: BlendLink | Hazards
+    link: Link
     curves: Curves
     trees: tuple[Tree, ...]
     classes_: np.ndarray

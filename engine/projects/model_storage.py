@@ -1,6 +1,6 @@
 """A chosen model to plain JSON and back."""
 
-from dataclasses import asdict, fields, replace
+from dataclasses import fields, replace
 from typing import Any, get_type_hints
 
 import msgspec
@@ -43,7 +43,7 @@ def model_to_json(model: ChosenModel) -> bytes:
         "card": _attributes(model.card) | {"known": _stored_known(model.card.known)},
         "inputs": [_stored_fitted(input, form, model.predictor) for input, form in preparation.inputs.items()],
         **{name: getattr(preparation, name).ravel() for name in ("means", "origins", "weights")},
-        "link": {"kind": _name_of(summed.link, _LINKS), "settings": asdict(summed.link)},
+        "link": {"kind": _name_of(summed.link, _LINKS), "settings": _attributes(summed.link)},
         "intercept": summed.curves.intercept,
         "slopes": summed.curves.slopes,
         "bends": [(column, *bend) for column, bend in summed.curves.bends.items()],

@@ -64,6 +64,7 @@ class FileView(QStackedWidget):
         self.elapsed = Picker("Already lasted", tip, lambda name: self._count(column=name))
         self.within = NumberBox(_WITHIN, lambda time: self._count(within=time))
         self._counting = panel(row(captioned(self.elapsed), captioned(self.within)))
+        self._counting.hide()
         self.with_reasons = check_box("With reasons", "Save each row's three main reasons too.", lambda _: None)
         self.with_reasons.setChecked(True)
         tip = "Predict every row of a file. You can also drop one here."
@@ -109,6 +110,7 @@ class FileView(QStackedWidget):
         self.setCurrentIndex(int(scored is not None))
         if scored and model:
             self.notes.show_blocks(scored.notes)
+            self._counting.hide()  # Both at once would widen the window.
             self._deciding.setVisible(task_of(model.study).has_class_of_interest)
             self._show_outlook(scored)
             self.cut_off.show_value(50 if (threshold := self._work.threshold) is None else round(100 * threshold, 9))

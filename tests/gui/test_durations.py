@@ -41,6 +41,7 @@ def test_a_plain_study_leads_to_the_question_and_its_model_scores_the_open_rows(
     before = predict.work.scored.rows.table.column("probability_within").present.sum()
     assert predict.file.elapsed.value == "days" and 0 < before < (ROWS.churned == 0).sum()
     assert "Having lasted" in user.texts(predict.file.why) and predict.file.sides.count() == 2
+    assert user.frame.minimumSizeHint().width() <= 960 and user.frame.minimumSizeHint().height() <= 490
     predict.file.within.setValue(30)
     user.settle()
     assert predict.work.scored.rows.table.column("probability_within").present.sum() > before

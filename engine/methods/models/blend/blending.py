@@ -10,9 +10,8 @@ from scipy.optimize import minimize
 from engine.methods.models.blend.boosters import GROWTHS, Grower, tree_scores
 from engine.methods.models.blend.curves import Curves, fit_curves
 from engine.methods.models.blend.inner_tests import InnerTests, Sides, trust
-from engine.methods.models.blend.links import BlendLink, link_for_classes, links_for_numbers
+from engine.methods.models.blend.links import BlendLink, Link, link_for_classes, links_for_numbers
 from engine.methods.models.blend.mixes import Mixes, fit_mixes
-from engine.methods.models.hazards.link import Hazards
 
 _FEWEST_TESTED, _MOST_TESTED, _MOST_TRAINED = 2_000, 15_000, 100_000  # Rows of the inner tests.
 _MOST_CURVE_ROWS = 20_000
@@ -22,7 +21,7 @@ _LEAST_WEIGHT = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Blend:
-    link: BlendLink | Hazards
+    link: Link
     curves: Curves
     curves_weight: float
     trees: tuple[tuple[float, lightgbm.Booster], ...]  # Each with its weight.

@@ -1,12 +1,21 @@
 """The scales on which the automatic model's parts add up. A score has a last axis: one entry, or one for each class."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.special import expit, xlogy
 
 from engine.methods.models.blend.inner_tests import InnerTests
+
+
+class Link(Protocol):
+    """All that a finished fit needs of one."""
+
+    @property
+    def start(self) -> tuple[float, ...]: ...
+
+    def predictions(self, scores: np.ndarray) -> np.ndarray: ...
 
 
 def on_grid(values: np.ndarray) -> np.ndarray:

@@ -69,16 +69,14 @@ def inspect(flags: Namespace) -> None:
 
 
 def _question_asked(flags: Namespace) -> Question:
-    questions = questions_of(flags.command)
-    given = [one for one in options_of(*questions) if getattr(flags, one.key) not in (None, [])]
-    question = next(
-        (one for option in given if not questions[0].has(option) for one in questions if one.has(option)), None
-    )
-    if question and (idle := [as_flag(option.key) for option in given if not question.has(option)]):
-        own = [as_flag(option.key) for option in given if not questions[0].has(option)]
-        raise UserError(f"{listed(idle)} cannot be used with {listed(own)}.")
-    _refuse_others_outputs(flags, question or questions[0], "This study")
-    return question or questions[0]
+    usual, *others = questions_of(flags.command)
+    given = [one for one in options_of(usual, *others) if getattr(flags, one.key) not in (None, [])]
+    telling = [option for option in given if not usual.has(option)]
+    question = next(one for one in others if one.has(telling[0])) if telling else usual
+    if idle := [as_flag(option.key) for option in given if not question.has(option)]:
+        raise UserError(f"{listed(idle)} cannot be used with {listed(as_flag(option.key) for option in telling)}.")
+    _refuse_others_outputs(flags, question, "This study")
+    return question
 
 
 def _refuse_others_outputs(flags: Namespace, question: Question, subject: str) -> None:

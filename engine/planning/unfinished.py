@@ -11,7 +11,7 @@ from engine.study.choices import Study
 from engine.study.lasting import ENDING_WORDS, NO_WORDS, OPEN_WORDS, UNITS, YES_WORDS, Lasting
 from engine.tables.lives import states_of
 from engine.tables.roles import dates_an_event
-from engine.tables.table import Column, Table
+from engine.tables.table import SECONDS_PER_DAY, Column, Table
 
 _SPELL_WORDS = {"time", "tenure", "duration", "durat", "dur", "spell", "lifetime", "life", "followup", "survival"}
 _SPELL_WORDS |= {"futime", "stime", "survtime", "ftime", "rfstime", "dtime", "ttr", "los"}
@@ -54,7 +54,7 @@ def start_of(end: Column, table: Table) -> Column | None:
         column
         for column in table.columns
         if dates_an_event(column) and column is not end and column.missing <= len(table) / 20
-        if np.count_nonzero(end.values < column.values - 86_400) <= np.count_nonzero(end.present) / 50
+        if np.count_nonzero(end.values < column.values - SECONDS_PER_DAY) <= np.count_nonzero(end.present) / 50
     ]
     return max(found, key=lambda column: bool(_START_WORDS.intersection(name_words(column.name))), default=None)
 
@@ -63,8 +63,8 @@ def _between_dates(target: Column, table: Table) -> Iterator[Lasting]:
     """Where the target is the time from one date to another that some rows lack, or whether they have it."""
     dates, rows = list(filter(dates_an_event, table.columns))[:_MOST_DATES], spread_sample(len(table))
     for start, end in permutations(dates, 2):
-        gaps = (end.values - start.values)[rows]
-        if end.missing - start.missing < len(table) / 50 or (gaps < -86_400).sum() > len(rows) / 50:
+        gaps = end.values[rows] - start.values[rows]
+        if end.missing - start.missing < len(table) / 50 or (gaps < -SECONDS_PER_DAY).sum() > len(rows) / 50:
             continue
         known, own = ~np.isnan(gaps) & target.present[rows], target.values[rows]
         if _is_flag(target):

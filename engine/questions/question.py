@@ -49,7 +49,7 @@ class Question:
     advice: str
     _: KW_ONLY
     home: str  # Its package, whose module `stages` has its STAGES.
-    command: str  # Several may share one, which then asks the last whose own flags are given.
+    command: str  # Several may share one, which asks the first of them unless it is given a flag of another.
     description: str  # Of that command.
     title: str  # Of a report, with a place for the target.
     target_flag: str = ""  # Another name for --target.

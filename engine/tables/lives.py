@@ -67,10 +67,9 @@ def endings_of(event: Column, ended: str | None) -> np.ndarray:
     return np.where(event.present | has_ended[event.present].all(), has_ended, np.nan)
 
 
-def unit_of(table: Table, lasting: Lasting) -> str:
-    column = table.column(lasting.target)
-    if lasting.start or column.is_duration:
-        return "day" if lasting.start else "second"
+def unit_of(column: Column) -> str:
+    if column.is_duration:
+        return "second"
     words = [word.removesuffix("s") for word in name_words(f"{column.habits.unit} {column.name}")]
     return next((word for word in words if word in UNITS and word != "second"), "")
 

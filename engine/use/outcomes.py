@@ -37,9 +37,9 @@ def find_outcomes(card: Card, new: Table, lookup: Lookup | None, is_predicted: n
     expected = card.expected_outcomes
     if not lookup and expected.absent_from(new):
         return Outcomes(np.empty(0, int), np.empty(0), notes)
-    column = expected.prepare(source).column(target)
+    column = (prepared := expected.prepare(source)).column(target)
     if lasting := card.study.lasting:
-        column, notes = _lives_to_judge(expected.prepare(source), lasting)
+        column, notes = _lives_to_judge(prepared, lasting)
     if changes := expected.unit_changes(expected.conform(source)):
         raise UserError(" ".join(changes), "Foldwise converts no units: give the outcomes in the training file's.")
     values, is_known = column.values, column.present

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.base.wording import percent, quoted, shortened
-from engine.explain.run import Dependence, Explanation, LevelMeans
+from engine.explain.run import Dependence, Explanation, LevelMeans, Spread
 from engine.pages.blocks import Block, Text
 from engine.pages.focus import Focus
 from engine.pages.summary.weak_spots import weak_spots
@@ -68,23 +68,35 @@ def _along(focus: Focus, dependence: Dependence) -> str:
     subject = "the predicted rate" if focus.result.study.exposure else subject
     if predicted(int(curve.argmin())) == predicted(int(curve.argmax())):
         return ""
-    if abs(curve[-1] - curve[0]) < 0.7 * np.ptp(curve):
+    if not runs_one_way(curve):
         highest, lowest = at(int(curve.argmax())), at(int(curve.argmin()))
         return f"{_HELD.capitalize()}, {subject} is highest at {highest}, and lowest at {lowest}."
     moves = "rises" if curve[-1] > curve[0] else "falls"
     return f"As it goes from {at(0)} to {at(-1)} {_HELD}, {subject} {moves} from {predicted(0)} to {predicted(-1)}."
 
 
+def runs_one_way(curve: np.ndarray) -> bool:
+    return bool(abs(curve[-1] - curve[0]) >= 0.7 * np.ptp(curve))
+
+
+def shown_effects(focus: Focus, means: LevelMeans) -> list[Spread]:
+    return [effect for effect, (_, _, rows) in zip(means.effects, means.levels) if rows >= focus.fewest_rows]
+
+
+def surest_gap(effects: list[Spread]) -> tuple[Spread, Spread] | None:
+    """The higher category and the lower. Only two whose intervals do not overlap are told apart."""
+    if not effects:
+        return None
+    high, low = max(effects, key=lambda effect: effect.low), min(effects, key=lambda effect: effect.high)
+    return (high, low) if high.low > low.high else None
+
+
 def _among(focus: Focus, means: LevelMeans) -> str:
-    """Only two categories whose intervals do not overlap are told apart."""
-    shown = [effect for effect, (_, _, rows) in zip(means.effects, means.levels) if rows >= focus.fewest_rows]
-    if len(shown) < 2:
+    if not (surest := surest_gap(shown := shown_effects(focus, means))):
         return ""
     high, low = max(shown, key=lambda effect: effect.mean), min(shown, key=lambda effect: effect.mean)
     if not (are_extremes := high.low > low.high):
-        high, low = max(shown, key=lambda effect: effect.low), min(shown, key=lambda effect: effect.high)
-    if high.low <= low.high:
-        return ""
+        high, low = surest
     task, (above, below) = focus.result.task, (shortened(effect.column) for effect in (high, low))
     measure = f"{focus.target} per unit of {focus.called(means.per)}" if means.per else f"the average {focus.target}"
     measure = measure if task.has_units else f"the {task.measure_words(focus.target)}"

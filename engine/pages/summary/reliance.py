@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from engine.base.wording import percent, quoted
+from engine.findings.result import Result
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Callout
 from engine.pages.naming import Naming
 from engine.study.choices import Candidate
+from engine.validation.scores import Outcome
 
 
 class Gravity(IntEnum):
@@ -72,6 +74,11 @@ def concerns(warning: StudyWarning, candidate: Candidate) -> bool:
     if warning.code in ("target-leak", "target-parts") and columns:
         return not set(columns).isdisjoint(candidate.columns)
     return not named or warning.code in _OF_THE_WHOLE_RUN or candidate.id in named
+
+
+def warnings_about(result: Result, outcome: Outcome) -> list[StudyWarning]:
+    own = (one for one in result.warnings if concerns(one, outcome.candidate))
+    return [one for one in own if one.code != "winner-optimistic" or outcome is result.recommended]
 
 
 def _names(warning: StudyWarning, key: str) -> list[str]:

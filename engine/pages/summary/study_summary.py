@@ -23,7 +23,7 @@ from engine.pages.standing.headline import (
 from engine.pages.standing.rests_on import doubts_of_inputs
 from engine.pages.summary.main_drivers import main_drivers
 from engine.pages.summary.pictures import telling_chart
-from engine.pages.summary.reliance import SERIOUS, Caution, Reliance, cautions_of, concerns
+from engine.pages.summary.reliance import SERIOUS, Caution, Reliance, cautions_of, warnings_about
 from engine.pages.summary.yardsticks import (
     TODAY,
     Yardstick,
@@ -65,8 +65,7 @@ def study_summary(focus: Focus) -> list[Block]:
 def study_reliance(focus: Focus) -> Reliance:
     """docs/reports.md lists what "rely" requires."""
     result, outcome, today = focus.result, focus.outcome, yardstick(focus)
-    warnings = [one for one in result.warnings if concerns(one, outcome.candidate)]
-    warnings = [one for one in warnings if one.code != "winner-optimistic" or outcome is result.recommended]
+    warnings = warnings_about(result, outcome)
     cautions = [*doubts_of_worth(focus, today), *doubts_of_inputs(focus), *_answer(focus, today).cautions]
     condition = "The figures hold while new rows are like these, and every input is known when you predict."
     if result.study.scheme.name == "time":

@@ -65,7 +65,9 @@ def _as_read(table: Table, draft: Study) -> Lasting:
     if len(set(lasting.columns)) < len(lasting.columns):
         raise UserError("The duration, its event and its start must be different columns.", setting="target")
     lasting = replace(lasting, ended=_ended(table, lasting), as_of=start and lasting.as_of)
-    return standing(table, replace(lasting, unit="day" if start else lasting.unit or unit_of(table, lasting)))
+    return standing(
+        table, replace(lasting, unit="day" if start else lasting.unit or unit_of(table.column(lasting.target)))
+    )
 
 
 def _ended(table: Table, lasting: Lasting) -> str | None:

@@ -75,9 +75,9 @@ def by_risk(scores: Result, outcome: Outcome) -> tuple[str, list[Curve]]:
     return part, [_curve(name, scores, outcome, bands == band) for band, name in enumerate(names)]
 
 
-def share_by_parts(result: Result, outcome: Outcome) -> float | None:
+def share_by_parts(result: Result, curves: list[Curve]) -> float | None:
     """The share that ends, part by part. The plain one takes rows out of sight to be like all the others."""
-    curves, within = by_risk(result, outcome)[1], lasting_of(result).within
+    within = lasting_of(result).within
     shares = [found.share for curve in curves if (found := curve.share_by(within))]
     is_whole = curves and len(shares) == len(curves) and len(result.tested) == len(result.actual)
     return float(np.average(shares, weights=[curve.weight for curve in curves])) if is_whole else None

@@ -60,8 +60,8 @@ class RiskSets:
         return Hazards.of(times[steps > 0], np.cumsum(steps[steps > 0]), horizon, self.table.reach, fading)
 
 
-def cox_slopes(matrix: np.ndarray, sets: RiskSets, penalty: float) -> tuple[np.ndarray, np.ndarray, int]:
-    """By Newton's method, with the curvature at them and the steps that it took."""
+def cox_slopes(matrix: np.ndarray, sets: RiskSets, penalty: float) -> tuple[np.ndarray, int]:
+    """By Newton's method, with the steps that it took."""
     slopes, best = np.zeros(matrix.shape[1]), sets.likelihood(np.zeros(len(matrix)))
     for steps in range(1, _MOST_STEPS + 1):
         slope, curvature = sets.slope_and_curvature(matrix, matrix @ slopes)
@@ -76,9 +76,9 @@ def cox_slopes(matrix: np.ndarray, sets: RiskSets, penalty: float) -> tuple[np.n
                     break
             move /= 2
         if found - best <= _SETTLED * abs(best):
-            return slopes, curvature, steps
+            return slopes, steps
         best = found
-    return slopes, curvature, _MOST_STEPS
+    return slopes, _MOST_STEPS
 
 
 class Cox:
@@ -93,7 +93,7 @@ class Cox:
         self, matrix: np.ndarray, lives: np.ndarray, horizon: float, sample_weight: np.ndarray | None = None
     ) -> Self:
         sets = RiskSets(lives, sample_weight)
-        self.coef_, _, self.n_iter_ = cox_slopes(matrix, sets, self.alpha)
+        self.coef_, self.n_iter_ = cox_slopes(matrix, sets, self.alpha)
         self.link_ = sets.link(matrix @ self.coef_, horizon)
         return self
 

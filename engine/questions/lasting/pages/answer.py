@@ -9,9 +9,9 @@ from engine.pages.focus import Focus
 from engine.pages.naming import PLAIN, Naming
 from engine.pages.standing.headline import lead_in_error, with_caveats
 from engine.pages.standing.rests_on import doubts_of_inputs
-from engine.pages.summary.reliance import GRAVE, MINOR, OWN_WORDS, Caution, Reliance, cautions_of, concerns
+from engine.pages.summary.reliance import GRAVE, MINOR, OWN_WORDS, Caution, Reliance, cautions_of, warnings_about
 from engine.pages.summary.yardsticks import TODAY, doubts_of_worth, yardstick
-from engine.questions.lasting.curves import Share, by_risk, lasting_of, share_by_parts, whole_curve
+from engine.questions.lasting.curves import Curve, Share, by_risk, lasting_of, share_by_parts, whole_curve
 from engine.questions.lasting.pages.curves import risk_chart
 from engine.questions.lasting.pages.drivers import what_moves_the_time
 from engine.validation.scores import Outcome
@@ -41,21 +41,21 @@ def _overall(result: Result) -> Share:
     return found
 
 
-def _ends(result: Result, outcome: Outcome) -> tuple[str, Share, Share] | None:
+def _ends(result: Result, part: str, curves: list[Curve]) -> tuple[str, Share, Share] | None:
     """The safest part and the riskiest, if they clearly differ."""
-    part, curves = by_risk(result, outcome)
     low, high = (curves[end].share_by(lasting_of(result).within) if curves else None for end in (0, -1))
     return (part, low, high) if low and high and low.high < high.low else None
 
 
 def _lead(result: Result, outcome: Outcome, naming: Naming) -> str:
     lasting, overall = lasting_of(result), _overall(result)
+    part, curves = by_risk(result, outcome)
     rule = f" (that is, {lasting.rule})" * (lasting.verb == "end")
     words = f"Of 100 {_subjects(result)} like these, {_of_100(overall.share)} {lasting.verb}{rule} within "
     words += f"{lasting.span(lasting.within)}; {_span(overall)}."
-    if (fairer := share_by_parts(result, outcome)) is not None and not overall.low <= fairer <= overall.high:
+    if (fairer := share_by_parts(result, curves)) is not None and not overall.low <= fairer <= overall.high:
         words += f" It is nearer {_of_100(fairer)} after allowing for some kinds being watched for less time."
-    if not (ends := _ends(result, outcome)):
+    if not (ends := _ends(result, part, curves)):
         return naming.in_text(words) + " The model does not clearly tell which." * (not result.beats_baseline(outcome))
     (part, low, high), do = ends, "are" if lasting.verb.startswith("are ") else "do"
     first, last = lasting.extremes
@@ -78,8 +78,7 @@ def headline(result: Result, naming: Naming = PLAIN) -> str:
 
 def reliance(focus: Focus) -> Reliance:
     result, outcome = focus.result, focus.outcome
-    warnings = [one for one in result.warnings if concerns(one, outcome.candidate)]
-    warnings = [one for one in warnings if one.code != "winner-optimistic" or outcome is result.recommended]
+    warnings = warnings_about(result, outcome)
     cautions = [*doubts_of_worth(focus, yardstick(focus)), *doubts_of_inputs(focus)]
     if not result.beats_baseline(outcome):
         cautions.append(Caution(MINOR, "The share of all the rows comes from the table itself, and needs no model."))
@@ -120,7 +119,7 @@ def summary(focus: Focus) -> list[Block]:
     figures = [
         (percent(_overall(result).share), naming.in_text(f"{lasting.verb} within {lasting.span(lasting.within)}"))
     ]
-    if ends := _ends(result, focus.outcome):
+    if ends := _ends(result, *by_risk(result, focus.outcome)):
         part, low, high = ends
         figures += [
             (percent(high.share), f"in the {lasting.extremes[0]} {part}"),

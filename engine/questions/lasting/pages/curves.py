@@ -68,7 +68,8 @@ def _limits(found: Share | None) -> str:
 
 def _listing(focus: Focus, heading: str, curves: Sequence[Curve]) -> Listing:
     lasting, rows = lasting_of(focus.result), list[list[Cell]]()
-    marks = [time for time in lasting.within * np.array([0.5, 1, 2]) if time <= whole_curve(focus.result).table.reach]
+    reach = whole_curve(focus.result).table.reach
+    marks = [time for time in lasting.within * np.array([0.5, 1, 2]) if time <= reach]
     for curve in curves:
         found, median = curve.share_by(lasting.within), curve.table.median
         half = Number(median, "not reached" if median is None else lasting.length(median))

@@ -6,7 +6,7 @@ from engine.base.wording import percent, shortened
 from engine.explain.run import Explanation
 from engine.pages.blocks import Block, Text
 from engine.pages.focus import Focus
-from engine.pages.summary.main_drivers import direction_words
+from engine.pages.summary.main_drivers import direction_words, runs_one_way, shown_effects, surest_gap
 from engine.pages.why.drivers import drivers_page
 
 _HEADING = "What lengthens and shortens the time"
@@ -34,18 +34,14 @@ def _words(focus: Focus, explanation: Explanation, name: str) -> str:
             return ""
         return _more(effect.mean, direction_words(focus, explanation, name))
     for means in (one for one in explanation.categories if one.column == name):
-        shown = [effect for effect, (_, _, rows) in zip(means.effects, means.levels) if rows >= focus.fewest_rows]
-        high, low = (
-            max(shown, key=lambda one: one.low, default=None),
-            min(shown, key=lambda one: one.high, default=None),
-        )
-        if not high or not low or high.low <= low.high:
+        if not (surest := surest_gap(shown_effects(focus, means))):
             return ""
+        high, low = surest
         gap = percent(high.mean - low.mean).removesuffix("%")
         words = f'"{shortened(high.column)}" goes with a shorter time than "{shortened(low.column)}": the '
         return f"{words}{focus.measure_words} is about {gap} points higher."
     for curve in (np.array(one.predictions) for one in explanation.dependence if one.column == name):
-        is_one_way = abs(curve[-1] - curve[0]) >= 0.7 * np.ptp(curve) and focus.run.table.column(name).kind == "number"
+        is_one_way = runs_one_way(curve) and focus.run.table.column(name).kind == "number"
         if is_one_way and (words := direction_words(focus, explanation, name)):
             return _more(curve[-1] - curve[0], words)
     return direction_words(focus, explanation, name)

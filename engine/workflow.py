@@ -4,7 +4,7 @@ file -> Table -> Plan -> Scores -> Result -> pages -> window, terminal, reports
                   +----> Predictor -> drivers, and the chosen model's predictions, reasons and checks
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -27,6 +27,7 @@ from engine.pages.data.preview import Preview
 from engine.pages.focus import Focus
 from engine.pages.page import Page, ticked
 from engine.pages.reports import report_of
+from engine.pages.standing.runs import facts_listing, scores_side_by_side
 from engine.planning.advice import cheaper_scheme
 from engine.planning.encoding import plan_encoding
 from engine.planning.plan import Plan
@@ -107,6 +108,13 @@ def blocks_of(focus: Focus, page: Page) -> list[Block]:
     if page.refits and focus.outcome.given:
         return [Text(f"{focus.outcome.name} was made elsewhere, so it cannot be fitted again.", "quiet")]
     return page.make(focus.as_decided())
+
+
+def runs_page(runs: Mapping[str, Focus]) -> list[Block]:
+    """Two of them side by side, under the names that they are shown by."""
+    stages = {name: question_of(focus.result.study).stages for name, focus in runs.items()}
+    listing = facts_listing({name: stages[name].facts(focus) for name, focus in runs.items()})
+    return scores_side_by_side(runs, listing) if all(one.is_scored for one in stages.values()) else [listing]
 
 
 def rows_of_split(run: Run, outcome: Outcome, index: int) -> Table:

@@ -23,7 +23,7 @@ from engine.exports.formats import TABLE_FORMATS
 from engine.exports.tables.encoded import write_encoded
 from engine.methods.inputs.encoders import ENCODERS
 from engine.methods.looks import SIDE_BY_SIDE
-from engine.methods.options import ABOUT_THE_TARGET, OWN_ENCODER, SEED
+from engine.methods.options import ABOUT_THE_TARGET, INPUTS, OWN_ENCODER, SEED
 from engine.methods.splits.schemes import RANDOM_SCHEMES
 from engine.pages.blocks import Cell, Listing, Text
 from engine.pages.errors.decisions import decisions_page
@@ -162,7 +162,11 @@ def _run(flags: Namespace, table: Table, project: Project) -> None:
     told = {*table.notes, *result.notes}
     tell(f"Note: {note}" for note in plan.prepared.notes if note not in told)
     tell(f"Note: {note}" for note in (*result.notes, *_unused_flags(project.study, result.study)))
-    if result.fitted and not result.target.power and (family := advise_family(result.target, result.study)):
+    if (
+        not question.without_model
+        and not result.target.power
+        and (family := advise_family(result.target, result.study))
+    ):
         tell([f"Note: {family.reason} Add --model {family.model}."])
     tell_warnings(focus.as_decided().result.warnings)
     with suppress(BrokenPipeError):  # A reader such as `head` has all it wants, but the files are still wanted.
@@ -176,6 +180,8 @@ def _with_confirmed(flags: Namespace, presentation: Presentation, plan: Plan) ->
     names = [plan.prepared.column(name).name for name in listed_columns(flags.known_beforehand)]
     if both := [name for name in names if name in plan.study.afterwards]:
         raise UserError(f'"{both[0]}" cannot be known both beforehand and only afterwards.', "Name it in one flag.")
+    if question_of(plan.study).timing.naming_confirms and getattr(flags, INPUTS.key, None):
+        names = plan.study.input_columns
     return presentation.confirming(plan.study, names)
 
 

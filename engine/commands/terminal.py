@@ -63,8 +63,7 @@ def print_blocks(blocks: Iterable[Block]) -> None:
         elif isinstance(block, Callout):
             print_blocks([Text(""), Text(f"{block.title}."), *(Text(point, "item") for point in block.points)])
         elif isinstance(block, Ask):
-            names = _as_a_flag(block.columns)
-            replies = f"If so, add --known-beforehand {names}. If not, add --known-afterwards {names}."
+            replies = block.flags.format(_as_a_flag(block.columns))
             print_blocks([Text(block.text), *[Text(replies)] * (not block.is_confirmed), Text("")])
         elif isinstance(block, Listing):
             rows = [[_printable(str(cell)) for cell in row] for row in (block.header, *block.rows)]

@@ -1,6 +1,7 @@
 """What a user may choose of a study. Each option gives a flag and a control, and a question lists those that it has."""
 
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 from engine.base.column_kinds import KINDS, Kind
@@ -128,6 +129,40 @@ ABOUT_SPLITTING = (
     TIME,
     FOLD,
     *SPLITS_FILES,
+)
+
+_finer = partial(Option, is_finer=True)
+DATE = replace(TIME, label="Date", holds=("date", "number", "category"))
+SERIES = Option("series", "Series", "The columns that name each store or product.", "columns", blank="Just one")
+PART_OF_YEAR = _finer(
+    "part_of_year",
+    "Month, quarter or week",
+    "Its column, where the time is only the year. --time YEAR,MONTH says the same.",
+    "column",
+    holds=("number", "category"),
+)
+PERIOD = _finer(
+    "period",
+    "Period",
+    "The periods to combine the rows into, such as weeks of transactions.",
+    "pick",
+    choices=tuple((f"Each {period}", period) for period in ("hour", "day", "week", "month", "quarter", "year")),
+    blank="As the dates have it",
+)
+COMBINE = _finer(
+    "combine",
+    "Rows of one period",
+    "What to make of the rows of one period. With a period chosen, they are added up.",
+    "pick",
+    choices=(("Add them up", "sum"), ("Average them", "mean")),
+    blank="There is one",
+)
+GAPS = _finer(
+    "gaps",
+    "Gaps",
+    "What a period with no row means. Unless rows are added up, it is not known.",
+    "pick",
+    choices=(("Not known", "unknown"), ("Zeros", "zero")),
 )
 
 ABOUT_LOOKING = (

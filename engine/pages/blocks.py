@@ -17,6 +17,7 @@ class Text:
     text: str
     style: Literal["lead", "heading", "body", "item", "quiet"] = "body"
     label: str = ""  # In bold, before the text.
+    code: str = ""  # The window sets a button below it, to the question that is offered for this.
 
     def __str__(self) -> str:
         return f"{self.label}: {self.text}" if self.label else self.text
@@ -36,11 +37,12 @@ class Callout:
 
 @dataclass(frozen=True)
 class Ask:
-    """Whether the user will know these columns when predicting. Only the window and the terminal can be answered."""
+    """Whether these columns are known in time. Only the window and the terminal can be answered."""
 
     text: str
     columns: tuple[str, ...]
     is_confirmed: bool
+    flags: str = "If so, add --known-beforehand {0}. If not, add --known-afterwards {0}."  # For a terminal.
 
 
 @dataclass(frozen=True)

@@ -193,7 +193,7 @@ def _require_known(study: records.Study, metrics: Iterable[str] = (), looks: Ite
         (
             "setting",
             [*dict((*study.roles, *study.settings)), study.scheme.companion],
-            [option.name for option in question.options],
+            [option.name for option in (*question.options, *question.notes)],
         ),
         ("task", [study.task], [question.task.name] if question.task else TASKS),
         ("scheme", [study.scheme.name] * question.has(SCHEME), SCHEMES.names),

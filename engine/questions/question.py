@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from engine.exports.formats import PAGE_FORMATS
 from engine.methods.declarations import Method
-from engine.methods.options import ABOUT_THE_TARGET, ENCODER, Option
+from engine.methods.options import ABOUT_THE_TARGET, AFTERWARDS, Option
 from engine.methods.tasks import Task, task_of
 from engine.planning.defaults import DEFAULT_ENCODERS, Unfit, default_inputs
 from engine.study.choices import ROW_ORDER, Study
@@ -39,7 +39,20 @@ class Offer:
     # From each column's kind, the target, and the advice so far.
     suits: "Callable[[Mapping[str, str], str, Advice | None], bool]"
     fills: "Callable[[Study, Advice], Study]" = lambda study, _: study  # The roles that the advice has found.
-    warning: str = ""  # Of another question's run, whose button leads here too.
+    code: str = ""  # Of another question's warning or text, whose button leads here too.
+
+
+@dataclass(frozen=True)
+class Timing:
+    """By when an input must be known, as the user is asked."""
+
+    question: str = "Will you know every input at the time of predicting?"
+    yes: str = "I will know {} when I predict."
+    ticking: str = (  # It has a place for the column that the answers are kept under.
+        'Tick what you will not know yet when you predict "{}", such as the time of arrival when you predict a delay. '
+        "As inputs, such columns give a score that you can never have in use."
+    )
+    naming_confirms: bool = False  # Inputs that a command names need no further answer.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +70,8 @@ class Question:
     roles: tuple[Option, ...] = ()
     settings: tuple[Option, ...] = ()
     shares: tuple[Option, ...] = ()  # Those of `methods/options.py` that have their own places in the window.
+    notes: tuple[Option, ...] = ()  # What Foldwise keeps among the settings, with no flag or control.
+    timing: Timing = field(default_factory=Timing)
     task: type[Task] | None = None  # Unless the target decides.
     looks: tuple[Option, ...] = ()  # Flags that ask for the page of their name.
     tables: tuple[Export, ...] = ()
@@ -81,7 +96,7 @@ class Question:
     @property
     def lists_inputs(self) -> bool:
         """Whether every usable column is an input by default, and the user edits that list."""
-        return self.has(ENCODER)
+        return self.has(AFTERWARDS)
 
     def task_of(self, study: Study) -> type[Task]:
         return self.task or task_of(study)

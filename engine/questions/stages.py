@@ -19,6 +19,7 @@ from engine.pages.data.preview import Preview
 from engine.pages.focus import Focus
 from engine.pages.page import GROUPS, SURE, Page
 from engine.pages.standing.compare import differences
+from engine.pages.standing.runs import named_score, run_facts
 from engine.pages.summary.reliance import Reliance
 from engine.planning.plan import Plan
 from engine.stored import records
@@ -33,6 +34,7 @@ Sheets = dict[str, Listing | Table]
 class Stages(ABC):
     run: type[Run] = Run
     record: type[records.Run] = records.Run  # How that is stored.
+    is_scored = True  # Its answer is how good some predictions are.
     # For each export that the question declares, from a Focus.
     tables: ClassVar[dict[str, Callable[[Any], Table]]] = {}
 
@@ -106,6 +108,18 @@ class Stages(ABC):
         """The keys of the JSON that only this question has."""
         return {}
 
+    def score(self, focus: Any) -> str:
+        """The one figure that a run is listed by."""
+        return named_score(focus)
+
+    def facts(self, focus: Any) -> dict[str, str]:
+        """To set beside those of another run."""
+        return run_facts(focus)
+
+    def figures(self, focus: Any) -> list[Block]:
+        """Those that open the details."""
+        return [own_metrics(focus), *differences(focus.result)]
+
     def size(self, run: Any) -> str:
         return counted(run.result.row_count, "row")
 
@@ -142,9 +156,8 @@ class Stages(ABC):
         return method_page(focus, self.method(focus.result))
 
     def _details(self, focus: Focus) -> list[Block]:
-        figures = own_metrics(focus), *differences(focus.result)
         return [
-            *figures,
+            *self.figures(focus),
             Text("The data", "heading"),
             *data_page(focus),
             Text("Method", "heading"),

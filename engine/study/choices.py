@@ -134,6 +134,16 @@ class Study:
         return Lasting(self.target, ended=self.positive, **named)
 
     @property
+    def treatment(self) -> str | None:
+        """The column that says which rows got what the study is about."""
+        return next(iter(dict(self.roles).get("treatment", ())), None)
+
+    @property
+    def foreseen(self) -> str:
+        """The column that every input must be known before."""
+        return self.treatment or self.target
+
+    @property
     def outcome_columns(self) -> list[str]:
         """Those that say what happened to a row."""
         return self.lasting.columns if self.lasting else [self.target]
@@ -176,6 +186,9 @@ class Study:
             barred |= {name_key(self.history.customer): "it names the customer"}
         if self.lasting and self.lasting.event:
             barred |= dict.fromkeys(self.derived_from(self.lasting.event), "it says whether the row has ended")
+        if self.treatment:
+            barred |= dict.fromkeys(self.derived_from(self.treatment), "it is computed from the treatment")
+            barred |= {name_key(self.treatment): "it is the treatment"}
         return barred | dict.fromkeys(self.derived_from_target, "it is computed from the target")
 
     def with_inputs(self, *names: str) -> "Study":

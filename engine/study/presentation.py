@@ -103,11 +103,11 @@ class Presentation:
         return replace(self, decisions=(*(one for one in self.decisions if one != old), replace(old, **changes)))
 
     def confirms(self, study: Study, names: Iterable[str]) -> bool:
-        known = {name_key(name) for target, name in self.beforehand if name_key(target) == name_key(study.target)}
+        known = {name_key(name) for target, name in self.beforehand if name_key(target) == name_key(study.foreseen)}
         known |= set(map(name_key, study.history.known_in_time if study.history else ()))
         return known.issuperset(map(name_key, names))
 
     def confirming(self, study: Study, names: Iterable[str], is_known: bool = True) -> "Presentation":
-        pairs = [(study.target, name) for name in names]
+        pairs = [(study.foreseen, name) for name in names]
         others = (pair for pair in self.beforehand if pair not in pairs)
         return replace(self, beforehand=(*others, *(dict.fromkeys(pairs) if is_known else ())))

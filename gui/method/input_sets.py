@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from engine.base.wording import counted, listed, name_key, quoted
+from engine.methods.options import METRIC
+from engine.questions import question_of
 from engine.study.choices import Sources, Study
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Label, button, column, explained, row
@@ -41,11 +43,8 @@ class InputsDialog(FormDialog):
 
 
 class AfterwardsDialog(FormDialog):
-    def __init__(self, parent: QWidget, target: str, names: list[str], marked: tuple[str, ...]) -> None:
-        introduction = (
-            f'Tick what you will not know yet when you predict "{target}", such as the time of arrival when you '
-            f"predict a delay. As inputs, such columns give a score that you can never have in use."
-        )
+    def __init__(self, parent: QWidget, study: Study, names: list[str], marked: tuple[str, ...]) -> None:
+        introduction = question_of(study).timing.ticking.format(study.foreseen)
         super().__init__(parent, "Known only afterwards", "Leave these out", introduction)
         self.list = TickList("Columns", "Ticked columns are left out, with whatever is made of them.")
         for name in names:
@@ -63,11 +62,11 @@ class InputSets(QWidget):
         self._remove = button("Remove", "Remove the selected set.", self._remove_set)
         editing = button("Edit…", "Change the selected set, or add an interaction.", lambda: self._ask(is_new=False))
         tip = "Add a second set of inputs, to see whether it does better."
-        adding = button("Compare another…", tip, lambda: self._ask(is_new=True))
+        self._adding = button("Compare another…", tip, lambda: self._ask(is_new=True))
         tip = "Leave out the columns that you will not have yet when you predict."
         marking = button("Known only afterwards…", tip, self._ask_what_is_known)
         self._afterwards = Label(style="quiet")
-        buttons = row(editing, adding, self._remove, STRETCH)
+        buttons = row(editing, self._adding, self._remove, STRETCH)
         self.setLayout(column(self.list, buttons, self._afterwards, row(marking, STRETCH), spacing=4))
 
     def show_study(self, study: Study) -> None:
@@ -79,13 +78,13 @@ class InputSets(QWidget):
         self.list.setFixedHeight(min(max(self.list.count(), 1), 4) * (self.fontMetrics().height() + 4) + 6)
         self._remove.setVisible(len(study.input_sets) > 1)
         left_out = f"Left out as known only afterwards: {quoted(study.afterwards, 6)}."
-        question = "Will you know every input at the time of predicting?"
-        self._afterwards.setText(left_out if study.afterwards else question)
+        self._afterwards.setText(left_out if study.afterwards else question_of(study).timing.question)
+        self._adding.setVisible(question_of(study).has(METRIC))  # Otherwise there is nothing to compare them by.
 
     def _ask_what_is_known(self) -> None:
         study = self._session.study
         names = list(dict.fromkeys([*study.afterwards, *study.input_columns]))
-        if (dialog := AfterwardsDialog(self, study.target, names, study.afterwards)).ask():
+        if (dialog := AfterwardsDialog(self, study, names, study.afterwards)).ask():
             self._session.edit(with_afterwards(self._session.workspace.study, dialog.list.ticked()))
 
     def _ask(self, is_new: bool) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.pages.blocks import Ask
+from engine.questions import question_of
 from engine.study.choices import Study
 from gui.method.input_sets import AfterwardsDialog
 from gui.session import Session
@@ -23,7 +24,7 @@ def replies_to(ask: Ask, parent: QWidget, session: Session, study: Study) -> lis
         session.edit(session.workspace.study.with_afterwards(*names), then=session.run)
 
     def choose() -> None:
-        if (dialog := AfterwardsDialog(parent, study.target, list(ask.columns), ())).ask():
+        if (dialog := AfterwardsDialog(parent, study, list(ask.columns), ())).ask():
             confirm([name for name in ask.columns if name not in dialog.list.ticked()])
             if dialog.list.ticked():
                 leave_out(dialog.list.ticked())
@@ -32,7 +33,11 @@ def replies_to(ask: Ask, parent: QWidget, session: Session, study: Study) -> lis
         return [("Change my answer", "Be asked again.", partial(confirm, ask.columns, is_known=False))]
     them = "them" if ask.columns[1:] else "it"
     replies: list[Action] = [
-        ("Yes", f"I will know {them} when I predict. The project keeps this answer.", partial(confirm, ask.columns)),
+        (
+            "Yes",
+            f"{question_of(study).timing.yes.format(them)} The project keeps this answer.",
+            partial(confirm, ask.columns),
+        ),
         (f"No, leave {them} out", "Mark as known only afterwards, and run again.", partial(leave_out, ask.columns)),
     ]
     return [*replies, ("Only some…", "Choose which are known only afterwards.", choose)] if ask.columns[1:] else replies

@@ -2,6 +2,7 @@
 
 from engine.findings.warning import StudyWarning
 from engine.questions import QUESTIONS, question_of
+from engine.questions.question import Question
 from gui.worker.replies import Answer
 
 # Places that are no page of Results.
@@ -31,9 +32,13 @@ _WAYS: dict[str, tuple[tuple[str, str], ...]] = {
 _OTHERWISE = "Show the details", "details"
 
 
+def offered_for(code: str) -> Question | None:
+    return next((one for one in QUESTIONS if one.offer and one.offer.code == code), None)
+
+
 def way_out(warning: StudyWarning, answer: Answer) -> tuple[str, str]:
     """The button's label, and a page, a question or another place."""
-    for offered in (one for one in QUESTIONS if one.offer and one.offer.warning == warning.code):
+    if offered := offered_for(warning.code):
         return f"{offered.label}…", offered.name
     own = question_of(answer.run.study).ways.get(warning.code)
     places = DATA, METHOD, WATCH, NEW_DATA, RUN, *answer.pages

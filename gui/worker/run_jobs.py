@@ -27,7 +27,6 @@ from engine.pages.naming import Naming, naming_for
 from engine.pages.page import Page
 from engine.pages.standing.answer import figures_so_far
 from engine.pages.standing.folds import fold_chart
-from engine.pages.standing.runs import named_score, runs_page
 from engine.planning.rerun import columns_used
 from engine.projects.archive import Project, open_project, save_project
 from engine.questions import question_of
@@ -170,7 +169,9 @@ class RunJobs:
 
     @job
     def show_runs(self, runs: dict[str, KeptRun], presentation: Presentation) -> list[Block]:
-        return runs_page({name: _recommended(self._store.run(kept), presentation) for name, kept in runs.items()})
+        return workflow.runs_page(
+            {name: _recommended(self._store.run(kept), presentation) for name, kept in runs.items()}
+        )
 
     @job
     def find_cut_off(self, run: KeptRun, candidate: str, presentation: Presentation, most_rows: int | None) -> float:
@@ -258,19 +259,18 @@ def _answer(kept: KeptRun, run: Run, presentation: Presentation) -> Answer:
     result, columns = focus.result, run.table.columns
     fitted = sorted(result.fitted, key=lambda one: one is not result.best_fitted)
     stages = question_of(result.study).stages
+    usable = result.usable if stages.is_scored else [result.recommended]
     return Answer(
         run=kept,
         file=run.original.source.label,
         time=result.when,
-        score=named_score(focus),
+        score=stages.score(focus),
         presentation=presentation,
         models=[(outcome.name, outcome.id) for outcome in fitted],
         columns=[column.name for column in columns if column.name != result.study.target],
         numbers=[column.name for column in columns if column.kind == "number" and column.span[0] >= 0],
         blocks=stages.opening(focus),
-        candidates=[
-            (outcome.name, outcome.id) for outcome in result.ranked if outcome in result.usable and not outcome.error
-        ],
+        candidates=[(outcome.name, outcome.id) for outcome in result.ranked if outcome in usable and not outcome.error],
         rivals=[(outcome.name, outcome.id) for outcome in result.scored],
         best=result.recommended.id,
         encoders={one.id: (one.candidate.encoder, model_of(one.candidate).is_linear) for one in result.fitted},

@@ -125,6 +125,13 @@ def test_the_present_month_needs_less_proof_to_be_left_out(foldwise, tmp_path):
         )
 
 
+def test_a_forecast_saved_within_its_last_month_opens_again(foldwise, tmp_path):
+    months, project = pd.period_range(end=pd.Period.now("M"), periods=30).astype(str), tmp_path / "p.foldwise"
+    path = write_csv(tmp_path / "t.csv", {"month": months, "y": np.random.default_rng(0).normal(100, 3, 30)})
+    first = foldwise("forecast", path, "--target y --time month --horizon 1 --model theta --json --save", project).json
+    assert foldwise("run", project, "--json").json["candidates"] == first["candidates"]
+
+
 def test_a_year_and_a_month_in_two_columns_serve_for_the_plan_and_the_overrides_too(foldwise, tmp_path):
     frame = pd.DataFrame({"year": np.repeat([2021, 2022, 2023, 2024], 12), "month": np.tile(np.arange(1, 13), 4)})
     frame = frame.assign(price=np.random.default_rng(0).choice([8, 10], 48)).eval("y = 200 - 10 * price")

@@ -11,13 +11,12 @@ from engine.findings.uncertainty.intervals import Interval
 from engine.pages.blocks import Listing, charts_in
 from engine.pages.focus import Focus
 from engine.pages.slots import slots_of
-from engine.pages.standing.runs import runs_page
 from engine.planning.making import make_plan
 from engine.questions.looks import trials
 from engine.questions.looks.pages.schemes import schemes_page
 from engine.study.choices import Scheme
 from engine.study.presentation import Presentation
-from engine.workflow import report, rows_of_split
+from engine.workflow import report, rows_of_split, runs_page
 from tests.support import (
     focus_of,
     labels,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import astuple, replace
+from itertools import chain
 
 import numpy as np
 
@@ -32,12 +33,16 @@ def named_score(focus: Focus) -> str:
     return f"{_scoring(focus)[0].label} {score_words(focus)}"
 
 
-def runs_page(runs: Mapping[str, Focus]) -> list[Block]:
+def facts_listing(facts: Mapping[str, Mapping[str, str]]) -> Listing:
+    """With a column for each run."""
+    topics = dict.fromkeys(chain(*facts.values()))
+    rows: list[list[Cell]] = [[topic, *(own.get(topic, "") for own in facts.values())] for topic in topics]
+    return Listing("", ["", *facts], [row for row in rows if any(row[1:])])
+
+
+def scores_side_by_side(runs: Mapping[str, Focus], listing: Listing) -> list[Block]:
     """Each is on its recommended candidate, under the name that it is shown by."""
     first, second = runs.values()
-    facts = [_facts(first), _facts(second)]
-    rows: list[list[Cell]] = [[name, *(own.get(name, "") for own in facts)] for name in facts[0] | facts[1]]
-    listing = Listing("", ["", *runs], [row for row in rows if any(row[1:])])
     shared = [metric for metric in _scoring(first) if metric in _scoring(second)]
     if first.result.study.target != second.result.study.target or not shared:
         return [Text("These runs predict different things, so their scores cannot be compared."), listing]
@@ -69,7 +74,7 @@ def _fairness(first: Focus, second: Focus) -> str:
     return words
 
 
-def _facts(focus: Focus) -> dict[str, str]:
+def run_facts(focus: Focus) -> dict[str, str]:
     result, outcome = focus.result, focus.outcome
     facts = {
         "File": f"{focus.run.original.source.label}, {result.row_count:,} rows",

@@ -6,7 +6,19 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from engine.methods.declarations import Parameter
-from engine.methods.options import INPUTS, METRIC, MODEL, SEED, TIME, Option
+from engine.methods.options import (
+    COMBINE,
+    DATE,
+    GAPS,
+    INPUTS,
+    METRIC,
+    MODEL,
+    PART_OF_YEAR,
+    PERIOD,
+    SEED,
+    SERIES,
+    Option,
+)
 from engine.questions.forecast.task import Forecasts
 from engine.questions.question import Export, Offer, Question
 
@@ -18,43 +30,12 @@ _SEASON = Parameter("season", "Season", "After how many periods it repeats; 1 fo
 _TESTS = Parameter("folds", "Backtests", "How many past dates to forecast from, as a test.", 8, 1, 1_000, whole=True)
 _finer = partial(Option, is_finer=True)
 
-SERIES = Option("series", "Series", "The columns that name each store or product.", "columns", blank="Just one")
-PART_OF_YEAR = _finer(
-    "part_of_year",
-    "Month, quarter or week",
-    "Its column, where the time is only the year. --time YEAR,MONTH says the same.",
-    "column",
-    holds=("number", "category"),
-)
 TOTALS = Option("totals", "Save the totals with the forecast", "Adds rows whose series read Total.", "tick")
 _MARK = "WHEN[..WHEN][@SERIES]"
 REAL = _finer("real", "Real, and no shock", "Periods to learn from as they are; repeatable.", "texts", metavar=_MARK)
 IGNORE = _finer("ignore", "Ignored", "Periods not to learn from; repeatable.", "texts", metavar=_MARK)
-MADE_WITHIN = Option("made_within", "", "")  # Foldwise sets it.
+MADE_WITHIN = Option("made_within", "", "")
 HORIZON, SEASON = Option.of_number(_AHEAD, is_required=True), Option.of_number(_SEASON, is_finer=True)
-PERIOD = _finer(
-    "period",
-    "Period",
-    "The periods to combine the rows into, such as weeks of transactions.",
-    "pick",
-    choices=tuple((f"Each {period}", period) for period in ("hour", "day", "week", "month", "quarter", "year")),
-    blank="As the dates have it",
-)
-COMBINE = _finer(
-    "combine",
-    "Rows of one period",
-    "What to make of the rows of one period. With a period chosen, they are added up.",
-    "pick",
-    choices=(("Add them up", "sum"), ("Average them", "mean")),
-    blank="There is one",
-)
-GAPS = _finer(
-    "gaps",
-    "Gaps",
-    "What a period with no row means. Unless rows are added up, it is not known.",
-    "pick",
-    choices=(("Not known", "unknown"), ("Zeros", "zero")),
-)
 COUNTRY = _finer("country", "Holidays", "Whose holidays count, such as US, DE-BY or none.", "pick", metavar="CODE")
 DROP_LAST = _finer("drop_last", "The last period is unfinished", "Leaves the last period out.", "tick")
 _FUTURE = _finer("future", "Future inputs", "The dates to come, with what is known of them, such as prices.", "file")
@@ -73,12 +54,13 @@ FORECAST = Question(
     description="Forecast the next periods, and test the same from past dates.",
     title="The forecast of {}",
     heading="The forecast",
-    roles=(replace(TIME, label="Date", is_required=True, holds=("date", "number", "category")), SERIES, PART_OF_YEAR),
+    roles=(replace(DATE, is_required=True), SERIES, PART_OF_YEAR),
     settings=(
         *(HORIZON, TOTALS, PERIOD, COMBINE, GAPS, SEASON, COUNTRY, _FUTURE),
         *(Option.of_number(_TESTS, flag="backtests", is_finer=True), DROP_LAST, REAL, IGNORE),
     ),
     shares=(replace(INPUTS, advice="The inputs; by default, those of --future.", metavar="A,B"), MODEL, METRIC, SEED),
+    notes=(MADE_WITHIN,),
     task=Forecasts,
     tables=(
         Export("output", "The forecast…", "Save every series' forecast with its range.", "forecast"),

@@ -7,10 +7,11 @@ import numpy as np
 
 from engine.base.wording import as_flag, counted, figure, percent, quoted
 from engine.findings.checks.firmness import failures, other_units, undefined_metric
+from engine.findings.checks.periods import period_warnings
 from engine.findings.warning import StudyWarning
 from engine.methods.models.catalogue import model_of
-from engine.methods.options import Option
-from engine.questions.forecast import COMBINE, DROP_LAST, GAPS, REAL
+from engine.methods.options import COMBINE, GAPS, Option
+from engine.questions.forecast import DROP_LAST, REAL
 from engine.questions.forecast.choices import asked, grid_of
 from engine.questions.forecast.notes import series_names, shocks_in_words
 from engine.questions.forecast.planning import ForecastPlan
@@ -36,36 +37,16 @@ def _names(plan: ForecastPlan, series: np.ndarray) -> str:
 
 
 def irregular_rows(plan: ForecastPlan, _: ForecastResult) -> Iterator[StudyWarning]:
-    found, calendar, target = grid_of(plan.prepared, plan.study).mending, plan.panel.calendar, plan.study.target
-    unit = calendar.unit
-
-    def have(count: int) -> str:
-        return f"{calendar.counted(count)} {'has' if count == 1 else 'have'}"
-
-    if found.repeats.count:
-        message = (
-            f"{have(found.repeats.count)} repeated rows with different values (the first: {found.repeats.first}), "
-        )
-        remedy = "If they are parts of a total, add them up."
-        warning = StudyWarning("repeated-dates", f"{message}and their mean was used.", remedy)
-        yield _mending(
-            warning, GAPS.set(plan.study, asked(plan.study).gaps or "unknown"), "Add them up", COMBINE, "sum"
-        )
-    if found.gaps.count:
-        message = f'{have(found.gaps.count)} no "{target}" (the first: {found.gaps.first}). '
-        message += "Such a gap counts as not known: it is filled from its neighbours to learn from, and never scored."
-        warning = StudyWarning("gaps", message, values={"count": found.gaps.count})
-        if asked(plan.study).gaps is None and not plan.prepared.column(target).missing and not found.zeros.count:
+    grid, study = grid_of(plan.prepared, plan.study), plan.study
+    found, unit = grid.mending, grid.calendar.unit
+    may_be_zeros = asked(study).gaps is None and not plan.prepared.column(study.target).missing
+    for warning in period_warnings(grid, study.target):
+        if warning.code == "repeated-dates":
+            warning = _mending(warning, GAPS.set(study, asked(study).gaps or "unknown"), "Add them up", COMBINE, "sum")
+        if warning.code == "gaps" and may_be_zeros and not found.zeros.count:
             warning = replace(warning, remedy="If no row means that nothing happened, count them as zeros.")
-            warning = _mending(warning, plan.study, "Count them as zeros", GAPS, "zero")
+            warning = _mending(warning, study, "Count them as zeros", GAPS, "zero")
         yield warning
-    if found.holes.count:
-        message = f'{counted(found.holes.count, "value")} of "{target}" {"is" if found.holes.count == 1 else "are"} '
-        message += f"blank or missing (the first: {found.holes.first}), so a total may be too low."
-        yield StudyWarning("partial-totals", message, "Fill them in, unless they are zeros.")
-    if found.strays.count:
-        message = f"Left out for being dated far from all the others: {counted(found.strays.count, 'row')} "
-        yield StudyWarning("stray-dates", f"{message}(the first: {found.strays.first}).", "Correct the date.")
     if found.shortfall:
         message = f"The last {unit}, {found.cut_last}, is {percent(found.shortfall)} below what was expected of it, as "
         message += "if it were unfinished. So it was left out, and the forecast starts with it."

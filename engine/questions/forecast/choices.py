@@ -22,7 +22,10 @@ def asked(study: Study) -> Asked:
     return Asked(study.scheme.time or "", **own)
 
 
-def grid_of(table: Table, study: Study) -> Gridded:
+def gridding_of(study: Study) -> Gridding:
     """It depends on neither the horizon nor the tests."""
-    own = replace(asked(study), horizon=0, season=None, country="", totals=False, ignore=())
-    return gridded(table, study.target, own)
+    return replace(asked(study), horizon=0, season=None, country="", totals=False, ignore=())
+
+
+def grid_of(table: Table, study: Study) -> Gridded:
+    return gridded(table, study.target, gridding_of(study))

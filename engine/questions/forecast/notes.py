@@ -5,7 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from engine.base.wording import counted, listed, quoted
+from engine.base.wording import listed, quoted
+from engine.findings.checks.periods import period_notes
 from engine.findings.judgement import blank_notes
 from engine.methods.models.series.days_off import NO_COUNTRY, country_name, years_without_holidays
 from engine.methods.models.series.panel import Panel
@@ -100,18 +101,7 @@ def forecast_notes(plan: ForecastPlan, scores: Backtested) -> Iterator[str]:
     keys = [table.column(name).values[is_placed] for name in own.series]
     if empty := len(group_numbers(keys, int(is_placed.sum()))[1]) - len(grid.lengths) - found.ended.count:
         yield f'Left out for having no whole {calendar.unit} with a "{study.target}": {empty:,} series.'
-    if own.combine:
-        yield f"The rows of each {calendar.unit} were {'added up' if own.combine == 'sum' else 'averaged'}."
-    if found.closed.count:
-        rows = counted(found.closed.count, "row")
-        yield f"Left out, as that day or hour hardly ever has one: {rows} (the first: {found.closed.first})."
-    if found.copies.count:
-        periods = calendar.counted(found.copies.count)
-        yield f"Repeated with the same value, and counted once: {periods} (the first: {found.copies.first})."
-    if found.zeros.count:
-        yield f"No row, so taken for zero: {calendar.counted(found.zeros.count)} (the first: {found.zeros.first})."
-    if found.cut_first:
-        yield f"The first {calendar.unit}, {found.cut_first}, was left out, because the rows start partway through it."
+    yield from period_notes(grid, own.combine)
     yield from chain(_calendar_notes(plan), _shock_notes(plan, scores), _total_notes(plan))
     if names := study.input_columns:
         yield f"The backtests knew {quoted(names)} as it turned out. If your plan may change, expect larger errors."

@@ -14,11 +14,12 @@ from engine.methods.models.series.days_off import (
     country_names,
 )
 from engine.methods.models.series.panel import Panel
+from engine.methods.options import GAPS
 from engine.methods.tasks import Numbers
 from engine.pages.blocks import Axis, Chart, Series
 from engine.pages.data.preview import DRAWN_SPLITS, Preview
 from engine.planning.advice import advise
-from engine.questions.forecast import COUNTRY, GAPS, HORIZON
+from engine.questions.forecast import COUNTRY, HORIZON
 from engine.questions.forecast.choices import asked
 from engine.questions.forecast.planning import ForecastPlan
 from engine.study.choices import Study

@@ -73,6 +73,10 @@ def result_document(focus: Focus) -> Json:
         "rests_on": _rests_on(focus),
         "warnings": warning_documents(result.warnings),
         "notes": result.notes,
+    }
+    if not stages.is_scored:
+        return as_plain(document | stages.document(focus))
+    document |= {
         "candidates": [_outcome(result, outcome) for outcome in result.outcomes],
         "baseline": _outcome(result, result.baseline),
         **(

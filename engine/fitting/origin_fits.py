@@ -41,7 +41,7 @@ def _finished(adjusted: Adjusted, forecast: np.ndarray | None) -> np.ndarray:
     return np.clip(forecast, 0 if past.values.min() >= 0 else -np.inf, past.ceiling)
 
 
-def own_forecast(adjusted: Adjusted, choice: Choice) -> np.ndarray:
+def own_forecast(adjusted: Adjusted, choice: Choice, **settings: float) -> np.ndarray:
     """By a model that sees this one series."""
     past, forecast = adjusted.past, None
     values = adjusted.values[-max(_MOST_PERIODS, _MOST_SEASONS * past.season) :]
@@ -51,7 +51,7 @@ def own_forecast(adjusted: Adjusted, choice: Choice) -> np.ndarray:
     elif past.is_known.sum() >= _FEWEST_PERIODS and not (past.has_ended or past.repeats):
         function = MODELS[choice.name].imported("series")
         with suppress(ValueError, ArithmeticError), warnings.catch_warnings(action="ignore"):
-            forecast = unit * function(values / unit, past.season, past.horizon)
+            forecast = unit * function(values / unit, past.season, past.horizon, **settings)
     return _finished(adjusted, forecast)
 
 

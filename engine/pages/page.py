@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from engine.validation.runners import Machines
 
 GROUPS = GOOD, ERRS, WHY, SURE = "How good", "Where it errs", "Why", "How sure"
+CAUSES = "causes"  # The code of a text that leads to the question of what a change would do.
 
 
 def _nothing(_: object) -> list[Block]:

@@ -48,7 +48,7 @@ def complete(table: Table, study: Study) -> Study:
     if not study.input_sets and (found := find_unfinished(table, study)):
         study = study.with_afterwards(*(name for name in (found.target, found.event) if name and name != study.target))
     study = with_metric(table, replace(study, models=study.models or _default_models(table, study)))
-    input_sets = tuple(dict.fromkeys(_checked_inputs(table, study, inputs) for inputs in study.input_sets))
+    input_sets = tuple(dict.fromkeys(checked_inputs(table, study, inputs) for inputs in study.input_sets))
     study = replace(study, input_sets=input_sets or (default_inputs(unfit_columns(table), study),))
     study = checked(replace(study, column_encoders=_checked_encoders(table, study)), task_of(study))
     if not all(study.input_sets) and not all(MODELS[model.name].is_constant for model in study.models):
@@ -174,7 +174,7 @@ def _complete_scheme(table: Table, scheme: Scheme, rows: int) -> Scheme:
     return completed
 
 
-def _checked_inputs(table: Table, study: Study, inputs: tuple[Sources, ...]) -> tuple[Sources, ...]:
+def checked_inputs(table: Table, study: Study, inputs: tuple[Sources, ...]) -> tuple[Sources, ...]:
     checked = [tuple(table.column(name, "features").name for name in sources) for sources in inputs]
     derived, barred = study.derived_from_target, study.barred_inputs
     for name in chain(*checked):

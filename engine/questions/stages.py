@@ -90,7 +90,7 @@ class Stages(ABC):
         """The summary is first."""
 
     @abstractmethod
-    def method(self, result: Result) -> dict[str, str]:
+    def method(self, result: Any, /) -> dict[str, str]:
         """How the test was made, by topic."""
 
     @abstractmethod

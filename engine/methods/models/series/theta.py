@@ -14,10 +14,10 @@ def smoothing_errors(line: np.ndarray, rate: float) -> np.ndarray:
     return errors - fading * (errors @ fading) / (fading @ fading)
 
 
-def theta_line(values: np.ndarray, horizon: int) -> np.ndarray:
+def theta_line(values: np.ndarray, horizon: int, trend_kept: float = 0.5) -> np.ndarray:
     """For a series with no season. Each rate of smoothing counts by how well it fits."""
     count, steps = len(values), np.arange(len(values))
-    drift = np.cov(steps, values)[0, 1] / steps.var(ddof=1) / 2
+    drift = np.cov(steps, values)[0, 1] / steps.var(ddof=1) * trend_kept
     line = values - drift * steps
     errors = np.array([smoothing_errors(line, rate) for rate in _RATES])
     squares = np.sum(errors**2, axis=1) + 1e-300
@@ -27,6 +27,6 @@ def theta_line(values: np.ndarray, horizon: int) -> np.ndarray:
     return level + drift * (count + np.arange(horizon))
 
 
-def theta_forecast(values: np.ndarray, season: int, horizon: int) -> np.ndarray:
+def theta_forecast(values: np.ndarray, season: int, horizon: int, trend_kept: float = 0.5) -> np.ndarray:
     pattern = recent_pattern(values, season)
-    return pattern.put_back(theta_line(pattern.removed_from(values), horizon), len(values))
+    return pattern.put_back(theta_line(pattern.removed_from(values), horizon, trend_kept), len(values))

@@ -1,0 +1,1 @@
+"""The effect of a change that began on a date."""

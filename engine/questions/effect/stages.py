@@ -1,0 +1,57 @@
+"""The stages that both kinds of effect share."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Any
+
+from engine.base.wording import listed
+from engine.exports.documents import Json
+from engine.methods.splits.schemes import describe_scheme
+from engine.pages.appendix.provenance import preparation_steps
+from engine.pages.blocks import Block, Listing
+from engine.pages.focus import Focus
+from engine.planning.advice import Advice, advise
+from engine.planning.plan import Plan
+from engine.questions.effect.pages.words import amounts_of
+from engine.questions.stages import Stages
+from engine.study.choices import Study
+
+
+def advice_for_others(plan: Plan) -> Advice:
+    """The Method tab words its other questions by it."""
+    return replace(advise(plan.prepared, Study(plan.study.target, plan.study.task)), family=None)
+
+
+class EffectStages(Stages):
+    is_scored = False
+
+    @abstractmethod
+    def listing(self, focus: Any, /) -> Listing:
+        """The effect beside the plain difference."""
+
+    def figures(self, focus: Focus) -> list[Block]:
+        return [self.listing(focus)]
+
+    def score(self, focus: Any) -> str:
+        effect = focus.result.effect
+        return f"Effect {amounts_of(focus).change(effect.estimate)}" if effect else "Cannot tell"
+
+    def facts(self, focus: Any) -> dict[str, str]:
+        result, amounts = focus.result, amounts_of(focus)
+        return {
+            "File": f"{focus.run.original.source.label}, {self.size(focus.run)}",
+            "Time": result.when,
+            "Predicts": focus.target,
+            "Tested by": focus.naming.in_text(describe_scheme(result.study.scheme)),
+            "Inputs": listed(map(focus.called, result.study.input_columns), 30),
+            "Preparation": "; ".join(preparation_steps(result)),
+            "Effect": amounts.with_interval(result.effect) if result.effect else "Cannot tell",
+            "Effect on": "every row" if result.on == "all" else "the treated",
+            "Plain difference": amounts.change(result.raw),
+            "Warnings": str(len(result.warnings)),
+        }
+
+    def document(self, focus: Any) -> Json:
+        result = focus.result
+        limits = vars(result.effect) if result.effect else dict.fromkeys(("estimate", "low", "high"))
+        return {"effect": {**limits, "on": result.on, "without": result.without}, "raw": result.raw}

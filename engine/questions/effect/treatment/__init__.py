@@ -1,0 +1,1 @@
+"""The effect of a treatment that some rows got, and others did not."""

@@ -20,6 +20,7 @@ JOBS = {
     "forecast": "Forecast",
     "ledger": "Who will come back",
     "durations": "How long until",
+    "effects": "Did it work?",
 }
 _MARGIN = 24
 

@@ -71,6 +71,15 @@ SAMPLES = {
         question="lasting",
         choices=(("event", "reemployed"),),
     ),
+    "smokers": Sample(
+        "Giving up smoking",
+        "Find what quitting did to the weight of 1,566 smokers. Data: US National Center for Health Statistics.",
+        "smokers.csv",
+        "weight_gain",
+        question="treatment-effect",
+        choices=(("treatment", "quit"),),
+        labels=(("weight_gain", "", "kg"), ("weight_in_1971", "", "kg")),
+    ),
     "cars": Sample(
         "Motor Trend cars", "Predict the fuel use of 32 cars. Data: Henderson and Velleman, 1981.", "mtcars.csv", "mpg"
     ),

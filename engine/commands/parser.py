@@ -40,6 +40,12 @@ def _chance(text: str) -> float:
     return float(text)
 
 
+def _points(text: str) -> float:
+    if not (float(text) == 0 or 0.1 <= float(text) < 100):
+        raise argparse.ArgumentTypeError(f"a change is in points, from 0.1 to 100, such as 10; not {text}")
+    return float(text)
+
+
 def _described(catalogue: Catalogue) -> str:
     lines = [f"{catalogue.noun}s:"]
     for method in catalogue:
@@ -95,6 +101,8 @@ def command_parser() -> argparse.ArgumentParser:
     add("--reasons", type=_positive_whole, default=0, metavar="N", help="add each row's N main reasons")
     add("--contributions", action="store_true", help="add what each input adds to the prediction")
     add("--act-on", type=_positive_whole, metavar="N", help="set the cut-off to flag at most N rows of NEW")
+    holding = "leave enough flagged rows untouched, at random, to find a change of so many points; 0 leaves none"
+    add("--worth-finding", type=_points, metavar="POINTS", help=holding)
     lasted = "for a duration: how long each row has lasted so far, or the date that it began"
     add("--elapsed", metavar="COL", help=lasted)
     add("--as-of", metavar="DATE", help="the day that those dates are counted to; default: NEW's latest")

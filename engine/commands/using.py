@@ -58,9 +58,10 @@ def predict(flags: Namespace) -> None:
     if scored.outlook and (flags.act_on or flags.threshold is not None):
         raise UserError("A model of durations has no cut-off.", 'Act on the rows in the order of "rank".')
     require_fit(scored.new, flags.output)
-    predicted = scored_table(
-        scored, scored.cut_off_for(flags.act_on) if flags.act_on else threshold, flags.reasons, flags.contributions
-    )
+    threshold = scored.cut_off_for(flags.act_on) if flags.act_on else threshold
+    kept = project.presentation.decision(model.card.study).worth_finding
+    scored = scored.holding_back(threshold, kept if flags.worth_finding is None else flags.worth_finding)
+    predicted = scored_table(scored, threshold, flags.reasons, flags.contributions)
     notes = [*predicted.notes, *write_table(predicted.table, flags.output)]
     tell(notes)
     tell_warnings(predicted.warnings)

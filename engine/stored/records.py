@@ -145,6 +145,7 @@ class Decision(Record):
     false_alarm_cost: float
     miss_column: str | None
     false_alarm_column: str | None
+    worth_finding: Number = None
 
 
 class ColumnLabel(Record):

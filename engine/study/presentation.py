@@ -19,6 +19,7 @@ class Decision:
     false_alarm_cost: float = 1.0
     miss_column: str | None = None  # If there is one, the cost multiplies it.
     false_alarm_column: str | None = None
+    worth_finding: float | None = None  # In points. Enough flagged rows are left untouched to find such a change.
 
     def is_about(self, target: str, positive: str | None) -> bool:
         return name_key(self.target) == name_key(target) and self.positive in (None, positive)

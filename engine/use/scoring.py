@@ -12,10 +12,12 @@ from engine.explain.predictions import NotedTable, cut_off_columns, output_colum
 from engine.findings.warning import StudyWarning
 from engine.fitting.summed import hazards_of
 from engine.methods.inputs.plain import Columns
+from engine.methods.scoring.sums import guesses
 from engine.tables.table import Column, Table, constant_column, number_column, rows_of
 from engine.use.chosen import Card, ChosenModel
 from engine.use.contributions import Contributions, block_rows
 from engine.use.fields import FROM_THE_START, LASTED, Lasted
+from engine.use.holding_back import HoldBack, hold_back
 from engine.use.mismatches import Mismatch, find_mismatches, outdated_readings
 from engine.use.outlook import Outlook, outlook_of
 from engine.use.reasons import reason_columns
@@ -31,6 +33,7 @@ class Scored:
     limits: tuple[np.ndarray, np.ndarray] | None
     is_held: np.ndarray  # For each row, whether its prediction was held back.
     outlook: Outlook | None = None  # For durations.
+    held_back: HoldBack | None = None
 
     @cached_property
     def mismatches(self) -> list[Mismatch]:
@@ -75,6 +78,16 @@ class Scored:
         ones = np.ones(len(self.new))
         return Ranking(HeldOutRows(0 * ones, self.of_interest, ones, ones)).at_most(most_rows)
 
+    def holding_back(self, threshold: float | None, points: float | None) -> "Scored":
+        """With some flagged rows left untouched, if there is a change of so many points to look for."""
+        if not points:
+            return self
+        if not (task := self.model.card.task).has_class_of_interest:
+            raise UserError("Only a model of classes flags rows, so there are none to leave untouched.")
+        is_flagged = guesses(self.predicted, task.positive, threshold) == task.positive
+        seed = f"{self.new.source.checksum} {self.model.card.study.seed}"
+        return replace(self, held_back=hold_back(self.of_interest, is_flagged, points, seed))
+
     def contributions(self) -> Contributions:
         found, name = self.model.explainer.explain(self.columns, len(self.new)), self.model.card.study.exposure
         if not name:
@@ -89,9 +102,9 @@ class Scored:
         columns = {name: column.holding(column.values[rows]) for name, column in self.columns.items()}
         limits = self.limits and (self.limits[0][rows], self.limits[1][rows])
         outlook = self.outlook and self.outlook.take(rows)
-        return Scored(
-            self.model, self.new.take(rows), columns, self.predicted[rows], limits, self.is_held[rows], outlook
-        )
+        held_back = self.held_back and replace(self.held_back, actions=self.held_back.actions[rows])
+        predicted, is_held = self.predicted[rows], self.is_held[rows]
+        return Scored(self.model, self.new.take(rows), columns, predicted, limits, is_held, outlook, held_back)
 
 
 def _exposure(column: Column) -> np.ndarray:
@@ -138,7 +151,8 @@ def output_columns(scored: Scored, threshold: float | None) -> list[Column]:
     if scored.limits:
         outputs["predicted_low"], outputs["predicted_high"] = scored.limits
     decimals = card.decimals if card.task.has_units else None
-    return [output_column(name, values, card.is_duration, decimals) for name, values in outputs.items()]
+    actions = [scored.held_back.column] if scored.held_back else []
+    return [*actions, *(output_column(name, values, card.is_duration, decimals) for name, values in outputs.items())]
 
 
 def rank_column(scored: Scored) -> Column:
@@ -183,7 +197,8 @@ def scoring_notes(scored: Scored, threshold: float | None, has_reasons: bool) ->
         )
     if has_reasons and not scored.model.is_plain:
         notes.append(f"For {card.candidate.name}, the reasons are estimates.")
-    return [*notes, *card.task.at(threshold).note_on_outputs()]
+    held_back = [scored.held_back.note] if scored.held_back else []
+    return [*notes, *card.task.at(threshold).note_on_outputs(), *held_back]
 
 
 def scored_table(

@@ -167,6 +167,7 @@ class MethodTab(QStackedWidget):
             if name == question.name:
                 form.show_study(study, preview)
         self._target_form.setRowVisible(self._task, question.has(TASK))
+        self._target_form.setRowVisible(self._metric, question.has(METRIC))
         if question.has(SCHEME):
             self.scheme.show_scheme(study.scheme)
         self.inputs.setVisible(question.lists_inputs)

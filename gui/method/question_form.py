@@ -12,14 +12,18 @@ from engine.questions.question import Question
 from engine.study.choices import Study
 from gui.session import Session
 from gui.widgets.basics import Label, check_box, column, explained, row
-from gui.widgets.dialogs import ask_for_table
+from gui.widgets.dialogs import FormDialog, ask_for_table
 from gui.widgets.fold import Fold
 from gui.widgets.notice import Notice
 from gui.widgets.number_box import NumberBox
 from gui.widgets.picker import Picker
+from gui.widgets.tick_list import TickList
 
 if TYPE_CHECKING:
     from engine.pages.data.preview import Preview
+
+_SEVERAL = object()
+_MOST_LABELS = 5_000
 
 
 class QuestionForm(QWidget):
@@ -63,7 +67,7 @@ class QuestionForm(QWidget):
                     choices or self._choices(option, study), () if value is None and option.kind == "columns" else value
                 )
                 if option.values_of:
-                    self._usual.setRowVisible(control, control.count() > 1)
+                    (self._finer if option.is_finer else self._usual).setRowVisible(control, control.count() > 1)
             elif isinstance(control, QLineEdit) and not control.hasFocus():
                 control.setText(value or "")
             elif isinstance(control, QCheckBox):
@@ -83,18 +87,37 @@ class QuestionForm(QWidget):
         if option.kind == "columns":
             keys = dict.fromkeys([value or (), *((name,) for name in names)])
             return [(option.blank, ()), *((" and ".join(key), key) for key in keys if key)]
+        if option.values_of and option.kind == "texts":
+            labels = self._labels(option, study)
+            keys = dict.fromkeys([*((label,) for label in labels), *filter(None, [value])])
+            several = [("Several…", _SEVERAL)] * (len(labels) > 2)
+            return [(option.blank, None), *several, *((listed(key, 3), key) for key in keys)]
         if option.kind == "texts":  # They are given on a chart, and can only be cleared here.
             return [(option.blank, None), *([(listed(value, 3), value)] if value else [])]
         if option.values_of:
-            (name,) = dict(study.roles).get(option.values_of, ("",))
-            labels = next((one.states for one in session.profiles if one.name == name), [])
-            return [(option.blank, None), *zip(labels, labels)]
+            return [(option.blank, None), *((label, label) for label in self._labels(option, study))]
         own = zip(names, names) if option.kind == "column" else option.choices
         return [*[(option.blank, None)] * (not option.is_required), *own]
 
+    def _labels(self, option: Option, study: Study) -> list[str]:
+        """The values of the role that it picks among. They are wanted most when the study cannot yet be planned."""
+        names, data = dict(study.roles).get(option.values_of, ()), self._session.data
+        if not names or not data or not all(map(data.rows.table.has, names)):
+            return []
+        from engine.tables.groups import combinations_of  # Deferred, for the window's start-up.
+
+        return combinations_of(list(map(data.rows.table.column, names)), _MOST_LABELS)
+
+    def _ask_for_several(self, option: Option) -> tuple[str, ...] | None:
+        study, dialog = self._session.study, FormDialog(self, option.label, "Use these", option.advice)
+        dialog.form.addRow(ticks := TickList(option.label, option.advice))
+        for label in self._labels(option, study):
+            ticks.add(label, label, label in (option.of(study) or ()))
+        return (ticks.ticked() if dialog.ask() else option.of(self._session.workspace.study)) or None
+
     def _edit(self, option: Option, value: Any) -> None:
         """Of the draft, so that what was left open is chosen afresh."""
-        session = self._session
+        session, value = self._session, self._ask_for_several(option) if value is _SEVERAL else value
         study = option.set(session.workspace.study, value)
         for follower in (one for one in self._options if one.values_of == option.name):
             study = follower.set(study, None)

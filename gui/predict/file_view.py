@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 _CUT_OFF = Parameter("cut_off", "Cut-off, %", "Rows with this chance or more are flagged.", 50, 0, 101)
 _WITHIN = Parameter("within", "Ending within", "How far ahead to look, in the duration's units.", 1, 1e-6, 1e12)
+_SOUGHT = "The smallest change in the share of the class, in points, that would make acting worth while."
+_WORTH_FINDING = Parameter("worth_finding", "Change worth finding, in points", _SOUGHT, 10, 0.1, 99)
 _REASONS = 3
 _TRYING = "Copy this row into the What if form."
 
@@ -60,6 +62,12 @@ class FileView(QStackedWidget):
         )
         acting = button("Flag that many", ACT_ON.advice, lambda: work.act_on(int(self.act_on.value())))
         self._deciding = panel(row(captioned(self.cut_off), captioned(self.act_on), acting))
+        tip = "The next check then judges the model on those rows, and the action by the difference."
+        self.holds_back = check_box("Leave some flagged rows untouched, to test the action", tip, self._hold_back)
+        self.worth_finding = NumberBox(_WORTH_FINDING, lambda _: self._hold_back(True))
+        self._sought = captioned(self.worth_finding)
+        self._testing = panel(row(self.holds_back, self._sought, STRETCH, spacing=14))
+        self._testing.hide()
         tip = "The column of how long each row has lasted so far, or of the date that it began."
         self.elapsed = Picker("Already lasted", tip, lambda name: self._count(column=name))
         self.within = NumberBox(_WITHIN, lambda time: self._count(within=time))
@@ -87,8 +95,8 @@ class FileView(QStackedWidget):
         self.sides.addTab(filling(self.why, row(trying, STRETCH), grows=self.why), "This row")
         splitter.addWidget(self.sides)
         splitter.setSizes([740, 500])
-        layout = column(buttons, self.notes, splitter, margin=10)
-        layout.setStretch(2, 1)
+        layout = column(buttons, self._testing, self.notes, splitter, margin=10)
+        layout.setStretch(3, 1)
         words = "Its rows are scored, ranked and explained."
         self.addWidget(Invitation("drop", "Drop a file here", words, button("Score a file…", tip, ask_for_file)))
         self.addWidget(panel(layout))
@@ -112,10 +120,17 @@ class FileView(QStackedWidget):
             self.notes.show_blocks(scored.notes)
             self._counting.hide()  # Both at once would widen the window.
             self._deciding.setVisible(task_of(model.study).has_class_of_interest)
+            self._testing.setVisible(task_of(model.study).has_class_of_interest)
+            self.holds_back.setChecked(bool(points := self._work.worth_finding))
+            self.worth_finding.show_value(points or self.worth_finding.value())
+            self._sought.setVisible(bool(points))
             self._show_outlook(scored)
             self.cut_off.show_value(50 if (threshold := self._work.threshold) is None else round(100 * threshold, 9))
             self.view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
             self._sort(0, Qt.SortOrder.AscendingOrder)
+
+    def _hold_back(self, is_wanted: bool) -> None:
+        self._work.hold_back(self.worth_finding.value() if is_wanted else None)
 
     def _show_outlook(self, scored: ScoredFile) -> None:
         self._counting.setVisible(bool(scored.lasted))

@@ -27,12 +27,16 @@ class ModelWork(QObject):
         self.session = session
         self.model: ShownModel | None = None
         self.scored: ScoredFile | None = None
-        self._scored_at: float | None = None
+        self._scored_at: tuple[float | None, float | None] = None, None
         session.replaced.connect(self._forget)
 
     @property
     def threshold(self) -> float | None:
         return self.session.workspace.presentation.decision(self.model.study).threshold if self.model else None
+
+    @property
+    def worth_finding(self) -> float | None:
+        return self.session.workspace.presentation.decision(self.model.study).worth_finding if self.model else None
 
     @property
     def scoring(self) -> Scoring:
@@ -55,7 +59,7 @@ class ModelWork(QObject):
         """Loads the workspace's model, or scores the file again at a cut-off that has moved."""
         if not self.model and self.session.workspace.has_model:
             self._load(self.session.workspace, then)
-        elif self.scored and self._scored_at != self.threshold:
+        elif self.scored and self._scored_at != (self.threshold, self.worth_finding):
             self.score_with(self.scoring, then)
         else:
             then()
@@ -71,12 +75,16 @@ class ModelWork(QObject):
             self._show(scored)
             then()
 
-        self._scored_at = self.threshold
+        self._scored_at = self.threshold, self.worth_finding
         self.session.submit(jobs.score_file(request), done, "Predicting")
 
     def decide(self, threshold: float) -> None:
         assert self.model
         self.session.decide(self.model.study, threshold=threshold)
+
+    def hold_back(self, points: float | None) -> None:
+        assert self.model
+        self.session.decide(self.model.study, worth_finding=points)
 
     def act_on(self, rows: int) -> None:
         if self.scored:

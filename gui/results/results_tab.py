@@ -21,7 +21,7 @@ from gui.results.export_bar import ExportBar
 from gui.results.overriding import OverrideDialog
 from gui.results.page_controls import PageControls
 from gui.results.picked_rows import PickedRows
-from gui.results.remedies import way_out
+from gui.results.remedies import offered_for, way_out
 from gui.results.run_list import run_choices, run_name, runs_listing
 from gui.results.run_progress import RunProgress
 from gui.session import Session
@@ -50,7 +50,7 @@ class ResultsTab(QStackedWidget):
         self._picked: np.ndarray | int | None = None  # Positions among the tested rows, or a split.
         self.runs = Picker("Run", "Earlier runs stay here for comparison.", self._show_run, letters=30)
         self.answer = BlocksView(self._remedy, lambda asked: replies_to(asked, self, session, self._focus()[0].study))
-        self.stale, self.page, self.picked = Notice(), BlocksView(), PickedRows()
+        self.stale, self.page, self.picked = Notice(), BlocksView(way_from=self._way_from), PickedRows()
         self.pages = PageList("Pages", "Closer looks at this result.")
         self.controls, self.exports = PageControls(session), ExportBar(session, self._focus)
         self.scroll_area = filling(self.runs, self.stale, self.controls, self.answer, self.page, grows=self.page)
@@ -260,6 +260,11 @@ class ResultsTab(QStackedWidget):
         if place in self._answer.pages:
             return label, self._answer.pages[place].advice, partial(self.show_page, place)
         return label, "Go to where this can be dealt with.", partial(self.place_asked.emit, place)
+
+    def _way_from(self, code: str) -> Action | None:
+        if not (asked := offered_for(code)):
+            return None
+        return f"{asked.label}…", asked.advice, partial(self.place_asked.emit, asked.name)
 
     def _fix(self, warning: StudyWarning) -> None:
         """Only what the warning changes is applied, so that edits made since the run stay."""

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from engine.findings.warning import StudyWarning
 from engine.pages.blocks import Ask, Block, Callout, Chart, Listing, Text, charts_in, rows_of_blocks
-from gui.widgets.basics import Label, clear, column, link, panel, row
+from gui.widgets.basics import STRETCH, Label, button, clear, column, link, panel, row
 from gui.widgets.chart_slot import ChartSlot
 from gui.widgets.notice import Action, Notice, Verdict
 from gui.widgets.table_views import ListingModel, TableView
@@ -28,10 +28,11 @@ class BlocksView(QWidget):
         self,
         remedy_for: Callable[[StudyWarning], Action | None] = lambda _: None,
         replies_to: Callable[[Ask], Sequence[Action]] = lambda _: (),
+        way_from: Callable[[str], Action | None] = lambda _: None,
     ) -> None:
         """Its charts take whatever height is left over."""
         super().__init__()
-        self._remedy_for, self._replies_to = remedy_for, replies_to
+        self._remedy_for, self._replies_to, self._way_from = remedy_for, replies_to, way_from
         self._layout = column(spacing=10)
         self.setLayout(self._layout)
         self.blocks: Sequence[Block] = ()
@@ -49,6 +50,8 @@ class BlocksView(QWidget):
                     label = Label("•  " * (text.style == "item") + str(text), text.style)
                     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
                     self._layout.addWidget(label)
+                    if text.code and (way := self._way_from(text.code)):
+                        self._layout.addWidget(panel(row(button(*way), STRETCH)))
                 case StudyWarning() as warning:
                     self._layout.addWidget(notice := Notice())
                     notice.say(str(warning), "warning", self._remedy_for(warning))

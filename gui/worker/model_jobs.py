@@ -108,7 +108,7 @@ class ModelJobs(TableJobs):
     @job
     def score_file(self, request: Scoring) -> ScoredFile:
         scored, table, outcomes = self._settled(request)
-        shown, notes = _for_the_screen(scored, _threshold(request.workspace, scored.model))
+        shown, notes = _for_the_screen(*_as_decided(scored, request.workspace))
         rows = Rows(self._store.folder / self._store.put_table(shown))
         file = ScoredFile(table, None, rows, notes, [], None)
         if outlook := scored.outlook:
@@ -145,8 +145,7 @@ class ModelJobs(TableJobs):
     def write_scored(
         self, destination: Path, workspace: Workspace, table: str, reasons: int, lasted: Lasted | None = None
     ) -> Written:
-        model = self._model(workspace)
-        predicted = scored_table(self._scored(model, table, lasted), _threshold(workspace, model), reasons)
+        predicted = scored_table(*_as_decided(self._scored(self._model(workspace), table, lasted), workspace), reasons)
         sources = [path for run in workspace.runs for path in self._store.table(run.table).source_paths]
         notes = write_table(predicted.table, destination, sources)
         return Written([*notes, *predicted.notes], list(map(str, predicted.warnings)))
@@ -177,6 +176,13 @@ class ModelJobs(TableJobs):
 
 def _threshold(workspace: Workspace, model: ChosenModel) -> float | None:
     return workspace.presentation.decision(model.card.study).threshold
+
+
+def _as_decided(scored: Scored, workspace: Workspace) -> tuple[Scored, float | None]:
+    """With the cut-off."""
+    decision = workspace.presentation.decision(scored.model.card.study)
+    points = decision.worth_finding if scored.model.card.task.has_class_of_interest else None
+    return scored.holding_back(decision.threshold, points), decision.threshold
 
 
 def _for_the_screen(scored: Scored, threshold: float | None) -> tuple[Table, list[Block]]:

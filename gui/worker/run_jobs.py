@@ -266,7 +266,7 @@ def _answer(kept: KeptRun, run: Run, presentation: Presentation) -> Answer:
         time=result.when,
         score=stages.score(focus),
         presentation=presentation,
-        models=[(outcome.name, outcome.id) for outcome in fitted],
+        models=[(outcome.name, outcome.id) for outcome in fitted if stages.is_scored],
         columns=[column.name for column in columns if column.name != result.study.target],
         numbers=[column.name for column in columns if column.kind == "number" and column.span[0] >= 0],
         blocks=stages.opening(focus),

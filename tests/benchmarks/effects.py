@@ -42,7 +42,8 @@ FRESH = {
     "modeldata/wa_churn": "churn",
     "AER/CollegeDistance": "score",
 }
-DESIGNS = "by chance", "confounded", "confounded, with bends"
+STRENGTHS = {"by chance": 0, "confounded": 1, "confounded, with bends": 1, "strongly confounded": 2}
+DESIGNS = list(STRENGTHS)
 PANELS = {  # The target, the time and the series.
     "AER/Fatalities": "fatal year state",
     "AER/Guns": "violent year state",
@@ -93,9 +94,12 @@ def published():
 
 def plant(name, target_and_others, design, seed):
     """The treatment follows the inputs that go most with the target. Every other draw has no effect."""
-    random, (target, *others) = np.random.default_rng([seed, len(name)]), target_and_others.split()
+    random, (target, *others) = (
+        np.random.default_rng([seed, DESIGNS.index(design), *name.encode()]),
+        target_and_others.split(),
+    )
     whole = frame_of(name).drop(columns=others).dropna(subset=target)
-    frame = whole.sample(min((400, 1_500)[seed // 2 % 2], len(whole)), random_state=seed)
+    frame = whole.sample(min((400, 1_500)[seed // 2 % 2], len(whole)), random_state=random)
     is_class = whole[target].nunique() == 2
     outcomes = (whole[target] == whole[target].value_counts().index[-1] if is_class else whole[target]).astype(float)
     lines = pd.get_dummies(whole.drop(columns=target)).astype(float)
@@ -106,7 +110,7 @@ def plant(name, target_and_others, design, seed):
     first, second, third = scores.to_numpy().T
     pull = first + second + third
     pull = 2.0 * (first > 0.3) + first * second + third if design == DESIGNS[2] else pull
-    is_treated = random.random(len(frame)) < expit(-0.5 + (design != DESIGNS[0]) * (pull - pull.mean()) / pull.std())
+    is_treated = random.random(len(frame)) < expit(-0.5 + STRENGTHS[design] * (pull - pull.mean()) / pull.std())
     values, size = outcomes[frame.index].to_numpy(), seed % 2
     if is_class:
         gains = 0.15 * size * (1 - values)

@@ -118,6 +118,12 @@ def durations(user):
     draw(user, "durations")
 
 
+def effects(user):
+    start_with(user, "smokers")
+    user.run()
+    draw(user, "effects")
+
+
 def main():
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -136,6 +142,7 @@ def main():
         draw(user, "forecast")
         ledger(user)
         durations(user)
+        effects(user)
         user.close()
 
 

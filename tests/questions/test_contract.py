@@ -11,6 +11,7 @@ from engine.pages.blocks import Text
 from engine.pages.focus import Focus
 from engine.projects.archive import open_project
 from engine.questions import QUESTIONS, question_of
+from tests.effects import shops
 from tests.questions.toy import TOY
 from tests.support import daily_sales, mixed_columns, page, write_csv
 
@@ -20,6 +21,8 @@ CASES = {
     "assess": (ROWS | {"guess": 21 + 2 * ROWS["x"]}, "--predicted guess --group g"),
     "forecast": (daily_sales(90, shops=2), "--time date --series shop --horizon 7 --backtests 3 --model ets"),
     "lasting": (ROWS | {"over": ROWS["f"] > 0}, "--event over --within 21 --model cox --features x,z,small --folds 3"),
+    "treatment-effect": (ROWS | {"got": ROWS["f"] > 1}, "--treatment got --features x,z,small --linear --cost 1"),
+    "launch-effect": (shops(4, 30), "--series shop --since 2023-07-01 --treated s0"),
     TOY.name: (ROWS, "--model ridge --size t --least 18"),
 }
 
@@ -31,11 +34,14 @@ def test_a_question_runs_reports_saves_reopens_and_runs_again(foldwise, tmp_path
     outputs += [word for table in question.tables for word in (f"--{table.name}", tmp_path / f"{table.name}.csv")]
     source = write_csv(tmp_path / "t.csv", columns)
     first = foldwise(question.command, source, "--target y --json --save", project, flags, *outputs).json
-    metrics, rows = first["candidates"][0]["metrics"], pd.read_csv(tmp_path / "predictions.csv")
-    error = metrics["mae" if "mae" in metrics else "brier"]["estimate"]
+    metrics = first["candidates"][0]["metrics"] if question.stages.is_scored else {}
+    rows = pd.read_csv(tmp_path / ("predictions.csv" if metrics else "output.csv"))
+    figure = metrics["mae" if "mae" in metrics else "brier"]["estimate"] if metrics else first["effect"]["estimate"]
 
-    if "mae" in metrics:
-        assert (rows.predicted - rows.y).abs().mean() == pytest.approx(error, rel=0.1)
+    if not metrics:
+        assert rows.gain.mean() == pytest.approx(figure)
+    elif "mae" in metrics:
+        assert (rows.predicted - rows.y).abs().mean() == pytest.approx(figure, rel=0.1)
     else:
         parts = first["duration"]["by_risk"]
         assert rows.probability_within.sum() == pytest.approx(sum(one["rows"] * one["predicted"] for one in parts))
@@ -50,13 +56,15 @@ def test_a_question_runs_reports_saves_reopens_and_runs_again(foldwise, tmp_path
     web = BeautifulSoup((tmp_path / "r.html").read_text(encoding="utf-8"), "lxml")
     assert web.h1.text == question.title.format("y")
     assert {section.title for section in workflow.report(focus).sections[1:]} <= {one.text for one in web("h2")}
-    assert error in [row[1].value for row in page(focus, "details")[0].rows]
+    assert figure in [row[1].value for row in page(focus, "details")[0].rows]
 
-    assert foldwise("run", project, "--json").json["candidates"] == first["candidates"]
-    if "mae" in metrics:  # `test_lasting.py` has a duration's later file.
+    key = "candidates" if metrics else "effect"
+    assert foldwise("run", project, "--json").json[key] == first[key]
+    if "brier" not in metrics:  # `test_lasting.py` has a duration's later file.
         later = write_csv(tmp_path / "later.csv", pd.DataFrame(columns).assign(y=2 * columns["y"]))
-        again = foldwise("run", project, "--data", later, "--json").json["baseline"]["metrics"]["mae"]["estimate"]
-        assert again == pytest.approx(2 * first["baseline"]["metrics"]["mae"]["estimate"])
+        found = first, foldwise("run", project, "--data", later, "--json").json
+        before, again = ((one["baseline"]["metrics"]["mae"] if metrics else one["effect"])["estimate"] for one in found)
+        assert again == pytest.approx(2 * before)
 
 
 def test_the_toy_has_its_own_check_page_and_record(foldwise, tmp_path):

@@ -11,7 +11,6 @@ from engine.pages.focus import axis_along, log_start
 from engine.pages.slots import in_listed_order, slots_of
 from engine.planning.dataset import counted_target, usable_rows
 from engine.study.choices import Study
-from engine.tables.lives import MOST_STATES, states_of
 from engine.tables.roles import is_whole, looks_like_codes, reason_to_leave_out
 from engine.tables.table import Column, Table
 
@@ -27,7 +26,6 @@ class ColumnProfile:
     left_out_because: str | None
     looks_like_codes: bool
     common_labels: list[str]
-    states: list[str]  # Its values, if they are few.
     chart: Chart
     summary: str
 
@@ -62,7 +60,6 @@ def profile(column: Column) -> ColumnProfile:
         left_out_because=reason_to_leave_out(column),
         looks_like_codes=looks_like_codes(column),
         common_labels=labels,
-        states=states_of(column)[0] if column.distinct <= MOST_STATES and column.kind != "date" else [],
         chart=chart,
         summary=summary,
     )

@@ -12,6 +12,7 @@ from engine.methods.inputs.plain import BLANK
 from engine.methods.scoring.metrics import METRICS
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Placement, Series, Text
 from engine.pages.focus import Focus, axis_along, in_slots, log_start, metric_heading, spanned
+from engine.pages.page import CAUSES
 from engine.tables.roles import is_whole
 
 _MOST_BARS = 12
@@ -25,9 +26,10 @@ def drivers_page(focus: Focus) -> list[Block]:
         return [Text("The baseline uses no inputs, so nothing drives it.")] if focus.outcome.is_constant else []
     leaders = [focus.called(spread.column) for spread in leading_inputs(explanation)]
     opening = f"{name} leans most on {quoted(leaders)}." if leaders else f"No input clearly helps {name}."
-    caution = "These are associations in this table: they do not show that changing an input would change"
     target = "the time" if focus.result.study.lasting else focus.target
-    blocks: list[Block] = [Text(f"{opening} {caution} {target}."), _importance_chart(focus, explanation)]
+    caution = f"This shows what goes with {target}, and not what changing an input would do. For that, ask "
+    blocks: list[Block] = [Text(f'{opening} {caution}"Did it work?".', code=CAUSES)]
+    blocks.append(_importance_chart(focus, explanation))
     blocks += [_words_chart(focus, words) for words in explanation.words if words.words]
     blocks += [_dependence_chart(focus, dependence) for dependence in explanation.dependence]
     leading = explanation.categories[:_MOST_CATEGORY_CHARTS]

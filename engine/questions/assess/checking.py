@@ -39,6 +39,7 @@ def monitoring_document(found: Monitoring, checks: tuple[Check, ...]) -> Json:
         "promised": found.card.intervals,
         "bias": found.bias,
         "ranges_held": found.held,
+        "action": found.action,
         "shifted": [keys_of(shift, "column", "message", "size", "weight") for shift in check.shifted],
         "warnings": warning_documents(found.warnings),
         "notes": found.notes,

@@ -15,6 +15,7 @@ from engine.methods.scoring.metrics import METRICS
 from engine.methods.tasks import Target
 from engine.planning.dataset import Dataset
 from engine.planning.given import Given
+from engine.questions.assess.acting import Action, action_of, find_actions, without_the_acted
 from engine.questions.assess.filtering import rows_like_the_study
 from engine.questions.assess.planning import plan_as_given
 from engine.study.history import History
@@ -23,6 +24,7 @@ from engine.tables.steps.history.dates import day_words
 from engine.tables.table import Table
 from engine.use.chosen import Card
 from engine.use.history import Check
+from engine.use.holding_back import ACTED
 from engine.use.outcomes import Lookup, find_outcomes
 from engine.use.promises import Standing, is_biased, loss_and_bias, standing_of_loss, tamed
 from engine.use.scoring import Scored, score
@@ -32,6 +34,10 @@ from engine.validation.scores import Scores
 
 _FAR_BEYOND = 8.0  # Times the miss that nine rows in ten stay within.
 _SWOLLEN = 1.2  # Times the average miss without the wild ones.
+_IF_ACTED = (
+    "If you acted on the flagged rows, success looks like a worse model. To tell the two apart, leave a random share "
+    "of them untouched when you next predict (--worth-finding)."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +54,7 @@ class Monitoring:
     threshold: float | None = None
     mean_outcome: float | None = None  # Of a target with units that is never below zero.
     blind_miss: float | None = None  # What one guess for every row would have missed, chosen with hindsight.
+    action: Action | None = None  # If flagged rows were acted on, but for a random share.
 
 
 def model_label(card: Card) -> str:
@@ -76,7 +83,16 @@ def monitor(scored: Scored, lookup: Lookup | None, threshold: float | None, date
         outcomes.actual, card.task.at(threshold), outcomes.weights, None if exposure is None else exposure[rows]
     )
     found = _like_for_like(found, target)
+    actions = find_actions(new, lookup) if card.task.has_class_of_interest else None
+    if actions is not None and (action := action_of(target, actions[rows])):
+        target, rows = without_the_acted(target, actions[rows]), rows[actions[rows] != ACTED]
+        found = replace(found, action=action, check=replace(found.check, outcomes=len(rows)))
+    elif actions is not None and (actions[rows] == ACTED).any():
+        message = "Some rows were acted on, and those that were left untouched have no outcomes to judge the model by."
+        raise UserError(message, "Add the outcomes of the untouched rows.")
     found = _judged(found, _assessed(card, new, rows, target, scored.predicted[rows]), new.sheet_rows[rows])
+    if card.task.has_class_of_interest and found.check.verdict == "worse" and not found.action:
+        found = replace(found, notes=[*found.notes, _IF_ACTED])
     if scored.limits:
         low, high = (limit[rows] for limit in scored.limits)
         found = replace(

@@ -12,7 +12,7 @@ from engine.pages.summary.main_drivers import DRIVERS
 from engine.pages.summary.reliance import GRAVE, MINOR, SERIOUS, Caution, Reliance, cautions_of
 from engine.pages.summary.yardsticks import TODAY, lead_words
 from engine.questions.assess.monitoring import Monitoring
-from engine.questions.assess.pages.watch import VERDICTS, bias_words
+from engine.questions.assess.pages.watch import VERDICTS, action_words, bias_words
 from engine.use.references import Reference
 
 _WEIGHT_THAT_MATTERS = 0.1
@@ -35,7 +35,7 @@ def check_summary(found: Monitoring, naming: Naming) -> list[Block]:
         chart = _weights_chart(leaned_on[:10], naming)
     else:
         answer, chart = _ANSWERS[card.task.predicts](found, naming, shifted)
-    return [*answer, _reliance(found, naming), *_drivers(found, leaned_on[:3], naming), *chart]
+    return [*answer, *action_words(found), _reliance(found, naming), *_drivers(found, leaned_on[:3], naming), *chart]
 
 
 def _of_numbers(found: Monitoring, naming: Naming, shifted: tuple[str, str]) -> tuple[list[Block], list[Chart]]:

@@ -8,6 +8,7 @@ from engine.findings.uncertainty.intervals import Interval
 from engine.methods.scoring.metrics import METRICS
 from engine.pages.blocks import Axis, Block, Cell, Chart, Listing, Number, Series, Text
 from engine.pages.focus import count_cell, metric_axis, metric_cell
+from engine.pages.gaps import Amounts
 from engine.pages.naming import PLAIN, Naming
 from engine.pages.standing.answer import span_words
 from engine.pages.why.card import shower, with_span
@@ -44,6 +45,22 @@ def verdict_words(found: Monitoring, naming: Naming = PLAIN) -> str:
     return " ".join([*sentences, shifted]).strip()
 
 
+def action_words(found: Monitoring) -> list[Block]:
+    if not (action := found.action):
+        return []
+    amounts, effect = Amounts(is_share=True), action.effect
+    share = f'the share of "{found.card.task.positive_label}"'
+    words = f"Acting had no clear effect on {share}: {amounts.with_interval(effect)}."
+    if effect.is_clear:
+        verb = "raised" if effect.estimate > 0 else "lowered"
+        words = f"Acting {verb} {share} by {amounts.with_interval(effect, is_signed=False)}."
+    words += f" It was {percent(action.share_acted)} in the {counted(action.acted, 'row')} that were acted on, and "
+    words += (
+        f"{percent(action.share_untouched)} in the {action.untouched:,} left untouched. The model is judged without "
+    )
+    return [Text("Did the action work?", "heading"), Text(f"{words}the first, with the second standing in for them.")]
+
+
 def bias_words(found: Monitoring, naming: Naming = PLAIN) -> str:
     card, bias = found.card, found.bias or 0.0
     side = "too high" if bias > 0 else "too low"
@@ -57,7 +74,7 @@ def bias_words(found: Monitoring, naming: Naming = PLAIN) -> str:
 
 
 def watch_page(found: Monitoring, naming: Naming = PLAIN) -> list[Block]:
-    return [Text(verdict_words(found, naming), "lead"), *watch_details(found, naming)]
+    return [Text(verdict_words(found, naming), "lead"), *action_words(found), *watch_details(found, naming)]
 
 
 def watch_details(found: Monitoring, naming: Naming) -> list[Block]:

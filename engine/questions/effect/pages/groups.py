@@ -51,13 +51,12 @@ def _overlap_chart(focus: TreatmentFocus) -> Chart:
 def _likeness_chart(focus: TreatmentFocus) -> Chart:
     result = focus.result
     shown = sorted(result.likeness, key=lambda one: -abs(one.before))[:_MOST_DRAWN]
-    places, is_weighted = list(range(len(shown))), bool(result.effect) and not result.is_by_chance
-    series = [
-        zero_line(len(shown)),
-        Series("points", [one.before for one in shown], places, "As they are" * is_weighted, colour=1),
-    ]
-    if is_weighted:
-        series.append(Series("points", [one.after or 0.0 for one in shown], places, "Once weighted"))
+    is_weighted = bool(result.effect) and not result.is_by_chance
+    gaps = {"As they are" * is_weighted: [one.before for one in shown]}
+    gaps |= {"Once weighted": [one.after or 0.0 for one in shown]} if is_weighted else {}
+    series = [zero_line(len(shown))]
+    for at, (label, line) in enumerate(gaps.items()):
+        series.append(Series("ranges", line, list(range(len(shown))), label, line, line, colour=1 - at))
     names = Axis(names=[line_name(focus, one.column, one.label) for one in shown])
     axis = Axis("Treated less untreated, in standard deviations")
     return Chart("Where the groups differ most", axis, names, series, "Within about 0.1 of zero, they are alike.")

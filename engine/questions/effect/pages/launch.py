@@ -126,13 +126,14 @@ def _tests_chart(focus: LaunchFocus) -> Chart:
     tests = {"Earlier dates": result.past_tests, "Untreated series": result.series_tests}
     lines = {name: [_size(result, one.gap) for one in own] for name, own in tests.items() if own}
     lines["The change"] = [effect.estimate / result.without if result.is_relative else effect.estimate]
-    series = [
-        Series("points", gaps, [place] * len(gaps), colour=int(place == len(lines) - 1))
-        for place, gaps in enumerate(lines.values())
-    ]
+    series, count = list[Series](), 0
+    for (name, gaps), colour in zip(lines.items(), (*(0, 2)[: len(lines) - 1], 1)):
+        series.append(
+            Series("points", list(range(count + 1, (count := count + len(gaps)) + 1)), gaps, name, colour=colour)
+        )
     axis = Axis("Gap from what was expected", style="share") if result.is_relative else amounts_of(focus).axis("Gap")
-    zero = Series("guide", [0, 0], [-0.5, len(lines) - 0.5])
-    return Chart("Where nothing happened", axis, Axis(names=list(lines)), [zero, *series], "Each point is one test.")
+    zero = Series("guide", [0, count + 1], [0, 0])
+    return Chart("The same test, where nothing happened", Axis("Test", style="count"), axis, [zero, *series])
 
 
 def _tests_words(focus: LaunchFocus) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.linear_model import RidgeCV
 
 from engine.findings.uncertainty.gaps import Gap
-from engine.methods.measures import ranks_of, spread_sample
+from engine.methods.measures import ranks_of, spread_sample, within
 from engine.questions.effect import AIM, COST, WORTH
 from engine.questions.effect.treatment.crossfit import Fits, folds_of
 from engine.questions.effect.treatment.estimating import Design
@@ -113,26 +113,29 @@ def _ranked(plan: TreatmentPlan, design: Design, effect: Gap, fits: Fits, lines:
 def _learnt(plan: TreatmentPlan, luck: np.ndarray, surprise: np.ndarray, fits: Fits, lines: Lines) -> np.ndarray:
     """Nie and Wager's R-learner, as a ridge on the inputs and on what the models of the two arms make of them."""
     rows, folds = plan.dataset.rows, folds_of(plan)
-    models, expected = (
-        np.column_stack([fits.treated - fits.untreated, fits.treated + fits.untreated]),
-        np.zeros(len(folds)),
-    )
-    for fold in range(len(plan.splits)):
-        own = models[folds == fold]
-        models[folds == fold] = (own - own.mean(axis=0)) / np.where(
-            np.ptp(own, axis=0) > 1e-9 * np.abs(own).max(), own.std(axis=0), np.inf
-        )
-    matrix = np.column_stack([lines.scores, (_MODELS_SAY * models.clip(-5, 5)).astype(np.float32)])
+    models = (_in_spreads(fits.treated + side * fits.untreated, folds) for side in (1, -1))
+    matrix, expected = np.column_stack([lines.scores, *models]), np.zeros(len(folds))
     for fold in range(len(plan.splits)):
         train = np.flatnonzero((folds[rows] != fold) & (luck != 0))
         train = train[spread_sample(len(train), _MOST_LEARNT_FROM)]
-        weights = plan.arms.weights[train] * luck[train] ** 2
-        ridge = RidgeCV(len(train) * np.logspace(-3, 2, 11))
-        ridge.fit(
-            matrix[rows[train]].astype(float), surprise[train] / luck[train], sample_weight=weights / weights.mean()
-        )
-        expected[folds == fold] = matrix[folds == fold] @ ridge.coef_
+        known, effects = matrix[rows[train]].astype(float), surprise[train] / luck[train]
+        slopes = _ridge(known, effects, weights := plan.arms.weights[train] * luck[train] ** 2)
+        if slopes[-1] < 0:  # The other folds' models saw this one, so turning them round would read its luck.
+            slopes = np.append(_ridge(known[:, :-1], effects, weights), 0)
+        expected[folds == fold] = matrix[folds == fold] @ slopes
     return expected
+
+
+def _in_spreads(line: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Within each fold, as each has models of its own."""
+    centred = within(folds, line[None])[0]
+    spreads = np.sqrt(np.bincount(folds, centred**2) / np.bincount(folds))
+    spreads[spreads <= 1e-9 * np.abs(line).max()] = np.inf
+    return (_MODELS_SAY * (centred / spreads[folds]).clip(-5, 5)).astype(np.float32)
+
+
+def _ridge(matrix: np.ndarray, target: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return RidgeCV(len(target) * np.logspace(-3, 2, 11)).fit(matrix, target, weights / weights.mean()).coef_
 
 
 def _ranks_among(values: np.ndarray, is_meant: np.ndarray, seed: int) -> np.ndarray:

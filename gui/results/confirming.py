@@ -40,4 +40,6 @@ def replies_to(ask: Ask, parent: QWidget, session: Session, study: Study) -> lis
         ),
         (f"No, leave {them} out", "Mark as known only afterwards, and run again.", partial(leave_out, ask.columns)),
     ]
+    if ask.columns[1:] and question_of(study).timing.naming_confirms:  # It asks of every input, and needs some.
+        return [replies[0], ("Not all of them…", "Choose which came afterwards.", choose)]
     return [*replies, ("Only some…", "Choose which are known only afterwards.", choose)] if ask.columns[1:] else replies

@@ -71,7 +71,7 @@ def test_a_launch_in_several_shops(user, tmp_path):
     user.settle()
     user.run()
     assert 'y in "s0" and "s1" ran' in user.texts(user.window.results) and fits_a_small_screen(user)
-    user.show_page("Where nothing happened")
+    user.show_page("Placebo tests")
     user.settle()
     assert "none found a gap as large" in user.texts(user.window.results)
 
@@ -95,4 +95,4 @@ def test_the_rows_left_untouched_on_the_screen_are_those_that_are_saved(user, tm
     assert len(on_screen) > 30 and sorted(on_screen) == sorted(saved["rank"][saved.action == "leave untouched"])
     predict.work.score(NewFile(tmp_path / "scored.csv"))
     user.settle()
-    assert "Acting had no clear effect" in user.texts(predict.watch)
+    assert "is not clear" in user.texts(predict.watch)

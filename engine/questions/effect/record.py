@@ -32,6 +32,7 @@ class Likeness(Record):
     untreated: float
     before: float
     after: float | None
+    is_noticeable: bool
     is_beyond_chance: bool
 
 
@@ -44,7 +45,6 @@ class Sensitivity(Record):
 
 class Band(Record):
     rows: int
-    expected: float
     found: Gap
 
 

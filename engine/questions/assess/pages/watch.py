@@ -50,7 +50,7 @@ def action_words(found: Monitoring) -> list[Block]:
         return []
     amounts, effect = Amounts(is_share=True), action.effect
     share = f'the share of "{found.card.task.positive_label}"'
-    words = f"Acting had no clear effect on {share}: {amounts.with_interval(effect)}."
+    words = f"What acting did to {share} is not clear: {amounts.with_interval(effect)}."
     if effect.is_clear:
         verb = "raised" if effect.estimate > 0 else "lowered"
         words = f"Acting {verb} {share} by {amounts.with_interval(effect, is_signed=False)}."

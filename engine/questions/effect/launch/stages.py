@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from engine.base.progress import Watcher
-from engine.base.wording import counted, quoted
+from engine.base.wording import counted, listed, quoted
 from engine.exports.documents import Json, keys_of
 from engine.findings.checks.periods import period_notes, period_warnings
 from engine.findings.judgement import blank_notes, judged
@@ -32,7 +32,7 @@ from engine.validation.runners import Machines
 
 _FIRM_FREEDOM = 4
 _PLACEBOS = Page(
-    "placebos", "Where nothing happened", "The tests behind the interval.", pages.placebos_page, SURE, controls=()
+    "placebos", "Placebo tests", "The same test, where nothing happened.", pages.placebos_page, SURE, controls=()
 )
 
 
@@ -104,13 +104,14 @@ class LaunchStages(EffectStages):
     opening, listing = staticmethod(pages.opening), staticmethod(pages.figures_listing)
 
     def preview(self, plan: LaunchPlan) -> Preview:
-        peers = f", {counted(len(plan.peers), 'untreated series', 'untreated series')}" * bool(plan.peers)
-        more = ". Make a column an input on the Data tab only if the change cannot have moved it"
-        inputs = f", and {quoted(names)}" if (names := plan.study.input_columns) else more
+        known = [
+            "The series' own past",
+            *[counted(len(plan.peers), "untreated series", "untreated series")] * bool(plan.peers),
+        ]
+        inputs = f"{listed([*known, *plan.study.input_columns])}. Make a column an input, on the Data "
+        inputs += "tab, only if the change cannot have moved it."
         work = f"Forecasting {plan.case.calendar.counted(plan.after)}, with its tests,"
-        return Preview(
-            plan.study, advice_for_others(plan), _picture(plan), work, inputs=f"The series' own past{peers}{inputs}."
-        )
+        return Preview(plan.study, advice_for_others(plan), _picture(plan), work, inputs=inputs)
 
     def seconds(self, plan: LaunchPlan, cores: int, is_timed: bool) -> float:
         return 1.5 + forecasts_in(plan) * (0.007 + 3e-5 * min(plan.start, 1_000))

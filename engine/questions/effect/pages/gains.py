@@ -29,7 +29,7 @@ def ranking_words(focus: TreatmentFocus) -> str:
         lack = "too few rows on each side" if focus.result.likeness else "no inputs"
         return f"There are {lack} to tell who gains most, {_ALIKE}"
     if not gains.is_ranked:
-        return f"The ranking of who gains most was no better than chance on held-out rows, {_ALIKE}"
+        return f"On held-out rows, the ranking of who gains most was no better than chance could make it, {_ALIKE}"
     words = "The ranking of who gains most beat chance on held-out rows."
     if gains.bands:
         most, least = (amounts.change(band.found.estimate) for band in (gains.bands[0], gains.bands[-1]))
@@ -42,16 +42,17 @@ def policy_words(focus: TreatmentFocus) -> str:
     result, gains = focus.result, focus.result.gains
     if not gains.everyone or not gains.chosen:
         return ""
-    unit = f"each unit of {focus.target}" if result.task.has_units else f'each row of "{result.task.positive_label}"'
     side = "more" if aim_of(result.study) > 0 else "less"
+    unit = f"unit {side} of {focus.target}" if result.task.has_units else f'"{result.task.positive_label}" {side}'
     cost, worth = (f"{amount:,.9g}" for amount in (COST.of(result.study), WORTH.of(result.study) or 1))
-    terms = f"At a cost of {cost} a row, and with {unit} {side} worth {worth},"
+    terms = f"At a cost of {cost} a row, and a worth of {worth} for each {unit},"
     everyone, whole = (
         Amounts().with_interval(gains.everyone.net),
         counted(gains.everyone.rows, "row" if result.on == "all" else "treated row"),
     )
     if not gains.chosen.rows:
-        return f"{terms} treat none: on all {whole} the net gain would be {everyone}."
+        doubt = " It is a close call." * (gains.everyone.net.high > 0)
+        return f"{terms} treat none: on all {whole} the net gain would be {everyone}.{doubt}"
     net = Amounts().with_interval(gains.chosen.net)
     doubt = " That may well be no gain." * (gains.chosen.net.low <= 0)
     if gains.chosen.rows == gains.everyone.rows:

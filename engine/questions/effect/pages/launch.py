@@ -41,7 +41,7 @@ def effect_sentence(focus: LaunchFocus) -> str:
     result, effect, amounts = focus.result, effect_of(focus.result), amounts_of(focus)
     if not effect.is_clear:
         gap = f"the gap from what was expected is {amounts.with_interval(effect)}{_each(result)}"
-        return f"{_since(result)}, there was no clear effect on {_subject(focus)}: {gap}."
+        return f"{_since(result)}, the effect on {_subject(focus)} is not clear: {gap}."
     share = abs(effect.estimate) / result.without if result.is_relative else 0
     side = f"{percent(share, int(share < 0.1))} " * bool(share) + ("above" if effect.estimate > 0 else "below")
     size = amounts.with_interval(effect, is_signed=False)

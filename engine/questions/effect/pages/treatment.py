@@ -7,12 +7,12 @@ from engine.base.wording import counted, listed, percent
 from engine.pages.blocks import Ask, Axis, Block, Cell, Chart, KeyFigures, Listing, Text
 from engine.pages.focus import count_cell, spanned
 from engine.pages.summary.reliance import GRAVE, MINOR, OWN_WORDS, SERIOUS, Caution, Reliance, cautions_of
+from engine.questions.effect import RANDOMISED
 from engine.questions.effect.pages.gains import gains_in_brief
 from engine.questions.effect.pages.words import amounts_of, contrast, outcome_words, treatment_words, zero_line
 from engine.questions.effect.treatment.result import TreatmentFocus
 
-_NOTICEABLE = 0.1  # Spreads between the groups.
-_NOT_PROOF = "Chance did not decide who got it, so a cause that is not in the table could be behind the difference."
+_NOT_PROOF = "Unless chance decided who got it, a cause that is not in the table could be behind the difference."
 _FLAGS = "If so, add --features {0}. If not, name only those that were."
 
 
@@ -24,7 +24,9 @@ def effect_sentence(focus: TreatmentFocus) -> str:
     if result.on == "treated" and result.covered_rows < result.treated_rows:
         whom = f"On {result.covered_rows:,} of the {result.treated_rows:,} rows that got it"
     if not effect.is_clear:
-        return f"{whom}, {treatment} had no clear effect on {outcome}: {amounts_of(focus).with_interval(effect)}."
+        return (
+            f"{whom}, the effect of {treatment} on {outcome} is not clear: {amounts_of(focus).with_interval(effect)}."
+        )
     verb = "seems to have " * (not result.is_by_chance) + ("raised" if effect.estimate > 0 else "lowered")
     return f"{whom}, {treatment} {verb} {outcome} by {amounts_of(focus).with_interval(effect, is_signed=False)}."
 
@@ -39,10 +41,10 @@ def plain_sentence(focus: TreatmentFocus) -> str:
         return f"{plain}. " + (
             "The inputs hardly change it." if is_same else "The effect allows for luck in who was drawn."
         )
-    unlike = {one.column: one for one in reversed(result.likeness) if abs(one.before) >= _NOTICEABLE}
+    unlike = {one.column: one for one in reversed(result.likeness) if one.is_noticeable}
     leading = [one for one in result.likeness if unlike.get(one.column) is one][:2]
     if not leading:
-        return f"{plain}, and the groups are much alike in each input."
+        return f"{plain}. No input differs much between them, and the effect allows for what does."
     ways = listed(contrast(focus, one.column, one.label, one.treated, one.untreated) for one in leading)
     return f"{plain}, but those that got it were unlike the others, above all in {ways}."
 
@@ -90,10 +92,12 @@ def questions(focus: TreatmentFocus) -> list[Ask]:
 def _doubts(focus: TreatmentFocus) -> Iterator[Caution]:
     result = focus.result
     if result.effect and not result.is_by_chance:
+        if not RANDOMISED.of(result.study) and not any(one.is_beyond_chance for one in result.likeness):
+            yield Caution(MINOR, "If it was a randomised trial, say so on the Method tab (--randomised).")
         if result.study.input_columns:
             yield Caution(SERIOUS, _NOT_PROOF)
         else:
-            yield Caution(GRAVE, "Chance did not decide who got it, and no input allows for how the groups differ.")
+            yield Caution(GRAVE, "No input allows for how the groups differ, so it holds only if chance decided.")
         yield Caution(SERIOUS, sensitivity_words(focus))
     if _leans_on_inputs(focus) and not focus.confirms(result.study.input_columns):
         words = (

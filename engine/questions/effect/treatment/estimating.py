@@ -11,6 +11,7 @@ from engine.questions.effect.treatment.crossfit import Fits
 from engine.questions.effect.treatment.screening import FEWEST_UNITS
 
 _EDGE = 0.025  # With a lower chance of the other side, a row has no counterpart.
+_MARGIN = 4  # Times the edge, where treated rows must be left out. It is the usual cut, at 90%.
 _TOLERATED = 0.03  # The share of such rows that the models may speak for.
 _LEAST_COVERED, _FEWEST_COVERED = 0.1, 5
 _FEWEST_TO_SHARPEN = 15  # Units on each side.
@@ -81,8 +82,12 @@ def by_choice(arms: Arms, fits: Fits) -> Design:
     unmatched = arms.mean(lacks_untreated, arms.is_treated)
     if arms.mean(lacks_treated | lacks_untreated, everyone) <= _TOLERATED and unmatched <= 2 * _TOLERATED:
         return Design(arms, replace(fits, chance=fits.chance.clip(low, high)), "all", (0, 1), everyone)
-    is_kept = everyone if unmatched <= _TOLERATED else ~lacks_untreated
-    return Design(arms, replace(fits, chance=fits.chance.clip(1e-9, high)), "treated", span, is_kept)
+    held = replace(fits, chance=fits.chance.clip(1e-9, high))
+    if unmatched <= _TOLERATED:
+        return Design(arms, held, "treated", span, everyone)
+    # A model blurs the line beyond which all were treated, so the cut stays well clear of it.
+    span = _overlap(arms, fits.chance, low, 1 - _MARGIN * (1 - high))
+    return Design(arms, held, "treated", span, fits.chance <= span[1])
 
 
 def _overlap(arms: Arms, chance: np.ndarray, low: float, high: float) -> tuple[float, float]:

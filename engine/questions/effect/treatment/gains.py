@@ -19,13 +19,13 @@ _UNITS_PER_BAND = 40
 _MOST_LEARNT_FROM = 100_000
 _MODELS_SAY = 3.0  # How much more freely the models' own difference may count than an input does.
 _BOLDEST = 1.5  # The most that the test may stretch the gains.
+_EVENNESS = 0.2  # Of the mean variance, added to each band's so that none counts for too much.
 _TELLING = 0.5  # Spreads between those who gain most and least.
 
 
 @dataclass(frozen=True)
 class Band:
     rows: int
-    expected: float
     found: Gap
 
 
@@ -92,18 +92,17 @@ def _ranked(plan: TreatmentPlan, design: Design, effect: Gap, fits: Fits, lines:
         if (is_meant := is_own & design.is_covered).any():
             expected[folds == fold] -= arms.mean(expected[rows], is_meant)
             ranks[is_own] = _ranks_among(aim * expected[rows][is_own], is_meant[is_own], plan.study.seed)
-    spread, bands = _slope(design, luck, surprise, ranks).scaled(aim), _bands(design, ranks)
+    weights = arms.weights * _steadiness(ranks, luck, surprise - effect.estimate * luck)
+    spread, bands = _slope(design, weights, luck, surprise, ranks).scaled(aim), _bands(design, ranks)
     is_ranked = spread.low > 0
-    strength = float(np.clip(_slope(design, luck, surprise, expected[rows]).estimate, 0, _BOLDEST)) if is_ranked else 0
-    shown = effect.estimate + (strength or 1) * expected[rows]
+    # The gains are stretched or shrunk to differ by as much as the held-out rows did.
+    promised = np.polyfit(ranks, aim * expected[rows], 1, w=np.sqrt(weights / weights.max()) * np.abs(luck))[0]
+    strength = min(spread.estimate / promised, _BOLDEST) if is_ranked and promised > 0 else 0.0
     return Gains(
         effect.estimate + strength * expected,
         spread,
         is_ranked,
-        tuple(
-            Band(int(np.sum(one & design.is_covered)), arms.mean(shown, one & design.is_covered), design.effect(one))
-            for one in bands
-        ),
+        tuple(Band(int(np.sum(one & design.is_covered)), design.effect(one)) for one in bands),
         _traits(plan, lines, bands[0] & design.is_covered, bands[-1] & design.is_covered)
         if is_ranked and bands
         else (),
@@ -145,15 +144,22 @@ def _ranks_among(values: np.ndarray, is_meant: np.ndarray, seed: int) -> np.ndar
     return np.searchsorted(np.sort(ranks[is_meant]), ranks).clip(0, is_meant.sum() - 1) / is_meant.sum()
 
 
-def _slope(design: Design, luck: np.ndarray, surprise: np.ndarray, line: np.ndarray) -> Gap:
+def _steadiness(ranks: np.ndarray, luck: np.ndarray, misses: np.ndarray) -> np.ndarray:
+    """Where the target is wild, as it often is among those who gain most, a row says less."""
+    bands = (5 * ranks).astype(int)
+    variances = np.bincount(bands, (luck * misses) ** 2) / (np.bincount(bands, luck**2) + 1e-300)
+    return 1 / (variances + _EVENNESS * variances.mean() + 1e-300)[bands]
+
+
+def _slope(design: Design, weights: np.ndarray, luck: np.ndarray, surprise: np.ndarray, line: np.ndarray) -> Gap:
     """Of the effect along a line. Folds learn from each other's rows, which can double its variance."""
-    arms, weights = design.arms, design.arms.weights * luck**2
-    lever = luck * (line - np.average(line, weights=weights))
-    left = surprise - luck * (arms.weights * luck @ surprise) / weights.sum()
-    size = arms.weights @ lever**2 + 1e-300
-    slope = arms.weights * lever @ left / size
-    pulls = np.bincount(arms.units, arms.weights * lever * (left - slope * lever)) / size
-    return Gap.around(slope, np.sqrt(2 * pulls @ pulls), min(arms.unit_counts(design.is_kept)) - 1)
+    weights = weights / weights.max()
+    lever = luck * (line - np.average(line, weights=weights * luck**2))
+    left = surprise - luck * (weights * luck @ surprise) / (weights @ luck**2)
+    size = weights @ lever**2 + 1e-300
+    slope = weights * lever @ left / size
+    pulls = np.bincount(design.arms.units, weights * lever * (left - slope * lever)) / size
+    return Gap.around(slope, np.sqrt(2 * pulls @ pulls), min(design.arms.unit_counts(design.is_kept)) - 1)
 
 
 def _bands(design: Design, ranks: np.ndarray) -> list[np.ndarray]:

@@ -10,6 +10,7 @@ from engine.questions.effect.treatment.lines import Lines, mean_of
 from engine.tables.table import Table
 
 FALSE_ALARMS = 0.003  # The share of fair trials in which a check may fail.
+_SLIGHT = 0.1  # Spreads between the groups.
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class Likeness:
     untreated: float
     before: float  # Their difference, in spreads.
     after: float | None  # The same, once the rows are weighted.
-    is_beyond_chance: bool
+    is_noticeable: bool  # It is neither slight nor likely to be luck.
+    is_beyond_chance: bool  # Even among so many inputs.
 
 
 def leanings(arms: Arms, scores: np.ndarray) -> np.ndarray:
@@ -44,7 +46,7 @@ def likeness_of(
 ) -> tuple[Likeness, ...]:
     """First those whose difference does most to the target, of which `predicted` is each row's."""
     scores, sides, found = lines.scores[rows], (arms.is_treated, ~arms.is_treated), []
-    for name, line, is_odd in zip(lines.names, scores.T, beyond_chance(leanings(arms, scores), len(lines.names))):
+    for name, line, leaning in zip(lines.names, scores.T, leanings(arms, scores)):
         spread = np.sqrt(np.mean([line[side].var() for side in sides])) or 1.0
 
         def apart(weights: np.ndarray, line: np.ndarray = line, spread: float = spread) -> float:
@@ -53,6 +55,9 @@ def likeness_of(
 
         treated, untreated = (mean_of(table, name, rows[side], arms.weights[side]) for side in sides)
         after = None if balancing is None else apart(arms.weights * balancing)
-        one = Likeness(*name, treated, untreated, apart(arms.weights), after, bool(is_odd))
+        before, is_odd = apart(arms.weights), bool(beyond_chance(leaning, len(lines.names)))
+        one = Likeness(
+            *name, treated, untreated, before, after, bool(abs(before) >= _SLIGHT and abs(leaning) > 2.5), is_odd
+        )
         found.append((abs(one.before) * (abs(np.mean(line * (predicted - predicted.mean()))) + 1e-12), one))
     return tuple(one for _, one in sorted(found, key=lambda pair: -pair[0]))

@@ -30,7 +30,7 @@ from engine.study.choices import Study
 from engine.tables.table import SECONDS_PER_DAY, Table, computed_column, date_column, in_units_of
 from engine.validation.runners import Machines
 
-_FIRM_FREEDOM = 4
+_FIRM_FREEDOM = 3
 _PLACEBOS = Page(
     "placebos", "Placebo tests", "The same test, where nothing happened.", pages.placebos_page, SURE, controls=()
 )

@@ -100,7 +100,8 @@ def _scalings(case: Case, others: list[Case], start: int, is_relative: bool) -> 
 def _gap(happened: float, without: float, error: float, freedom: float, is_relative: bool) -> Gap:
     if not freedom:
         raise UserError("No test could be made where nothing happened.", "Add earlier rows, or other series.", "time")
-    error = max(error, 1e-9 * (1 if is_relative else abs(without)))  # Rounding is no effect.
+    if np.isclose(happened, without, 1e-9, 0):  # Rounding is no effect.
+        happened, error = without, round(error, 9)
     if not is_relative:
         return Gap.around(happened - without, error, freedom)
     factor = float(np.exp(min(reach_of(freedom) * error, _WIDEST_LOG)))

@@ -39,13 +39,14 @@ def _overlap_words(focus: TreatmentFocus) -> str:
 
 def _overlap_chart(focus: TreatmentFocus) -> Chart:
     result, edges = focus.result, np.linspace(0, 1, _BANDS + 1)
-    series, weights = [], result.tested_weights
+    series = []
     for colour, (label, side) in enumerate((("Got it", result.is_treated), ("Did not", ~result.is_treated))):
-        shares = np.histogram(result.fits.chance[side], edges, weights=weights[side])[0] / weights[side].sum()
-        series.append(Series("curve", edges.repeat(2)[1:-1].tolist(), shares.repeat(2).tolist(), label, colour=colour))
+        counts = np.histogram(result.fits.chance[side], edges)[0]
+        series.append(Series("curve", edges.repeat(2)[1:-1].tolist(), counts.repeat(2).tolist(), label, colour=colour))
+    lower, higher = sorted(max(one.y) for one in series)
+    up = Axis("Rows", style="count", log_from=1 if higher > 10 * lower else None)
     across = Axis("Chance of getting it, from the inputs", style="share", limits=(0, 1))
-    caption = "Where only one line is above zero, its rows have no counterparts."
-    return Chart("The overlap", across, Axis("Share of the group", style="share"), series, caption)
+    return Chart("The overlap", across, up, series, "Where only one line is above zero, its rows have no counterparts.")
 
 
 def _likeness_chart(focus: TreatmentFocus) -> Chart:

@@ -72,7 +72,7 @@ def reliance(focus: LaunchFocus) -> Reliance:
         size = amounts.size(abs(effect.estimate))
         words = f"To erase the effect, an unseen cause would have to move {focus.target} by {size}"
         cautions.append(Caution(SERIOUS, f"{words}; at {nearest}, the interval would reach zero."))
-    condition = "The interval is as wide as the gaps that the same test found where nothing happened."
+    condition = "The interval comes from the gaps that the same test found where nothing happened."
     return Reliance([*cautions, *cautions_of(result.warnings, focus.naming)], condition)
 
 

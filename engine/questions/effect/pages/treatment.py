@@ -152,4 +152,4 @@ def summary(focus: TreatmentFocus) -> list[Block]:
         figures.append((amounts.level(result.without), "is what it would be without the treatment"))
     gains = [Text("Who gains most", "heading"), Text(words)] if (words := gains_in_brief(focus)) else []
     lead = Text(effect_sentence(focus), "lead"), KeyFigures(figures), Text(plain_sentence(focus))
-    return [*lead, reliance(focus).in_full(), *gains, effect_chart(focus)]
+    return [*lead, reliance(focus).in_full(), effect_chart(focus), *gains]

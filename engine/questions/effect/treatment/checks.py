@@ -112,8 +112,10 @@ def twins(plan: TreatmentPlan, result: TreatmentResult) -> Warnings:
         is_a_source = study.derived_from(column.name) & study.derived_from(study.treatment or "") and not is_own
         is_a_name = column.levels is not None and any(map(is_control, values_of(column)[0]))
         if not (is_a_name or (is_a_source and sum(counts) < 6) or (result.is_by_chance and sum(counts) == 2)):
-            message = f'All the rows of one "{column.name}" are on the same side, and one side has only {min(counts)}. '
-            message += "So the effect cannot be told from whatever else goes with that."
+            message = f'Each "{column.name}" is wholly on one side, and one side has only {min(counts)} of them'
+            if sum(counts) == 2:
+                message = f'"{column.name}" has one value for the treated and another for the rest'
+            message += ", so the effect cannot be told from whatever else goes with it."
             values: dict[str, float | str | list[str]] = {"is_grave": int(sum(counts) >= 6 and counts[0] > 1)}
             warning = StudyWarning("restates-treatment", message, values=values)
             yield (

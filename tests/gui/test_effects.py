@@ -52,6 +52,22 @@ def test_what_drives_it_leads_to_the_effect_which_asks_about_its_inputs(user, tm
     assert not user.session.answers[-1].models
 
 
+def test_a_column_that_seemed_to_come_afterwards_is_no_doubt_once_the_user_says_that_it_did(user, tmp_path):
+    frame = campaign(lean=0).rename(columns={"called": "treated"}).eval("minutes = treated * (5 + z)")
+    user.open(write_csv(tmp_path / "t.csv", frame), "y")
+    user.click("Did it work…")
+    user.settle()
+    user.window.method.forms[ROWS].controls["randomised"].click()
+    user.settle()
+    user.run()
+    user.click("It came afterwards")
+    user.settle()
+    assert len(user.session.answers) == 2 and "Only treated rows vary" not in user.texts(user.window.results.answer)
+    user.show_page("Runs")
+    user.settle()
+    assert "Run 1 beside Run 2" in user.texts(user.window.results) and not user.window.banner.isVisible()
+
+
 def test_a_launch_in_several_shops(user, tmp_path):
     user.open(write_csv(tmp_path / "t.csv", shops(6, effect=30)), "y")
     user.window.tabs.setCurrentWidget(user.window.method)

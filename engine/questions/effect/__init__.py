@@ -62,6 +62,7 @@ LINEAR = Option(
     "linear", "Use straight lines only", "Fits ridge and logistic regressions, which is quicker.", "tick", is_finer=True
 )
 SUSPECTS = Option("suspects", "", "")  # The columns that Foldwise itself left out, for seeming to come afterwards.
+EXPLAINED = Option("explained", "", "")  # Those of which the user has said that they did.
 
 SINCE = Option("since", "It started on", "The first period with the change, such as 2024-03-01.", metavar="DATE")
 UNTIL = Option("until", "Up to", "The last period to judge; by default, the table's.", metavar="DATE", is_finer=True)
@@ -103,7 +104,7 @@ TREATMENT_EFFECT = Question(
         replace(POSITIVE, advice="The class whose share is measured."),
         *(TASK, WEIGHT, SEED),
     ),
-    notes=(SUSPECTS,),
+    notes=(SUSPECTS, EXPLAINED),
     timing=Timing(
         "Was every input settled before the treatment? One that it can change hides its effect.",
         "The treatment cannot have changed {}.",

@@ -18,7 +18,8 @@ def groups_page(focus: TreatmentFocus) -> list[Block]:
         f"Of {counted(result.row_count, 'row')}, {result.treated_rows:,} got it ({percent(result.is_treated.mean())})."
     )
     if result.is_by_chance:
-        sizes += " No input differs between the groups by more than chance explains." * bool(result.likeness)
+        if result.likeness and not result.has_warning("unbalanced"):
+            sizes += " No input differs between the groups by more than chance explains."
         if not result.has_warning("group-sizes"):
             is_planned = bool(PLANNED.of(result.study))
             sizes += " That fits the planned share." if is_planned else " Give the planned share, to have that checked."

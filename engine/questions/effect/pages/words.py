@@ -18,7 +18,7 @@ def outcome_words(focus: Focus) -> str:
     if task.has_units:
         return focus.target
     is_plain = str(task.positive_label).casefold() in YES_WORDS
-    return f"the share with {focus.target}" + f' "{task.positive_label}"' * (not is_plain)
+    return f"the rate of {focus.target}" + f' "{task.positive_label}"' * (not is_plain)
 
 
 def treatment_words(focus: Focus) -> str:

@@ -13,7 +13,7 @@ from engine.findings.uncertainty.gaps import Arms
 from engine.findings.warning import StudyWarning
 from engine.methods.measures import effective_rows, spread_sample
 from engine.planning.defaults import left_out_columns
-from engine.questions.effect import PLANNED, RANDOMISED, SUSPECTS, TREATED, UNTREATED
+from engine.questions.effect import EXPLAINED, PLANNED, RANDOMISED, TREATED, UNTREATED
 from engine.questions.effect.treatment.likeness import FALSE_ALARMS, beyond_chance, leanings
 from engine.questions.effect.treatment.lines import Lines
 from engine.questions.effect.treatment.planning import TreatmentPlan, suspects_of
@@ -50,8 +50,7 @@ def overlap(plan: TreatmentPlan, result: TreatmentResult) -> Warnings:
 
 def _they_came_later(warning: StudyWarning, study: Study, names: list[str]) -> StudyWarning:
     """With a button that says so, after which Foldwise no longer wonders."""
-    others = [word for pair in suspects_of(study).items() if pair[0] not in names for word in pair]
-    fixed = SUSPECTS.set(study.with_afterwards(*names), tuple(others) or None)
+    fixed = EXPLAINED.set(study.with_afterwards(*names), (*(EXPLAINED.of(study) or ()), *names))
     action = f"{'They' if names[1:] else 'It'} came afterwards"
     return replace(warning, fixed=fixed, action=action, flag=f'--known-afterwards "{",".join(names)}"')
 

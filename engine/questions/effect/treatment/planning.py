@@ -17,7 +17,7 @@ from engine.planning.dataset import Dataset, make_dataset
 from engine.planning.defaults import DEFAULT_ENCODERS, default_inputs
 from engine.planning.plan import Plan
 from engine.planning.recipes import Recipe, list_candidates, make_recipe
-from engine.questions.effect import AIM, LINEAR, RANDOMISED, SUSPECTS, TREATMENT_EFFECT
+from engine.questions.effect import AIM, EXPLAINED, LINEAR, PLANNED, RANDOMISED, SUSPECTS, TREATMENT_EFFECT
 from engine.questions.effect.treatment.reading import arms_of, marked, with_treatment
 from engine.questions.effect.treatment.screening import FEWEST_UNITS, Screening
 from engine.study.choices import Choice, Scheme, Study
@@ -78,6 +78,7 @@ def complete_treatment(table: Table, draft: Study) -> Study:
         if study.input_sets
         else default_inputs(unfit_columns(table), study)
     )
+    study = PLANNED.set(study, PLANNED.of(study) or 0) if RANDOMISED.of(study) else study
     task, folds = task_of(study), min(10 if len(rows) < _SMALL else 5, *arms.unit_counts())
     model = Choice(task.linear_model) if LINEAR.of(study) else task.default_models()[-1]
     words = f"cross-fitting in {folds} folds" + f', each of whole "{study.scheme.group}"' * bool(study.scheme.group)
@@ -93,8 +94,8 @@ def complete_treatment(table: Table, draft: Study) -> Study:
 
 def suspects_of(study: Study) -> dict[str, str]:
     """With the reasons, which are kept in turn with the names."""
-    kept = SUSPECTS.of(study) or ()
-    return {name: reason for name, reason in zip(kept[::2], kept[1::2]) if name in study.afterwards}
+    kept, doubted = SUSPECTS.of(study) or (), set(study.afterwards) - set(EXPLAINED.of(study) or ())
+    return {name: reason for name, reason in zip(kept[::2], kept[1::2]) if name in doubted}
 
 
 def _usual_aim(study: Study) -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base.wording import counted, percent
-from engine.tables.table import Column, category_column
+from engine.base.errors import UserError
+from engine.base.wording import counted, percent, quoted
+from engine.tables.table import Column, Table, category_column
 
 ACTIONS = "leave untouched", "act"  # As a scored file has them. A row that is not flagged has a blank.
 UNTOUCHED, ACTED, UNFLAGGED = 0, 1, -1
@@ -19,10 +20,11 @@ _FEWEST_FLAGGED = 10
 class HoldBack:
     actions: np.ndarray
     note: str
+    is_new: bool = True  # Otherwise the file came with them.
 
     @property
-    def column(self) -> Column:
-        return category_column("action", self.actions, ACTIONS)
+    def columns(self) -> list[Column]:
+        return [category_column("action", self.actions, ACTIONS)] * self.is_new
 
 
 def smallest_effect(untouched: np.ndarray | int, flagged: int, share: float, sought: float) -> np.ndarray:
@@ -52,8 +54,13 @@ def hold_back(chances: np.ndarray, is_flagged: np.ndarray, points: float, seed: 
     return HoldBack(actions, f"{note} Keep this file, and check it once the outcomes are known.")
 
 
-def actions_in(column: Column) -> np.ndarray | None:
-    """If that is what the column holds, whatever it is now called."""
-    if column.levels is None or len(column.levels) != 2 or sorted(labels := column.labels) != sorted(ACTIONS):
-        return None
-    return np.array([*map(ACTIONS.index, labels), UNFLAGGED])[column.values]
+def drawn_before(table: Table) -> HoldBack | None:
+    """The draw that a file holds, whatever its column is now called. A second would not have been followed."""
+    found = [one for one in table.columns if len(one.levels or ()) == 2 and sorted(one.labels) == sorted(ACTIONS)]
+    if found[1:]:
+        message = f"{quoted(one.name for one in found)} each say which rows were left untouched."
+        raise UserError(message, "Keep only the one that was followed.")
+    for column in found:
+        note = f'"{column.name}" already says which rows are left untouched. For a new draw, take that column out.'
+        return HoldBack(np.array([*map(ACTIONS.index, column.labels), UNFLAGGED])[column.values], note, is_new=False)
+    return None

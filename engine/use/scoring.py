@@ -17,7 +17,7 @@ from engine.tables.table import Column, Table, constant_column, number_column, r
 from engine.use.chosen import Card, ChosenModel
 from engine.use.contributions import Contributions, block_rows
 from engine.use.fields import FROM_THE_START, LASTED, Lasted
-from engine.use.holding_back import HoldBack, hold_back
+from engine.use.holding_back import HoldBack, drawn_before, hold_back
 from engine.use.mismatches import Mismatch, find_mismatches, outdated_readings
 from engine.use.outlook import Outlook, outlook_of
 from engine.use.reasons import reason_columns
@@ -86,7 +86,7 @@ class Scored:
             raise UserError("Only a model of classes flags rows, so there are none to leave untouched.")
         is_flagged = guesses(self.predicted, task.positive, threshold) == task.positive
         seed = f"{self.new.source.checksum} {self.model.card.study.seed}"
-        return replace(self, held_back=hold_back(self.of_interest, is_flagged, points, seed))
+        return replace(self, held_back=drawn_before(self.new) or hold_back(self.of_interest, is_flagged, points, seed))
 
     def contributions(self) -> Contributions:
         found, name = self.model.explainer.explain(self.columns, len(self.new)), self.model.card.study.exposure
@@ -151,7 +151,7 @@ def output_columns(scored: Scored, threshold: float | None) -> list[Column]:
     if scored.limits:
         outputs["predicted_low"], outputs["predicted_high"] = scored.limits
     decimals = card.decimals if card.task.has_units else None
-    actions = [scored.held_back.column] if scored.held_back else []
+    actions = scored.held_back.columns if scored.held_back else []
     return [*actions, *(output_column(name, values, card.is_duration, decimals) for name, values in outputs.items())]
 
 

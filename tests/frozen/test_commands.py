@@ -86,6 +86,14 @@ def test_a_forecast_with_holidays_whose_own_names_are_not_english(frozen, foldwi
     assert "Christmas" in (tmp_path / "r.html").read_text("utf-8")
 
 
+def test_both_kinds_of_effect(frozen, tmp_path):
+    for path in (SAMPLES / "smokers.csv", DATA / "seatbelts.csv"):
+        (tmp_path / path.name).write_bytes(path.read_bytes())
+    quitting = json.loads(frozen("effect smokers.csv --target weight_gain --treatment quit --json --report r.pdf"))
+    belts = json.loads(frozen("effect seatbelts.csv --target drivers --time month --since 1983-02-01 --json"))
+    assert quitting["effect"]["low"] < 3.4 < quitting["effect"]["high"] and belts["effect"]["high"] < 0
+
+
 def test_a_formula_and_free_text(frozen, tmp_path):
     (tmp_path / "t.csv").write_bytes((SAMPLES / "tate.csv").read_bytes())
     flags = "--derive long=IF(LEN(title)>20,1,0) --text title --features long,title --model ridge --scheme holdout"

@@ -117,7 +117,8 @@ def test_columns_that_came_afterwards_are_no_default_inputs(later):
 
 def test_a_strong_earlier_column_stays_an_input():
     frame = campaign()
-    assert "x" in effect_of(frame.assign(y=frame.y + 40 * frame.x)).result.study.input_columns
+    found = effect_of(frame.assign(y=frame.y + 40 * frame.x).rename(columns={"kind": "post_code"})).result
+    assert found.study.input_columns == ["x", "z", "post_code"]
 
 
 def test_without_overlap_the_effect_is_on_the_treated_and_the_others_get_no_gain():
@@ -141,6 +142,12 @@ def test_a_treatment_by_rule_gets_no_estimate(foldwise, tmp_path, rule):
     found = foldwise("effect", path, "--target y --treatment called --json --report", tmp_path / "r.pdf").json
     assert (found["effect"]["estimate"], found["reliance"]) == (None, "do-not-rely")
     assert found["warnings"][0]["code"] == "no-overlap" and "cannot tell" in found["headline"]
+
+
+def test_a_treatment_that_only_parts_earlier_rows_from_later_ones_is_not_relied_on():
+    frame = campaign(lean=0).assign(day=pd.date_range("2020-01-01", periods=1_000), called=(np.arange(1_000) > 600) * 1)
+    focus = effect_of(frame, "x,z")
+    assert codes_of(focus.result) == ["before-and-after"] and reliance_of(focus).word == "do-not-rely"
 
 
 def by_shop(seed, count=20):

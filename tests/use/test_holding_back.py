@@ -70,6 +70,8 @@ def test_the_marks_may_come_with_the_outcomes_and_the_draw_stays_the_same(foldwi
     before = scored.read_bytes()
     foldwise("predict", project, tmp_path / "new.csv", "--worth-finding 10 --output", scored)
     assert scored.read_bytes() == before
+    again = foldwise("predict", project, scored, "--worth-finding 10 --output", tmp_path / "again.csv")
+    assert "already says" in again.err and "action (2)" not in pd.read_csv(tmp_path / "again.csv")
 
 
 def test_a_check_needs_the_outcomes_of_the_untouched(foldwise, tmp_path, listed):

@@ -7,7 +7,7 @@ import numpy as np
 from engine.findings.uncertainty.gaps import Arms, Gap
 from engine.methods.tasks import Target
 from engine.tables.table import Table
-from engine.use.holding_back import ACTED, UNFLAGGED, UNTOUCHED, actions_in
+from engine.use.holding_back import ACTED, UNFLAGGED, UNTOUCHED, drawn_before
 from engine.use.outcomes import Lookup, places_in
 
 
@@ -21,10 +21,11 @@ class Action:
 
 
 def find_actions(new: Table, lookup: Lookup | None) -> np.ndarray | None:
-    """For each row, from the file itself or from that of its outcomes. A file that was scored twice has two."""
-    for table in (new, *([lookup.table] if lookup else [])):
-        if found := [actions for actions in map(actions_in, table.columns) if actions is not None]:
-            return np.append(found[-1], UNFLAGGED)[places_in(new, lookup)] if lookup and table is not new else found[-1]
+    """For each row, from the file itself or from that of its outcomes."""
+    if own := drawn_before(new):
+        return own.actions
+    if lookup and (theirs := drawn_before(lookup.table)):
+        return np.append(theirs.actions, UNFLAGGED)[places_in(new, lookup)]
     return None
 
 

@@ -31,7 +31,7 @@ TREATMENT = Option("treatment", "Who got it", "The column that says which rows g
 TREATED = Option(
     "treated",
     "Got it means",
-    "The values, or the series, that got it.",
+    "The values of the treatment, or the series, that got it.",
     "texts",
     metavar="A,B",
     values_of=TREATMENT.name,

@@ -21,7 +21,7 @@ from engine.questions.effect.treatment.reading import is_control, values_of
 from engine.questions.effect.treatment.result import TreatmentResult
 from engine.questions.effect.treatment.screening import DIFFERS, FEWEST_UNITS, FOLLOWS, Screening
 from engine.study.choices import Study
-from engine.tables.roles import unfit_columns
+from engine.tables.roles import names_a_time, unfit_columns
 
 Warnings = Iterator[StudyWarning]
 _STILL_UNLIKE = 0.25  # Spreads.
@@ -126,6 +126,16 @@ def twins(plan: TreatmentPlan, result: TreatmentResult) -> Warnings:
             )
 
 
+def before_and_after(plan: TreatmentPlan, result: TreatmentResult) -> Warnings:
+    screening = Screening(plan.table, plan.dataset.rows, plan.arms)
+    times = (one for one in plan.table.columns if names_a_time(one) and one.name != plan.study.treatment)
+    if result.effect and (date := next(filter(screening.is_a_rule, times), None)):
+        message = f'The two sides never share a "{date.name}", so whatever changed with time passes for the effect.'
+        yield StudyWarning(
+            "before-and-after", message, "Ask by the date that it started on (--since).", {"is_grave": 1}
+        )
+
+
 def sizes(plan: TreatmentPlan, result: TreatmentResult) -> Warnings:
     """A draw that misses its planned share has lost rows on one side, and seldom at random."""
     if not RANDOMISED.of(plan.study):
@@ -184,7 +194,17 @@ def of_the_target(plan: TreatmentPlan, result: TreatmentResult) -> Warnings:
         )
 
 
-CHECKS = (overlap, balance, twins, sizes, lost_outcomes, of_the_target, leakage.join_from_the_future, thin)
+CHECKS = (
+    overlap,
+    balance,
+    twins,
+    before_and_after,
+    sizes,
+    lost_outcomes,
+    of_the_target,
+    leakage.join_from_the_future,
+    thin,
+)
 
 
 def treatment_notes(plan: TreatmentPlan) -> Iterator[str]:

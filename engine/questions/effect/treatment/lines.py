@@ -9,6 +9,7 @@ from engine.methods.inputs.plain import BLANK
 from engine.tables.table import Column, Table
 
 _MOST_LEVELS, _MOST_CELLS = 30, 40_000_000
+_FEWEST_ROWS = 5  # A rarer label says nothing, and may name a person.
 _WILDEST = 5.0  # Spreads from the mean.
 
 
@@ -39,7 +40,8 @@ def _labels(column: Column, rows: np.ndarray, most: int) -> Iterator[str]:
     else:
         counts = np.bincount(column.values[rows] + 1)[1:]
         common = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
-        yield from (column.labels[code] for code in common[len(common) == 2 :].tolist())
+        common = common[len(common) == 2 :]  # One of two labels says it all.
+        yield from (column.labels[code] for code in common[counts[common] >= _FEWEST_ROWS].tolist())
     if column.missing:
         yield BLANK
 

@@ -19,7 +19,7 @@ FEWEST_UNITS = 3  # On each side.
 RESTATES = "it only repeats who was treated"
 FOLLOWS = "only treated rows vary in it"
 DIFFERS = "it differs between the groups by more than chance"
-_LATER_WORDS = {"after", "afterwards", "post", "posttest", "later", "next", "followup", "subsequent"}
+_LATER_WORDS = {"after", "afterwards", "post", "posttest", "later", "followup"}  # Last in a name, unlike "post code".
 _MOST_SAMPLED = 20_000
 _ALL_BUT_GIVEN = 0.97
 
@@ -89,7 +89,7 @@ class Screening:
         own, target = levels[self._sample], self.arms.outcomes[self._sample]
         if max(_decides(own, target), _decides(target, own)) >= _ALL_BUT_GIVEN and len(own) >= 30:
             return "it says what the target was"
-        return "its name says that it came later" if _LATER_WORDS.intersection(name_words(column.name)) else None
+        return "its name says that it came later" if _LATER_WORDS.intersection(name_words(column.name)[-1:]) else None
 
     def _parts(self, names: Sequence[str]) -> Iterator[str]:
         """Numbers that add up to the target, as the weights before and after do to a change in weight."""

@@ -110,6 +110,10 @@ def grown(gaps: np.ndarray, window: int, after: int) -> np.ndarray:
 
 def pooled(past: np.ndarray, past_freedom: float, series: np.ndarray, series_freedom: float) -> tuple[float, float]:
     """The standard error and its degrees of freedom. Only the other series know how stormy the time since has been."""
-    freedom, theirs = past_freedom + series_freedom, size_of(series)
-    error = np.sqrt((past_freedom * size_of(past) ** 2 + series_freedom * theirs**2) / freedom)
-    return float(max(error, theirs * (series_freedom >= FEWEST_PEERS - 1))), freedom
+    theirs, is_many = size_of(series), series_freedom >= FEWEST_PEERS - 1
+    error = np.sqrt((past_freedom * size_of(past) ** 2 + series_freedom * theirs**2) / (past_freedom + series_freedom))
+    if not is_many or not theirs:
+        return float(error), past_freedom + series_freedom
+    # Where a few series carry the size, it is as unsure as that of a few tests.
+    tails = max(float(np.nanmean((series / theirs) ** 4)) - 1, 2) / 2
+    return float(max(error, theirs)), series_freedom / tails + past_freedom * bool(error > theirs)

@@ -36,7 +36,7 @@ def test_planted_effects_come_back_in_the_users_units():
     assert [effects(explanation)[name] for name in ("sqft", "age")] == pytest.approx([110, -800], rel=0.02)
     assert "(95% interval 1" in words and "across the splits" not in words
     assert f'Each extra unit of "sqft" goes with y being about {effects(explanation)["sqft"]:.0f} higher' in words
-    assert "do not show that changing" in words
+    assert "not what changing an input would do" in words
     levels = explanation.categories[0].levels
     assert int(levels[0][0][1:]) > 14 and int(levels[-1][0][1:]) < 5
     assert levels[0][2] == np.sum(labels(TOWN) == levels[0][0])

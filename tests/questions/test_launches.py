@@ -24,7 +24,7 @@ def test_the_seat_belt_law_spared_drivers_and_not_those_behind_them(foldwise, tm
 
 def test_what_befalls_every_series_is_no_effect():
     found = launch_of(shops(effect=10, storm=40), **FIRST).result
-    assert found.effect.holds(10) and found.effect.low > 3 and found.effect.high < 17 and found.raw > 30
+    assert found.effect.holds(10) and found.effect.is_clear and abs(found.effect.estimate - 10) < 2 and found.raw > 30
     assert sum(weight for _, weight in found.peers) == pytest.approx(1, abs=1e-4) and len(found.series_tests) == 11
 
 

@@ -74,15 +74,22 @@ def _fairness(first: Focus, second: Focus) -> str:
     return words
 
 
-def run_facts(focus: Focus) -> dict[str, str]:
-    result, outcome = focus.result, focus.outcome
-    facts = {
+def study_facts(focus: Focus) -> dict[str, str]:
+    """Those that any run has."""
+    result = focus.result
+    return {
         "File": f"{focus.run.original.source.label}, {result.row_count:,} rows",
         "Time": result.when,
         "Predicts": focus.target,
         "Tested by": focus.naming.in_text(describe_scheme(result.study.scheme)),
-        "Inputs": listed(map(focus.called, outcome.candidate.columns), 30),
+        "Inputs": listed(map(focus.called, focus.outcome.candidate.columns), 30),
         "Preparation": "; ".join(preparation_steps(result)),
+    }
+
+
+def run_facts(focus: Focus) -> dict[str, str]:
+    result, outcome = focus.result, focus.outcome
+    facts = study_facts(focus) | {
         "Candidates": listed((one.name for one in result.outcomes), 30),
         "Recommended": outcome.name,
         "Its encoding": focus.naming.in_text(encodings_in_words({outcome.name: encoders_of(result, outcome)})),

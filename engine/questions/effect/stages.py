@@ -4,12 +4,10 @@ from abc import abstractmethod
 from dataclasses import replace
 from typing import Any
 
-from engine.base.wording import listed
 from engine.exports.documents import Json
-from engine.methods.splits.schemes import describe_scheme
-from engine.pages.appendix.provenance import preparation_steps
 from engine.pages.blocks import Block, Listing
 from engine.pages.focus import Focus
+from engine.pages.standing.runs import study_facts
 from engine.planning.advice import Advice, advise
 from engine.planning.plan import Plan
 from engine.questions.effect.pages.words import amounts_of
@@ -38,13 +36,7 @@ class EffectStages(Stages):
 
     def facts(self, focus: Any) -> dict[str, str]:
         result, amounts = focus.result, amounts_of(focus)
-        return {
-            "File": f"{focus.run.original.source.label}, {self.size(focus.run)}",
-            "Time": result.when,
-            "Predicts": focus.target,
-            "Tested by": focus.naming.in_text(describe_scheme(result.study.scheme)),
-            "Inputs": listed(map(focus.called, result.study.input_columns), 30),
-            "Preparation": "; ".join(preparation_steps(result)),
+        return study_facts(focus) | {
             "Effect": amounts.with_interval(result.effect) if result.effect else "Cannot tell",
             "Effect on": "every row" if result.on == "all" else "the treated",
             "Plain difference": amounts.change(result.raw),

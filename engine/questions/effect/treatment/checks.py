@@ -1,4 +1,4 @@
-"""Reasons to doubt the effect of a treatment, and notes on how its rows and columns were taken."""
+"""Reasons to doubt the effect of a treatment."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,12 +8,10 @@ from scipy.special import ndtr
 
 from engine.base.wording import counted, percent, quoted
 from engine.findings.checks import leakage
-from engine.findings.judgement import blank_notes
 from engine.findings.uncertainty.gaps import Arms
 from engine.findings.warning import StudyWarning
 from engine.methods.measures import effective_rows, spread_sample
-from engine.planning.defaults import left_out_columns
-from engine.questions.effect import EXPLAINED, PLANNED, RANDOMISED, TREATED, UNTREATED
+from engine.questions.effect import EXPLAINED, PLANNED, RANDOMISED
 from engine.questions.effect.treatment.likeness import FALSE_ALARMS, beyond_chance, leanings
 from engine.questions.effect.treatment.lines import Lines
 from engine.questions.effect.treatment.planning import TreatmentPlan, suspects_of
@@ -21,7 +19,7 @@ from engine.questions.effect.treatment.reading import is_control, values_of
 from engine.questions.effect.treatment.result import TreatmentResult
 from engine.questions.effect.treatment.screening import DIFFERS, FEWEST_UNITS, FOLLOWS, Screening
 from engine.study.choices import Study
-from engine.tables.roles import names_a_time, unfit_columns
+from engine.tables.roles import names_a_time
 
 Warnings = Iterator[StudyWarning]
 _STILL_UNLIKE = 0.25  # Spreads.
@@ -205,22 +203,3 @@ CHECKS = (
     leakage.join_from_the_future,
     thin,
 )
-
-
-def treatment_notes(plan: TreatmentPlan) -> Iterator[str]:
-    study, table = plan.study, plan.prepared
-    column, suspects = table.column(study.treatment or ""), suspects_of(study)
-    treated, untreated = (quoted(side.of(study)).replace('" and ', '" or ') for side in (TREATED, UNTREATED))
-    yield f'A row got it if "{column.name}" is {treated}, and did not if it is {untreated}.'
-    marks = plan.table.column(column.name)
-    if others := int(np.count_nonzero(column.present & ~marks.present)):
-        yield f'Left out for another value of "{column.name}": {counted(others, "row")}.'
-    needed = [name for name in (study.target, *study.required_columns) if name != column.name or marks.missing > others]
-    usable = yield from blank_notes(list(map(table.column, needed)))
-    if study.weight and (zeros := int(np.count_nonzero(usable & (table.column(study.weight).values == 0)))):
-        yield f'Left out because "{study.weight}" is zero: {counted(zeros, "row")}.'
-    if study.scheme.group:
-        yield f'Rows that share "{study.scheme.group}" count as one piece of evidence, and stay in one fold.'
-    unused = left_out_columns(unfit_columns(table), study) | suspects
-    for name in (one for one in unused if one not in (*study.input_columns, column.name, study.scheme.group)):
-        yield f'"{name}" is not an input: {unused[name]}.'

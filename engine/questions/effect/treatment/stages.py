@@ -23,9 +23,10 @@ from engine.questions.effect.pages.gains import gains_in_brief, gains_page
 from engine.questions.effect.pages.groups import groups_page
 from engine.questions.effect.record import TreatmentRecord
 from engine.questions.effect.stages import EffectStages, advice_for_others
-from engine.questions.effect.treatment.checks import CHECKS, treatment_notes
+from engine.questions.effect.treatment.checks import CHECKS
 from engine.questions.effect.treatment.crossfit import cross_fit, seconds_to_cross_fit
 from engine.questions.effect.treatment.gains import is_worth_treating
+from engine.questions.effect.treatment.notes import treatment_notes
 from engine.questions.effect.treatment.planning import TreatmentPlan, complete_treatment, plan_treatment
 from engine.questions.effect.treatment.result import TreatmentFocus, TreatmentResult, TreatmentRun
 from engine.questions.effect.treatment.testing import treatment_result

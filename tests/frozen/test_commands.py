@@ -25,6 +25,8 @@ def frozen(executable, tmp_path):
             for name in ("FOLDWISE_HOME", "HOME", "SYSTEMROOT", "USERPROFILE", "LOCALAPPDATA", "TEMP")
             if name in os.environ
         }
+        # These choose the kernels, and so the rounding, which the automatic model's search magnifies.
+        environment |= {name: value for name, value in os.environ.items() if name.startswith("OPENBLAS_")}
         finished = subprocess.run(
             [executable, *words.split()],
             cwd=tmp_path,

@@ -71,16 +71,21 @@ def blank_notes(needed: Sequence[Column]) -> Generator[str, None, np.ndarray]:
     return usable
 
 
+def zero_notes(counting: Sequence[Column], usable: np.ndarray) -> Iterator[str]:
+    """Of the rows that would be usable but for a weight or an exposure of zero."""
+    for column in counting:
+        if zeros := int(np.count_nonzero(usable & (column.values == 0))):
+            yield f'Left out because "{column.name}" is zero: {counted(zeros, "row")}.'
+        usable = usable & (column.values != 0)
+
+
 def row_notes(plan: Plan, scores: Scores) -> Iterator[str]:
     """What was left out, and why."""
     table, study, used = plan.table, plan.study, plan.study.input_columns
     usable = yield from blank_notes([outcome_of(table, study), *map(table.column, study.required_columns)])
     if study.scheme.is_by_row_order:
         yield "No column dates the rows, so their order stands for time, with the first row as the earliest."
-    for column in map(table.column, study.counting_columns):
-        if zeros := int(np.count_nonzero(usable & (column.values == 0))):
-            yield f'Left out because "{column.name}" is zero: {counted(zeros, "row")}.'
-        usable &= column.values != 0
+    yield from zero_notes(list(map(table.column, study.counting_columns)), usable)
     unused = {
         name: why for name, why in left_out_columns(unfit_columns(plan.prepared), study).items() if name not in used
     }

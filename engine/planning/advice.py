@@ -60,6 +60,11 @@ def advise(table: Table, study: Study) -> Advice:
     )
 
 
+def advice_for_others(table: Table, target: str, task: str | None) -> Advice:
+    """For a question with a test of its own. The Method tab words its other questions by it."""
+    return replace(advise(table, Study(target, task)), family=None)
+
+
 def advise_scheme(table: Table, rows: np.ndarray, target: Target, target_name: str) -> tuple[Scheme, str]:
     """Never groups: only the user knows whether the subjects to come are new ones."""
     if not target.task.lasting and (timeline := find_timeline(table, rows, target, target_name)):

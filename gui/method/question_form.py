@@ -32,6 +32,8 @@ class QuestionForm(QWidget):
         self._session, self._options, self.problem = session, (*question.roles, *question.settings), Notice()
         self.controls = {option.name: self._control(option) for option in self._options}
         self._units, self._number_rows = dict[str, Label](), dict[str, QLayout]()
+        self._known_labels: dict[tuple[str, ...], list[str]] = {}
+        session.data_changed.connect(self._known_labels.clear)
         self._usual, self._finer = QFormLayout(), QFormLayout()
         self._usual.setContentsMargins(0, 0, 0, 0)
         for option, control in zip(self._options, self.controls.values()):
@@ -106,7 +108,9 @@ class QuestionForm(QWidget):
             return []
         from engine.tables.groups import combinations_of  # Deferred, for the window's start-up.
 
-        return combinations_of(list(map(data.rows.table.column, names)), _MOST_LABELS)
+        if names not in self._known_labels:  # They take a pass over the table, and the form is shown at every edit.
+            self._known_labels[names] = combinations_of(list(map(data.rows.table.column, names)), _MOST_LABELS)
+        return self._known_labels[names]
 
     def _ask_for_several(self, option: Option) -> tuple[str, ...] | None:
         study, dialog = self._session.study, FormDialog(self, option.label, "Use these", option.advice)

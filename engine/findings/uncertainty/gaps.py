@@ -24,6 +24,11 @@ class Gap:
         """Whether the interval leaves out zero."""
         return self.low > 0 or self.high < 0
 
+    @property
+    def clearance(self) -> float:
+        """How far the interval is from zero."""
+        return max(self.low, -self.high, 0.0)
+
     def holds(self, value: float) -> bool:
         return self.low <= value <= self.high
 

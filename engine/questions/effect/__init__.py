@@ -119,10 +119,10 @@ TREATMENT_EFFECT = Question(
     without_model=_NO_MODEL,
     offer=Offer("Did it work…", _has_a_treatment, code=CAUSES),
     manual="effects",
-    ways={
-        **dict.fromkeys(("no-overlap", "unbalanced"), ("Show the groups", "groups")),
-        **dict.fromkeys(("restates-treatment", "follows-treatment", "group-sizes"), ("Show the groups", "groups")),
-    },
+    ways=dict.fromkeys(
+        ("no-overlap", "unbalanced", "restates-treatment", "follows-treatment", "group-sizes"),
+        ("Show the groups", "groups"),
+    ),
 )
 
 LAUNCH_EFFECT = Question(

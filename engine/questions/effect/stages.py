@@ -1,23 +1,14 @@
 """The stages that both kinds of effect share."""
 
 from abc import abstractmethod
-from dataclasses import replace
 from typing import Any
 
 from engine.exports.documents import Json
 from engine.pages.blocks import Block, Listing
 from engine.pages.focus import Focus
 from engine.pages.standing.runs import study_facts
-from engine.planning.advice import Advice, advise
-from engine.planning.plan import Plan
 from engine.questions.effect.pages.words import amounts_of
 from engine.questions.stages import Stages
-from engine.study.choices import Study
-
-
-def advice_for_others(plan: Plan) -> Advice:
-    """The Method tab words its other questions by it."""
-    return replace(advise(plan.prepared, Study(plan.study.target, plan.study.task)), family=None)
 
 
 class EffectStages(Stages):

@@ -17,19 +17,12 @@ from engine.tables.stacking import stack_column
 from engine.tables.table import Column, Table, number_column
 
 
-def series_and_ticks(grid: Gridded, horizon: int) -> tuple[np.ndarray, np.ndarray]:
-    """Of each of that table's rows."""
-    sizes = grid.lengths + horizon
-    series = np.repeat(np.arange(len(sizes)), sizes)
-    return series, np.arange(len(series)) - (np.cumsum(sizes) - sizes - grid.first_ticks)[series]
-
-
 def series_table(prepared: Table, future: Table | None, study: Study) -> Table:
     """Inputs for the periods to come are taken from `future`, or else from the table's own last rows."""
     grid, own, horizon = grid_of(prepared, study), asked(study), asked(study).horizon
     size = int(grid.lengths.sum()) + horizon * len(grid.lengths)
     require_within_limits(f"The forecast of {prepared.source.name}", size, 3 + len(study.input_columns))
-    series, ticks = series_and_ticks(grid, horizon)
+    series, ticks = grid.series_and_ticks(horizon)
     is_to_come, values = ticks > grid.last_ticks[series], np.full(size, np.nan)
     values[~is_to_come] = grid.values
     times = grid.spelling.written(grid.calendar.times(ticks), are_dates=bool(grid.calendar.days))

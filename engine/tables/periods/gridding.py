@@ -62,6 +62,12 @@ class Gridded:
     def last_ticks(self) -> np.ndarray:
         return self.first_ticks + self.lengths - 1
 
+    def series_and_ticks(self, ahead: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """Of each value, with so many periods more after each series' own."""
+        sizes = self.lengths + ahead
+        series = np.repeat(np.arange(len(sizes)), sizes)
+        return series, np.arange(len(series)) - (np.cumsum(sizes) - sizes - self.first_ticks)[series]
+
 
 def series_name(keys: list[Column], row: int) -> str:
     return ", ".join(key.cells[row].as_py().strip() for key in keys)

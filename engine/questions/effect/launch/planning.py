@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.base.errors import UserError
 from engine.base.wording import counted, name_key, quoted
+from engine.methods.models.series.panel import filled
 from engine.methods.models.series.seasons import find_season
 from engine.methods.options import COMBINE, GAPS, PART_OF_YEAR, PERIOD, SERIES
 from engine.methods.splits.splitters import Listed
@@ -86,8 +87,8 @@ def plan_launch(original: Table, table: Table, study: Study) -> LaunchPlan:
     treated = places_named(asked, names, "There is no series", "time") if asked else list(range(len(names)))
     first, start, last = _ticks(table, study, grid, treated)
     lines = np.full((len(names), last - first + 1), np.nan)
-    series = np.repeat(np.arange(len(names)), grid.lengths)
-    places = np.arange(len(series)) + (grid.first_ticks - first - np.cumsum(grid.lengths) + grid.lengths)[series]
+    series, ticks = grid.series_and_ticks()
+    places = ticks - first
     is_inside = (places >= 0) & (places < lines.shape[1])
     lines[series[is_inside], places[is_inside]] = grid.values[is_inside]
 
@@ -96,9 +97,9 @@ def plan_launch(original: Table, table: Table, study: Study) -> LaunchPlan:
     peers, line = others[shares[others] >= _LEAST_KNOWN], lines[treated].mean(axis=0)
     calendar, inputs = grid.calendar, _inputs(table, study, grid, first, lines.shape[1])
     _require_enough(study, grid, line, start - first, len(peers))
-    if season := not calendar.seasons and find_season(calendar, [_without_gaps(line[: start - first])]):
+    if season := not calendar.seasons and find_season(calendar, [filled(line[: start - first], season=1)]):
         calendar = replace(calendar, seasons=(season,))
-    filled = np.reshape([_without_gaps(one) for one in lines[peers]], (len(peers), len(line)))
+    peer_lines = np.reshape([filled(one, season=1) for one in lines[peers]], (len(peers), len(line)))
     known = np.flatnonzero(~np.isnan(line[: start - first]))
     return LaunchPlan(
         *(original, table, table, study),
@@ -106,7 +107,7 @@ def plan_launch(original: Table, table: Table, study: Study) -> LaunchPlan:
         Listed(len(known), study.seed, [(np.arange(len(known)),) * 2]),
         [Candidate("1", "The forecast", MODEL, inputs=study.input_sets[0])],
         grid,
-        Case(calendar, first, line, inputs[treated].mean(axis=0), filled),
+        Case(calendar, first, line, inputs[treated].mean(axis=0), peer_lines),
         start - first,
         [names[at] for at in treated],
         [names[at] for at in peers],
@@ -143,11 +144,6 @@ def _require_enough(study: Study, grid: Gridded, line: np.ndarray, start: int, p
         message = f"With {calendar.counted(before)} before the change, there is no telling what would have happened."
         remedy = f"It takes {calendar.counted(FEWEST_BEFORE)}, or {counted(FEWEST_PEERS, 'series', 'series')} that "
         raise UserError(message, f"{remedy}did not get it (--series and --treated).", "time")
-
-
-def _without_gaps(line: np.ndarray) -> np.ndarray:
-    known = np.flatnonzero(~np.isnan(line))
-    return np.interp(np.arange(len(line)), known, line[known])
 
 
 def _inputs(table: Table, study: Study, grid: Gridded, first: int, periods: int) -> np.ndarray:

@@ -19,12 +19,13 @@ from engine.pages.blocks import Axis, Chart, Report, Series
 from engine.pages.catalogue import ANSWER, SUMMARY
 from engine.pages.data.preview import Preview
 from engine.pages.page import SURE, Page
+from engine.planning.advice import advice_for_others
 from engine.questions.effect.launch.planning import LaunchPlan, complete_launch, plan_launch
 from engine.questions.effect.launch.result import LaunchFocus, LaunchResult, LaunchRun
 from engine.questions.effect.launch.testing import forecasts_in, launch_result
 from engine.questions.effect.pages import launch as pages
 from engine.questions.effect.record import LaunchRecord
-from engine.questions.effect.stages import EffectStages, advice_for_others
+from engine.questions.effect.stages import EffectStages
 from engine.questions.stages import Sheets
 from engine.study.choices import Study
 from engine.tables.table import SECONDS_PER_DAY, Table, computed_column, date_column, in_units_of
@@ -111,7 +112,13 @@ class LaunchStages(EffectStages):
         inputs = f"{listed([*known, *plan.study.input_columns])}. Make a column an input, on the Data "
         inputs += "tab, only if the change cannot have moved it."
         work = f"Forecasting {plan.case.calendar.counted(plan.after)}, with its tests,"
-        return Preview(plan.study, advice_for_others(plan), _picture(plan), work, inputs=inputs)
+        return Preview(
+            plan.study,
+            advice_for_others(plan.prepared, plan.study.target, plan.study.task),
+            _picture(plan),
+            work,
+            inputs=inputs,
+        )
 
     def seconds(self, plan: LaunchPlan, cores: int, is_timed: bool) -> float:
         return 1.5 + forecasts_in(plan) * (0.007 + 3e-5 * min(plan.start, 1_000))

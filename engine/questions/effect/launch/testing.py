@@ -5,7 +5,6 @@ from itertools import count
 
 import numpy as np
 
-from engine.base.errors import UserError
 from engine.base.progress import Progress, Watcher
 from engine.base.wording import listed
 from engine.findings.uncertainty.gaps import Gap, reach_of
@@ -39,8 +38,8 @@ def launch_result(plan: LaunchPlan, watch: Watcher) -> LaunchResult:
 
     step()
     past = placebos.best_tested(plan.case, schedule, step)
-    case, others, pairs = past.case, [], []
-    for members in _stand_ins(plan):
+    case, stand_ins, others, pairs = past.case, _stand_ins(plan), [], []
+    for members in stand_ins:
         other = placebos.as_treated(replace(plan.case, has_trend=case.has_trend), members, plan.peer_inputs)
         others.append(other if len(case.peers) else other.alone)
         pairs.append(means(other.line[start:], expected(others[-1], start, plan.after)))
@@ -56,7 +55,7 @@ def launch_result(plan: LaunchPlan, watch: Watcher) -> LaunchResult:
 
     calendar, ticks = case.calendar, case.first_tick + np.arange(len(case.line))
     labels, before = tuple(map(calendar.label, ticks.tolist())), _tested_line(plan, past)
-    names = [listed((plan.peers[at] for at in members), 2) for members in _stand_ins(plan)]
+    names = [listed((plan.peers[at] for at in members), 2) for members in stand_ins]
     weights = best_match(case, start).weights if len(case.peers) else np.empty(0)
     return LaunchResult(
         **_tested(plan, before),
@@ -98,8 +97,6 @@ def _scalings(case: Case, others: list[Case], start: int, is_relative: bool) -> 
 
 
 def _gap(happened: float, without: float, error: float, freedom: float, is_relative: bool) -> Gap:
-    if not freedom:
-        raise UserError("No test could be made where nothing happened.", "Add earlier rows, or other series.", "time")
     if np.isclose(happened, without, 1e-9, 0):  # Rounding is no effect.
         happened, error = without, round(error, 9)
     if not is_relative:

@@ -68,7 +68,7 @@ def reliance(focus: LaunchFocus) -> Reliance:
     words = f"Chance did not decide it, so whatever else happened{whom} from {result.labels[result.start]} counts too."
     cautions = [Caution(SERIOUS, words)]
     if effect.is_clear:
-        nearest = amounts.size(min(abs(effect.low), abs(effect.high)))
+        nearest = amounts.size(effect.clearance)
         size = amounts.size(abs(effect.estimate))
         words = f"To erase the effect, an unseen cause would have to move {focus.target} by {size}"
         cautions.append(Caution(SERIOUS, f"{words}; at {nearest}, the interval would reach zero."))
@@ -121,11 +121,15 @@ def _size(result: LaunchResult, gap: float) -> float:
     return float(np.expm1(gap)) if result.is_relative else gap
 
 
+def _real_size(result: LaunchResult) -> float:
+    return effect_of(result).estimate / (result.without if result.is_relative else 1)
+
+
 def _tests_chart(focus: LaunchFocus) -> Chart:
-    result, effect = focus.result, effect_of(focus.result)
+    result = focus.result
     tests = {"Earlier dates": result.past_tests, "Untreated series": result.series_tests}
     lines = {name: [_size(result, one.gap) for one in own] for name, own in tests.items() if own}
-    lines["The change"] = [effect.estimate / result.without if result.is_relative else effect.estimate]
+    lines["The change"] = [_real_size(result)]
     series, count = list[Series](), 0
     for (name, gaps), colour in zip(lines.items(), (*(0, 2)[: len(lines) - 1], 1)):
         series.append(
@@ -137,10 +141,9 @@ def _tests_chart(focus: LaunchFocus) -> Chart:
 
 
 def _tests_words(focus: LaunchFocus) -> str:
-    result, effect = focus.result, effect_of(focus.result)
+    result = focus.result
     tests: tuple[Placebo, ...] = (*result.past_tests, *result.series_tests)
-    real = effect.estimate / result.without if result.is_relative else effect.estimate
-    larger = sum(abs(_size(result, one.gap)) >= abs(real) for one in tests)
+    larger = sum(abs(_size(result, one.gap)) >= abs(_real_size(result)) for one in tests)
     dates = [f"from {counted(len(result.past_tests), 'earlier date')}"] * bool(result.past_tests)
     others = [f"{counted(len(result.series_tests), 'time')} on untreated series"] * bool(result.series_tests)
     words = (

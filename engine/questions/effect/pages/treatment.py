@@ -109,7 +109,7 @@ def _doubts(focus: TreatmentFocus) -> Iterator[Caution]:
 def reliance(focus: TreatmentFocus) -> Reliance:
     cautions = list(_doubts(focus))
     for warning in focus.result.warnings:
-        gravity = GRAVE if warning.values.get("is_grave") else MINOR if warning.values.get("is_minor") else SERIOUS
+        gravity = GRAVE if warning.values.get("is_grave") else SERIOUS
         cautions += cautions_of([warning], focus.naming, {warning.code: (gravity, OWN_WORDS)})
     condition = "It holds for rows like these, if treating one row does nothing to the others."
     return Reliance(cautions, condition, "You can rely on this answer")

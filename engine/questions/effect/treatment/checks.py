@@ -12,6 +12,7 @@ from engine.findings.uncertainty.gaps import Arms
 from engine.findings.warning import StudyWarning
 from engine.methods.measures import effective_rows, spread_sample
 from engine.questions.effect import EXPLAINED, PLANNED, RANDOMISED
+from engine.questions.effect.treatment.estimating import balancing_weights
 from engine.questions.effect.treatment.likeness import FALSE_ALARMS, beyond_chance, leanings
 from engine.questions.effect.treatment.lines import Lines
 from engine.questions.effect.treatment.planning import TreatmentPlan, suspects_of
@@ -63,8 +64,8 @@ def balance(plan: TreatmentPlan, result: TreatmentResult) -> Warnings:
         message += "So the effect is worked out as if chance had not decided."
         yield StudyWarning("unbalanced", message, "Check the draw, and that the treatment cannot have changed them.")
     elif result.effect and not result.is_by_chance:
-        chance, arms = result.fits.chance, plan.arms
-        weights = arms.weights / np.where(arms.is_treated, chance, 1 - chance) * (1 if result.on == "all" else chance)
+        arms = plan.arms
+        weights = arms.weights * balancing_weights(arms, result.fits.chance, result.on)
         noise = np.sqrt(
             sum(
                 1 / effective_rows(np.bincount(arms.units, weights * side))
@@ -109,19 +110,19 @@ def twins(plan: TreatmentPlan, result: TreatmentResult) -> Warnings:
         is_a_source = study.derived_from(column.name) & study.derived_from(study.treatment or "") and not is_own
         is_a_name = column.levels is not None and any(map(is_control, values_of(column)[0]))
         if not (is_a_name or (is_a_source and sum(counts) < 6) or (result.is_by_chance and sum(counts) == 2)):
-            message = f'Each "{column.name}" is wholly on one side, and one side has only {min(counts)} of them'
-            if sum(counts) == 2:
-                message = f'"{column.name}" has one value for the treated and another for the rest'
-            message += ", so the effect cannot be told from whatever else goes with it."
-            values: dict[str, float | str | list[str]] = {"is_grave": int(sum(counts) >= 6 and counts[0] > 1)}
-            warning = StudyWarning("restates-treatment", message, values=values)
-            yield (
-                warning
-                if is_own
-                else _they_came_later(
-                    replace(warning, remedy="If it only names the treatment, say so."), study, [column.name]
-                )
-            )
+            yield _restating(study, column.name, counts)
+
+
+def _restating(study: Study, name: str, counts: tuple[int, int]) -> StudyWarning:
+    """`counts` are of its untreated levels, and of its treated ones."""
+    message = f'Each "{name}" is wholly on one side, and one side has only {min(counts)} of them'
+    if sum(counts) == 2:
+        message = f'"{name}" has one value for the treated and another for the rest'
+    message += ", so the effect cannot be told from whatever else goes with it."
+    warning = StudyWarning("restates-treatment", message, values={"is_grave": int(sum(counts) >= 6 and counts[0] > 1)})
+    if name == study.treatment:
+        return warning
+    return _they_came_later(replace(warning, remedy="If it only names the treatment, say so."), study, [name])
 
 
 def before_and_after(plan: TreatmentPlan, result: TreatmentResult) -> Warnings:

@@ -41,9 +41,7 @@ class Design:
 
     @property
     def balancing(self) -> np.ndarray:
-        chance = self.fits.chance
-        to_all = 1 / np.where(self.arms.is_treated, chance, 1 - chance)
-        return self.is_kept * to_all * (1 if self.on == "all" else chance)
+        return self.is_kept * balancing_weights(self.arms, self.fits.chance, self.on)
 
     def effect(self, among: np.ndarray | bool = True) -> Gap:
         """The treated stand for themselves, so the effect on them needs no model of theirs."""
@@ -54,6 +52,11 @@ class Design:
         arms, untreated = self.arms, self.fits.untreated
         lean = np.average(arms.outcomes - untreated, weights=arms.weights * self.balancing * ~arms.is_treated)
         return arms.mean(untreated, self.is_covered) + float(lean)
+
+
+def balancing_weights(arms: Arms, chance: np.ndarray, on: Literal["all", "treated"]) -> np.ndarray:
+    """They make each side like the rows that the effect is on."""
+    return 1 / np.where(arms.is_treated, chance, 1 - chance) * (1 if on == "all" else chance)
 
 
 def by_chance(arms: Arms, fits: Fits) -> Design:

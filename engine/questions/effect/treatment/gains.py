@@ -12,6 +12,7 @@ from engine.questions.effect.treatment.crossfit import Fits, folds_of
 from engine.questions.effect.treatment.estimating import Design
 from engine.questions.effect.treatment.lines import Lines, mean_of
 from engine.questions.effect.treatment.planning import TreatmentPlan
+from engine.questions.effect.treatment.screening import FEWEST_UNITS
 from engine.study.choices import Study
 
 _FEWEST_TO_RANK = 20  # Units on each side.
@@ -166,7 +167,7 @@ def _bands(design: Design, ranks: np.ndarray) -> list[np.ndarray]:
     units = min(design.arms.unit_counts(design.is_kept))
     for count in (count for count in (5, 3, 2) if count == 2 or units >= count * _UNITS_PER_BAND):
         bands = [(np.floor(ranks * count) == band) & design.is_kept for band in reversed(range(count))]
-        if all(min(design.arms.unit_counts(band)) >= 3 for band in bands):
+        if all(min(design.arms.unit_counts(band)) >= FEWEST_UNITS for band in bands):
             return bands
     return []
 
@@ -185,7 +186,7 @@ def _traits(plan: TreatmentPlan, lines: Lines, most: np.ndarray, least: np.ndarr
 
 def _policy(plan: TreatmentPlan, design: Design, is_chosen: np.ndarray) -> Policy:
     """Too few rows to test are not worth treating."""
-    if min(plan.arms.unit_counts(is_chosen & design.is_kept)) < 3:
+    if min(plan.arms.unit_counts(is_chosen & design.is_kept)) < FEWEST_UNITS:
         return Policy(0, Gap(0.0, 0.0, 0.0))
     is_meant = is_chosen & design.is_covered
     each = design.effect(is_chosen).scaled(worth_of(plan.study), -COST.of(plan.study))

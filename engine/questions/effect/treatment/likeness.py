@@ -42,11 +42,17 @@ def beyond_chance(leaning: np.ndarray, checks: int) -> np.ndarray:
 
 
 def likeness_of(
-    table: Table, rows: np.ndarray, arms: Arms, lines: Lines, balancing: np.ndarray | None, predicted: np.ndarray
+    table: Table,
+    rows: np.ndarray,
+    arms: Arms,
+    lines: Lines,
+    leaning_of_each: np.ndarray,
+    balancing: np.ndarray | None,
+    predicted: np.ndarray,
 ) -> tuple[Likeness, ...]:
     """First those whose difference does most to the target, of which `predicted` is each row's."""
     scores, sides, found = lines.scores[rows], (arms.is_treated, ~arms.is_treated), []
-    for name, line, leaning in zip(lines.names, scores.T, leanings(arms, scores)):
+    for name, line, leaning in zip(lines.names, scores.T, leaning_of_each):
         spread = np.sqrt(np.mean([line[side].var() for side in sides])) or 1.0
 
         def apart(weights: np.ndarray, line: np.ndarray = line, spread: float = spread) -> float:

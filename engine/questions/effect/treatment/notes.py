@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.base.wording import counted, quoted
-from engine.findings.judgement import blank_notes
+from engine.findings.judgement import blank_notes, zero_notes
 from engine.planning.defaults import left_out_columns
 from engine.questions.effect import TREATED, UNTREATED
 from engine.questions.effect.treatment.planning import TreatmentPlan, suspects_of
@@ -22,8 +22,7 @@ def treatment_notes(plan: TreatmentPlan) -> Iterator[str]:
         yield f'Left out for another value of "{column.name}": {counted(others, "row")}.'
     needed = [name for name in (study.target, *study.required_columns) if name != column.name or marks.missing > others]
     usable = yield from blank_notes(list(map(table.column, needed)))
-    if study.weight and (zeros := int(np.count_nonzero(usable & (table.column(study.weight).values == 0)))):
-        yield f'Left out because "{study.weight}" is zero: {counted(zeros, "row")}.'
+    yield from zero_notes(list(map(table.column, study.counting_columns)), usable)
     if study.scheme.group:
         yield f'Rows that share "{study.scheme.group}" count as one piece of evidence, and stay in one fold.'
     unused = left_out_columns(unfit_columns(table), study) | suspects

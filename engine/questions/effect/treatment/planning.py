@@ -69,15 +69,13 @@ def complete_treatment(table: Table, draft: Study) -> Study:
     _require_enough(study, arms)
     if study.input_sets[1:]:
         raise UserError("An effect takes one set of inputs.", "Name them all in one list.", "features")
-    if not study.input_sets:
-        usual = list(chain(*default_inputs(unfit_columns(table), study)))
+    if study.input_sets:
+        inputs = checked_inputs(table, study, study.input_sets[0])
+    else:
+        usual = list(chain(*default_inputs(unfit := unfit_columns(table), study)))
         suspects = Screening(sides, rows, arms).suspects(usual, bool(RANDOMISED.of(study)))
         study = SUSPECTS.set(study.with_afterwards(*suspects), tuple(chain(*suspects.items())) or None)
-    inputs = (
-        checked_inputs(table, study, study.input_sets[0])
-        if study.input_sets
-        else default_inputs(unfit_columns(table), study)
-    )
+        inputs = default_inputs(unfit, study)
     study = PLANNED.set(study, PLANNED.of(study) or 0) if RANDOMISED.of(study) else study
     task, folds = task_of(study), min(10 if len(rows) < _SMALL else 5, *arms.unit_counts())
     model = Choice(task.linear_model) if LINEAR.of(study) else task.default_models()[-1]

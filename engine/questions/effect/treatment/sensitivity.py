@@ -36,8 +36,7 @@ def sensitivity_of(design: Design, effect: Gap, lines: Lines, rows: np.ndarray, 
     misses = (arms.outcomes - np.where(arms.is_treated, fits.treated, fits.untreated)) ** 2
     # Only rows that could have gone either way tell anything of the effect.
     unit = np.sqrt(arms.mean(choices, kept) ** 2 / (arms.mean(misses * choices, kept) + 1e-300))
-    nearest = min(abs(effect.low), abs(effect.high)) * effect.is_clear
-    erase, blur = (strength_for(min(size * unit, 1e3)) for size in (abs(effect.estimate), nearest))
+    erase, blur = (strength_for(min(size * unit, 1e3)) for size in (abs(effect.estimate), effect.clearance))
     return Sensitivity(erase, blur, *_strongest(design, lines, rows, names))
 
 

@@ -17,12 +17,13 @@ from engine.pages.blocks import Axis, Block, Chart, Report, Series, Text
 from engine.pages.catalogue import ANSWER, SUMMARY
 from engine.pages.data.preview import Preview
 from engine.pages.page import SURE, WHY, Page
+from engine.planning.advice import advice_for_others
 from engine.questions.effect import COST, TREATED, UNTREATED
 from engine.questions.effect.pages import treatment as pages
 from engine.questions.effect.pages.gains import gains_in_brief, gains_page
 from engine.questions.effect.pages.groups import groups_page
 from engine.questions.effect.record import TreatmentRecord
-from engine.questions.effect.stages import EffectStages, advice_for_others
+from engine.questions.effect.stages import EffectStages
 from engine.questions.effect.treatment.checks import CHECKS
 from engine.questions.effect.treatment.crossfit import cross_fit, seconds_to_cross_fit
 from engine.questions.effect.treatment.gains import is_worth_treating
@@ -82,7 +83,13 @@ class TreatmentStages(EffectStages):
             [Series("bars", counts, [0, 1])],
         )
         work = f"Cross-fitting on {counted(len(plan.dataset), 'row')}"
-        return Preview(plan.study, advice_for_others(plan), sizes, work, plan.dataset.task.classes)
+        return Preview(
+            plan.study,
+            advice_for_others(plan.prepared, plan.study.target, plan.study.task),
+            sizes,
+            work,
+            plan.dataset.task.classes,
+        )
 
     def seconds(self, plan: TreatmentPlan, cores: int, is_timed: bool) -> float:
         return seconds_to_cross_fit(plan) / min(cores, 3 * len(plan.splits))

@@ -18,10 +18,11 @@ def treatment_result(plan: TreatmentPlan, fits: Fits, predictions: np.ndarray) -
     """`fits` are of the whole table."""
     arms, rows, own = plan.arms, plan.dataset.rows, fits.take(plan.dataset.rows)
     lines = Lines.of(plan.table, plan.study.input_columns, rows)
-    is_by_chance = bool(RANDOMISED.of(plan.study)) and _looks_like_chance(plan, lines, own)
+    each = leanings(arms, lines.scores[rows])
+    is_by_chance = bool(RANDOMISED.of(plan.study)) and _looks_like_chance(plan, each, own)
     design = _design(plan, own, is_by_chance)
     effect, plain = design.effect() if design.can_tell else None, arms.gap()
-    likeness = likeness_of(plan.table, rows, arms, lines, design.balancing if effect else None, own.untreated)
+    likeness = likeness_of(plan.table, rows, arms, lines, each, design.balancing if effect else None, own.untreated)
     names = list(dict.fromkeys(one.column for one in likeness))
     perfect = plan.dataset.task.perfect(plan.dataset.actual)
     blind = np.broadcast_to(np.average(perfect, 0, arms.weights), perfect.shape).copy()
@@ -42,11 +43,10 @@ def treatment_result(plan: TreatmentPlan, fits: Fits, predictions: np.ndarray) -
     )
 
 
-def _looks_like_chance(plan: TreatmentPlan, lines: Lines, fits: Fits) -> bool:
-    """No input tells who was treated, and neither do they all together."""
-    each, checks = leanings(plan.arms, lines.scores[plan.dataset.rows]), len(lines.names)
+def _looks_like_chance(plan: TreatmentPlan, each: np.ndarray, fits: Fits) -> bool:
+    """No input tells who was treated, and neither do they all together. `each` has their leanings."""
     together = leanings(plan.arms, fits.chance[:, None]).clip(0) / np.sqrt(2)  # The folds share their rows.
-    return not (beyond_chance(each, checks).any() or beyond_chance(together, 1).any())
+    return not (beyond_chance(each, len(each)).any() or beyond_chance(together, 1).any())
 
 
 def _design(plan: TreatmentPlan, fits: Fits, is_by_chance: bool) -> Design:

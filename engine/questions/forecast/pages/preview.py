@@ -1,7 +1,5 @@
 """What the Method tab shows before a forecast is run."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from engine.base.wording import counted, quoted
@@ -18,11 +16,10 @@ from engine.methods.options import GAPS
 from engine.methods.tasks import Numbers
 from engine.pages.blocks import Axis, Chart, Series
 from engine.pages.data.preview import DRAWN_SPLITS, Preview
-from engine.planning.advice import advise
+from engine.planning.advice import advice_for_others
 from engine.questions.forecast import COUNTRY, HORIZON
 from engine.questions.forecast.choices import asked
 from engine.questions.forecast.planning import ForecastPlan
-from engine.study.choices import Study
 
 
 def forecast_preview(plan: ForecastPlan) -> Preview:
@@ -36,7 +33,7 @@ def forecast_preview(plan: ForecastPlan) -> Preview:
     known = f", with {quoted(study.input_columns)}" if study.input_columns else more
     return Preview(
         study,
-        replace(advise(plan.prepared, Study(study.target, Numbers.name)), family=None),
+        advice_for_others(plan.prepared, study.target, Numbers.name),
         _backtests_picture(plan, plan.panel),
         f"Forecasting {series} {calendar.counted(own.horizon)} ahead, with {backtests},",
         inputs=f"The series' own past and the calendar{known}.",
